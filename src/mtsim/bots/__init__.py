@@ -1,0 +1,1 @@
+"""The built-in strategies, one a file. They use the public API alone."""

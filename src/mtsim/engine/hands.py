@@ -1,0 +1,86 @@
+"""Tiles into and out of hands."""
+
+from mtsim.engine.chance import below
+from mtsim.engine.state import Hand, Table
+from mtsim.native.kernels import kernel, lowest_bit
+from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, WORD_KINDS, WORD_ROW
+
+
+@kernel
+def tile_with(one: int, other: int) -> int:
+    return max(one, other) << END_BITS | min(one, other)
+
+
+@kernel
+def end_bits(tile: int) -> int:
+    """A bit for each end of a tile, to test against what a seat lacks."""
+    return 1 << (tile >> END_BITS) | 1 << (tile & END_MASK)
+
+
+@kernel
+def add_tile(table: Table, hand: Hand, tile: int) -> None:
+    high, low = tile >> END_BITS, tile & END_MASK
+    hand.fits[high] |= 1 << low
+    hand.fits[low] |= 1 << high
+    hand.copies[low] += 1
+    hand.size += 1
+    hand.points += table.rules.points[tile]
+
+
+@kernel
+def remove_tile(table: Table, hand: Hand, tile: int) -> None:
+    high, low = tile >> END_BITS, tile & END_MASK
+    hand.copies[low] -= 1
+    gone = (high != WORD_ROW) | (hand.copies[low] == 0)
+    hand.fits[high] &= ~(gone << low)
+    hand.fits[low] &= ~(gone << high)
+    hand.size -= 1
+    hand.points -= table.rules.points[tile]
+
+
+@kernel
+def copies_held(hand: Hand, tile: int) -> int:
+    high, low = tile >> END_BITS, tile & END_MASK
+    return hand.copies[low] if high == WORD_ROW else hand.fits[high] >> low & 1
+
+
+@kernel
+def list_hand(table: Table, hand: Hand, out: list[int], start: int) -> int:
+    """Write the hand's tiles from `out[start]` on, in ascending order. Returns their number."""
+    end = start
+    rows = 0
+    for high in range(table.rules.max_pip + 1):
+        rows |= (hand.fits[high] & ((2 << high) - 1) != 0) << high
+    while rows:
+        high = lowest_bit(rows)
+        rows &= rows - 1
+        lows = hand.fits[high] & ((2 << high) - 1)
+        while lows:
+            out[end] = high << END_BITS | lowest_bit(lows)
+            lows &= lows - 1
+            end += 1
+    if hand.fits[WORD_ROW]:
+        for word in range(FIRST_WORD, FIRST_WORD + WORD_KINDS):
+            for _ in range(hand.copies[word & END_MASK]):
+                out[end] = word
+                end += 1
+    return end - start
+
+
+@kernel
+def take_from_pile(table: Table, index: int) -> int:
+    """Move a tile of the boneyard to just past its end, where drawn tiles lie in order."""
+    table.boneyard -= 1
+    tile = table.pile[index]
+    table.pile[index] = table.pile[table.boneyard]
+    table.pile[table.boneyard] = tile
+    return tile
+
+
+@kernel
+def draw_tile(table: Table, seat: int) -> int:
+    """One step of a Fisher-Yates shuffle, so only the tiles that get drawn are shuffled."""
+    depth = below(table.shuffle, 1 if table.stacked else table.boneyard)
+    tile = take_from_pile(table, table.boneyard - 1 - depth)
+    add_tile(table, table.hands[seat], tile)
+    return tile

@@ -1,0 +1,154 @@
+"""The legal moves of the player to move, in an order that runs clockwise from them."""
+
+from mtsim.engine import codes
+from mtsim.engine.codes import TRADE_TILE, WILD_TILE, put, tile_move
+from mtsim.engine.hands import list_hand, tile_with
+from mtsim.engine.seats import absolute_seat, absolute_train, all_seats
+from mtsim.engine.state import EXTRA, FIRST_TURN_FREE, MEXICAN_AT_ONCE, Hand, State, Table
+from mtsim.native.kernels import kernel, lowest_bit
+from mtsim.rules.tiles import END_BITS, END_MASK, MEXICAN, NONE, WORD_ROW
+
+WILD_SLOT = 1 << (WILD_TILE & END_MASK)
+_TILES_TO_TWIST = 2
+
+
+@kernel
+def usable_trains(table: Table) -> int:
+    """A bit for each train on which the player to move may place."""
+    rules, own = table.rules, 1 << table.seat
+    unstarted = all_seats(table) & ~table.started
+    own_started = table.started & own != 0
+    trains = own | table.marked | unstarted * (own_started & rules.start_others)
+    trains |= ((unstarted == 0) | (rules.mexican_opens == MEXICAN_AT_ONCE)) << MEXICAN
+    if (table.phase == EXTRA) | ((rules.first_turn != FIRST_TURN_FREE) & (not own_started)):
+        trains = own
+    if table.open_double != NONE:
+        trains = 1 << table.open_double
+    return trains & ~(table.skipping * rules.skip_blocks_train)
+
+
+@kernel
+def words_allowed(table: Table) -> bool:
+    """Whether a word other than Wild may be played now."""
+    return (table.open_double == NONE) & (table.phase != EXTRA)
+
+
+@kernel
+def _from_my_seat(table: Table, trains: int) -> int:
+    """The same bits, with seats counted from the player to move."""
+    seats = trains & all_seats(table)
+    rotated = (seats | seats << table.players) >> table.seat & all_seats(table)
+    return rotated | trains & (1 << MEXICAN)
+
+
+@kernel
+def _matching_trains(table: Table, hand: Hand, trains: int) -> int:
+    """Those of `trains` that a numbered tile fits. No branch here depends on the tiles."""
+    end = table.ends[MEXICAN]
+    matching = (hand.fits[end] != 0) << MEXICAN
+    wanted = (trains >> MEXICAN) << end
+    for train in range(table.players):
+        end = table.ends[train]
+        matching |= (hand.fits[end] != 0) << train
+        wanted |= (trains >> train & 1) << end
+    table.wanted = wanted
+    return matching & trains
+
+
+@kernel
+def _add_numbered(state: State, hand: Hand, trains: int) -> int:
+    count, trains = 0, _from_my_seat(state, trains)
+    while trains:
+        train = lowest_bit(trains)
+        trains &= trains - 1
+        near = state.ends[absolute_train(state, train)]
+        where = put(codes.TRAIN, train) | put(codes.NEAR, near)
+        fars = hand.fits[near]
+        while fars:
+            far = lowest_bit(fars)
+            fars &= fars - 1
+            tile = tile_with(near, far)
+            move = tile_move(codes.PLACE, tile, state.rules.points[tile])
+            state.moves[count] = move | where | put(codes.FAR, far)
+            count += 1
+    return count
+
+
+@kernel
+def _add_wilds(state: State, trains: int, count: int) -> int:
+    wild = tile_move(codes.WILD, WILD_TILE, state.rules.points[WILD_TILE])
+    trains = _from_my_seat(state, trains)
+    while trains:
+        train = lowest_bit(trains)
+        trains &= trains - 1
+        near = state.ends[absolute_train(state, train)]
+        move = wild | put(codes.TRAIN, train) | put(codes.NEAR, near)
+        for far in range(state.rules.max_pip + 1):
+            state.moves[count] = move | put(codes.FAR, far)
+            count += 1
+    return count
+
+
+@kernel
+def _add_trades(state: State, hand: Hand, move: int, count: int) -> int:
+    gifts, distinct, previous = state.spare_tiles, 0, NONE
+    only_trade = hand.copies[TRADE_TILE & END_MASK] == 1
+    for index in range(list_hand(state, hand, gifts, 0)):
+        tile = gifts[index]
+        gifts[distinct] = tile
+        distinct += (tile != previous) & ((tile != TRADE_TILE) | (not only_trade))
+        previous = tile
+    for target in range(1, state.players):
+        for index in range(distinct):
+            state.moves[count] = move | put(codes.TARGET, target) | put(codes.GAVE, gifts[index])
+            count += 1
+    return count
+
+
+@kernel
+def _add_targets(state: State, move: int, tiles_needed: int, count: int) -> int:
+    for target in range(1 - state.rules.self_target, state.players):
+        state.moves[count] = move | put(codes.TARGET, target)
+        count += state.lengths[absolute_seat(state, target)] >= tiles_needed
+    return count
+
+
+@kernel
+def _add_word(state: State, hand: Hand, word: int, count: int) -> int:
+    kind = codes.kind_of_word(word)
+    move = tile_move(kind, word, state.rules.points[word])
+    if kind == codes.DERAIL:
+        state.moves[count] = move | put(codes.LEFTWARD, 1)
+        state.moves[count + 1] = move | put(codes.LEFTWARD, 0)
+        return count + 2
+    if kind == codes.REVERSE or (kind == codes.TRADE and hand.size == 1):
+        state.moves[count] = move
+        return count + 1
+    if kind == codes.TRADE:
+        return _add_trades(state, hand, move, count)
+    return _add_targets(state, move, _TILES_TO_TWIST * (kind == codes.TWIST), count)
+
+
+@kernel
+def _add_words(state: State, hand: Hand, trains: int, count: int) -> int:
+    slots = hand.fits[WORD_ROW]
+    if slots & WILD_SLOT:
+        count = _add_wilds(state, trains, count)
+    slots = (slots & ~WILD_SLOT) * words_allowed(state)
+    while slots:
+        count = _add_word(state, hand, WORD_ROW << END_BITS | lowest_bit(slots), count)
+        slots &= slots - 1
+    return count
+
+
+@kernel
+def list_moves(state: State) -> int:
+    """Fill `state.moves`, and return how many there are: always at least one."""
+    hand, trains = state.hands[state.seat], usable_trains(state)
+    numbered = count = _add_numbered(state, hand, _matching_trains(state, hand, trains))
+    if hand.fits[WORD_ROW]:
+        count = _add_words(state, hand, trains, count)
+    may_decline_words = (numbered == 0) & (state.rules.must_play_words == 0)
+    state.moves[count] = codes.PASS
+    state.move_count = count + ((count == 0) | (state.phase == EXTRA) | may_decline_words)
+    return state.move_count

@@ -1,0 +1,50 @@
+"""Playing on until a round ends or Python is needed."""
+
+from mtsim.engine.codes import NO_MOVE
+from mtsim.engine.deal import start_round
+from mtsim.engine.legal import list_moves
+from mtsim.engine.state import ROUND_OVER, State, state_at
+from mtsim.engine.turns import apply_move
+from mtsim.native.entries import Entry, call_address
+from mtsim.native.kernels import kernel
+from mtsim.native.structs import address_of
+
+#: In place of a move: deal the next round, and stop there.
+DEAL = -2
+
+# What `advance` returns.
+ROUND_ENDED, NEEDS_CHOICE, DEALT = range(3)
+
+
+@kernel
+def ask_compiled(state: State) -> int:
+    """The choice of the compiled strategy to move, among `state.moves`."""
+    decider = state.deciders[state.seat]
+    state.listings.ready = 0
+    return call_address(decider.entry, address_of(state), decider.parameters)
+
+
+@Entry
+def advance(address: int, move: int) -> int:
+    """Apply `move` (or NO_MOVE), then play forced moves and compiled seats for as long as it can."""
+    state = state_at(address)
+    if move == DEAL:
+        start_round(state)
+        return DEALT
+    while True:
+        if move != NO_MOVE:
+            apply_move(state, move)
+        if state.phase == ROUND_OVER:
+            return ROUND_ENDED
+        if list_moves(state) + state.by_hand == 1:
+            move = state.moves[0]
+        elif state.deciders[state.seat].entry:
+            move = ask_compiled(state)
+        else:
+            return NEEDS_CHOICE
+
+
+@kernel
+def run_engine(state: State, move: int) -> int:
+    """`advance`, through its address, so that the caller does not compile the engine again."""
+    return call_address(state.advance_entry, address_of(state), move)

@@ -1,0 +1,39 @@
+"""Going round the table, and between absolute seats and those of the player to move."""
+
+from mtsim.engine.state import Table
+from mtsim.native.kernels import kernel
+from mtsim.rules.tiles import MEXICAN
+
+
+@kernel
+def wrapped(table: Table, seat: int) -> int:
+    """`seat` modulo the players, for a seat at most one lap out. Division is slow."""
+    return seat + table.players * ((seat < 0) - (seat >= table.players))
+
+
+@kernel
+def absolute_seat(table: Table, relative: int) -> int:
+    seat = table.seat + relative
+    return seat - table.players if seat >= table.players else seat
+
+
+@kernel
+def absolute_train(table: Table, relative: int) -> int:
+    seat = absolute_seat(table, relative)
+    return MEXICAN if relative == MEXICAN else seat
+
+
+@kernel
+def relative_train(table: Table, train: int) -> int:
+    """Also for seats. MEXICAN and NONE stay as they are."""
+    return wrapped(table, train - table.seat) if 0 <= train < MEXICAN else train
+
+
+@kernel
+def all_seats(table: Table) -> int:
+    return (1 << table.players) - 1
+
+
+@kernel
+def first_seat(table: Table) -> int:
+    return (table.round - 1) % table.players

@@ -1,0 +1,68 @@
+"""Getting the engine ready: compiled, and with a rule set written into its structs."""
+
+import functools
+
+from mtsim.engine.batch import play_batch
+from mtsim.engine.chains import find_best_chain
+from mtsim.engine.loop import advance
+from mtsim.engine.sampling import guess_hidden_tiles
+from mtsim.engine.snapshots import take_snapshot
+from mtsim.engine.state import State, Switches
+from mtsim.messages import notify
+from mtsim.rules.ruleset import Rules, tile_points, tile_set, tiles_each, turn_limit
+from mtsim.rules.switches import SWITCHES
+from mtsim.rules.tiles import WORD_NAMES, Word
+
+
+_ENTRIES = (advance, play_batch, take_snapshot, find_best_chain, guess_hidden_tiles)
+
+
+def compile_engine() -> None:
+    """Fill the disk cache, all at once, so that only the first run after an install waits."""
+    missing = [entry for entry in _ENTRIES if entry.needs_compiling]
+    if missing:
+        notify("Compiling the engine. This happens once, and takes about half a minute.")
+    for entry in missing:
+        entry.load()
+
+
+def connect(state: State) -> State:
+    compile_engine()
+    state.advance_entry = advance.address
+    state.guess_entry = guess_hidden_tiles.address
+    return state
+
+
+def configure(state: State, rules: Rules, players: int, seed: int) -> State:
+    _write_rules(state.rules, rules.changed({"hand_size": tiles_each(rules, players)}))
+    state.players, state.seed = players, seed
+    return connect(state)
+
+
+def _write_rules(switches: Switches, rules: Rules) -> None:
+    for key, value in rules.to_dict().items():
+        if "." not in key:
+            stored = SWITCHES[key].options.index(value) if isinstance(value, str) else value
+            setattr(switches, key, stored)
+    box = tile_set(rules)
+    switches.turn_limit = turn_limit(rules)
+    switches.box_size = len(box)
+    switches.box[: len(box)] = box
+    switches.copies[:] = [rules.count[word] for word in WORD_NAMES]
+    for tile in (*box, *Word):
+        switches.points[tile] = tile_points(rules, tile)
+
+
+@functools.lru_cache(maxsize=64)
+def read_rules(stored: bytes) -> Rules:
+    """The rules in the bytes of a Switches. `hand_size` is always a number here."""
+    switches = Switches.from_buffer_copy(stored)
+    values: dict[str, object] = {}
+    for key, switch in SWITCHES.items():
+        if "." not in key:
+            value = getattr(switches, key)
+            values[key] = switch.options[value] if switch.options and not switch.bounds else value
+    for index, word in enumerate(Word):
+        values[f"count.{word}"] = switches.copies[index]
+        values[f"points.{word}"] = switches.points[word]
+    return Rules(values)

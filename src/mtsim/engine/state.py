@@ -1,0 +1,225 @@
+"""Everything that the engine remembers, as C structs. Seats are absolute here."""
+
+from ctypes import c_int16, c_int32, c_int64, c_uint8, c_uint16, c_uint32
+from typing import Annotated
+
+from mtsim.native.structs import Struct, pointer_to, struct
+from mtsim.rules.switches import SWITCHES
+from mtsim.rules.tiles import (
+    FIRST_SLOT,
+    MAX_COPIES,
+    MAX_PIP,
+    MAX_PLAYERS,
+    MAX_TILES,
+    TILE_CODES,
+    WORD_KINDS,
+)
+
+TRAINS = MAX_PLAYERS + 1
+PIPS = MAX_PIP + 1
+HAND_ROWS = FIRST_SLOT + WORD_KINDS
+MAX_SIGHTINGS = 2 * MAX_COPIES  # two for each Trade
+#: Trade (7 opponents x 197 tiles), tiles and Wilds (2 x 9 trains x 19 numbers), other words.
+MAX_MOVES = 2048
+#: A round has under 1,000 events that change the table, with fewer than 8 passes after each.
+MAX_EVENTS = 8192
+
+# Where in a turn the player to move is.
+TURN = 0  # an ordinary turn, before any draw
+DRAWN = 1  # they have drawn, and will not draw again
+COVER = 2  # they have just placed a double
+COVER_DRAWN = 3  # they have drawn for their own double
+EXTRA = 4  # they may add to their own train or stop: after the engine, or in a chain
+ROUND_OVER = 5
+
+
+def _options(key: str) -> range:
+    """A switch's options are stored as their places in its list."""
+    return range(len(SWITCHES[key].options))
+
+
+ENGINE_HUNT, ENGINE_PLACED, ENGINE_FIRST_DRAWN, ENGINE_HIGHEST = _options("engine")
+FIRST_TURN_FREE, FIRST_TURN_OWN, FIRST_TURN_CHAIN = _options("first_turn")
+MEXICAN_AFTER_ALL, MEXICAN_AT_ONCE = _options("mexican_opens")
+MARKER_ANY_TRAIN, MARKER_OWN_TRAIN = _options("marker_down")
+DOUBLE_ANNOUNCE, DOUBLE_MARK, DOUBLE_DRAW = _options("own_double")
+DEAD_BLOCKS, DEAD_RELEASED = _options("dead_double")
+
+
+@struct
+class Switches(Struct):
+    """The rules. Each plain switch has a field of the same name."""
+
+    engine: int
+    minutes: float
+    seconds_per_turn: float
+    max_pip: int
+    rounds: int
+    hand_size: int
+    double_blank: int
+    first_turn: int
+    start_others: int
+    mexican_opens: int
+    marker_down: int
+    own_double: int
+    dead_double: int
+    out_on_double: int
+    must_play_words: int
+    skip_blocks_train: int
+    self_target: int
+    turn_limit: int
+    box_size: int
+    copies: Annotated[list[int], c_uint8 * WORD_KINDS]
+    points: Annotated[list[int], c_uint16 * TILE_CODES]
+    box: Annotated[list[int], c_uint16 * MAX_TILES]
+
+
+@struct
+class Stream(Struct):
+    """Random numbers: the nth is a hash of the key and n."""
+
+    key: int
+    count: int
+
+
+@struct
+class Hand(Struct):
+    """A set of tiles. Bit b of `fits[a]` is the tile with ends a and b; see rules.tiles."""
+
+    size: Annotated[int, c_int32]
+    points: Annotated[int, c_int32]
+    fits: Annotated[list[int], c_uint32 * HAND_ROWS]
+    copies: Annotated[list[int], c_uint8 * HAND_ROWS]  # by low end, so exact for each word
+
+
+@struct
+class Sighting(Struct):
+    """`witness` saw `tile` go to `holder` in a Trade."""
+
+    tile: Annotated[int, c_uint16]
+    holder: Annotated[int, c_uint8]
+    witness: Annotated[int, c_uint8]
+
+
+@struct
+class Round(Struct):
+    """What starts afresh with each round."""
+
+    seat: int  # to move; in a snapshot, the viewer
+    phase: int
+    direction: int
+    turn: int
+    boneyard: int
+    engine: int  # its pip
+    open_double: int  # a train, or NONE
+    marked: int  # a bit for each seat
+    started: int  # a bit for each train
+    skipping: int  # a bit for each seat with a Skip on its train
+    chaining: int  # the player to move started their train in this turn, under `chain`
+    stuck: int  # turns in a row that count towards a block
+    winner: int  # the seat that went out, or NONE
+    watching: int  # in a snapshot: the viewer is not the one to move
+    stacked: int  # the boneyard is drawn in order, for positions set up by hand
+    wanted: int  # a bit for each number that the player to move could match
+    lacked: int  # their `lacks` just before they drew
+    laid_count: int
+    sighting_count: int
+    skips: Annotated[list[int], c_uint8 * MAX_PLAYERS]
+    ends: Annotated[list[int], c_uint8 * TRAINS]
+    inner: Annotated[list[int], c_uint8 * TRAINS]  # the other number on each train's last tile
+    lengths: Annotated[list[int], c_uint8 * TRAINS]
+    last_laid: Annotated[list[int], c_uint8 * TRAINS]  # where in `laid` each train's last tile is
+    lacks: Annotated[list[int], c_uint32 * MAX_PLAYERS]  # numbers and word slots shown missing
+    played: Hand  # on the hub, on a train or out of play
+    hands: Annotated[list[Hand], Hand * MAX_PLAYERS]
+    sightings: Annotated[list[Sighting], Sighting * MAX_SIGHTINGS]
+    laid: Annotated[list[int], c_uint16 * MAX_TILES]
+    laid_on: Annotated[list[int], c_uint8 * MAX_TILES]
+    pile: Annotated[list[int], c_uint16 * MAX_TILES]  # the boneyard, then the tiles drawn from it
+    shuffle: Stream
+    trades: Stream
+    luck: Annotated[list[Stream], Stream * MAX_PLAYERS]  # each seat's own randomness
+
+
+@struct
+class Table(Round):
+    """A whole position. Copying this much copies the game."""
+
+    players: int
+    seed: int
+    game: int
+    round: int
+    earlier_turns: int
+    used_engines: int  # a bit for each pip
+    over: int
+    totals: Annotated[list[int], c_int64 * MAX_PLAYERS]
+    rules: Switches
+
+
+@struct
+class Snapshot(Table):
+    """A position and its round's events, with one seat's blind spots blanked."""
+
+    event_count: int
+    events: Annotated[list[int], c_int64 * MAX_EVENTS]
+
+
+@struct
+class Decider(Struct):
+    """How a seat chooses. The fields are addresses; with no `entry`, Python is asked."""
+
+    entry: int
+    parameters: int
+    sandbox: int  # the State in which its rollouts run
+
+
+@struct
+class Listings(Struct):
+    """Sequences that a compiled strategy has asked for, kept for one decision."""
+
+    ready: int  # a bit for each listing
+    sizes: Annotated[list[int], c_int16 * (2 + TRAINS + PIPS)]
+    tiles: Annotated[list[int], c_uint16 * ((2 + TRAINS + PIPS) * MAX_TILES)]
+
+
+@struct
+class Trail(Struct):
+    """Working memory for the search for a chain."""
+
+    fits: Annotated[list[int], c_uint32 * HAND_ROWS]
+    pips: Annotated[list[int], c_uint8 * MAX_TILES]
+    untried: Annotated[list[int], c_uint32 * MAX_TILES]
+    worth: Annotated[list[int], c_int32 * MAX_TILES]
+    best: Annotated[list[int], c_uint8 * MAX_TILES]
+
+
+@struct
+class State(Table):
+    """A position, with who plays it and the engine's working memory."""
+
+    deciders: Annotated[list[Decider], Decider * MAX_PLAYERS]
+    # Addresses, through which a compiled strategy runs the engine without compiling it again.
+    advance_entry: int
+    guess_entry: int
+    # For the parent process, which reads them if this one dies.
+    lineup: int
+    hooked_seat: int  # one more than the seat whose hook is running, or 0
+    by_hand: int  # stop at forced moves too
+    recording: int
+    event_count: int
+    move_count: int
+    moves: Annotated[list[int], c_int64 * MAX_MOVES]
+    ties: Annotated[list[int], c_uint16 * MAX_MOVES]
+    spare_tiles: Annotated[list[int], c_uint16 * MAX_TILES]
+    spare_masks: Annotated[list[int], c_uint32 * MAX_TILES]
+    undealt: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # tiles that a guess still owes each seat
+    trail: Trail
+    listings: Listings
+    snapshot: Snapshot
+    events: Annotated[list[int], c_int64 * MAX_EVENTS]  # this round's; see engine.journal
+    aftermaths: Annotated[list[int], c_int64 * MAX_EVENTS]
+
+
+round_at = pointer_to(Round)
+table_at = pointer_to(Table)
+state_at = pointer_to(State)

@@ -1,0 +1,1 @@
+"""One game, stepped by hand."""

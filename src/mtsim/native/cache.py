@@ -1,0 +1,92 @@
+"""Machine code on disk, keyed on all the sources that went into it.
+
+Numba's own cache looks only at the file of the outermost function, so it would run old code after
+an edit to a callee. It also wants to write beside the source, which may be read-only.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
+
+_COMPILED_PACKAGES = ("native", "rules", "engine", "strategy")
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+@functools.cache
+def _build_key() -> str:
+    """A digest of everything, a strategy apart, that machine code depends on."""
+    machine = cpu_target.target_context.codegen().magic_tuple()
+    versions = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, machine)
+    digest = hashlib.sha256(repr(versions).encode())
+    for package in _COMPILED_PACKAGES:
+        for path in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def cache_folder() -> Path:
+    """MTSIM_CACHE, the user's cache folder or, failing both, one that lasts for this process."""
+    chosen = os.environ.get("MTSIM_CACHE") or platformdirs.user_cache_dir("mtsim")
+    folder = Path(chosen).absolute() / _build_key()
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        return folder
+    return _fallback_folder()
+
+
+_temporary: list[tempfile.TemporaryDirectory[str]] = []
+
+
+def _fallback_folder() -> Path:
+    _temporary.append(tempfile.TemporaryDirectory(prefix="mtsim-", ignore_cleanup_errors=True))
+    os.environ["MTSIM_CACHE"] = _temporary[-1].name  # so that workers share it
+    return Path(_temporary[-1].name) / _build_key()
+
+
+class DiskCache(NullCache):
+    """Holds one compiled function. A damaged file is a miss, and a failed write is no error."""
+
+    def __init__(self, key: str) -> None:
+        self.path = cache_folder() / f"{key}.bin"
+
+    def read(self) -> bytes | None:
+        try:
+            content = self.path.read_bytes()
+        except OSError:
+            return None
+        checksum, data = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        return data if hashlib.sha256(data).digest() == checksum else None
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        data = self.read()
+        if data is None:
+            return None
+        rtsys.initialize(context)
+        return CompileResult._rebuild(context, *pickle.loads(data))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals or result.lifted:
+            return  # it holds addresses that are good only in this process
+        data = dumps(result._reduce())
+        draft = self.path.with_suffix(f".{os.getpid()}")
+        with contextlib.suppress(OSError):
+            self.path.parent.mkdir(exist_ok=True)
+            draft.write_bytes(hashlib.sha256(data).digest() + data)
+            draft.replace(self.path)

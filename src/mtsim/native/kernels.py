@@ -1,0 +1,72 @@
+"""Functions that run both as plain Python and inside compiled code, with the same results."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, overload, register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# One set of options for all: Numba compiles a callee again for each set that its callers use.
+KERNEL_OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+
+_ALL_64_BITS = (1 << 64) - 1
+# SplitMix64's increment and multipliers.
+_GOLDEN, _MIX_1, _MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+
+
+def kernel(function: Function) -> Function:
+    """Let compiled code call this function. It stays an ordinary function for Python."""
+    return cast(Function, register_jitable(**KERNEL_OPTIONS)(function))
+
+
+def compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Have compiled code run `twin` wherever it calls the decorated function."""
+
+    def register(function: Function) -> Function:
+        overload(function, jit_options=KERNEL_OPTIONS, strict=False)(lambda *args, **named: twin)
+        return function
+
+    return register
+
+
+@intrinsic
+def _trailing_zeros(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, True))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def _population(typing_context: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, _, args: builder.ctpop(args[0])
+
+
+@compiled_as(lambda bits: _trailing_zeros(bits))
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest set bit. `bits` must not be 0."""
+    return (bits & -bits).bit_length() - 1
+
+
+@compiled_as(lambda bits: _population(bits))
+def count_bits(bits: int) -> int:
+    return bits.bit_count()
+
+
+def _scramble_unsigned(key: int, count: int) -> Any:
+    mixed = np.uint64(key) + np.uint64(count) * np.uint64(_GOLDEN)
+    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(_MIX_1)
+    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(_MIX_2)
+    return np.int64((mixed ^ mixed >> np.uint64(31)) >> np.uint64(1))
+
+
+@compiled_as(_scramble_unsigned)
+def scramble(key: int, count: int) -> int:
+    """The top 63 bits of SplitMix64's output number `count` from the seed `key`."""
+    mixed = (key + count * _GOLDEN) & _ALL_64_BITS
+    mixed = (mixed ^ mixed >> 30) * _MIX_1 & _ALL_64_BITS
+    mixed = (mixed ^ mixed >> 27) * _MIX_2 & _ALL_64_BITS
+    return (mixed ^ mixed >> 31) >> 1

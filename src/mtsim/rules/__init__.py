@@ -1,0 +1,1 @@
+"""Tiles, rule switches and presets, in plain Python."""

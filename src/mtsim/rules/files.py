@@ -1,0 +1,74 @@
+"""Rule sets by name or from a file, and as commented TOML."""
+
+import json
+import os
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+
+from mtsim.errors import InputError, suggest
+from mtsim.rules.ruleset import PRESETS, Rules
+from mtsim.rules.switches import SWITCHES, Value, find_switch
+from mtsim.rules.typed_toml import Entry, read_entries
+
+RulesLike = Rules | str | os.PathLike[str] | Mapping[str, object]
+Switches = Mapping[str, object] | None
+
+_COMMENT_WIDTH = 96
+
+
+def load_rules(source: RulesLike = "deluxe", switches: Switches = None) -> Rules:
+    """A preset, a TOML file or a mapping of switches, with `switches` on top."""
+    if isinstance(source, Rules):
+        rules = source
+    elif isinstance(source, Mapping):
+        rules = Rules(source)
+    elif isinstance(source, str) and source.lower() in PRESETS:
+        rules = PRESETS[source.lower()]
+    elif os.path.exists(source):  # noqa: PTH110 (Path.exists raises on an overlong name)
+        rules = apply_entries(Rules(), read_entries(Path(source)))
+    else:
+        raise InputError(f"'{source}' is no preset and no file. {suggest(str(source), PRESETS)}")
+    return rules.changed(switches) if switches else rules
+
+
+def apply_entries(rules: Rules, entries: list[Entry]) -> Rules:
+    switches = {}
+    for entry in entries:
+        with entry.blamed():
+            switches[entry.key] = find_switch(entry.key).read(entry.value)
+    # The only clash between switches is too many rounds for the set.
+    for entry in entries:
+        if entry.key == "rounds":
+            with entry.blamed():
+                return rules.changed(switches)
+    return rules.changed(switches)
+
+
+def to_toml(rules: Rules) -> str:
+    lines = ["# Rules for mtsim: pass this file to --rules. A key left out is as in `deluxe`."]
+    previous = ""
+    for key, switch in SWITCHES.items():
+        if switch.meaning != previous:
+            comment = textwrap.wrap(f"{switch.meaning} Values: {switch.allowed}.", _COMMENT_WIDTH)
+            lines += ["", *(f"# {line}" for line in comment)]
+        previous = switch.meaning
+        lines.append(f"{key} = {json.dumps(rules[key])}")
+    return "\n".join(lines) + "\n"
+
+
+def rule_options(rules: Rules) -> list[str]:
+    """The shortest command-line options that give these rules, with no file."""
+
+    def differences(preset: str) -> dict[str, Value]:
+        base = PRESETS[preset].changed({"max_pip": rules.max_pip})
+        changed = {key: value for key, value in rules.to_dict().items() if value != base[key]}
+        if rules.max_pip != PRESETS[preset].max_pip:
+            changed["max_pip"] = rules.max_pip
+        return changed
+
+    preset = min(PRESETS, key=lambda name: len(differences(name)))
+    options = [] if preset == "deluxe" else ["--rules", preset]
+    for key, value in differences(preset).items():
+        options += ["--set", f"{key}={str(value).lower()}"]
+    return options

@@ -1,0 +1,24 @@
+"""Limits on a run, all far above real use."""
+
+import secrets
+
+from mtsim.rules.values import read_count, read_whole
+
+MAX_GAMES = 10**11
+MAX_SEED = 2**63 - 1
+MAX_ENTRANTS = 256
+MAX_JOBS = 1024
+MAX_LABEL = 200
+
+_FRESH_SEED_BITS = 32  # short enough to retype
+
+
+def read_games(games: object) -> int:
+    return read_count("games", games, MAX_GAMES)
+
+
+def read_seed(seed: object) -> int:
+    """The seed given, or a fresh one for None."""
+    if seed is None:
+        return secrets.randbits(_FRESH_SEED_BITS)
+    return read_whole("seed", seed, 0, MAX_SEED)

@@ -1,0 +1,157 @@
+"""A complete, checked set of rules, and the presets."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from operator import attrgetter
+from typing import Any
+
+from mtsim.errors import InputError
+from mtsim.rules.switches import SWITCHES, Value, find_switch
+from mtsim.rules.tiles import (
+    FIRST_WORD,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    WORD_NAMES,
+    Tile,
+    Word,
+    high_end,
+    is_word,
+    low_end,
+    numbered_tiles,
+)
+from mtsim.rules.values import read_whole
+
+#: Rises whenever a seed would give a different game, and never for speed alone.
+RULES_VERSION = 1
+
+
+@dataclass(frozen=True)
+class PerWord:
+    """One number for each word: `rules.count.wild`, or `rules.count["wild"]`."""
+
+    skip: int
+    draw: int
+    reverse: int
+    trade: int
+    twist: int
+    derail: int
+    wild: int
+
+    def __getitem__(self, word: str) -> int:
+        return int(getattr(self, word))
+
+
+@dataclass(frozen=True, init=False)
+class Rules:
+    """Every switch, by name: `rules.max_pip`, `rules.count.wild` or `rules["count.wild"]`.
+
+    `Rules()` is the `deluxe` preset, and `Rules({"count.wild": 4})` changes it.
+    """
+
+    engine: str = "hunt"
+    minutes: float = 0
+    seconds_per_turn: float = 10
+    max_pip: int = 12
+    rounds: int = 13
+    hand_size: int | str = 7
+    count: PerWord = PerWord(2, 2, 2, 2, 2, 2, 2)  # noqa: RUF009 (frozen)
+    points: PerWord = PerWord(30, 30, 30, 30, 40, 40, 50)  # noqa: RUF009 (frozen)
+    double_blank: int = 0
+    first_turn: str = "free"
+    start_others: bool = True
+    mexican_opens: str = "after_all"
+    marker_down: str = "any_train"
+    own_double: str = "announce"
+    dead_double: str = "blocks"
+    out_on_double: bool = True
+    must_play_words: bool = True
+    skip_blocks_train: bool = False
+    self_target: bool = False
+
+    def __init__(self, switches: Mapping[str, object] | None = None) -> None:
+        values = _read_switches(switches or {})
+        values.setdefault("rounds", int(values.get("max_pip", self.max_pip)) + 1)
+        for key, value in values.items():
+            group, _, word = key.partition(".")
+            whole = dataclasses.replace(getattr(self, group), **{word: value}) if word else value
+            object.__setattr__(self, group, whole)
+        if self.rounds > self.max_pip + 1:
+            raise InputError(
+                f"rounds is {self.rounds}, but a double-{self.max_pip} set has engines for only "
+                f"{self.max_pip + 1}. Lower rounds, or leave it out."
+            )
+
+    def __getitem__(self, key: str) -> Any:
+        return attrgetter(find_switch(key).key)(self)
+
+    def to_dict(self) -> dict[str, Value]:
+        """Every switch under its dotted key."""
+        return {key: self[key] for key in SWITCHES}
+
+    def changed(self, switches: Mapping[str, object]) -> "Rules":
+        """A copy with these switches set. A game of full length stays so when max_pip changes."""
+        kept = self.to_dict()
+        if self.rounds == self.max_pip + 1:
+            del kept["rounds"]
+        return Rules(kept | _read_switches(switches))
+
+
+def _read_switches(switches: Mapping[str, object]) -> dict[str, Value]:
+    return {find_switch(key).key: find_switch(key).read(value) for key, value in switches.items()}
+
+
+PRESETS = {
+    "deluxe": Rules(),
+    "classic": Rules(
+        {f"count.{word}": 0 for word in WORD_NAMES}
+        | {
+            "hand_size": "by_players",
+            "engine": "placed",
+            "first_turn": "chain",
+            "start_others": False,
+            "mexican_opens": "at_once",
+            "marker_down": "own_train",
+            "own_double": "draw",
+            "dead_double": "released",
+        }
+    ),
+}
+
+
+def tile_set(rules: Rules) -> list[Tile]:
+    """Every tile in the box, in ascending order."""
+    words = [word for word in Word for _ in range(rules.count[str(word)])]
+    return [*numbered_tiles(rules.max_pip), *words]
+
+
+def tile_points(rules: Rules, tile: int) -> int:
+    if is_word(tile):
+        return rules.points[WORD_NAMES[tile - FIRST_WORD]]
+    return high_end(tile) + low_end(tile) or rules.double_blank
+
+
+def tiles_each(rules: Rules, players: int) -> int:
+    if isinstance(rules.hand_size, int):
+        return rules.hand_size
+    return 15 if players <= 4 else 12 if players <= 6 else 10
+
+
+def turn_limit(rules: Rules) -> int:
+    """The turns after which a timed game's clock has run out; 0 for an untimed game."""
+    return math.ceil(Fraction(str(rules.minutes)) * 60 / Fraction(str(rules.seconds_per_turn)))
+
+
+def read_players(rules: Rules, players: object) -> int:
+    """The number of players, checked against the limits and against what the set can deal."""
+    count = read_whole("players", players, MIN_PLAYERS, MAX_PLAYERS)
+    available = len(tile_set(rules)) - (rules.engine == "placed")
+    if tiles_each(rules, count) * count > available:
+        raise InputError(
+            f"The set has {available} tiles to deal, too few for {count} hands of "
+            f"{tiles_each(rules, count)}. Set hand_size to {available // count} or less, seat "
+            "fewer players, or raise max_pip."
+        )
+    return count

@@ -1,0 +1,154 @@
+"""Tiles as integers, their names, and the functions that read them.
+
+A numbered tile is `high << END_BITS | low`. A word has the same shape: its high end is WORD_ROW
+and its low end is a slot of its own, so a hand stores both kinds without a branch.
+"""
+
+import re
+from enum import Enum
+
+from mtsim.errors import InputError, suggest
+
+MIN_PLAYERS = 2
+MAX_PLAYERS = 8
+MAX_PIP = 18
+MAX_COPIES = 8
+
+#: The Mexican train. One past the last seat, so it is out of range wherever a seat is wanted.
+MEXICAN = MAX_PLAYERS
+#: A field that does not apply. Far from zero, so it is out of range as any index.
+NONE = -9999
+
+WORD_NAMES = ("skip", "draw", "reverse", "trade", "twist", "derail", "wild")
+WORD_KINDS = len(WORD_NAMES)
+
+END_BITS = 5
+END_MASK = (1 << END_BITS) - 1
+WORD_ROW = MAX_PIP + 1
+FIRST_SLOT = WORD_ROW + 1
+FIRST_WORD = WORD_ROW << END_BITS | FIRST_SLOT
+TILE_CODES = FIRST_WORD + WORD_KINDS
+MAX_TILES = (MAX_PIP + 1) * (MAX_PIP + 2) // 2 + WORD_KINDS * MAX_COPIES
+
+
+class NotText(int):
+    """An integer that refuses comparison with text, which would otherwise just be false."""
+
+    __slots__ = ()
+    __hash__ = int.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str):
+            raise TypeError(
+                f"{self!r} was compared with the text {other!r}. Tiles and kinds are integers: "
+                "compare with tile(12, 5), Word.WILD or Kind.PLACE."
+            )
+        return int.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+class Tile(NotText):
+    """A domino: an integer that prints as `12-5` or `wild`."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return tile_name(self)
+
+    __str__ = __repr__
+
+
+class Word(Tile, Enum):
+    """The seven word dominoes. Each is a tile."""
+
+    SKIP = FIRST_WORD
+    DRAW = FIRST_WORD + 1
+    REVERSE = FIRST_WORD + 2
+    TRADE = FIRST_WORD + 3
+    TWIST = FIRST_WORD + 4
+    DERAIL = FIRST_WORD + 5
+    WILD = FIRST_WORD + 6
+
+    __repr__ = __str__ = Tile.__repr__
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+
+def tile_code(high: int, low: int) -> int:
+    """`tile`, as a plain integer."""
+    if min(high, low) < 0 or max(high, low) > MAX_PIP:
+        raise ValueError("a tile's ends run from 0 to 18")
+    return max(high, low) << END_BITS | min(high, low)
+
+
+def tile(high: int, low: int) -> Tile:
+    """The numbered tile with these two ends, in either order."""
+    return Tile(tile_code(high, low))
+
+
+def is_word(tile: int) -> bool:
+    """Whether the tile is one of the seven words, Wild included."""
+    return tile >= FIRST_WORD
+
+
+def high_end(tile: int) -> int:
+    """The larger number on a tile; NONE for a word."""
+    return tile >> END_BITS if 0 <= tile < FIRST_WORD else NONE
+
+
+def low_end(tile: int) -> int:
+    """The smaller number on a tile; NONE for a word."""
+    return tile & END_MASK if 0 <= tile < FIRST_WORD else NONE
+
+
+def is_double(tile: int) -> bool:
+    """Whether the tile is a numbered double."""
+    return tile >> END_BITS == tile & END_MASK
+
+
+def fits(tile: int, pip: int) -> bool:
+    """Whether the tile is a numbered one that shows `pip`."""
+    return pip != NONE and (high_end(tile) == pip or low_end(tile) == pip)
+
+
+def tile_name(code: int) -> str:
+    """`12-5` or `skip`, as the log spells it."""
+    if is_word(code):
+        return WORD_NAMES[code - FIRST_WORD]
+    return f"{code >> END_BITS}-{code & END_MASK}"
+
+
+def numbered_tiles(max_pip: int) -> list[Tile]:
+    return [tile(high, low) for high in range(max_pip + 1) for low in range(high + 1)]
+
+
+#: Every tile of the largest set, by its code.
+TILES: dict[int, Tile] = {int(each): each for each in (*numbered_tiles(MAX_PIP), *Word)}
+
+_TWO_ENDS = re.compile(r"\[?(\d{1,3})\s*[-|/:–—−]\s*(\d{1,3})\]?")
+
+
+def parse_ends(text: str) -> tuple[int, int] | None:
+    """The two numbers of `5-12`, `5|12` or `5/12`, in the order written."""
+    match = _TWO_ENDS.fullmatch(text.strip())
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def parse_tile(text: str, max_pip: int = MAX_PIP) -> Tile:
+    """A tile as people write it: `12-5`, `5|12`, `5/12` or `WILD`."""
+    if ends := parse_ends(text):
+        if max(ends) > max_pip:
+            raise InputError(
+                f"'{text}' is not in a double-{max_pip} set, whose numbers run from 0 to {max_pip}."
+            )
+        return tile(*ends)
+    name = text.strip().lower()
+    if name not in WORD_NAMES:
+        raise InputError(
+            f"'{text}' is not a tile. Write two numbers, as in 12-5, or a word. "
+            + suggest(name, WORD_NAMES)
+        )
+    return Word[name.upper()]

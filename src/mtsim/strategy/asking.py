@@ -1,0 +1,48 @@
+"""Putting a position to a strategy that runs as Python."""
+
+import reprlib
+from collections.abc import Callable
+
+from mtsim.engine.snapshots import snapshot_bytes
+from mtsim.engine.state import State, Stream
+from mtsim.errors import IllegalMove
+from mtsim.rules.tiles import MAX_PLAYERS
+from mtsim.strategy.base import BaseStrategy
+from mtsim.strategy.move import MOVES, code_of
+from mtsim.strategy.rng import Rng
+from mtsim.strategy.view import Sandbox, View
+
+
+class Asker:
+    """Each seat keeps one Rng, in step with the state's, so that a strategy may hold on to it."""
+
+    def __init__(self) -> None:
+        self._rngs = [Rng(Stream()) for _ in range(MAX_PLAYERS)]
+
+    def show(
+        self,
+        state: State,
+        seat: int,
+        sandbox: Sandbox,
+        method: Callable[..., object],
+        *args: object,
+    ) -> object:
+        """Call `method` with the seat's view, and then `args`."""
+        rng, luck = self._rngs[seat], state.luck[seat]
+        stream = rng._stream
+        stream.key, stream.count = luck.key, luck.count
+        answer = method(View(snapshot_bytes(state, seat), rng, sandbox), *args)
+        luck.count = stream.count
+        return answer
+
+    def choice(self, state: State, strategy: BaseStrategy, sandbox: Sandbox) -> int:
+        """The code of the move that the strategy picks from `state.moves`."""
+        legal = state.moves[: state.move_count]
+        moves = list(map(MOVES.__getitem__, legal))
+        answer = self.show(state, state.seat, sandbox, strategy.choose, moves)
+        code = code_of(answer)
+        if code not in legal:
+            raise IllegalMove(
+                f"choose() returned {reprlib.repr(answer)}, which is not one of moves"
+            )
+        return code

@@ -1,0 +1,82 @@
+"""The two kinds of strategy."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from mtsim.native.kernels import kernel
+from mtsim.strategy.move import Move
+from mtsim.strategy.parameters import read_parameters
+from mtsim.strategy.view import View
+
+
+class BaseStrategy:
+    """What both kinds share. Annotated class attributes with defaults are parameters."""
+
+    #: The CompiledStrategy, a class or an instance, that plays every seat in this strategy's
+    #: rollouts. None is the built-in `planner`.
+    playout: ClassVar[Any] = None
+
+    def __init__(self, **parameters: object) -> None:
+        vars(self).update(read_parameters(type(self), parameters))
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move:
+        """Return one of `moves`. It is called only when there are two or more."""
+        raise NotImplementedError(f"{type(self).__name__} defines no choose(self, view, moves)")
+
+
+class Strategy(BaseStrategy):
+    """A strategy in any Python. Each game and seat gets a fresh instance, which may keep state."""
+
+    def on_round_start(self, view: View) -> None:
+        """Called once the hands are dealt and the engine is on the hub."""
+
+    def on_round_end(self, view: View) -> None:
+        """Called when a round is over. `view.scores` includes it."""
+
+
+class CompiledStrategy(BaseStrategy):
+    """A strategy that is compiled into the engine's loop. Define `score`, or else `choose`."""
+
+    def score(self, view: View, move: Move) -> float:
+        """How good `move` is. The highest score is played, ties at random."""
+        raise NotImplementedError(f"{type(self).__name__} defines no score(self, view, move)")
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move:
+        """Return one of `moves`. It is called only when there are two or more."""
+        return best_scored(self, view, moves, [0] * len(moves))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"cannot set self.{name}: a CompiledStrategy is read-only")
+
+
+@kernel
+def best_scored(
+    strategy: CompiledStrategy, view: View, moves: Sequence[Move], ties: list[int]
+) -> Move:
+    best, tied, index = -math.inf, 0, 0
+    for move in moves:
+        score = float(strategy.score(view, move))
+        if score != score:
+            raise ValueError("score() returned NaN")
+        # Written without branches, which random scores would mispredict.
+        tied *= score <= best
+        best = score if score > best else best
+        ties[tied] = index
+        tied += score == best
+        index += 1  # noqa: SIM113 (enumerate compiles to slower code)
+    return moves[ties[view.rng.integers(tied)]]
+
+
+def defines(cls: type, method: str) -> bool:
+    """Whether the class has that method from somewhere other than the base classes."""
+    bases = (BaseStrategy, Strategy, CompiledStrategy)
+    return any(method in vars(owner) for owner in cls.__mro__ if owner not in bases)
+
+
+def is_playable(value: object) -> bool:
+    if not isinstance(value, type) or not issubclass(value, BaseStrategy):
+        return False
+    return defines(value, "choose") or (
+        issubclass(value, CompiledStrategy) and defines(value, "score")
+    )

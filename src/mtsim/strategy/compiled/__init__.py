@@ -1,0 +1,1 @@
+"""Compiling a CompiledStrategy, and the types that its code sees."""

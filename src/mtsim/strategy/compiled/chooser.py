@@ -1,0 +1,107 @@
+"""A CompiledStrategy as an entry that the engine can call."""
+
+import ctypes
+import numbers
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+from mtsim.engine.state import Decider, State, state_at
+from mtsim.errors import InputError
+from mtsim.native.entries import Entry
+from mtsim.strategy.base import CompiledStrategy, best_scored, defines
+from mtsim.strategy.compiled import diagnostics, positions, switches  # noqa: F401 (extend View)
+from mtsim.strategy.compiled.functions import MAX_PARAMETERS, ParameterValues, Translation
+from mtsim.strategy.compiled.handles import wrap
+from mtsim.strategy.compiled.views import MOVE, MOVES, VIEW
+from mtsim.strategy.fingerprint import Fingerprint
+from mtsim.strategy.parameters import parameter_types
+
+_WAY_OUT = "To use any Python at all, subclass Strategy in place of CompiledStrategy."
+_entries: dict[str, Entry] = {}
+
+
+@intrinsic
+def _code_of(typing_context: Any, move: Any) -> Any:
+    """Also takes a Move that may be None, and fails at run time if it is."""
+    return types.int64(MOVE), lambda context, builder, _, args: builder.extract_value(args[0], 0)
+
+
+def _new_entry(cls: type[CompiledStrategy], digest: str) -> Entry:
+    handle = Translation(cls, digest).handle
+
+    def by_score(address: int, parameters: int) -> Any:
+        state, strategy = state_at(address), wrap(handle, (parameters,))
+        moves = wrap(MOVES, (address, 0, 1, state.move_count))
+        return _code_of(best_scored(strategy, wrap(VIEW, (address,)), moves, state.ties))
+
+    def by_choice(address: int, parameters: int) -> Any:
+        moves = wrap(MOVES, (address, 0, 1, state_at(address).move_count))
+        return _code_of(wrap(handle, (parameters,)).choose(wrap(VIEW, (address,)), moves))
+
+    chooser = by_choice if defines(cls, "choose") else by_score
+    chooser.__qualname__ = f"chooser_{digest}"
+    return Entry(chooser, f"strategy-{digest}", _nrt=True)
+
+
+class Chooser:
+    """One compiled strategy with one set of parameters."""
+
+    def __init__(self, cls: type[CompiledStrategy], parameters: Mapping[str, object]) -> None:
+        self._cls = cls
+        self._parameters = _parameter_values(cls, parameters)
+        fingerprint = Fingerprint(cls)
+        self.samples = "sample" in fingerprint.names
+        if fingerprint.digest not in _entries:
+            _entries[fingerprint.digest] = _new_entry(cls, fingerprint.digest)
+        self.entry = _entries[fingerprint.digest]
+
+    def compile(self) -> None:
+        diagnostics.failures.seen.clear()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.entry.load()
+        except Exception as error:
+            raise InputError(
+                f"{self._cls.__name__} does not compile: {self._cause(error)}\n{_WAY_OUT}"
+            ) from None
+
+    def _cause(self, error: Exception) -> str:
+        if diagnostics.failures.seen:
+            return diagnostics.explain(*diagnostics.failures.seen[0])
+        # Its own functions compiled, so the fault is in what they take or return.
+        wanted = "choose(self, view, moves) must return one of moves"
+        method = self._cls.choose
+        if not defines(self._cls, "choose"):
+            wanted, method = "score(self, view, move) must return a number", self._cls.score  # type: ignore[assignment]
+        code = getattr(method, "__code__", None)
+        place = diagnostics.source_line(code.co_filename, code.co_firstlineno) if code else error
+        return f"{wanted}\n  {place}"
+
+    def decider(self, sandbox: State | None = None) -> Decider:
+        """It points into this object and the sandbox, so keep both while it is in use."""
+        self.compile()
+        sandbox_address = 0 if sandbox is None else ctypes.addressof(sandbox)
+        return Decider(self.entry.address, ctypes.addressof(self._parameters), sandbox_address)
+
+
+def _parameter_values(cls: type, given: Mapping[str, object]) -> ParameterValues:
+    kinds = parameter_types(cls)
+    if len(kinds) > MAX_PARAMETERS or str in kinds.values():
+        raise InputError(
+            f"{cls.__name__} does not compile: it may have up to {MAX_PARAMETERS} parameters, "
+            f"each a float, an int or a bool. {_WAY_OUT}"
+        )
+    held = ParameterValues()
+    for index, (name, kind) in enumerate(kinds.items()):
+        value: Any = given.get(name, getattr(cls, name))
+        if not isinstance(value, numbers.Real) or (kind is not float and value != kind(value)):
+            raise InputError(
+                f"{cls.__name__}.{name} is declared {kind.__name__} but is {value!r}. "
+                "Change the annotation or the value."
+            )
+        held.values[index] = float(value)
+    return held

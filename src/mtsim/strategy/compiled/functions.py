@@ -1,0 +1,125 @@
+"""Turning a strategy's methods, and the helpers that they name, into compiled functions."""
+
+import builtins
+import ctypes
+import inspect
+from types import CellType, FunctionType, ModuleType
+from typing import Annotated, Any
+
+import numba
+import numpy as np
+
+from mtsim.native.structs import Struct, pointer_to, struct
+from mtsim.rules.tiles import NotText, Word
+from mtsim.strategy.base import CompiledStrategy, defines
+from mtsim.strategy.compiled.diagnostics import StrategyCompiler
+from mtsim.strategy.compiled.handles import add_attribute, add_method, new_handle, unwrap
+from mtsim.strategy.fingerprint import is_own, names_used
+from mtsim.strategy.move import Kind
+from mtsim.strategy.parameters import parameter_types
+
+MAX_PARAMETERS = 256
+
+
+@struct
+class ParameterValues(Struct):
+    values: Annotated[list[float], ctypes.c_double * MAX_PARAMETERS]
+
+
+_parameters_at = pointer_to(ParameterValues)
+
+
+class Translation:
+    """The compiled twin of one class. `handle` is the type of its `self`."""
+
+    def __init__(self, cls: type[CompiledStrategy], digest: str) -> None:
+        self._cls, self._digest = cls, digest
+        self._functions: dict[FunctionType, Any] = {}
+        self.handle = new_handle(f"Self_{digest}")
+        parameters = parameter_types(cls)
+        for index, (name, kind) in enumerate(parameters.items()):
+            self._add_parameter(name, kind, index)
+        for name in dir(cls):
+            if defines(cls, name) and not name.startswith("__") and name not in parameters:
+                self._add_member(name, inspect.getattr_static(cls, name))
+
+    def _add_parameter(self, name: str, kind: type, index: int) -> None:
+        add_attribute(
+            self.handle, name, lambda self: kind(_parameters_at(unwrap(self)[0]).values[index])
+        )
+
+    def _add_member(self, name: str, member: object) -> None:
+        if isinstance(member, staticmethod):
+            static = self._function(member.__func__)
+            add_method(self.handle, name, lambda self, *args: static(*args))
+        elif isinstance(member, property):
+            getter = self._function(member.fget)
+            add_attribute(self.handle, name, lambda self: getter(self), _nrt=True)
+        elif isinstance(member, FunctionType):
+            add_method(self.handle, name, self._copy(member), **self._options(name == "score"))
+        else:
+            constant = self._value(member, [])
+            add_attribute(self.handle, name, lambda self: constant, _nrt=True)
+
+    @staticmethod
+    def _options(inline: bool = False) -> dict[str, Any]:
+        """Users' code fails as Python would, where the engine's is trusted."""
+        checked = {"boundscheck": True, "error_model": "python", "_nrt": True}
+        return checked | {"forceinline": inline, "pipeline_class": StrategyCompiler}
+
+    def _function(self, function: Any) -> Any:
+        if function not in self._functions:
+            self._copy(function, share=True)
+        return self._functions[function]
+
+    def _copy(self, function: FunctionType, share: bool = False) -> FunctionType:
+        """The same code, with compiled twins in place of the globals and closure that it uses."""
+        # A cached function is loaded by its module's name, so that must always be importable.
+        scope: dict[str, Any] = {"__name__": __name__, "__builtins__": vars(builtins)}
+        cells = tuple(CellType() for _ in function.__closure__ or ())
+        twin = FunctionType(function.__code__, scope, function.__name__, None, cells)
+        twin.__defaults__ = function.__defaults__ and self._value(function.__defaults__, [])
+        twin.__kwdefaults__ = function.__kwdefaults__
+        # Machine code is linked by name, and an edited helper must not find its old self.
+        twin.__qualname__ = f"{function.__name__}_{self._digest}"
+        if share:  # before its globals are followed, which may lead back to it
+            self._functions[function] = numba.njit(no_cpython_wrapper=True, **self._options())(twin)
+        names = names_used(function.__code__)
+        for cell, original in zip(cells, function.__closure__ or (), strict=True):
+            cell.cell_contents = self._value(original.cell_contents, names)
+        for name in names:
+            if name in function.__globals__ and name not in scope:
+                scope[name] = self._value(function.__globals__[name], names)
+        return twin
+
+    def _value(self, value: Any, names: list[str]) -> Any:
+        value = getattr(value, "py_func", None) or value if self._is_own(value) else value
+        if isinstance(value, FunctionType) and self._is_own(value):
+            return self._function(value)
+        if isinstance(value, NotText):
+            return int(value)
+        if type(value) in (tuple, list):
+            return tuple(self._value(item, names) for item in value)
+        if isinstance(value, np.ndarray):
+            return np.ascontiguousarray(value)
+        if self._is_namespace(value):
+            return self._namespace(value, names)
+        return value
+
+    def _is_own(self, value: object) -> bool:
+        named = isinstance(value, ModuleType) or hasattr(value, "__module__")
+        return named and is_own(value, self._cls)
+
+    def _is_namespace(self, value: object) -> bool:
+        if isinstance(value, type):
+            return issubclass(value, CompiledStrategy) or value in (Kind, Word)
+        return isinstance(value, ModuleType) and (value.__name__ == "mtsim" or self._is_own(value))
+
+    def _namespace(self, source: Any, names: list[str]) -> ModuleType:
+        """A module of twins, so that `helpers.weigh(...)` and `Parent.score(...)` compile."""
+        twin = ModuleType(source.__name__)
+        for name in names:
+            if not name.startswith("__") and name in dir(source):
+                rest = [other for other in names if other != name]
+                setattr(twin, name, self._value(getattr(source, name), rest))
+        return twin

@@ -1,0 +1,53 @@
+"""Opaque values for compiled code: a few integers with a type that decides what they can do.
+
+A strategy can reach the engine's memory only through the attributes given to these types.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic, models, overload_attribute, overload_method, register_model
+
+from mtsim.native.kernels import KERNEL_OPTIONS
+
+
+class Handle(types.Type):
+    size = 1
+
+    def __init_subclass__(cls) -> None:
+        register_model(cls)(_HandleModel)
+
+
+class _HandleModel(models.UniTupleModel):
+    def __init__(self, manager: Any, handle: Handle) -> None:
+        super().__init__(manager, types.UniTuple(types.int64, handle.size))
+
+
+def new_handle(name: str) -> Any:
+    """A type of its own, holding one integer."""
+    return type(name, (Handle,), {})(name)
+
+
+@intrinsic
+def wrap(typing_context: Any, handle: Any, numbers: Any) -> Any:
+    contents = types.UniTuple(types.int64, handle.instance_type.size)
+    return handle.instance_type(handle, contents), lambda context, builder, call, args: args[1]
+
+
+@intrinsic
+def unwrap(typing_context: Any, handle: Any) -> Any:
+    contents = types.UniTuple(types.int64, handle.size)
+    return contents(handle), lambda context, builder, call, args: args[0]
+
+
+def add_attribute(handle: Any, name: str, getter: Callable[..., Any], **options: Any) -> None:
+    overload_attribute(type(handle), name, jit_options=KERNEL_OPTIONS | options, strict=False)(
+        lambda value: getter
+    )
+
+
+def add_method(handle: Any, name: str, method: Callable[..., Any], **options: Any) -> None:
+    overload_method(type(handle), name, jit_options=KERNEL_OPTIONS | options, strict=False)(
+        lambda *args, **named: method
+    )

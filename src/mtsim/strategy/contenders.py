@@ -1,0 +1,95 @@
+"""A strategy made ready to take a seat, compiled or not."""
+
+import functools
+import importlib
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from mtsim.engine.setup import connect
+from mtsim.engine.state import Decider, State, state_at
+from mtsim.errors import InputError
+from mtsim.messages import notify
+from mtsim.native.entries import JIT_IS_ON, Entry
+from mtsim.rules.tiles import MAX_PLAYERS
+from mtsim.strategy.asking import Asker
+from mtsim.strategy.base import BaseStrategy, CompiledStrategy, defines, is_playable
+from mtsim.strategy.compiled.chooser import Chooser
+from mtsim.strategy.fingerprint import Fingerprint
+from mtsim.strategy.parameters import mutable_defaults, new_instance
+
+
+class Contender:
+    """A class and its parameters. With `compiled` off, a CompiledStrategy runs as Python."""
+
+    def __init__(
+        self, cls: type[BaseStrategy], parameters: Mapping[str, object], compiled: bool = True
+    ) -> None:
+        self.cls, self.parameters = cls, dict(parameters)
+        self._mutable = mutable_defaults(cls)
+        self._local = threading.local()
+        self.has_hooks = defines(cls, "on_round_start") or defines(cls, "on_round_end")
+        self._chooser = None
+        if issubclass(cls, CompiledStrategy):
+            if self.has_hooks:
+                raise InputError(
+                    f"{cls.__name__} has round hooks, but a CompiledStrategy keeps no state. "
+                    "Subclass Strategy in its place."
+                )
+            if compiled and JIT_IS_ON:
+                self._chooser = Chooser(cls, parameters)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._chooser is not None
+
+    def new_instance(self) -> Any:
+        return new_instance(self.cls, self.parameters, self._mutable)
+
+    def prepare(self) -> None:
+        """Compile whatever the cache lacks, and say so, before workers race to do it."""
+        if self._chooser and self._chooser.entry.needs_compiling:
+            notify(f"Compiling {self.cls.__name__}. This happens once, until its code changes.")
+            self._chooser.compile()
+        if self.samples:
+            self._playout.prepare()
+
+    @functools.cached_property
+    def samples(self) -> bool:
+        """Whether its code may call `view.sample()`."""
+        return "sample" in Fingerprint(self.cls).names
+
+    def decider(self) -> Decider:
+        """What the engine calls; empty where Python must be asked."""
+        if self._chooser is None:
+            return Decider()
+        return self._chooser.decider(self.sandbox() if self.samples else None)
+
+    @functools.cached_property
+    def _playout(self) -> "Contender":
+        chosen = self.cls.playout or importlib.import_module("mtsim.bots.planner").Planner
+        cls, parameters = (chosen, {}) if isinstance(chosen, type) else (type(chosen), vars(chosen))
+        if not (is_playable(cls) and issubclass(cls, CompiledStrategy)):
+            raise InputError(f"{self.cls.__name__}.playout must be a CompiledStrategy.")
+        playout = Contender(cls, parameters)
+        if playout.samples:
+            raise InputError(f"{self.cls.__name__}.playout must not itself call view.sample().")
+        return playout
+
+    def sandbox(self) -> State:
+        """A table with this strategy's `playout` in every seat."""
+        if not hasattr(self._local, "sandbox"):
+            self._playout.prepare()
+            sandbox = connect(State())
+            sandbox.deciders[:] = [self._playout._rollout_decider()] * MAX_PLAYERS
+            self._local.sandbox = sandbox
+        state: State = self._local.sandbox
+        return state
+
+    def _rollout_decider(self) -> Decider:
+        """A rollout cannot return to Python midway, so with the JIT off the engine calls in."""
+        if self.is_compiled:
+            return self.decider()
+        strategy, asker = self.new_instance(), Asker()
+        entry = Entry(lambda address, _: asker.choice(state_at(address), strategy, self.sandbox))
+        return Decider(entry.address)

@@ -1,0 +1,149 @@
+"""Moves and past actions, as Python strategies see them."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from mtsim.engine import codes, journal
+from mtsim.engine.seats import relative_train
+from mtsim.engine.state import Table
+from mtsim.rules.tiles import MEXICAN, NONE, TILES, NotText, Tile, tile_name
+
+
+class Kind(NotText, Enum):
+    """What a move does: place a numbered tile, play one of the words, or pass."""
+
+    PLACE = codes.PLACE
+    WILD = codes.WILD
+    SKIP = codes.SKIP
+    DRAW = codes.DRAW
+    REVERSE = codes.REVERSE
+    TRADE = codes.TRADE
+    TWIST = codes.TWIST
+    DERAIL = codes.DERAIL
+    PASS = codes.PASS
+
+    def __repr__(self) -> str:
+        return f"Kind.{self.name}"
+
+    __str__ = __repr__
+
+
+class Move(NamedTuple):
+    """One legal move. Seats count from the mover: 0 is me, 1 is on my left.
+
+    A field that does not apply is `NONE`.
+    """
+
+    kind: Kind
+    tile: int = NONE
+    """The tile played."""
+    train: int = NONE
+    """Where a tile or a Wild goes: its owner's seat, or `MEXICAN`."""
+    near: int = NONE
+    """The number that touches the train."""
+    far: int = NONE
+    """The number left open."""
+    target: int = NONE
+    """The seat that a Skip, Draw, Trade or Twist is aimed at."""
+    direction: int = NONE
+    """Where a Derail moves the tiles: 1 left, -1 right."""
+    gave: int = NONE
+    """The tile that a Trade gives away."""
+    points: int = 0
+    """What `tile` would cost if left in hand; 0 for a pass."""
+    is_double: bool = False
+    """Whether it places a double, a Wild played as one included."""
+
+    def __str__(self) -> str:
+        if self.kind == Kind.PASS:
+            return "pass"
+        word = Kind(self.kind).name.title()
+        if self.kind in (Kind.PLACE, Kind.WILD):
+            ends = f"{self.near}-{self.far}"
+            return f"{'Wild as ' * (self.kind == Kind.WILD)}{ends} on {train_name(self.train)}"
+        if self.kind == Kind.DERAIL:
+            return f"Derail to the {'left' if self.direction == 1 else 'right'}"
+        if self.target == NONE:
+            return word
+        if self.kind == Kind.TRADE:
+            return f"Trade with opponent {self.target}, giving {tile_name(self.gave)}"
+        if self.kind == Kind.TWIST:
+            return f"Twist {train_name(self.target)}"
+        return f"{word} on {f'opponent {self.target}' if self.target else 'myself'}"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+
+def train_name(train: int) -> str:
+    return {0: "my train", MEXICAN: "the Mexican train"}.get(train, f"opponent {train}'s train")
+
+
+class _Moves(dict[int, Move]):
+    """Each Move is made once. It is a tuple, so no strategy can alter it for the next."""
+
+    def __missing__(self, code: int) -> Move:
+        fields = {name: read(code) for name, read in codes.MOVE_FIELDS.items()}
+        fields["kind"] = Kind(fields["kind"])
+        fields["tile"], fields["gave"] = as_tile(fields["tile"]), as_tile(fields["gave"])
+        move = self[code] = Move._make(fields[name] for name in Move._fields)
+        _codes[move] = _codes_by_identity[id(move)] = code
+        return move
+
+
+class _NoTile(NotText):
+    """NONE in a field for a tile, where comparison with text must fail just the same."""
+
+    __slots__ = ()
+
+
+_NO_TILE = _NoTile(NONE)
+MOVES = _Moves()
+_codes: dict[Move, int] = {}
+_codes_by_identity: dict[int, int] = {}  # much quicker than hashing a move
+
+
+def as_tile(code: int) -> Tile | _NoTile:
+    return TILES.get(code, _NO_TILE)
+
+
+def code_of(choice: object) -> int:
+    """The code of a move that the engine has listed, or of a copy of one; else NO_MOVE."""
+    code = _codes_by_identity.get(id(choice))
+    if code is None:
+        return _codes.get(choice, codes.NO_MOVE) if isinstance(choice, Move) else codes.NO_MOVE
+    return code
+
+
+class Action(NamedTuple):
+    """Something that happened in this round. A tile that the viewer did not see is `NONE`."""
+
+    seat: int
+    action: str
+    """`hunt`, `open`, `place`, `word`, `draw`, `mark`, `pass` or `skipped`, as in the turn log."""
+    tile: int
+    train: int
+    near: int
+    far: int
+    target: int
+    direction: int
+    gave: int
+    got: int
+
+
+def read_action(table: Table, event: int, relative: bool) -> Action:
+    def seat(absolute: int) -> int:
+        return relative_train(table, absolute) if relative else absolute
+
+    return Action(
+        seat=seat(codes.bits_of(event, journal.ACTOR)),
+        action=journal.ACTION_NAMES[codes.bits_of(event, journal.ACTION)],
+        tile=as_tile(codes.move_tile(event)),
+        train=seat(journal.event_seat(table, event, codes.TRAIN)),
+        near=codes.move_near(event),
+        far=codes.move_far(event),
+        target=seat(journal.event_seat(table, event, codes.TARGET)),
+        direction=codes.move_direction(event),
+        gave=as_tile(codes.move_gave(event)),
+        got=as_tile(codes.get_or_none(event, journal.GOT)),
+    )

@@ -1,0 +1,56 @@
+"""Hypothesis generators."""
+
+import random
+
+from hypothesis import strategies as st
+
+from mtsim.manual.game import Game
+from mtsim.rules.limits import MAX_SEED
+from mtsim.rules.ruleset import PRESETS, Rules, tile_set, tiles_each
+from mtsim.rules.switches import SWITCHES, Switch
+from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
+
+# Ranges in which a switch makes a difference within a few rounds.
+_USEFUL = {"minutes": (0, 60), "seconds_per_turn": (1, 60)}
+_DEPENDENT = ("rounds", "hand_size")
+_USUAL_HAND = 15
+_MOST_MOVES = 300
+
+
+def _values(switch: Switch) -> st.SearchStrategy[object]:
+    if switch.bounds:
+        low, high = _USEFUL.get(switch.key, switch.bounds)
+        return st.integers(int(low), int(high))
+    return st.sampled_from(switch.options) if switch.options else st.booleans()
+
+
+@st.composite
+def rule_sets(draw: st.DrawFn, players: int = MAX_PLAYERS, max_rounds: int = 19) -> Rules:
+    """Rule sets, over every switch, that can deal to as many as `players`."""
+    optional = {key: _values(switch) for key, switch in SWITCHES.items() if key not in _DEPENDENT}
+    preset = draw(st.sampled_from(list(PRESETS.values())))
+    rules = preset.changed(draw(st.fixed_dictionaries({}, optional=optional)))
+    most = (len(tile_set(rules)) - (rules.engine == "placed")) // players
+    sizes: st.SearchStrategy[int | str] = st.integers(1, min(most, _USUAL_HAND))
+    sizes |= st.integers(1, most)
+    if tiles_each(rules.changed({"hand_size": "by_players"}), MIN_PLAYERS) <= most:
+        sizes |= st.just("by_players")
+    rounds = draw(st.integers(1, min(max_rounds, rules.max_pip + 1)))
+    return rules.changed({"hand_size": draw(sizes), "rounds": rounds})
+
+
+@st.composite
+def positions(draw: st.DrawFn, rules: Rules | None = None, players: int | None = None) -> Game:
+    """Games stopped at a random point of random play. A few may be over before any move."""
+    seats = players or draw(st.integers(MIN_PLAYERS, MAX_PLAYERS))
+    seed = draw(st.integers(0, MAX_SEED))
+    game = Game(seats, seed, rules=rules or draw(rule_sets(seats)))
+    luck = random.Random(seed)
+    for _ in range(draw(st.integers(0, _MOST_MOVES))):
+        if game.over:
+            break
+        before = game.copy()
+        game.play(luck.choice(game.moves))
+        if game.over:
+            return before
+    return game

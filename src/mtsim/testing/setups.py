@@ -1,0 +1,83 @@
+"""A game set up by hand."""
+
+from collections.abc import Mapping, Sequence
+
+from mtsim.engine.arrange import Layout, Link, arrange, check_supply, stack_boneyard
+from mtsim.engine.codes import NO_MOVE
+from mtsim.engine.deal import reset_game
+from mtsim.errors import InputError
+from mtsim.manual.game import Game
+from mtsim.rules.files import RulesLike, Switches, load_rules
+from mtsim.rules.ruleset import tile_set
+from mtsim.rules.tiles import MEXICAN, NONE, Word, parse_ends, parse_tile
+from mtsim.rules.values import read_whole
+
+
+def position(
+    hands: Sequence[str],
+    trains: Mapping[int, str] | None = None,
+    *,
+    boneyard: str | None = None,
+    markers: Sequence[int] = (),
+    skips: Sequence[int] = (),
+    open_double: int = NONE,
+    rules: RulesLike = "deluxe",
+    set: Switches = None,
+    seed: int = 0,
+) -> Game:
+    """A Game in round 1, at the start of an ordinary turn of seat 0.
+
+    `hands` has each seat's tiles, as in `"5-2 9-1 wild"`. `trains` maps a seat or `MEXICAN` to its
+    tiles from the hub outward, each with its inner number first: `"12-9 9-4 wild:4-7"`.
+    `boneyard` lists the tiles left in the order of drawing, and puts all others out of play; by
+    default every tile not named is in it, shuffled. `skips` names a seat once for each Skip.
+    """
+    ruleset = load_rules(rules, set)
+    game = Game(len(hands), seed, rules=ruleset)
+    top = ruleset.max_pip
+    layout = Layout(
+        hands=[_tiles(hand, top) for hand in hands],
+        engine=top,
+        trains={train: _links(text, top) for train, text in (trains or {}).items()},
+        out_of_play=[Word.SKIP] * len(skips),
+        markers=markers,
+        skips=skips,
+        open_double=open_double,
+    )
+    _check(layout)
+    reset_game(game._state, 0)
+    arrange(game._state, layout)
+    if boneyard is not None:
+        check_supply([*layout.named_tiles(), *_tiles(boneyard, top)], tile_set(ruleset))
+        stack_boneyard(game._state, _tiles(boneyard, top))
+    game.rounds = ()
+    game._advance(NO_MOVE)
+    return game
+
+
+def _tiles(text: str, max_pip: int) -> list[int]:
+    return [parse_tile(name, max_pip) for name in text.split()]
+
+
+def _links(text: str, max_pip: int) -> list[Link]:
+    links = []
+    for name in text.lower().split():
+        numbers = name.removeprefix("wild:")
+        numbered, ends = parse_tile(numbers, max_pip), parse_ends(numbers)
+        if ends is None:
+            raise InputError(f"'{name}' cannot lie on a train. Write 9-4, or wild:9-4.")
+        links.append(Link(numbered if numbers == name else Word.WILD, *ends))
+    return links
+
+
+def _check(layout: Layout) -> None:
+    personal = [train for train in layout.trains if train != MEXICAN]
+    for seat in (*personal, *layout.markers, *layout.skips):
+        read_whole("A seat", seat, 0, len(layout.hands) - 1)
+    if not all(layout.hands):
+        raise InputError("Every hand needs a tile: with an empty one the round would be over.")
+    if layout.seat in layout.skips:
+        raise InputError("Seat 0 is to move, so no Skip can lie on its train.")
+    links = layout.trains.get(layout.open_double)
+    if layout.open_double != NONE and not (links and links[-1].near == links[-1].far):
+        raise InputError("open_double must be a train that ends in a double.")
