@@ -13,7 +13,6 @@ from mtsim.rules.ruleset import Rules, tile_points, tile_set, tiles_each, turn_l
 from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import WORD_NAMES, Word
 
-
 _ENTRIES = (advance, play_batch, take_snapshot, find_best_chain, guess_hidden_tiles)
 
 

@@ -1,5 +1,6 @@
 """Functions that run both as plain Python and inside compiled code, with the same results."""
 
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -22,11 +23,21 @@ def kernel(function: Function) -> Function:
     return cast(Function, register_jitable(**KERNEL_OPTIONS)(function))
 
 
+def always(implementation: Callable[..., Any]) -> Callable[..., Any]:
+    """An overload selector that picks this implementation whatever the types."""
+
+    def select(*args: Any, **named: Any) -> Any:
+        return implementation
+
+    vars(select)["__signature__"] = inspect.signature(implementation)
+    return select
+
+
 def compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
     """Have compiled code run `twin` wherever it calls the decorated function."""
 
     def register(function: Function) -> Function:
-        overload(function, jit_options=KERNEL_OPTIONS, strict=False)(lambda *args, **named: twin)
+        overload(function, jit_options=KERNEL_OPTIONS, strict=False)(always(twin))
         return function
 
     return register

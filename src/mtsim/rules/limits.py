@@ -9,6 +9,9 @@ MAX_SEED = 2**63 - 1
 MAX_ENTRANTS = 256
 MAX_JOBS = 1024
 MAX_LABEL = 200
+#: Seconds that one game may take.
+DEFAULT_TIMEOUT, MAX_TIMEOUT = 600.0, 1_000_000
+DEFAULT_GAMES = 10_000
 
 _FRESH_SEED_BITS = 32  # short enough to retype
 

@@ -57,8 +57,8 @@ class Rules:
     max_pip: int = 12
     rounds: int = 13
     hand_size: int | str = 7
-    count: PerWord = PerWord(2, 2, 2, 2, 2, 2, 2)  # noqa: RUF009 (frozen)
-    points: PerWord = PerWord(30, 30, 30, 30, 40, 40, 50)  # noqa: RUF009 (frozen)
+    count: PerWord = PerWord(2, 2, 2, 2, 2, 2, 2)
+    points: PerWord = PerWord(30, 30, 30, 30, 40, 40, 50)
     double_blank: int = 0
     first_turn: str = "free"
     start_others: bool = True

@@ -35,7 +35,10 @@ def module_name(value: object) -> str:
 
 def is_own(value: object, strategy: type) -> bool:
     """Whether a function, class or module belongs to the strategy and not to a library."""
-    name = module_name(value)
+    return is_own_module(module_name(value), strategy)
+
+
+def is_own_module(name: str, strategy: type) -> bool:
     package = name.partition(".")[0]
     if package == "mtsim":
         return name.startswith("mtsim.bots")

@@ -9,7 +9,7 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic, models, overload_attribute, overload_method, register_model
 
-from mtsim.native.kernels import KERNEL_OPTIONS
+from mtsim.native.kernels import KERNEL_OPTIONS, always
 
 
 class Handle(types.Type):
@@ -43,11 +43,11 @@ def unwrap(typing_context: Any, handle: Any) -> Any:
 
 def add_attribute(handle: Any, name: str, getter: Callable[..., Any], **options: Any) -> None:
     overload_attribute(type(handle), name, jit_options=KERNEL_OPTIONS | options, strict=False)(
-        lambda value: getter
+        always(getter)
     )
 
 
 def add_method(handle: Any, name: str, method: Callable[..., Any], **options: Any) -> None:
     overload_method(type(handle), name, jit_options=KERNEL_OPTIONS | options, strict=False)(
-        lambda *args, **named: method
+        always(method)
     )

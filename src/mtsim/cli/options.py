@@ -1,0 +1,73 @@
+"""Arguments and options. Each means the same in every command that takes it."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from mtsim.errors import InputError
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+_STRATEGY_HELP = (
+    "A name, file.py, file.py:Class or module:Class. Add ,NAME=VALUE or put LABEL= first."
+)
+
+Strategy = Annotated[str, Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
+Strategies = Annotated[list[str], Argument(metavar="STRATEGY...", help=_STRATEGY_HELP)]
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
+
+Games = Annotated[str, Option("--games", metavar="N", help="Whole games: 5000, 50k, 1M or 1e6.")]
+Players = Annotated[
+    int | None,
+    Option(
+        "--players",
+        metavar="P",
+        help="Seats, 2 to 8. With fewer strategies the list repeats; with more, each game draws "
+        "its table at random.",
+    ),
+]
+Seed = Annotated[int | None, Option("--seed", metavar="S", help="By default, a fresh one.")]
+Jobs = Annotated[
+    int | None, Option("--jobs", metavar="J", help="Worker processes; by default, every core.")
+]
+Rules = Annotated[
+    str, Option("--rules", metavar="NAME|FILE", help="deluxe, classic or a TOML file.")
+]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change one rule; see `mtsim rules`. Repeatable."),
+]
+Log = Annotated[str, Option("--log", metavar="games|rounds|turns", help="Finest table to store.")]
+Out = Annotated[
+    Path | None,
+    Option("--out", metavar="DIR", help="Where to store it; by default, a new folder in runs/."),
+]
+Timeout = Annotated[
+    float, Option("--timeout", metavar="SECONDS", help="Stop if one game takes longer than this.")
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+]
+Against = Annotated[
+    list[str] | None,
+    Option("--against", metavar="STRATEGY", help="An opponent; by default planner. Repeatable."),
+]
+Output = Annotated[Format, Option("--format", case_sensitive=False, help="How to print results.")]
+
+
+def split_setting(text: str, example: str) -> tuple[str, str]:
+    key, equals, value = text.rpartition("=")
+    if not equals or not key.strip():
+        raise InputError(f"'{text}' needs a key and a value, as in {example}.")
+    return key.strip(), value.strip()
+
+
+def switches(settings: list[str] | None) -> dict[str, str]:
+    return dict(split_setting(text, "--set count.wild=4") for text in settings or ())

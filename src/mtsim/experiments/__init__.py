@@ -1,0 +1,1 @@
+"""Commands that play games to answer one question, and then analyse them."""

@@ -1,0 +1,1 @@
+"""The folders that mtsim writes. No other package knows their layout."""

@@ -1,0 +1,101 @@
+"""Names and places within a run's folder."""
+
+import contextlib
+import itertools
+import os
+import re
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from mtsim.errors import InputError, suggest
+
+#: From coarsest to finest. A log level stores its own table and those before it.
+TABLES = ("games", "rounds", "turns")
+MANIFEST = "run.json"
+#: Files are written here and then moved, so that no reader sees half of one.
+STAGING = ".staging"
+SET_ASIDE = "set-aside"
+LOCK = ".lock"
+#: The Parquet metadata key that says which run, table and games a file holds.
+STAMP = "mtsim"
+#: The Mexican train, in the turn log's `train` column.
+MEXICAN_IN_LOG = -1
+
+_CHUNK_NAME = re.compile(r"(\d{12})-(\d{12})\.parquet")
+
+
+class Chunk(NamedTuple):
+    """The games from `start` up to, but not including, `stop`."""
+
+    start: int
+    stop: int
+
+    @property
+    def games(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def filename(self) -> str:
+        return f"{self.start:012}-{self.stop - 1:012}.parquet"
+
+
+def chunk_named(filename: str) -> Chunk | None:
+    match = _CHUNK_NAME.fullmatch(filename)
+    return Chunk(int(match[1]), int(match[2]) + 1) if match else None
+
+
+def gaps(chunks: Iterable[Chunk], games: int) -> list[Chunk]:
+    """The ranges below `games` that no chunk covers."""
+    edges = [Chunk(0, 0), *sorted(chunks), Chunk(games, games)]
+    return [Chunk(a.stop, b.start) for a, b in itertools.pairwise(edges) if a.stop < b.start]
+
+
+def stamp(run_id: str, table: str, chunk: Chunk) -> str:
+    return f"{run_id} {table} {chunk.start} {chunk.stop}"
+
+
+def tables_of(log: str) -> tuple[str, ...]:
+    if log not in TABLES:
+        raise InputError(f"Unknown log level '{log}'. {suggest(str(log), TABLES)}")
+    return TABLES[: TABLES.index(log) + 1]
+
+
+def choose_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
+    """`out` if it is free, or else a new name under runs/. Nothing is created yet."""
+    if out is None:
+        stem = prefix + time.strftime("%Y%m%d-%H%M%S")
+        names = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))
+        return next(path for name in names if not (path := Path("runs", name)).exists())
+    path = Path(out).expanduser()
+    try:
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise InputError(
+                f"{path} already holds files, and mtsim never overwrites them. Choose another "
+                "--out, or finish a run that is there with `mtsim resume`."
+            )
+    except OSError as error:
+        raise InputError(f"Cannot use {path}: {error.strerror}. Choose another --out.") from None
+    return path
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {path}: {error.strerror}. Choose another --out.") from None
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file in one step, once its content is safely on disk."""
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()

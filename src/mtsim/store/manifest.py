@@ -1,0 +1,135 @@
+"""run.json."""
+
+import dataclasses
+import hashlib
+import importlib.metadata
+import json
+import os
+import platform
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mtsim import __version__
+from mtsim.errors import InputError, RunError
+from mtsim.messages import command_line
+from mtsim.rules.files import rule_options
+from mtsim.rules.limits import MAX_GAMES, read_seed
+from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
+from mtsim.rules.values import read_whole
+from mtsim.store.layout import MANIFEST, Chunk, chunk_named, tables_of, write_whole
+
+FORMAT = 1
+
+
+def current_versions() -> dict[str, Any]:
+    libraries = {name: importlib.metadata.version(name) for name in ("numpy", "numba", "pyarrow")}
+    ours = {"mtsim": __version__, "rules": RULES_VERSION, "python": platform.python_version()}
+    return ours | libraries
+
+
+@dataclass(frozen=True)
+class EntrantRecord:
+    label: str
+    #: The STRATEGY string that names it, label and parameters included.
+    spec: str
+    parameters: dict[str, Any]
+    #: A digest of its code.
+    code: str
+    #: "builtin", "file", or "class" for one that was passed as an object.
+    origin: str
+    #: How to find the class again from any folder: a target with an absolute path, if it has one.
+    target: str
+    module: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    seed: int
+    players: int
+    #: How many games the run is meant to have.
+    games: int
+    log: str
+    entrants: list[EntrantRecord]
+    rules: Rules
+    versions: dict[str, Any] = field(default_factory=current_versions)
+    #: What was stored when a writer last stopped, so that a lost file can be named.
+    chunks: list[Chunk] = field(default_factory=list)
+    #: The same for any two runs whose games are the same. Every file is stamped with it.
+    run_id: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.run_id:
+            entrants = [[each.label, each.parameters, each.code] for each in self.entrants]
+            identity = repr([self.seed, self.players, entrants, self.rules.to_dict()])
+            object.__setattr__(self, "run_id", hashlib.sha256(identity.encode()).hexdigest()[:20])
+
+    @property
+    def labels(self) -> list[str]:
+        """Each strategy's label once, in the order given."""
+        return list(dict.fromkeys(entrant.label for entrant in self.entrants))
+
+    @property
+    def command(self) -> str:
+        """The command that makes the run again."""
+        specs = [entrant.spec for entrant in self.entrants]
+        options = ["--games", self.games, "--players", self.players, "--seed", self.seed]
+        options += ["--log", self.log, *rule_options(self.rules)]
+        return strategy_command("run", specs, options)
+
+    def write(self, folder: Path) -> None:
+        content = {"format": FORMAT, **dataclasses.asdict(self), "rules": self.rules.to_dict()}
+        content["chunks"] = [chunk.filename for chunk in self.chunks]
+        write_whole(folder / MANIFEST, json.dumps(content, indent=2).encode() + b"\n")
+
+
+def strategy_command(name: str, specs: list[str], options: list[Any]) -> str:
+    if any(spec.startswith("-") for spec in specs):
+        return command_line(["mtsim", name, *options, "--", *specs])
+    return command_line(["mtsim", name, *specs, *options])
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """A file of mtsim's whose `format` this version can read."""
+    try:
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        stored = read_whole("format", content["format"], 1, MAX_GAMES)
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise damaged(path, error) from None
+    if stored > FORMAT:
+        raise InputError(
+            f"{path.parent} is in format {stored}, from a newer mtsim. This one ({__version__}) "
+            f"reads up to format {FORMAT}. Upgrade mtsim to open it."
+        )
+    return content
+
+
+def damaged(path: Path, error: Exception) -> RunError:
+    cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+    return RunError(f"{path} is damaged or not mtsim's: {cause}. Restore it from a copy.")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises)
+        problem = f"it has no {MANIFEST}" if os.path.isdir(folder) else "there is no such folder"  # noqa: PTH112
+        raise InputError(
+            f"{folder} is not a run: {problem}. Give the folder that `mtsim run` made."
+        )
+    content = read_json(path)
+    try:
+        rules = Rules(content["rules"])
+        return Manifest(
+            seed=read_seed(int(content["seed"])),
+            players=read_players(rules, content["players"]),
+            games=read_whole("games", content["games"], 1, MAX_GAMES),
+            log=tables_of(content["log"])[-1],
+            entrants=[EntrantRecord(**entrant) for entrant in content["entrants"]],
+            rules=rules,
+            versions=dict(content["versions"]),
+            chunks=[chunk for name in content["chunks"] if (chunk := chunk_named(name))],
+            run_id=str(content["run_id"]),
+        )
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged(path, error) from None

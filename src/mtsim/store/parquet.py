@@ -1,0 +1,156 @@
+"""The three tables' schemas, and writing the engine's columns to them."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from mtsim.engine.journal import ACTION_NAMES
+from mtsim.rules.tiles import MEXICAN, NONE, TILE_CODES, TILES
+from mtsim.store.layout import MEXICAN_IN_LOG, STAMP, Chunk, stamp
+
+_NUMBER = pa.int32()
+# Stored as plain strings. The dictionary only spares the writer from hashing each one.
+_NAME = pa.dictionary(pa.int32(), pa.string())
+_TILE_INDEX = np.zeros(TILE_CODES, np.int32)
+_TILE_INDEX[list(TILES)] = range(len(TILES))
+
+
+def _strings(texts: Sequence[str]) -> Any:
+    # pa.array would import pandas, which workers have no other use for.
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
+    return pa.StringArray.from_buffers(len(texts), *buffers)
+
+
+_TILE_NAMES = _strings([str(tile) for tile in TILES.values()])
+_ACTION_NAMES = _strings(ACTION_NAMES)
+
+
+def _schema(optional: Sequence[str] = (), **columns: Any) -> Any:
+    fields = {"game": pa.int64(), **columns}
+    return pa.schema([pa.field(name, kind, name in optional) for name, kind in fields.items()])
+
+
+SCHEMAS = {
+    "games": _schema(
+        seat=_NUMBER, entrant=_NUMBER, strategy=_NAME, score=_NUMBER, win=pa.float64()
+    ),
+    "rounds": _schema(
+        round=_NUMBER,
+        seat=_NUMBER,
+        strategy=_NAME,
+        engine=_NUMBER,
+        dealt=pa.list_(_NAME),
+        left=pa.list_(_NAME),
+        score=_NUMBER,
+        went_out=pa.bool_(),
+        turns=_NUMBER,
+    ),
+    "turns": _schema(
+        ("tile", "train", "far", "target", "direction", "gave", "got", "choices"),
+        **dict.fromkeys(("round", "step", "turn", "seat"), _NUMBER),
+        **dict.fromkeys(("action", "tile"), _NAME),
+        **dict.fromkeys(("train", "far", "target", "direction"), _NUMBER),
+        **dict.fromkeys(("gave", "got"), _NAME),
+        **dict.fromkeys(("choices", "hand_size", "hand_points", "boneyard"), _NUMBER),
+    ),
+}
+
+
+def _numbers(column: Any, rows: int) -> NDArray[Any]:
+    return np.ctypeslib.as_array(column)[:rows]
+
+
+def _without_copying(values: NDArray[Any], present: NDArray[np.bool_] | None = None) -> Any:
+    validity = None if present is None else pa.py_buffer(np.packbits(present, bitorder="little"))
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [validity, pa.py_buffer(values)])
+
+
+def _names(indices: Any, dictionary: Any) -> Any:
+    return pa.DictionaryArray.from_arrays(indices, dictionary, safe=False)
+
+
+def _tiles(codes: NDArray[Any], present: NDArray[np.bool_] | None = None) -> Any:
+    return _names(_without_copying(_TILE_INDEX.take(codes, mode="clip"), present), _TILE_NAMES)
+
+
+class ChunkWriter:
+    """Writes one chunk's files, a row group at a time, under temporary names."""
+
+    def __init__(self, paths: dict[str, Path], run_id: str, labels: Sequence[str]) -> None:
+        self._run_id = run_id
+        distinct = list(dict.fromkeys(labels))
+        self._labels = _strings(distinct)
+        self._label_of_entrant = np.array([distinct.index(label) for label in labels], np.int32)
+        self._files = {table: path.open("wb") for table, path in paths.items()}
+        self._writers = {table: _open(file, table) for table, file in self._files.items()}
+
+    def append(self, log: Any) -> None:
+        """`log` is an engine.columns.Log."""
+        for table, writer in self._writers.items():
+            columns = getattr(log, table)
+            if columns.rows:
+                arrays = [self._array(columns, field) for field in SCHEMAS[table]]
+                writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=SCHEMAS[table]))
+
+    def finish(self, chunk: Chunk) -> None:
+        for table, writer in self._writers.items():
+            writer.add_key_value_metadata({STAMP: stamp(self._run_id, table, chunk)})
+            writer.close()
+            self._files[table].flush()
+            os.fsync(self._files[table].fileno())
+
+    def close(self) -> None:
+        for each in (*self._writers.values(), *self._files.values()):
+            with contextlib.suppress(OSError):  # the error that led here is the one to report
+                each.close()
+        for writer in self._writers.values():
+            writer.is_open = False
+
+    def _array(self, columns: Any, field: Any) -> Any:
+        name, rows = field.name, columns.rows
+        if name == "strategy":
+            labels = self._label_of_entrant[_numbers(columns.entrant, rows)]
+            return _names(_without_copying(labels), self._labels)
+        if name in ("dealt", "left"):
+            offsets = _numbers(getattr(columns, name).offsets, rows + 1)
+            tiles = _tiles(_numbers(getattr(columns, name).tiles, offsets[-1]))
+            return pa.ListArray.from_arrays(_without_copying(offsets), tiles)
+        values = _numbers(getattr(columns, name), rows)
+        present = values != NONE if field.nullable else None
+        if name == "action":
+            return _names(_without_copying(values), _ACTION_NAMES)
+        if field.type == _NAME:
+            return _tiles(values, present)
+        if name == "went_out":
+            bits = pa.py_buffer(np.packbits(values, bitorder="little"))
+            return pa.Array.from_buffers(pa.bool_(), rows, [None, bits])
+        if name == "train":
+            values = np.where(values == MEXICAN, np.int32(MEXICAN_IN_LOG), values)
+        return _without_copying(values, present)
+
+
+def _open(file: Any, table: str) -> Any:
+    schema = SCHEMAS[table]
+    whole_numbers = [field.name for field in schema if pa.types.is_integer(field.type)]
+    named = [field.name for field in schema if field.type == _NAME]
+    return pq.ParquetWriter(
+        file,
+        schema,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=[*named, "dealt.list.element", "left.list.element"],
+        column_encoding=dict.fromkeys(whole_numbers, "DELTA_BINARY_PACKED"),
+        write_statistics=["game"],
+        write_batch_size=1 << 16,
+        store_schema=False,
+    )

@@ -1,0 +1,106 @@
+"""Reading a stored run. Nothing here, or built on it, runs a plugin's code."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from mtsim.errors import InputError, RunError
+from mtsim.messages import command_line, notify
+from mtsim.store.layout import Chunk, tables_of
+from mtsim.store.manifest import read_manifest
+from mtsim.store.survey import survey
+
+#: About how many games `pieces` gives at a time: a few million rows of each table.
+_GAMES_A_PIECE = {"games": 200_000, "rounds": 20_000, "turns": 2_000}
+_FAULTS_SHOWN = 10
+
+
+class StoredRun:
+    """The committed games of a run's folder, as they were when it was opened."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        self.manifest = read_manifest(self.path)
+        self._folder = self.path.absolute()
+        found = survey(self.path, self.manifest)
+        if found.faults:
+            lines = [f"  {file} {fault}" for file, fault in found.faults.items()]
+            if len(lines) > _FAULTS_SHOWN:
+                lines[_FAULTS_SHOWN:] = [f"  and {len(lines) - _FAULTS_SHOWN:,} more"]
+            raise RunError(
+                "\n".join([f"The run in {self.path} is damaged:", *lines])
+                + f"\nTo set such files aside and play lost games again: {self.resume_command}"
+            )
+        for stray in found.strays:
+            notify(f"{stray} is not part of this run, and is not read.")
+        self.chunks = found.chunks
+        self.game_count = sum(chunk.games for chunk in self.chunks)
+        if self.is_partial:
+            notify(f"{self.partial_note} To finish it: {self.resume_command}")
+
+    @property
+    def is_partial(self) -> bool:
+        return self.game_count < self.manifest.games
+
+    @property
+    def partial_note(self) -> str:
+        return f"This run is partial: it has {self.game_count:,} of {self.manifest.games:,} games."
+
+    @property
+    def resume_command(self) -> str:
+        return command_line(["mtsim", "resume", self.path])
+
+    def has(self, table: str) -> bool:
+        return table in tables_of(self.manifest.log)
+
+    def require(self, table: str) -> None:
+        if not self.has(table):
+            raise InputError(
+                f"This needs the {table} table, but {self.path} was stored with --log "
+                f"{self.manifest.log}. Play it again with --log {table}{' or finer' * (table != 'turns')}."
+            )
+        if not self.chunks:
+            raise RunError(f"{self.path} has no finished games yet. Run: {self.resume_command}")
+
+    def scan(self, table: str) -> pl.LazyFrame:
+        self.require(table)
+        return self._scan(table, self.chunks)
+
+    def pieces(self, table: str) -> Iterator[pl.LazyFrame]:
+        """The table in whole games, in order, in pieces that fit in memory.
+
+        Summing over these keeps memory flat, and is not bound by polars' limit of 2^32 rows.
+        """
+        self.require(table)
+        for chunks in self._groups(_GAMES_A_PIECE[table]):
+            yield self._scan(table, chunks)
+
+    def beside(self, table: str, other: str) -> Iterator[tuple[pl.LazyFrame, pl.LazyFrame]]:
+        """Like `pieces`, each with the same games of a coarser table."""
+        self.require(table)
+        for chunks in self._groups(_GAMES_A_PIECE[table]):
+            yield self._scan(table, chunks), self._scan(other, chunks)
+
+    def one_game(self, table: str, game: int) -> pl.DataFrame:
+        self.require(table)
+        holding = [chunk for chunk in self.chunks if chunk.start <= game < chunk.stop]
+        if not holding:
+            first, last = self.chunks[0].start, self.chunks[-1].stop - 1
+            extent = f"its games run from {first:,} to {last:,}{', with gaps' * self.is_partial}"
+            raise InputError(f"{self.path} has no game {game}: {extent}.")
+        return self._scan(table, holding).filter(pl.col("game") == game).collect()
+
+    def _groups(self, games: int) -> Iterator[list[Chunk]]:
+        group: list[Chunk] = []
+        for chunk in self.chunks:
+            if group and chunk.stop - group[0].start > games:
+                yield group
+                group = []
+            group.append(chunk)
+        yield group
+
+    def _scan(self, table: str, chunks: Sequence[Chunk]) -> pl.LazyFrame:
+        files = [self._folder / table / chunk.filename for chunk in chunks]
+        return pl.scan_parquet(files, glob=False, hive_partitioning=False)

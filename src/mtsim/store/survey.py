@@ -1,0 +1,74 @@
+"""Checking every file in a run's folder."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from mtsim.store.layout import STAMP, TABLES, Chunk, chunk_named, stamp, tables_of
+from mtsim.store.manifest import Manifest
+
+
+@dataclass
+class Survey:
+    #: Chunks that are whole in every table, in order.
+    chunks: list[Chunk] = field(default_factory=list)
+    #: What is wrong with each damaged, missing or foreign Parquet file.
+    faults: dict[Path, str] = field(default_factory=dict)
+    #: Sound files whose games do not count: a crash came before their commit, or a fault spoils it.
+    orphans: list[Path] = field(default_factory=list)
+    #: Files that are not Parquet at all.
+    strays: list[Path] = field(default_factory=list)
+
+
+def survey(folder: Path, manifest: Manifest) -> Survey:
+    found, tables = Survey(), tables_of(manifest.log)
+    sound: dict[str, set[Chunk]] = {table: set() for table in TABLES}
+    # Games first: a chunk that a writer commits meanwhile already has its other files.
+    for table in TABLES:
+        paths = sorted((folder / table).iterdir()) if (folder / table).is_dir() else []
+        for path in paths:
+            chunk = chunk_named(path.name)
+            if path.suffix != ".parquet":
+                found.strays.append(path)
+            elif chunk is None or chunk.stop > manifest.games or table not in tables:
+                found.faults[path] = "is not part of this run"
+            elif fault := _fault(path, stamp(manifest.run_id, table, chunk)):
+                found.faults[path] = fault
+            else:
+                sound[table].add(chunk)
+    known = set(manifest.chunks)
+    for chunk in _without_overlaps(sound["games"] | known, known, folder, found):
+        absent = [table for table in tables if chunk not in sound[table]]
+        for table in absent:
+            found.faults.setdefault(folder / table / chunk.filename, "is missing")
+        if not absent:
+            found.chunks.append(chunk)
+    for table in tables:
+        paths = [folder / table / chunk.filename for chunk in sound[table] - set(found.chunks)]
+        found.orphans += [path for path in paths if path not in found.faults]
+    return found
+
+
+def _without_overlaps(
+    chunks: set[Chunk], known: set[Chunk], folder: Path, found: Survey
+) -> list[Chunk]:
+    """A file copied in from a twin of this run could count some games twice."""
+    kept: list[Chunk] = []
+    for chunk in sorted(chunks):
+        if kept and chunk.start < kept[-1].stop:
+            extra = kept.pop() if chunk in known else chunk
+            found.faults[folder / "games" / extra.filename] = "repeats games of another file"
+            if extra == chunk:
+                continue
+        kept.append(chunk)
+    return kept
+
+
+def _fault(path: Path, expected: str) -> str:
+    try:
+        with path.open("rb") as file:
+            metadata = pq.read_metadata(file).metadata or {}
+    except (OSError, ValueError):
+        return "is truncated or unreadable"
+    return "" if metadata.get(STAMP.encode()) == expected.encode() else "is not part of this run"

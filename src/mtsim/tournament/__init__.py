@@ -1,0 +1,1 @@
+"""Playing many games: seating, workers, chunks, failures and resuming."""

@@ -1,0 +1,135 @@
+"""Playing games in this process: the compiled loop, and the Python seats that it stops for."""
+
+import contextlib
+import ctypes
+import mmap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mtsim.engine.batch import BATCH_ENDED, Batch, begin_game, play_batch
+from mtsim.engine.codes import NO_MOVE
+from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
+from mtsim.engine.setup import configure
+from mtsim.engine.state import State
+from mtsim.strategy.asking import Asker
+from mtsim.strategy.contenders import Contender
+from mtsim.tournament.setup import Setup
+
+
+class StrategyFailed(Exception):
+    """Its cause is what a strategy raised. The host's state says where."""
+
+
+def _new_batch(setup: Setup) -> Batch:
+    # Mapped memory costs nothing until touched, and most of the log usually is not.
+    batch = Batch.from_buffer(mmap.mmap(-1, ctypes.sizeof(Batch)))
+    batch.entrant_count = len(setup.entrants)
+    return batch
+
+
+def seating(setup: Setup, game: int) -> list[int]:
+    """The entrant in each seat."""
+    batch, state = _new_batch(setup), State()
+    state.players, state.seed = setup.players, setup.seed
+    begin_game(batch, state, game)
+    return batch.seating[: setup.players]
+
+
+class Host:
+    """Plays any of `lineups`, which differ only in their entrants.
+
+    Entrants whose label is in `uncompiled` run as Python, with the same results.
+    """
+
+    def __init__(
+        self,
+        lineups: Sequence[Setup],
+        tables: Sequence[str] = ("games",),
+        state: State | None = None,
+        uncompiled: Sequence[str] = (),
+    ) -> None:
+        first = lineups[0]
+        self.state = configure(state or State(), first.rules, first.players, first.seed)
+        self.batch = _new_batch(first)
+        self.batch.state = ctypes.addressof(self.state)
+        self.batch.logs_rounds, self.batch.logs_turns = "rounds" in tables, "turns" in tables
+        self.log = self.batch.log
+        #: The Python strategy in each seat of the current game; None for a compiled one.
+        self.instances: list[Any] = []
+        #: Whether a game is under way, as against loading or writing.
+        self.is_playing = False
+        self._asker = Asker()
+        self._seated: list[Contender] = []
+        self._seated_game = -1
+        distinct = {id(each): each for lineup in lineups for each in lineup.entrants}
+        ready = {
+            key: each.contender(each.label not in uncompiled) for key, each in distinct.items()
+        }
+        self._lineups = [[ready[id(each)] for each in lineup.entrants] for lineup in lineups]
+        self._deciders = [[each.decider() for each in lineup] for lineup in self._lineups]
+
+    def play(self, start: int, stop: int, lineup: int = 0) -> Iterator[None]:
+        """Add these games to `log`. It yields whenever the log is full, and then empties it."""
+        self.prepare(lineup)
+        self.batch.next_game, self.batch.stop = start, stop
+        while True:
+            with self.playing():
+                self._play_batch()
+            if self.batch.next_game >= stop:
+                return
+            yield
+            self.empty_log()
+
+    def empty_log(self) -> None:
+        self.log.games.rows = self.log.rounds.rows = self.log.turns.rows = 0
+
+    def prepare(self, lineup: int) -> None:
+        contenders = self._lineups[lineup]
+        self.state.lineup, self.state.over, self._seated_game = lineup, True, -1
+        self.batch.entrants[: len(contenders)] = self._deciders[lineup]
+        self.batch.pauses = any(each.has_hooks for each in contenders)
+        all_compiled = all(each.is_compiled for each in contenders)
+        self.state.recording = self.batch.logs_turns or not all_compiled
+
+    @contextlib.contextmanager
+    def playing(self) -> Iterator[None]:
+        self.is_playing = True
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            raise StrategyFailed from error
+        finally:
+            self.is_playing = False
+
+    def _play_batch(self) -> None:
+        play, address, move = play_batch.call, ctypes.addressof(self.batch), DEAL
+        while (status := play(address, move)) != BATCH_ENDED:
+            if self.state.game != self._seated_game:
+                self.seat_instances()
+            if status == NEEDS_CHOICE:
+                move = self.ask()
+            else:
+                self.call_hooks("on_round_start" if status == DEALT else "on_round_end")
+                move = NO_MOVE if status == DEALT else DEAL
+
+    def seat_instances(self) -> None:
+        lineup = self._lineups[self.state.lineup]
+        self._seated = [lineup[entrant] for entrant in self.batch.seating[: self.state.players]]
+        self._seated_game, self.instances = self.state.game, []
+        for seat, contender in enumerate(self._seated):
+            self.state.hooked_seat = seat + 1
+            self.instances.append(None if contender.is_compiled else contender.new_instance())
+        self.state.hooked_seat = 0
+
+    def ask(self) -> int:
+        """The choice of the Python strategy to move."""
+        seat = self.state.seat
+        return self._asker.choice(self.state, self.instances[seat], self._seated[seat].sandbox)
+
+    def call_hooks(self, name: str) -> None:
+        for seat, contender in enumerate(self._seated):
+            if contender.has_hooks:
+                self.state.hooked_seat = seat + 1
+                hook = getattr(self.instances[seat], name)
+                self._asker.show(self.state, seat, contender.sandbox, hook)
+        self.state.hooked_seat = 0

@@ -1,0 +1,205 @@
+"""Spreading work over workers through joblib, and stopping cleanly when it goes wrong."""
+
+import contextlib
+import math
+import tempfile
+import time
+import uuid
+import warnings
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
+from typing import Any, NoReturn
+
+import joblib
+
+from mtsim.engine.state import State
+from mtsim.errors import RunError
+from mtsim.plugins.origins import Builtin, InMemory
+from mtsim.rules.limits import DEFAULT_TIMEOUT, MAX_JOBS, MAX_TIMEOUT
+from mtsim.rules.values import read_number, read_whole
+from mtsim.store.layout import Chunk
+from mtsim.strategy.base import Strategy
+from mtsim.tournament.cluster import Cluster
+from mtsim.tournament.failures import Failure
+from mtsim.tournament.processes import Processes
+from mtsim.tournament.queue import ChunkQueue
+from mtsim.tournament.task import Outcome, Task, overrun, run_task
+from mtsim.tournament.work import Work
+
+#: Chunks out or waiting to be read, for each worker. joblib itself sets no such limit.
+_BACKLOG = 4
+_SHORTEST_TIMEOUT = 0.01
+
+Piece = tuple[Chunk, Any]
+
+
+class Pool:
+    """Workers for one command. Use it as a context manager."""
+
+    def __init__(
+        self, jobs: object = None, scheduler: str | None = None, timeout: object = DEFAULT_TIMEOUT
+    ) -> None:
+        every_core = jobs is None or jobs == -1
+        self._jobs = joblib.cpu_count() if every_core else read_whole("jobs", jobs, 1, MAX_JOBS)
+        self._timeout = read_number("timeout", timeout, _SHORTEST_TIMEOUT, MAX_TIMEOUT)
+        self._scheduler = scheduler
+        self._cluster: Cluster | None = None
+        self._processes = Processes(self._jobs)
+        self._cleanup = contextlib.ExitStack()
+        self._out: dict[Chunk, Task] = {}
+
+    def __enter__(self) -> "Pool":
+        if self._scheduler:
+            self._cluster = self._cleanup.enter_context(
+                contextlib.closing(Cluster(self._scheduler))
+            )
+        beacons = tempfile.TemporaryDirectory(prefix="mtsim-", ignore_cleanup_errors=True)
+        self._beacons = Path(self._cleanup.enter_context(beacons))
+        self._cleanup.callback(self._processes.stop)
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._cleanup.close()
+
+    @property
+    def shares_disk(self) -> bool:
+        return not self._scheduler
+
+    def play(self, work: Work, ranges: Iterable[Chunk]) -> Generator[Piece, None, None]:
+        """Each chunk's result, in any order. Close it to stop the workers early."""
+        workers = self._cluster.threads if self._cluster else self._jobs
+        queue = ChunkQueue(ranges, workers, work.most_games)
+        failed = None
+        try:
+            while queue and not failed:
+                with contextlib.closing(self._run(work, self._tasks(work, queue, workers))) as wave:
+                    for outcome in wave:
+                        if outcome.failure:
+                            failed = outcome
+                            break
+                        del self._out[outcome.planned]
+                        queue.report(outcome.planned, outcome.done, outcome.seconds)
+                        yield outcome.done, outcome.result
+        except BrokenExecutor:
+            failed = self._find_killer(work)
+        if failed and failed.failure:
+            yield from self._games_before(work, failed.planned, failed.failure)
+            raise failed.failure.as_error(work.lineups[failed.failure.lineup])
+
+    def play_in_order(self, work: Work, games: int) -> Generator[Piece, None, None]:
+        """As `play`, from game 0 with no gap, so that where one stops does not depend on timing."""
+        waiting: dict[int, Piece] = {}
+        next_game = 0
+        with contextlib.closing(self.play(work, [Chunk(0, games)])) as pieces:
+            for piece in pieces:
+                waiting[piece[0].start] = piece
+                while next_game in waiting:
+                    chunk, result = waiting.pop(next_game)
+                    next_game = chunk.stop
+                    yield chunk, result
+
+    def _tasks(self, work: Work, queue: ChunkQueue, workers: int) -> Iterator[Task]:
+        self._out.clear()
+        while queue and len(self._out) < _BACKLOG * workers:
+            task = self._task(work, queue.take(), 2 * queue.seconds)
+            self._out[task.chunk] = task
+            yield task
+
+    def _task(self, work: Work, chunk: Chunk, seconds: float = math.inf) -> Task:
+        is_local_worker = not self._cluster and not self._stays_in_process(work)
+        beacon = self._beacons / uuid.uuid4().hex if is_local_worker else None
+        return Task(work, chunk, seconds, self._timeout, beacon)
+
+    def _stays_in_process(self, work: Work) -> bool:
+        """With one job, built-ins need no guard, and a Python class is its caller's own code."""
+        origins = [each.origin for lineup in work.lineups for each in lineup.entrants]
+        return self._jobs == 1 and all(
+            isinstance(origin, Builtin)
+            or (
+                isinstance(origin, InMemory)
+                and origin.is_callers
+                and issubclass(origin.load(), Strategy)
+            )
+            for origin in origins
+        )
+
+    def _run(self, work: Work, tasks: Iterable[Task]) -> Generator[Outcome, None, None]:
+        if self._cluster:
+            with self._cluster.backend() as backend:
+                yield from _in_parallel(_sendable(work, tasks), backend, self._cluster.threads + 1)
+        elif self._stays_in_process(work):
+            yield from map(run_task, tasks)
+        else:
+            self._processes.start()
+            yield from _in_parallel(_sendable(work, tasks), self._processes, self._jobs)
+
+    def _alone(self, work: Work, chunk: Chunk) -> Outcome:
+        self._out = {chunk: self._task(work, chunk)}
+        [outcome] = self._run(work, self._out.values())
+        return outcome
+
+    def _games_before(self, work: Work, planned: Chunk, failure: Failure) -> Iterator[Piece]:
+        """The failed chunk's finished games, played again so that they can be kept."""
+        if failure.is_hung:
+            self._processes.stop()
+        if planned.start < failure.game:
+            with contextlib.suppress(BrokenExecutor):
+                outcome = self._alone(work, Chunk(planned.start, failure.game))
+                if not outcome.failure:
+                    yield outcome.done, outcome.result
+
+    def _find_killer(self, work: Work) -> Outcome:
+        """A dead worker's error names no task, so play each game that was under way again, alone."""
+        self._processes.stop()
+        suspects = [(task, state) for task in self._out.values() if (state := _last_state(task))]
+        for task, state in suspects:
+            began = time.monotonic()
+            try:
+                failure = self._alone(work, Chunk(state.game, state.game + 1)).failure
+            except BrokenExecutor:
+                self._processes.stop()
+                hung = time.monotonic() - began > self._timeout
+                what = overrun(self._timeout) if hung else "killed its worker process"
+                failure = Failure.at(_last_state(*self._out.values()) or state, what)
+            if failure:
+                return Outcome(task.chunk, task.chunk, 0.0, failure=failure)
+        _report_death(work, [state for _, state in suspects])
+
+
+def _last_state(task: Task) -> State | None:
+    """Where the task had got to, if it had begun a game."""
+    with contextlib.suppress(OSError, ValueError):
+        state = State.from_buffer_copy(task.beacon.read_bytes() if task.beacon else b"")
+        return state if state.round else None
+    return None
+
+
+def _report_death(work: Work, states: list[State]) -> NoReturn:
+    labels = ", ".join(dict.fromkeys(label for lineup in work.lineups for label in lineup.labels))
+    games = " or ".join(f"game {state.game}, round {state.round}" for state in states[:4])
+    raise RunError(
+        f"A worker process died while playing {labels}{f' ({games})' if games else ''}. It did not "
+        "happen again, so it was probably killed from outside or ran out of memory."
+    )
+
+
+def _sendable(work: Work, tasks: Iterable[Task]) -> Iterable[Task]:
+    """Pickle classes here, where a failure can be explained, and not in a worker's feeder."""
+    for lineup in work.lineups:
+        for entrant in lineup.entrants:
+            entrant.origin.__reduce_ex__(2)
+    return tasks
+
+
+def _in_parallel(tasks: Iterable[Task], backend: Any, at_once: int) -> Iterator[Outcome]:
+    parallel = joblib.Parallel(
+        max(2, at_once), backend, "generator_unordered", batch_size=1, pre_dispatch=at_once
+    )
+    outcomes = parallel(joblib.delayed(run_task)(task) for task in tasks)
+    try:
+        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it before the filter)
+            yield outcome
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib objects to being stopped early
+            outcomes.close()

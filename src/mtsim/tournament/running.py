@@ -1,0 +1,120 @@
+"""Playing a run into its folder, from the start or from where it stopped."""
+
+import contextlib
+import dataclasses
+import errno
+import shutil
+from pathlib import Path
+
+from mtsim.errors import InputError, RunError, StrategyError
+from mtsim.messages import command_line, notify, progress
+from mtsim.rules.ruleset import tile_set, tiles_each, turn_limit
+from mtsim.store.layout import MANIFEST, choose_folder, make_folder, tables_of
+from mtsim.store.manifest import Manifest, read_manifest
+from mtsim.store.writer import RunWriter, locked
+from mtsim.tournament.pool import Pool
+from mtsim.tournament.records import record_of, restore_setup
+from mtsim.tournament.setup import Setup
+from mtsim.tournament.work import Storing
+
+# Measured on both presets at 2, 4 and 8 players, and rounded up.
+_BYTES_A_GAME_ROW, _BYTES_A_ROUND_ROW, _BYTES_A_LISTED_TILE, _BYTES_A_TURN_ROW = 3, 4, 1.7, 5.2
+_TURN_ROWS_A_TILE, _TURNS_A_TILE = 1.6, 0.7
+
+
+def estimated_bytes(manifest: Manifest, games: int) -> float:
+    rules, players, tiles = manifest.rules, manifest.players, len(tile_set(manifest.rules))
+    rounds: float = rules.rounds
+    if turn_limit(rules):
+        rounds = min(rounds, 1 + turn_limit(rules) / (_TURNS_A_TILE * tiles))
+    round_row = _BYTES_A_ROUND_ROW + _BYTES_A_LISTED_TILE * tiles_each(rules, players)
+    a_game = {
+        "games": players * _BYTES_A_GAME_ROW,
+        "rounds": rounds * players * round_row,
+        "turns": rounds * tiles * _TURN_ROWS_A_TILE * _BYTES_A_TURN_ROW,
+    }
+    return games * sum(a_game[table] for table in tables_of(manifest.log))
+
+
+def check_space(folder: Path, needed: float) -> None:
+    existing = next(
+        path for path in (folder.absolute(), *folder.absolute().parents) if path.exists()
+    )
+    free = shutil.disk_usage(existing).free
+    if needed > free:
+        raise InputError(
+            f"These games would take about {needed / 1e9:,.2f} GB, but {free / 1e9:,.2f} GB is "
+            f"free for {folder}. Free some space, play fewer games, or start a run that stores "
+            "less: --log rounds takes about a tenth as much as turns, --log games a thousandth."
+        )
+
+
+def new_manifest(setup: Setup, games: int, log: str) -> Manifest:
+    entrants = [record_of(entrant) for entrant in setup.entrants]
+    return Manifest(setup.seed, setup.players, games, tables_of(log)[-1], entrants, setup.rules)
+
+
+def start_run(setup: Setup, manifest: Manifest, folder: Path, pool: Pool, label: str) -> None:
+    """`folder` must be free, and the setup prepared."""
+    make_folder(folder)
+    with locked(folder):
+        if (folder / MANIFEST).exists():
+            choose_folder(folder)  # another process took it meanwhile, so this refuses
+        _play(setup, RunWriter(folder, manifest), pool, label)
+
+
+def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
+    read_manifest(folder)  # so that a folder which is no run gets no lock file
+    with locked(folder):
+        manifest = read_manifest(folder)
+        if games is not None and games < manifest.games:
+            raise InputError(
+                f"{folder} is a run of {manifest.games:,} games, and --games can only extend it."
+            )
+        manifest = dataclasses.replace(manifest, games=games or manifest.games)
+        writer = RunWriter(folder, manifest)
+        missing = sum(chunk.games for chunk in writer.missing)
+        if not missing:
+            with writer:
+                notify(f"{folder} already has all of its {manifest.games:,} games.")
+            return
+        setup = restore_setup(manifest)
+        check_space(folder, estimated_bytes(manifest, missing))
+        setup.prepare()
+        notify(f"Playing {missing:,} more games into {folder}.")
+        with pool:
+            _play(setup, writer, pool, "Playing")
+
+
+def _play(setup: Setup, writer: RunWriter, pool: Pool, label: str) -> None:
+    manifest = writer.manifest
+    staging = writer.staging if pool.shares_disk else None
+    work = Storing([setup], tables_of(manifest.log), manifest.run_id, staging)
+    try:
+        with (
+            writer,
+            progress(label, manifest.games, writer.game_count) as advance,
+            contextlib.closing(pool.play(work, writer.missing)) as pieces,
+        ):
+            for chunk, drafts in pieces:
+                writer.commit(chunk, drafts)
+                advance(chunk.games)
+    except KeyboardInterrupt:
+        notify(f"Interrupted. {_kept(writer)} {_how_to_resume(writer)}")
+        raise
+    except StrategyError as error:
+        raise StrategyError(f"{error}\n{_kept(writer)}") from None
+    except (OSError, RunError) as error:
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        cause = "The disk is full. Free some space." if is_full else str(error)
+        raise RunError(f"{cause}\n{_kept(writer)} {_how_to_resume(writer)}") from None
+
+
+def _kept(writer: RunWriter) -> str:
+    return (
+        f"{writer.game_count:,} of {writer.manifest.games:,} games are stored in {writer.folder}."
+    )
+
+
+def _how_to_resume(writer: RunWriter) -> str:
+    return f"To go on: {command_line(['mtsim', 'resume', writer.folder])}"

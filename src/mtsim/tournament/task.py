@@ -1,0 +1,190 @@
+"""One chunk of work, as a worker does it: in a thread, watched for a game that runs too long."""
+
+import contextlib
+import ctypes
+import dataclasses
+import faulthandler
+import functools
+import mmap
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mtsim.engine.state import State
+from mtsim.errors import MtsimError, RunError
+from mtsim.plugins.blame import describe, method_line, own_line
+from mtsim.plugins.origins import Builtin
+from mtsim.rules.ruleset import RULES_VERSION
+from mtsim.store.layout import Chunk
+from mtsim.tournament.failures import Failure
+from mtsim.tournament.host import Host, StrategyFailed
+from mtsim.tournament.work import Work
+
+_WATCH_SECONDS = 0.1
+_STEP_SECONDS = 0.2
+#: How long past the timeout a worker whose watcher cannot run is left alive.
+_GRACE_SECONDS = 2.0
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Task:
+    work: Work
+    chunk: Chunk
+    #: After this long the task returns what it has, so that little is lost to an interruption.
+    seconds: float
+    timeout: float
+    #: A file to keep the game's state in, which the parent can read if the worker dies.
+    beacon: Path | None = None
+    rules_version: int = RULES_VERSION
+
+
+class Outcome(NamedTuple):
+    planned: Chunk
+    done: Chunk
+    seconds: float
+    result: Any = None
+    failure: Failure | None = None
+
+
+def run_task(task: Task) -> Outcome:
+    attempt = _Attempt(task)
+    thread = threading.Thread(target=attempt.run, daemon=True)
+    thread.start()
+    try:
+        attempt.watch(thread)
+    finally:
+        attempt.is_cancelled = True
+        if task.beacon:
+            faulthandler.cancel_dump_traceback_later()
+        if thread.is_alive():
+            _interrupt(thread)
+    if attempt.error:
+        raise attempt.error
+    if task.beacon:
+        with contextlib.suppress(OSError):
+            task.beacon.unlink()
+    return attempt.outcome
+
+
+def _interrupt(thread: threading.Thread) -> None:
+    """Stop a thread that is running Python. One that is in compiled code or asleep goes on."""
+    stop = ctypes.py_object(KeyboardInterrupt)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), stop)
+    thread.join(_STEP_SECONDS * 2)
+
+
+def _state_in(beacon: Path | None) -> State:
+    if beacon:
+        with contextlib.suppress(OSError):  # a full disk only costs detail in one message
+            beacon.write_bytes(bytes(ctypes.sizeof(State)))
+            with beacon.open("r+b") as file:
+                return State.from_buffer(mmap.mmap(file.fileno(), 0))
+    return State()
+
+
+@functools.cache
+def _nowhere() -> int:
+    return os.open(os.devnull, os.O_WRONLY)
+
+
+class _Attempt:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.outcome = Outcome(task.chunk, Chunk(task.chunk.start, task.chunk.start), 0.0)
+        self.error: BaseException | None = None
+        self.is_cancelled = False
+        self._host: Host | None = None
+        self._next_game = task.chunk.start
+
+    def run(self) -> None:
+        try:
+            host = self._host = self._load()
+            began = time.monotonic()
+            result = self.task.work.perform(host, self._steps(began))
+            done = Chunk(self.task.chunk.start, self._next_game)
+            self.outcome = Outcome(self.task.chunk, done, time.monotonic() - began, result)
+        except StrategyFailed as failed:
+            with contextlib.suppress(KeyboardInterrupt):
+                self._explain(failed.__cause__ or failed)
+        except BaseException as error:
+            self.error = None if self.is_cancelled else error
+
+    def _load(self) -> Host:
+        work = self.task.work
+        entrants = [each for lineup in work.lineups for each in lineup.entrants]
+        with _loading:
+            builtins = {
+                (each.origin, each.code) for each in entrants if type(each.origin) is Builtin
+            }
+            same_bots = all(origin.digest == code for origin, code in builtins)
+            if self.task.rules_version != RULES_VERSION or not same_bots:
+                raise RunError("A worker has another version of mtsim. Install the same on all.")
+            return Host(work.lineups, work.tables, _state_in(self.task.beacon))
+
+    def _steps(self, began: float) -> Iterator[Chunk]:
+        """Ranges that each take a moment, for as long as the task's time lasts."""
+        size = 1
+        while self._next_game < self.task.chunk.stop and not self.is_cancelled:
+            step_began = time.monotonic()
+            step = Chunk(self._next_game, min(self._next_game + size, self.task.chunk.stop))
+            yield step
+            self._next_game, now = step.stop, time.monotonic()
+            if now - began > self.task.seconds:
+                return
+            size *= 2 if now - step_began < _STEP_SECONDS else 1
+
+    def _fail(self, failure: Failure) -> None:
+        if not self.is_cancelled:
+            self.outcome = self.outcome._replace(failure=failure)
+
+    def _explain(self, error: BaseException) -> None:
+        assert self._host is not None
+        failure = Failure.at(self._host.state, "failed")
+        setup = self.task.work.lineups[failure.lineup]
+        culprit = failure.culprit(setup)
+        contender = culprit.contender()
+        if contender.is_compiled:
+            # Compiled tracebacks have no lines, so meet the same error again in Python.
+            self._host = Host([setup], uncompiled=[culprit.label])
+            try:
+                list(self._host.play(failure.game, failure.game + 1))
+            except StrategyFailed as again:
+                error = again.__cause__ or error
+        place = own_line(traceback.walk_tb(error.__traceback__), contender.cls)
+        cause = str(error) if isinstance(error, MtsimError) else describe(error)
+        place = place or method_line(contender.cls)
+        self._fail(dataclasses.replace(failure, detail=f"  {cause}\n  {place}".rstrip()))
+
+    def watch(self, thread: threading.Thread) -> None:
+        current, since = None, time.monotonic()
+        while thread.is_alive():
+            if self.task.beacon:
+                # This needs no GIL, so it ends even a hang that keeps this thread from running.
+                seconds = self.task.timeout + _GRACE_SECONDS
+                faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere())
+            thread.join(_WATCH_SECONDS)
+            host = self._host
+            game = (host.state.lineup, host.state.game) if host and host.is_playing else None
+            if game is None or game != current:
+                current, since = game, time.monotonic()
+            elif host and time.monotonic() - since > self.task.timeout:
+                self._fail(Failure.at(host.state, *_overrun(thread, self.task.timeout), True))
+                return
+
+
+def _overrun(thread: threading.Thread, timeout: float) -> tuple[str, str]:
+    frame = sys._current_frames().get(thread.ident or 0)
+    place = own_line(reversed(list(traceback.walk_stack(frame)))) if frame else ""
+    advice = "  If it is only slow, raise --timeout."
+    return overrun(timeout), f"  {place}\n{advice}" if place else advice
+
+
+def overrun(timeout: float) -> str:
+    return f"was still thinking when the timeout of {timeout:g} s a game ran out"
