@@ -1,3 +1,33 @@
+"""The command that tells one stored game."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+import mtsim
+from mtsim.cli import options as opt
+from mtsim.messages import notify
+
 commands = typer.Typer()
+
+
+@commands.command()
+def replay(
+    run: opt.RunFolder,
+    game: Annotated[int, typer.Argument(metavar="GAME", help="The game's number, from 0.")],
+    round: Annotated[int | None, typer.Option(metavar="R", help="Only this round, from 1.")] = None,
+    seat: Annotated[
+        int | None, typer.Option(metavar="S", help="Only what this seat saw; seats count from 0.")
+    ] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page that draws the table.")
+    ] = None,
+    rerun: Annotated[
+        bool, typer.Option("--rerun", help="With no turn log, allow the run's plugins to run.")
+    ] = False,
+) -> None:
+    """Tell one game, turn by turn."""
+    print(mtsim.load(run).replay(game, round, seat=seat, html=html, rerun=rerun))
+    if html:
+        notify(f"Wrote {html}.")

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from mtsim.errors import InputError
+from mtsim.plugins.catalog import builtin_files
 from mtsim.plugins.entrants import Entrant, resolve
 from mtsim.plugins.naming import parse_name, split_class
 from mtsim.plugins.origins import Builtin, InMemory
@@ -45,14 +46,24 @@ def restore_setup(manifest: Manifest, strict: bool = True) -> Setup:
         )
     entrants = {record.label: record for record in manifest.entrants}
     loaded = {label: _restore(record) for label, record in entrants.items()}
-    for label, record in entrants.items():
-        if strict and loaded[label].code != record.code:
-            raise ChangedSinceRun(
-                f"The code of strategy '{label}' has changed since this run began, so new games "
-                "would not match the stored ones. Put the old code back, or start a new run."
-            )
     in_order = tuple(loaded[record.label] for record in manifest.entrants)
-    return Setup(in_order, manifest.rules, manifest.players, manifest.seed)
+    setup = Setup(in_order, manifest.rules, manifest.players, manifest.seed)
+    if strict and (changed := changed_labels(manifest, setup)):
+        raise ChangedSinceRun(
+            f"The code of strategy '{changed[0]}' has changed since this run began, so new games "
+            "would not match the stored ones. Put the old code back, or start a new run."
+        )
+    return setup
+
+
+def changed_labels(manifest: Manifest, restored: Setup) -> list[str]:
+    pairs = zip(manifest.entrants, restored.entrants, strict=True)
+    return list(dict.fromkeys(then.label for then, now in pairs if then.code != now.code))
+
+
+def is_builtin(record: EntrantRecord) -> bool:
+    """Whether restoring it runs only mtsim's code. Anyone can edit `origin`, so it is no proof."""
+    return not record.module and record.target in {f"builtin:{name}" for name in builtin_files()}
 
 
 def _restore(record: EntrantRecord) -> Entrant:

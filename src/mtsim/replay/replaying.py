@@ -1,0 +1,66 @@
+"""`mtsim replay`."""
+
+import os
+from pathlib import Path
+
+from mtsim.errors import InputError, RunError
+from mtsim.replay.page import as_page
+from mtsim.replay.rebuilding import Disagreement, rebuild
+from mtsim.replay.rerunning import changed_rules, play_again
+from mtsim.replay.scenes import Replay
+from mtsim.replay.text import as_text
+from mtsim.rules.limits import MAX_GAMES
+from mtsim.rules.values import read_whole
+from mtsim.store.reader import StoredRun
+
+
+def replay(
+    stored: StoredRun,
+    game: int,
+    round: int | None,
+    seat: int | None,
+    html: str | os.PathLike[str] | None,
+    rerun: bool,
+) -> str:
+    game = read_whole("game", game, 0, MAX_GAMES)
+    if seat is not None:
+        seat = read_whole("seat", seat, 0, stored.manifest.players - 1)
+    rebuilt = _rebuilt(stored, game, round, seat, rerun)
+    if html is not None:
+        _write_page(Path(html).expanduser(), as_page(rebuilt))
+    return as_text(rebuilt)
+
+
+def _rebuilt(
+    stored: StoredRun, game: int, round: int | None, seat: int | None, rerun: bool
+) -> Replay:
+    seats = stored.one_game("games", game).sort("seat")
+    labels, totals = seats["strategy"].to_list(), tuple(seats["score"])
+    turns, notes = (
+        (stored.one_game("turns", game), [])
+        if stored.has("turns")
+        else play_again(stored, game, rerun)
+    )
+    try:
+        rounds = rebuild(stored.manifest, game, turns.to_dicts(), seat)
+        if tuple(player.total for player in rounds[-1].scenes[-1].players) != totals:
+            raise Disagreement("the final scores")
+    except Disagreement as place:
+        cause = " ".join(changed_rules(stored)) or "The run's files have been altered."
+        raise RunError(
+            f"The log of game {game} and the engine disagree at {place}. {cause} "
+            f"To make the run again: {stored.manifest.command}"
+        ) from None
+    shown = rounds if round is None else [rounds[read_whole("round", round, 1, len(rounds)) - 1]]
+    # The seed would give away every hidden tile.
+    detail = f"seed {stored.manifest.seed}" if seat is None else f"as seat {seat} saw it"
+    title = f"Game {game} of {stored.path.resolve().name}, {detail}"
+    return Replay(title, labels, notes, shown, len(rounds), totals)
+
+
+def _write_page(path: Path, page: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(page, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --html.") from None

@@ -1,0 +1,69 @@
+"""What a replay shows. These hold no tile that the viewer did not see."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mtsim.strategy.move import Action
+
+
+class Laid(NamedTuple):
+    """A tile on a train, the way round that it lies."""
+
+    near: int
+    far: int
+    is_wild: bool
+
+    def __str__(self) -> str:
+        return f"{'wild:' * self.is_wild}{self.near}-{self.far}"
+
+
+class Player(NamedTuple):
+    #: A hidden tile is `NONE`.
+    hand: tuple[int, ...]
+    total: int
+    has_marker: bool
+    skips: int
+
+
+class Event(NamedTuple):
+    action: Action
+    turn: int
+    #: How many legal moves there were; 0 if the player had no say, or their hand is hidden.
+    choices: int
+
+
+class Scene(NamedTuple):
+    """A deal or a move, what followed by itself, and the table afterwards. Seats are absolute."""
+
+    events: list[Event]
+    players: list[Player]
+    #: By seat, and then `MEXICAN`.
+    trains: dict[int, tuple[Laid, ...]]
+    open_double: int
+    direction: int
+    boneyard: int
+
+
+class Round(NamedTuple):
+    number: int
+    engine: int
+    dealt: list[tuple[int, ...]]
+    scenes: list[Scene]
+    scores: tuple[int, ...]
+    #: A seat, or `NONE` if the round was blocked.
+    went_out: int
+
+
+@dataclass(frozen=True)
+class Replay:
+    title: str
+    #: The strategy in each seat.
+    labels: list[str]
+    notes: list[str]
+    #: Those to show, out of `round_count`.
+    rounds: list[Round]
+    round_count: int
+    totals: tuple[int, ...]
+
+    def name(self, seat: int) -> str:
+        return f"{self.labels[seat]} (seat {seat})"

@@ -1,0 +1,95 @@
+"""The sentences of a replay, in a player's words."""
+
+from collections.abc import Iterable
+
+from mtsim.replay.scenes import Event, Replay, Round, Scene
+from mtsim.rules.tiles import MEXICAN, NONE, Word, is_word, tile_name
+from mtsim.strategy.move import Action
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def sentence(replay: Replay, scene: Scene, event: Event) -> str:
+    choices = f" [{event.choices} choices]" if event.choices > 1 else ""
+    return f"{replay.name(event.action.seat)} {_deed(replay, scene, event.action)}.{choices}"
+
+
+def opening(round: Round) -> str:
+    return f"Round {round.number}: the engine is {round.engine}-{round.engine}."
+
+
+def ending(replay: Replay, round: Round) -> str:
+    if round.went_out == NONE:
+        return "The boneyard is empty and nobody can play: the round is blocked."
+    return f"{replay.name(round.went_out)} goes out."
+
+
+def outcome(replay: Replay) -> str:
+    lowest = min(replay.totals)
+    winners = [replay.name(seat) for seat, total in enumerate(replay.totals) if total == lowest]
+    verb = "wins the game" if len(winners) == 1 else "share the win"
+    return f"{' and '.join(winners)} {verb} with {counted(lowest, 'point')}."
+
+
+def hand_text(hand: tuple[int, ...]) -> str:
+    return counted(len(hand), "tile") if NONE in hand else listed(map(_tile, hand))
+
+
+def listed(items: Iterable[object]) -> str:
+    return " ".join(map(str, items)) or "nothing"
+
+
+def _tile(tile: int) -> str:
+    if tile == NONE:
+        return "a tile"
+    return tile_name(tile).title() if is_word(tile) else tile_name(tile)
+
+
+def _train(replay: Replay, train: int, actor: int) -> str:
+    names = {MEXICAN: "the Mexican train", actor: "their own train"}
+    return names.get(train) or f"the train of {replay.name(train)}"
+
+
+def _deed(replay: Replay, scene: Scene, action: Action) -> str:
+    if action.action == "word":
+        return f"plays {_tile(action.tile)}{_effect(replay, scene, action)}"
+    if action.action == "place":
+        wild = "a Wild as " * (action.tile == Word.WILD)
+        train = _train(replay, action.train, action.seat)
+        cover = ", a double to be covered" * (scene.open_double != NONE)
+        return f"plays {wild}{action.near}-{action.far} on {train}{cover}"
+    return {
+        "hunt": f"draws {_tile(action.tile)}, looking for the engine",
+        "open": f"puts the engine, {_tile(action.tile)}, on the hub",
+        "draw": f"draws {_tile(action.tile)}",
+        "mark": "passes, with their marker up",
+        "pass": "adds nothing" if scene.open_double == NONE else "leaves the double uncovered",
+        "skipped": "loses the turn to a Skip",
+    }[action.action]
+
+
+def _effect(replay: Replay, scene: Scene, action: Action) -> str:
+    if action.tile == Word.REVERSE:
+        return f": play now goes {direction_name(scene)}"
+    if action.tile == Word.DERAIL:
+        side = "left" if action.direction == 1 else "right"
+        return f": the last tile of each started personal train moves {side}"
+    if action.target == NONE:
+        return " as their last tile"
+    if action.tile == Word.TWIST:
+        end = scene.trains[action.target][-1].far
+        return f" on {_train(replay, action.target, action.seat)}, which now ends in {end}"
+    target = replay.name(action.target)
+    if action.tile == Word.TRADE:
+        return f" with {target}, giving {_tile(action.gave)} and taking {_tile(action.got)}"
+    if action.tile == Word.DRAW:
+        if action.got == NONE and not scene.boneyard:
+            return f" on {target}; the boneyard is now empty"
+        return f" on {target}, who draws {_tile(action.got)}"
+    return f" on {target}"
+
+
+def direction_name(scene: Scene) -> str:
+    return "clockwise" if scene.direction == 1 else "anticlockwise"
