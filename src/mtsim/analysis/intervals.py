@@ -1,0 +1,190 @@
+"""95% intervals that take the game as the unit, since seats and rounds of one game go together."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from numpy.typing import NDArray
+from scipy import special
+
+from mtsim.rules.tiles import MAX_PLAYERS
+
+#: The chance that an interval misses.
+ALPHA = 0.05
+Z = float(special.ndtri(1 - ALPHA / 2))
+#: However a win is shared, each seat's part is a whole number of these.
+WIN_PARTS = math.lcm(*range(1, MAX_PLAYERS + 1))
+
+
+class Estimate(NamedTuple):
+    """A figure and its 95% interval. What the data cannot give is NaN."""
+
+    value: float
+    low: float
+    high: float
+
+    def fields(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
+def t_critical(games: float, alpha: float = ALPHA) -> float:
+    """How many standard errors an interval reaches on each side."""
+    return float(special.stdtrit(games - 1, 1 - alpha / 2))
+
+
+def t_interval(value: float, variance: float, games: float) -> Estimate:
+    """`variance` is that of the estimate itself."""
+    reach = t_critical(games) * math.sqrt(variance) if games > 1 else math.nan
+    return Estimate(value, value - reach, value + reach)
+
+
+def mean_interval(values: NDArray[Any]) -> Estimate:
+    """The mean of independent values, one for each game."""
+    return Sums.of(values, np.ones(len(values))).mean()
+
+
+class Sums(NamedTuple):
+    """All that an interval for sum(y) / sum(n) needs, where each game gives one y and one n."""
+
+    #: How many games have an n above zero.
+    games: float = 0.0
+    y: float = 0.0
+    n: float = 0.0
+    yy: float = 0.0
+    yn: float = 0.0
+    nn: float = 0.0
+
+    @classmethod
+    def of(cls, tops: NDArray[Any], bottoms: NDArray[Any]) -> "Sums":
+        y, n = np.asarray(tops, float), np.asarray(bottoms, float)
+        return cls(*(float(each.sum()) for each in (n > 0, y, n, y * y, y * n, n * n)))
+
+    def plus(self, other: Sequence[float]) -> "Sums":
+        return Sums(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+    def scaled(self, factor: float) -> "Sums":
+        """As if every y were divided by `factor`."""
+        return self._replace(y=self.y / factor, yy=self.yy / factor**2, yn=self.yn / factor)
+
+    @property
+    def variance(self) -> float:
+        """Of the ratio, from the spread between games."""
+        if self.games <= 1:
+            return math.nan
+        ratio = self.y / self.n
+        squares = max(0.0, self.yy - 2 * ratio * self.yn + ratio**2 * self.nn)
+        return squares / self.n**2 * self.games / (self.games - 1)
+
+    def mean(self) -> Estimate:
+        return t_interval(self.y / self.n, self.variance, self.games) if self.n else UNKNOWN
+
+    def share(self, ceiling: float = 1.0) -> Estimate:
+        """For a ratio that must lie from 0 to `ceiling`. Unlike `mean`, it holds at both ends.
+
+        This is Clopper and Pearson's interval, on the number of independent trials that would
+        give the variance seen (Korn and Graubard's method).
+        """
+        if not self.n:
+            return UNKNOWN
+        value = self.y / self.n
+        share = min(1.0, value / ceiling)
+        trials = self.n**2 / self.nn  # the fewest: each game's trials all go the same way
+        if 0 < share < 1 and self.variance > 0:
+            implied = share * (1 - share) * ceiling**2 / self.variance
+            trials = max(trials, min(implied * (Z / t_critical(self.games)) ** 2, self.n * ceiling))
+        hits, misses = share * trials, (1 - share) * trials
+        low = special.betaincinv(hits, misses + 1, ALPHA / 2) if hits else 0.0
+        high = special.betaincinv(hits + 1, misses, 1 - ALPHA / 2) if misses else 1.0
+        return Estimate(value, float(low) * ceiling, max(value, float(high) * ceiling))
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The sum of `top` over the sum of `bottom`, or over the number of rows."""
+
+    top: pl.Expr
+    bottom: pl.Expr | None = None
+    #: Each game's `top` is a whole number of 1/parts. Summing whole numbers is exact, so the
+    #: result does not depend on how the games were split among files.
+    parts: int = field(default=1, kw_only=True)
+
+    def estimate(self, sums: Sums) -> Estimate:
+        return sums.mean()
+
+
+class Share(Mean):
+    """A Mean that lies from 0 to 1."""
+
+    def estimate(self, sums: Sums) -> Estimate:
+        return sums.share()
+
+
+class Ratios:
+    """Streams a table into ratios for each group, with errors clustered by game.
+
+    tally = Ratios(["strategy"], score=Mean(pl.col("score")), out=Share(pl.col("went_out")))
+    for piece in stored.pieces("rounds"):
+        tally.add(piece)
+    tally.frame()  # strategy, games, score, score_low, score_high, out, out_low, out_high
+    """
+
+    def __init__(self, by: Sequence[str], **measures: Mean) -> None:
+        self._by, self._measures = list(by), measures
+        self._sums: dict[tuple[Any, ...], dict[str, Sums]] = {}
+
+    def add(self, rows: pl.LazyFrame) -> None:
+        """`rows` has a `game` column, and no game's rows are split between two calls."""
+        measures = self._measures.items()
+        by_game = rows.group_by("game", *self._by).agg(
+            term for name, measure in measures for term in _game_totals(name, measure)
+        )
+        terms = [_sums(name) for name in self._measures]
+        totals = by_game.group_by(self._by).agg(terms) if self._by else by_game.select(terms)
+        for row in totals.collect().iter_rows(named=True):
+            held = self._sums.setdefault(tuple(row[key] for key in self._by), {})
+            for name in self._measures:
+                held[name] = held.get(name, Sums()).plus(list(row[name].values()))
+
+    def sums(self, name: str, *key: object) -> Sums:
+        """One measure's sums for one group, all zero if it was never seen."""
+        return self._sums.get(key, {}).get(name, Sums()).scaled(self._measures[name].parts)
+
+    def estimate(self, name: str, *key: object) -> Estimate:
+        return self._measures[name].estimate(self.sums(name, *key))
+
+    def fields(self, *key: object) -> dict[str, float]:
+        """Every measure of one group, as NAME, NAME_low and NAME_high."""
+        found: dict[str, float] = {}
+        for name in self._measures:
+            found |= self.estimate(name, *key).fields(name)
+        return found
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each group seen, sorted: its keys, `games`, and its `fields`."""
+        rows = [
+            (*key, int(max(each.games for each in sums.values())), *self.fields(*key).values())
+            for key, sums in self._sums.items()
+        ]
+        frame = pd.DataFrame(rows, columns=[*self._by, "games", *self.fields()])
+        return frame.sort_values(self._by, ignore_index=True)
+
+
+def _game_totals(name: str, measure: Mean) -> list[pl.Expr]:
+    top = measure.top.cast(pl.Float64).sum()
+    bottom = pl.len() if measure.bottom is None else measure.bottom.cast(pl.Float64).sum()
+    if measure.parts > 1:
+        top = (top * measure.parts).round()
+    return [top.alias(f"{name} y"), bottom.cast(pl.Float64).alias(f"{name} n")]
+
+
+def _sums(name: str) -> pl.Expr:
+    y, n = pl.col(f"{name} y"), pl.col(f"{name} n")
+    terms = zip(Sums._fields, (n > 0, y, n, y * y, y * n, n * n), strict=True)
+    return pl.struct(term.sum().alias(field) for field, term in terms).alias(name)
