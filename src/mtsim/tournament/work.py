@@ -69,7 +69,10 @@ class Storing:
 
 @dataclass(frozen=True)
 class Scoring:
-    """Returns an array by lineup, game and WIN, SCORE or MARGIN, for each lineup's first entrant."""
+    """Returns an array by lineup, game and WIN, SCORE or MARGIN, for each lineup's first entrant.
+
+    With more entrants than seats, the games that it sat out are left out.
+    """
 
     lineups: Sequence[Setup]
     most_games: int = 20_000
@@ -95,5 +98,6 @@ def _first_entrant(host: Host) -> NDArray[np.float64]:
         for column in (games.entrant, games.win, games.score)
     )
     own = score[entrant == 0]
-    others = (score.reshape(-1, players).sum(axis=1) - own) / (players - 1)
+    totals = np.repeat(score.reshape(-1, players).sum(axis=1), players)[entrant == 0]
+    others = (totals - own) / (players - 1)
     return np.column_stack([win[entrant == 0], own, others - own])
