@@ -23,6 +23,10 @@ def notify(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def command_line(words: Iterable[object]) -> str:
     """A command, quoted for this system's shell."""
     texts = [str(word) for word in words]

@@ -1,11 +1,11 @@
 """A replay as one self-contained page."""
 
 from collections.abc import Iterator
-from importlib import resources
 from typing import Any
 
 import jinja2
 
+from mtsim.messages import counted
 from mtsim.replay import wording
 from mtsim.replay.scenes import Replay, Round, Scene
 from mtsim.rules.tiles import MEXICAN, NONE, tile_name
@@ -14,10 +14,7 @@ _FACE_DOWN = "?"
 
 
 def as_page(replay: Replay) -> str:
-    def source(name: str) -> str:
-        return resources.files("mtsim.replay").joinpath(name).read_text(encoding="utf-8")
-
-    templates = jinja2.Environment(loader=jinja2.FunctionLoader(source), autoescape=True)
+    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
     rounds = [list(_changes(replay, round)) for round in replay.rounds]
     return templates.get_template("page.html").render(replay=replay, rounds=rounds)
 
@@ -39,7 +36,7 @@ def _step(replay: Replay, round: Round, scene: Scene) -> dict[str, Any]:
     lines = [wording.sentence(replay, scene, event) for event in scene.events]
     if is_deal:
         hunts = sum(event.action.action == "hunt" for event in scene.events)
-        lines[:hunts] = [f"The hunt takes {wording.counted(hunts, 'draw')}."] * (hunts > 0)
+        lines[:hunts] = [f"The hunt takes {counted(hunts, 'draw')}."] * (hunts > 0)
         lines.insert(0, wording.opening(round))
     if is_end:
         lines.append(wording.ending(replay, round))

@@ -75,6 +75,19 @@ def _as_logged(action: Action) -> dict[str, object]:
     return row | {"train": MEXICAN_IN_LOG} if action.train == MEXICAN else row
 
 
+def _with_lost_turns_apart(scene: Scene) -> list[Scene]:
+    """The engine runs on through skipped turns, but a reader wants to see each Skip lie first."""
+    *earlier, last = scene.events
+    if last.action.action != "skipped" or not earlier:
+        return [scene]
+    players = [
+        player._replace(skips=player.skips + (seat == last.action.seat))
+        for seat, player in enumerate(scene.players)
+    ]
+    before = scene._replace(events=earlier, players=players)
+    return [*_with_lost_turns_apart(before), scene._replace(events=[last])]
+
+
 class _WatchedGame(Game):
     def __init__(self, manifest: Manifest, number: int, viewer: int | None) -> None:
         #: The turn log's rows so far, with nothing hidden.
@@ -98,7 +111,7 @@ class _WatchedGame(Game):
 
     def note_scene(self) -> None:
         if self._state.event_count > self._noted_events:
-            self.scenes[self.round].append(self._scene())
+            self.scenes[self.round] += _with_lost_turns_apart(self._scene())
 
     def _scene(self) -> Scene:
         state = self._state
@@ -122,11 +135,12 @@ class _WatchedGame(Game):
         turn, choices = bits_of(aftermath, journal.TURN_NUMBER), bits_of(aftermath, journal.CHOICES)
         action = read_action(state, event, relative=False)
         self.log.append(_as_logged(action) | {"round": self.round, "turn": turn})
+        got_a_tile = action.got != NONE
         if self._viewer not in (None, action.seat):
             choices = 0
         if self._viewer is not None:
             action = read_action(state, journal.as_seen_by(state, event, self._viewer), False)
-        return Event(action, turn, choices)
+        return Event(action, turn, choices, got_a_tile)
 
     def _as_seen(self, seat: int, hand: tuple[int, ...]) -> tuple[int, ...]:
         return hand if self._viewer in (None, seat) else (NONE,) * len(hand)

@@ -11,6 +11,7 @@ from mtsim.replay.scenes import Replay
 from mtsim.replay.text import as_text
 from mtsim.rules.limits import MAX_GAMES
 from mtsim.rules.values import read_whole
+from mtsim.store.layout import write_whole
 from mtsim.store.reader import StoredRun
 
 
@@ -60,7 +61,9 @@ def _rebuilt(
 
 def _write_page(path: Path, page: str) -> None:
     try:
+        if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{path} exists and is not a page. Give --html a name like game.html.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8", errors="replace")
+        write_whole(path, page.encode(errors="replace"))
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --html.") from None

@@ -30,10 +30,12 @@ class Event(NamedTuple):
     turn: int
     #: How many legal moves there were; 0 if the player had no say, or their hand is hidden.
     choices: int
+    #: Whether a tile changed hands in `action.got`, which may itself be hidden.
+    got_a_tile: bool
 
 
 class Scene(NamedTuple):
-    """A deal or a move, what followed by itself, and the table afterwards. Seats are absolute."""
+    """A deal, a move or a lost turn, and the table afterwards. Seats are absolute."""
 
     events: list[Event]
     players: list[Player]

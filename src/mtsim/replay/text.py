@@ -37,20 +37,20 @@ def _round(replay: Replay, round: Round) -> Iterator[str]:
             heading = ""
         if turn and event.action.action != "skipped":
             yield _line(f"  Hand: {wording.hand_text(scene.players[event.action.seat].hand)}")
-            ends = ", ".join(_end(scene, round, train) for train in scene.trains)
+            ends = ", ".join(_end(scene, train) for train in scene.trains)
             yield _line(f"  Ends: {ends}. Boneyard: {scene.boneyard}.")
     yield from _ending(replay, round)
 
 
-def _end(scene: Scene, round: Round, train: int) -> str:
+def _end(scene: Scene, train: int) -> str:
     tiles = scene.trains[train]
-    flags = ["open double"] * (scene.open_double == train) + ["not started"] * (not tiles)
+    flags = ["open double"] * (scene.open_double == train)
     if train != MEXICAN:
         player = scene.players[train]
         flags += ["marker"] * player.has_marker + ["Skip"] * player.skips
     owner = "Mexican" if train == MEXICAN else f"seat {train}"
-    end = tiles[-1].far if tiles else round.engine
-    return f"{owner} on {end}" + (f" ({', '.join(flags)})" if flags else "")
+    end = f"on {tiles[-1].far}" if tiles else "empty"
+    return f"{owner} {end}" + (f" ({', '.join(flags)})" if flags else "")
 
 
 def _ending(replay: Replay, round: Round) -> Iterator[str]:

@@ -2,18 +2,14 @@
 
 from collections.abc import Iterable
 
+from mtsim.messages import counted
 from mtsim.replay.scenes import Event, Replay, Round, Scene
 from mtsim.rules.tiles import MEXICAN, NONE, Word, is_word, tile_name
-from mtsim.strategy.move import Action
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def sentence(replay: Replay, scene: Scene, event: Event) -> str:
     choices = f" [{event.choices} choices]" if event.choices > 1 else ""
-    return f"{replay.name(event.action.seat)} {_deed(replay, scene, event.action)}.{choices}"
+    return f"{replay.name(event.action.seat)} {_deed(replay, scene, event)}.{choices}"
 
 
 def opening(round: Round) -> str:
@@ -52,14 +48,15 @@ def _train(replay: Replay, train: int, actor: int) -> str:
     return names.get(train) or f"the train of {replay.name(train)}"
 
 
-def _deed(replay: Replay, scene: Scene, action: Action) -> str:
+def _deed(replay: Replay, scene: Scene, event: Event) -> str:
+    action = event.action
     if action.action == "word":
-        return f"plays {_tile(action.tile)}{_effect(replay, scene, action)}"
+        return f"plays {_tile(action.tile)}{_effect(replay, scene, event)}"
     if action.action == "place":
-        wild = "a Wild as " * (action.tile == Word.WILD)
+        tile = _tile(action.tile) + f" as {action.near}-{action.far}" * (action.tile == Word.WILD)
         train = _train(replay, action.train, action.seat)
-        cover = ", a double to be covered" * (scene.open_double != NONE)
-        return f"plays {wild}{action.near}-{action.far} on {train}{cover}"
+        end = f"leaving {action.far}" if scene.open_double == NONE else "a double to be covered"
+        return f"plays {tile} on {train}, {end}"
     return {
         "hunt": f"draws {_tile(action.tile)}, looking for the engine",
         "open": f"puts the engine, {_tile(action.tile)}, on the hub",
@@ -70,10 +67,13 @@ def _deed(replay: Replay, scene: Scene, action: Action) -> str:
     }[action.action]
 
 
-def _effect(replay: Replay, scene: Scene, action: Action) -> str:
+def _effect(replay: Replay, scene: Scene, event: Event) -> str:
+    action = event.action
     if action.tile == Word.REVERSE:
         return f": play now goes {direction_name(scene)}"
     if action.tile == Word.DERAIL:
+        if sum(bool(scene.trains[seat]) for seat in range(len(scene.players))) <= 1:
+            return ", to no effect: fewer than two personal trains are started"
         side = "left" if action.direction == 1 else "right"
         return f": the last tile of each started personal train moves {side}"
     if action.target == NONE:
@@ -85,8 +85,8 @@ def _effect(replay: Replay, scene: Scene, action: Action) -> str:
     if action.tile == Word.TRADE:
         return f" with {target}, giving {_tile(action.gave)} and taking {_tile(action.got)}"
     if action.tile == Word.DRAW:
-        if action.got == NONE and not scene.boneyard:
-            return f" on {target}; the boneyard is now empty"
+        if not event.got_a_tile:
+            return f" on {target}, but the boneyard is empty"
         return f" on {target}, who draws {_tile(action.got)}"
     return f" on {target}"
 
