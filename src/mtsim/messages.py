@@ -27,6 +27,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def in_words(items: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last
+
+
 def command_line(words: Iterable[object]) -> str:
     """A command, quoted for this system's shell."""
     texts = [str(word) for word in words]

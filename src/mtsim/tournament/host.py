@@ -1,6 +1,7 @@
 """Playing games in this process: the compiled loop, and the Python seats that it stops for."""
 
 import contextlib
+import copy
 import ctypes
 import mmap
 from collections.abc import Iterator, Sequence
@@ -125,6 +126,11 @@ class Host:
         """The choice of the Python strategy to move."""
         seat = self.state.seat
         return self._asker.choice(self.state, self.instances[seat], self._seated[seat].sandbox)
+
+    def copy_instance(self, instance: Any) -> Any:
+        """A strategy's twin. An Rng or a View that it has kept still belongs to this table."""
+        shared = (*self._asker._rngs, *self._seated)
+        return copy.deepcopy(instance, {id(each): each for each in shared})
 
     def call_hooks(self, name: str) -> None:
         for seat, contender in enumerate(self._seated):
