@@ -1,10 +1,11 @@
 """The two kinds of strategy."""
 
 import math
+import reprlib
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from mtsim.native.kernels import kernel
+from mtsim.native.kernels import compiled_as, kernel
 from mtsim.strategy.move import Move
 from mtsim.strategy.parameters import read_parameters
 from mtsim.strategy.view import View
@@ -50,13 +51,20 @@ class CompiledStrategy(BaseStrategy):
         raise AttributeError(f"cannot set self.{name}: a CompiledStrategy is read-only")
 
 
+@compiled_as(lambda score: score * 1.0)
+def _as_score(score: float) -> float:
+    if not hasattr(score, "__float__"):
+        raise TypeError(f"score() returned {reprlib.repr(score)}, which is not a number")
+    return float(score)
+
+
 @kernel
 def best_scored(
     strategy: CompiledStrategy, view: View, moves: Sequence[Move], ties: list[int]
 ) -> Move:
     best, tied, index = -math.inf, 0, 0
     for move in moves:
-        score = float(strategy.score(view, move))
+        score = _as_score(strategy.score(view, move))
         if score != score:
             raise ValueError("score() returned NaN")
         # Written without branches, which random scores would mispredict.
@@ -70,7 +78,7 @@ def best_scored(
 
 def defines(cls: type, method: str) -> bool:
     """Whether the class has that method from somewhere other than the base classes."""
-    bases = (BaseStrategy, Strategy, CompiledStrategy)
+    bases = (object, BaseStrategy, Strategy, CompiledStrategy)
     return any(method in vars(owner) for owner in cls.__mro__ if owner not in bases)
 
 

@@ -18,6 +18,17 @@ from mtsim.strategy.compiled.chooser import Chooser
 from mtsim.strategy.fingerprint import Fingerprint
 from mtsim.strategy.parameters import mutable_defaults, new_instance
 
+_HOOKS = ("on_round_start", "on_round_end")
+
+
+def _refuse_state(cls: type[CompiledStrategy]) -> None:
+    for name in ("__init__", *_HOOKS):
+        if defines(cls, name):
+            raise InputError(
+                f"{cls.__name__} defines {name}, but a CompiledStrategy keeps no state. Use "
+                "annotated class attributes for its numbers, or subclass Strategy in its place."
+            )
+
 
 class Contender:
     """A class and its parameters. With `compiled` off, a CompiledStrategy runs as Python."""
@@ -28,14 +39,10 @@ class Contender:
         self.cls, self.parameters = cls, dict(parameters)
         self._mutable = mutable_defaults(cls)
         self._local = threading.local()
-        self.has_hooks = defines(cls, "on_round_start") or defines(cls, "on_round_end")
+        self.has_hooks = any(defines(cls, name) for name in _HOOKS)
         self._chooser = None
         if issubclass(cls, CompiledStrategy):
-            if self.has_hooks:
-                raise InputError(
-                    f"{cls.__name__} has round hooks, but a CompiledStrategy keeps no state. "
-                    "Subclass Strategy in its place."
-                )
+            _refuse_state(cls)
             if compiled and JIT_IS_ON:
                 self._chooser = Chooser(cls, parameters)
 

@@ -5,7 +5,7 @@ import enum
 import hashlib
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -51,10 +51,13 @@ def is_own_module(name: str, strategy: type) -> bool:
 
 
 class Fingerprint:
-    """Follows a class's methods through the helpers and constants that they name."""
+    """Follows a class's methods through the helpers and constants that they name.
 
-    def __init__(self, strategy: type) -> None:
-        self._strategy = strategy
+    The values of the class attributes in `ignoring` count only where code reads them from a class.
+    """
+
+    def __init__(self, strategy: type, ignoring: Collection[str] = ()) -> None:
+        self._strategy, self._ignoring = strategy, ignoring
         self._seen: dict[int, object] = {}
         self.own_modules: set[str] = set()
         self.names: set[str] = set()
@@ -65,6 +68,8 @@ class Fingerprint:
 
     def _parts(self, value: Any, names: list[str]) -> Iterator[str]:
         """`names` are those that the function which reached `value` could look up in it."""
+        if isinstance(value, type):
+            yield str([getattr(value, name, None) for name in names if name in self._ignoring])
         if isinstance(value, _SCALARS):
             yield repr(value)
         elif isinstance(value, np.ndarray):
@@ -122,6 +127,8 @@ class Fingerprint:
         for name, member in sorted(vars(cls).items()):
             if name == "__annotations__":
                 yield str(member)
+            elif name in self._ignoring and cls in self._strategy.__mro__:
+                yield f"{name}: {type(member).__name__}"
             elif name not in _IGNORED:
                 yield name
                 yield from self._parts(member, [])

@@ -48,6 +48,12 @@ def read_parameters(cls: type, given: Mapping[str, object]) -> dict[str, Paramet
     """The given values, checked and converted to their parameters' types."""
     types = parameter_types(cls)
     for name in given:
+        if name not in types and isinstance(getattr(cls, name, None), Parameter):
+            default = getattr(cls, name)
+            raise InputError(
+                f"{cls.__name__}.{name} is not a parameter. To make it one, annotate it: "
+                f"{name}: {type(default).__name__} = {default!r}"
+            )
         if name not in types:
             raise InputError(f"{cls.__name__} has no parameter '{name}'. {suggest(name, types)}")
     return {name: _read(name, types[name], value) for name, value in given.items()}

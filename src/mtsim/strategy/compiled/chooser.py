@@ -14,6 +14,7 @@ from mtsim.errors import InputError
 from mtsim.native.entries import Entry
 from mtsim.strategy.base import CompiledStrategy, best_scored, defines
 from mtsim.strategy.compiled import diagnostics, positions, switches  # noqa: F401 (extend View)
+from mtsim.strategy.compiled.checks import failures
 from mtsim.strategy.compiled.functions import MAX_PARAMETERS, ParameterValues, Translation
 from mtsim.strategy.compiled.handles import wrap
 from mtsim.strategy.compiled.views import MOVE, MOVES, VIEW
@@ -53,25 +54,25 @@ class Chooser:
     def __init__(self, cls: type[CompiledStrategy], parameters: Mapping[str, object]) -> None:
         self._cls = cls
         self._parameters = _parameter_values(cls, parameters)
-        fingerprint = Fingerprint(cls)
-        self.samples = "sample" in fingerprint.names
-        if fingerprint.digest not in _entries:
-            _entries[fingerprint.digest] = _new_entry(cls, fingerprint.digest)
-        self.entry = _entries[fingerprint.digest]
+        self._digest = Fingerprint(cls, ignoring=parameter_types(cls)).digest
+        if self._digest not in _entries:
+            _entries[self._digest] = _new_entry(cls, self._digest)
+        self.entry = _entries[self._digest]
 
     def compile(self) -> None:
-        diagnostics.failures.seen.clear()
+        failures.seen.clear()
         try:
             with warnings.catch_warnings(action="ignore"):
                 self.entry.load()
         except Exception as error:
+            _entries.pop(self._digest, None)  # Numba would not give the cause a second time
             raise InputError(
                 f"{self._cls.__name__} does not compile: {self._cause(error)}\n{_WAY_OUT}"
             ) from None
 
     def _cause(self, error: Exception) -> str:
-        if diagnostics.failures.seen:
-            return diagnostics.explain(*diagnostics.failures.seen[0])
+        if failures.seen:
+            return diagnostics.explain(*failures.seen[0])
         # Its own functions compiled, so the fault is in what they take or return.
         wanted = "choose(self, view, moves) must return one of moves"
         method = self._cls.choose

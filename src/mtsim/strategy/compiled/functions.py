@@ -3,7 +3,7 @@
 import builtins
 import ctypes
 import inspect
-from types import CellType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Annotated, Any
 
 import numba
@@ -11,14 +11,19 @@ import numpy as np
 
 from mtsim.native.structs import Struct, pointer_to, struct
 from mtsim.rules.tiles import NotText, Word
-from mtsim.strategy.base import CompiledStrategy, defines
-from mtsim.strategy.compiled.diagnostics import StrategyCompiler
+from mtsim.strategy.base import CompiledStrategy, best_scored, defines
+from mtsim.strategy.compiled.checks import StrategyCompiler
 from mtsim.strategy.compiled.handles import add_attribute, add_method, new_handle, unwrap
+from mtsim.strategy.compiled.parents import with_explicit_super
+from mtsim.strategy.compiled.standins import STAND_INS
 from mtsim.strategy.fingerprint import is_own, names_used
 from mtsim.strategy.move import Kind
 from mtsim.strategy.parameters import parameter_types
 
 MAX_PARAMETERS = 256
+
+# mtsim's own part of a strategy, which `super().choose(...)` reaches.
+_INHERITED = (CompiledStrategy.choose, best_scored)
 
 
 @struct
@@ -76,29 +81,38 @@ class Translation:
         """The same code, with compiled twins in place of the globals and closure that it uses."""
         # A cached function is loaded by its module's name, so that must always be importable.
         scope: dict[str, Any] = {"__name__": __name__, "__builtins__": vars(builtins)}
-        cells = tuple(CellType() for _ in function.__closure__ or ())
-        twin = FunctionType(function.__code__, scope, function.__name__, None, cells)
-        twin.__defaults__ = function.__defaults__ and self._value(function.__defaults__, [])
-        twin.__kwdefaults__ = function.__kwdefaults__
+        names = names_used(function.__code__)
+        closure = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        calls_parent = "super" in names and "__class__" in closure
+        rewritten = with_explicit_super(function.__code__) if calls_parent else None
+        code = _without_keyword_only(rewritten or function.__code__)
+        cells = {name: CellType() for name in code.co_freevars}
+        twin = FunctionType(code, scope, function.__name__, None, tuple(cells.values()))
+        twin.__defaults__ = self._value(_defaults(function), []) or None
         # Machine code is linked by name, and an edited helper must not find its old self.
         twin.__qualname__ = f"{function.__name__}_{self._digest}"
         if share:  # before its globals are followed, which may lead back to it
             self._functions[function] = numba.njit(no_cpython_wrapper=True, **self._options())(twin)
-        names = names_used(function.__code__)
-        for cell, original in zip(cells, function.__closure__ or (), strict=True):
-            cell.cell_contents = self._value(original.cell_contents, names)
+        for name, cell in cells.items():
+            cell.cell_contents = self._value(closure[name].cell_contents, names)
+        scope.update(STAND_INS)
         for name in names:
-            if name in function.__globals__ and name not in scope:
+            if name in function.__globals__ and not name.startswith("__"):
                 scope[name] = self._value(function.__globals__[name], names)
+        if rewritten:
+            parents = super(closure["__class__"].cell_contents, self._cls)
+            scope["super"] = self._namespace(parents, names)
         return twin
 
     def _value(self, value: Any, names: list[str]) -> Any:
         value = getattr(value, "py_func", None) or value if self._is_own(value) else value
-        if isinstance(value, FunctionType) and self._is_own(value):
+        if isinstance(value, FunctionType) and (self._is_own(value) or value in _INHERITED):
             return self._function(value)
         if isinstance(value, NotText):
             return int(value)
-        if type(value) in (tuple, list):
+        if type(value) is list and {type(item) for item in value} == {int, float}:
+            return tuple(map(float, value))  # only a tuple of one type can be indexed freely
+        if type(value) in (tuple, list, set, frozenset):
             return tuple(self._value(item, names) for item in value)
         if isinstance(value, np.ndarray):
             return np.ascontiguousarray(value)
@@ -117,9 +131,20 @@ class Translation:
 
     def _namespace(self, source: Any, names: list[str]) -> ModuleType:
         """A module of twins, so that `helpers.weigh(...)` and `Parent.score(...)` compile."""
-        twin = ModuleType(source.__name__)
+        twin = ModuleType(getattr(source, "__name__", "super"))
         for name in names:
-            if not name.startswith("__") and name in dir(source):
+            if not name.startswith("__") and hasattr(source, name):
                 rest = [other for other in names if other != name]
                 setattr(twin, name, self._value(getattr(source, name), rest))
         return twin
+
+
+def _without_keyword_only(code: CodeType) -> CodeType:
+    """Numba would give a keyword-only parameter the last positional argument."""
+    return code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+
+
+def _defaults(function: FunctionType) -> tuple[Any, ...]:
+    code, named = function.__code__, function.__kwdefaults__ or {}
+    keyword_only = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+    return (*(function.__defaults__ or ()), *(named.get(name) for name in keyword_only))

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
@@ -46,14 +47,14 @@ class _IteratorModel(models.StructModel):
         super().__init__(manager, iterator, [("sequence", iterator.sequence), ("index", index)])
 
 
-def _for_sequences(function: Any) -> Callable[[Callable[..., Any]], Any]:
+def _for_sequences(function: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Overload a built-in function for sequences alone."""
 
     def register(implement: Callable[..., Any]) -> Any:
         def select(*args: Any) -> Any:
             return implement(*args) if args and isinstance(args[0], Sequence) else None
 
-        return overload(function, jit_options=KERNEL_OPTIONS, strict=False)(select)
+        return overload(function, jit_options=KERNEL_OPTIONS | options, strict=False)(select)
 
     return register
 
@@ -165,11 +166,6 @@ def _index(values: Sequence, wanted: Any) -> Any:
     return index if _comparable(values, wanted) else None
 
 
-@_for_sequences(any)
-def _any(values: Sequence) -> Any:
-    return lambda values: values.count(0) < len(values)
-
-
-@_for_sequences(all)
-def _all(values: Sequence) -> Any:
-    return lambda values: values.count(0) == 0
+@_for_sequences(np.array, _nrt=True)
+def _array(values: Sequence) -> Any:
+    return lambda values: np.array(list(values))
