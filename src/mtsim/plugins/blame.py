@@ -1,21 +1,29 @@
 """Finding the user's own line in a traceback."""
 
+import traceback
 from collections.abc import Iterable
 from types import FrameType
 
+from mtsim.errors import MtsimError
 from mtsim.strategy.base import defines
 from mtsim.strategy.compiled.diagnostics import source_line
 from mtsim.strategy.fingerprint import is_own_module
 
+Frames = Iterable[tuple[FrameType, int]]
 
-def own_line(frames: Iterable[tuple[FrameType, int]], strategy: type = object) -> str:
-    """The innermost line that is not in mtsim or a library; `frames` run from the outside in."""
-    own = [
+
+def own_lines(frames: Frames, strategy: type = object) -> list[str]:
+    """The lines that are not in mtsim or a library. They and `frames` run from the outside in."""
+    return [
         source_line(frame.f_code.co_filename, line)
         for frame, line in frames
         if is_own_module(frame.f_globals.get("__name__", ""), strategy)
     ]
-    return own[-1] if own else ""
+
+
+def own_line(frames: Frames, strategy: type = object) -> str:
+    """The innermost of them."""
+    return "".join(own_lines(frames, strategy)[-1:])
 
 
 def describe(error: BaseException) -> str:
@@ -23,7 +31,14 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
-def method_line(strategy: type) -> str:
+def what_and_where(error: BaseException, strategy: type) -> str:
+    """What a strategy raised in a game, over the line to blame."""
+    place = own_line(traceback.walk_tb(error.__traceback__), strategy) or _method_line(strategy)
+    cause = str(error) if isinstance(error, MtsimError) else describe(error)
+    return f"  {cause}\n  {place}".rstrip()
+
+
+def _method_line(strategy: type) -> str:
     """Where the strategy's `choose` or `score` begins, for a fault in what it returned."""
     name = "choose" if defines(strategy, "choose") else "score"
     code = getattr(getattr(strategy, name, None), "__code__", None)

@@ -92,16 +92,19 @@ def parse(source: Source) -> ast.Module:
 
 
 def bundle_file(path: Path, module: str = "") -> Bundle:
-    """`module` is the file's dotted name, if it sits in a package."""
+    """`module` is the file's dotted name, if it sits in a package.
+
+    A neighbour is a module in the file's folder or, failing that, in the working folder.
+    """
     main = module or (path.stem if path.stem.isidentifier() else "plugin")
     root = path.absolute().parents[main.count(".") + (path.name == "__init__.py" and bool(module))]
-    sources = {main: read_source(path.absolute())}
+    sources, here = {main: read_source(path.absolute())}, Path.cwd()
     pending = [*_imported(main, sources[main]), main]
     while pending:
         name = pending.pop()
         if "." in name:
             pending.append(name.rpartition(".")[0])
-        if name not in sources and (found := _neighbour(root, name)):
+        if name not in sources and (found := _neighbour(root, name) or _neighbour(here, name)):
             sources[name] = found
             pending += _imported(name, found)
     return Bundle(main, sources)

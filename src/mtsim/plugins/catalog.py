@@ -66,7 +66,7 @@ def list_strategies() -> list[Listing]:
 def _entry_point_file(point: importlib.metadata.EntryPoint) -> Path | None:
     stem = point.module.replace(".", "/")
     places = [point.dist.locate_file(stem + end) for end in (".py", "/__init__.py") if point.dist]
-    return next((Path(str(place)) for place in places if place.exists()), None)
+    return next(filter(Path.exists, (Path(str(place)) for place in places)), None)
 
 
 def _read(name: str, path: Path, source: str, only: str = "") -> Iterator[Listing]:

@@ -14,13 +14,14 @@ from mtsim.errors import InputError, suggest
 from mtsim.messages import notify, printable, stdout_to_stderr
 from mtsim.plugins import catalog
 from mtsim.plugins.bundles import bundle_file, stop_if_loading
+from mtsim.plugins.instances import parameters_of
 from mtsim.plugins.naming import parse_name, split_class
 from mtsim.plugins.origins import Builtin, File, InMemory, Origin, guarded_import, pick_class
 from mtsim.rules.limits import MAX_ENTRANTS, MAX_LABEL
 from mtsim.strategy.base import BaseStrategy, is_playable
 from mtsim.strategy.contenders import Contender
 from mtsim.strategy.fingerprint import is_installed
-from mtsim.strategy.parameters import Parameter, parameter_types, read_parameters
+from mtsim.strategy.parameters import Parameter, read_parameters
 
 StrategyLike = str | os.PathLike[str] | type[BaseStrategy] | BaseStrategy
 
@@ -36,6 +37,8 @@ class Entrant:
     origin: Origin
     code: str
     has_own_label: bool = False
+    #: False runs a CompiledStrategy as Python.
+    may_compile: bool = True
 
     @property
     def unlabelled(self) -> str:
@@ -49,7 +52,10 @@ class Entrant:
         return self.unlabelled if self.label == default else f"{self.label}={self.unlabelled}"
 
     def contender(self, compiled: bool = True) -> Contender:
-        return Contender(self.origin.load(), self.parameters, compiled)
+        return Contender(self.origin.load(), self.parameters, compiled and self.may_compile)
+
+    def uncompiled(self) -> "Entrant":
+        return dataclasses.replace(self, may_compile=False)
 
     def with_parameters(self, given: Mapping[str, object]) -> "Entrant":
         changed = self.parameters | read_parameters(self.origin.load(), given)
@@ -117,18 +123,12 @@ def resolve(strategy: Any) -> Entrant:
             origin, target = _in_memory(cls)
             if isinstance(origin, InMemory):
                 origin.is_callers = True
-            settings = {} if cls is strategy else _changed_parameters(strategy)
-        cls = origin.load()
-    parameters = read_parameters(cls, settings)
-    default = _with_settings(_default_label(target) or cls.__name__, parameters)
+            settings = {} if cls is strategy else parameters_of(strategy)
+        loaded = origin.load()
+    parameters = read_parameters(loaded, settings)
+    default = _with_settings(_default_label(target) or loaded.__name__, parameters)
     chosen = _checked_label(default if label is None else label.strip(), label is not None)
     return Entrant(chosen, target, parameters, origin, origin.digest, label is not None)
-
-
-def _changed_parameters(instance: BaseStrategy) -> dict[str, object]:
-    held, cls = vars(instance), type(instance)
-    names = [name for name in parameter_types(cls) if name in held]
-    return {name: held[name] for name in names if held[name] != getattr(cls, name)}
 
 
 def _checked_label(label: str, is_given: bool) -> str:

@@ -11,6 +11,8 @@ MAX_JOBS = 1024
 MAX_LABEL = 200
 #: Seconds that one game may take.
 DEFAULT_TIMEOUT, MAX_TIMEOUT = 600.0, 1_000_000
+#: The same in `check`, which should not keep anyone waiting.
+CHECK_TIMEOUT = 30.0
 DEFAULT_GAMES = 10_000
 
 _FRESH_SEED_BITS = 32  # short enough to retype

@@ -30,13 +30,15 @@ class Failure:
     def culprit(self, setup: Setup) -> Entrant:
         return setup.entrants[seating(setup, self.game)[self.seat]]
 
-    def as_error(self, setup: Setup) -> StrategyError:
+    def headline(self, setup: Setup) -> str:
         seated = ", ".join(setup.labels[entrant] for entrant in seating(setup, self.game))
-        headline = (
+        return (
             f"Strategy '{self.culprit(setup).label}' {self.what} in game {self.game}, "
             f"round {self.round} (seat {self.seat} of: {seated})."
         )
-        lines = [headline, self.detail, _reproduction(setup, self.game)]
+
+    def as_error(self, setup: Setup) -> StrategyError:
+        lines = [self.headline(setup), self.detail, _reproduction(setup, self.game)]
         return StrategyError("\n".join(filter(None, lines)))
 
 

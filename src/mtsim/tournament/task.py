@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mtsim.engine.state import State
-from mtsim.errors import MtsimError, RunError
-from mtsim.plugins.blame import describe, method_line, own_line
+from mtsim.errors import RunError
+from mtsim.plugins.blame import own_line, what_and_where
 from mtsim.plugins.origins import Builtin
 from mtsim.rules.ruleset import RULES_VERSION
 from mtsim.store.layout import Chunk
@@ -157,10 +157,7 @@ class _Attempt:
                 list(self._host.play(failure.game, failure.game + 1))
             except StrategyFailed as again:
                 error = again.__cause__ or error
-        place = own_line(traceback.walk_tb(error.__traceback__), contender.cls)
-        cause = str(error) if isinstance(error, MtsimError) else describe(error)
-        place = place or method_line(contender.cls)
-        self._fail(dataclasses.replace(failure, detail=f"  {cause}\n  {place}".rstrip()))
+        self._fail(dataclasses.replace(failure, detail=what_and_where(error, contender.cls)))
 
     def watch(self, thread: threading.Thread) -> None:
         current, since = None, time.monotonic()
