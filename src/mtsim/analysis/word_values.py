@@ -1,0 +1,80 @@
+"""The value of each word domino, and what players do with it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from mtsim.analysis.hands import POOLED, read_hands
+from mtsim.analysis.intervals import UNKNOWN
+from mtsim.analysis.regression import FEWEST_GAMES, Fit
+from mtsim.analysis.word_effects import WordEffects
+from mtsim.analysis.word_habits import HABITS, WordHabits, round_tallies
+from mtsim.analysis.word_plays import turn_tallies
+from mtsim.messages import progress
+from mtsim.rules.ruleset import Rules, tiles_each
+from mtsim.rules.tiles import WORD_NAMES
+from mtsim.store.reader import StoredRun
+
+NOT_IN_SET = "not in this set"
+TOO_FEW_GAMES = "too few games"
+NO_VARIATION = "the margin never varied"
+
+
+def word_values(stored: StoredRun) -> pd.DataFrame:
+    """A row for each strategy and word, and then for each word with all strategies pooled."""
+    stored.require("rounds")
+    manifest = stored.manifest
+    effects, habits = WordEffects(manifest.players), WordHabits(manifest.rules)
+    if any(manifest.rules.count[word] for word in WORD_NAMES):
+        _read_rounds(stored, effects, habits)
+        if stored.has("turns"):
+            _read_turns(stored, habits)
+    return pd.DataFrame(
+        row
+        for label in (*manifest.labels, POOLED)
+        for row in _rows(label, effects.fits(label), habits, manifest.rules)
+    )
+
+
+def _read_rounds(stored: StoredRun, effects: WordEffects, habits: WordHabits) -> None:
+    with progress("Reading rounds", stored.game_count) as advance:
+        for rounds, games in stored.beside("rounds", "games"):
+            hands = read_hands(rounds, stored.manifest)
+            effects.add(hands, games)
+            habits.add(hands, round_tallies(hands, stored.manifest.rules))
+            advance(len(hands.games))
+
+
+def _read_turns(stored: StoredRun, habits: WordHabits) -> None:
+    hand_size = tiles_each(stored.manifest.rules, stored.manifest.players)
+    with progress("Reading turns", stored.game_count) as advance:
+        for turns, rounds in stored.beside("turns", "rounds"):
+            hands = read_hands(rounds, stored.manifest)
+            habits.add(hands, turn_tallies(turns, hands, hand_size))
+            advance(len(hands.games))
+
+
+def _rows(
+    label: str, fits: dict[str, Fit], habits: WordHabits, rules: Rules
+) -> Iterator[dict[str, Any]]:
+    value = fits.pop("value")
+    pairs = value.indistinct_pairs()
+    for index, word in enumerate(WORD_NAMES):
+        row: dict[str, Any] = {"strategy": label, "word": word, **value.estimate(index)._asdict()}
+        for outcome, fit in fits.items():
+            row |= fit.estimate(index).fields(outcome)
+        for habit in HABITS:
+            found = habits.estimate(habit, label, index) if rules.count[word] else UNKNOWN
+            row |= found.fields(habit)
+        alike = sorted(sum(pair) - index for pair in pairs if index in pair)
+        row["indistinct_from"] = " ".join(WORD_NAMES[other] for other in alike)
+        yield row | {"note": _note(value, index, rules)}
+
+
+def _note(value: Fit, index: int, rules: Rules) -> str:
+    if not rules.count[WORD_NAMES[index]]:
+        return NOT_IN_SET
+    if not pd.isna(value.slopes[index]):
+        return ""
+    return TOO_FEW_GAMES if value.games[index] < FEWEST_GAMES else NO_VARIATION
