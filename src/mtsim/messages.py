@@ -1,6 +1,7 @@
 """What mtsim tells a person while it works. All of it goes to standard error."""
 
 import contextlib
+import math
 import os
 import shlex
 import subprocess
@@ -31,6 +32,15 @@ def in_words(items: Iterable[str]) -> str:
     """`a, b and c`."""
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def interval(value: float | None, low: float | None, high: float | None, form: str) -> str:
+    """`12.3 (11.9 to 12.7)`, in a format such as `.1f` or `+.2%`."""
+    if value is None:
+        return "-"
+    if low is None or high is None or math.isnan(high - low):
+        return f"{value:{form}} (too few games)"
+    return f"{value:{form}} ({low:{form}} to {high:{form}})"
 
 
 def command_line(words: Iterable[object]) -> str:

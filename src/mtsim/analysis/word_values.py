@@ -21,14 +21,17 @@ TOO_FEW_GAMES = "too few games"
 NO_VARIATION = "the margin never varied"
 
 
-def word_values(stored: StoredRun) -> pd.DataFrame:
-    """A row for each strategy and word, and then for each word with all strategies pooled."""
+def word_values(stored: StoredRun, read_turns: bool = True) -> pd.DataFrame:
+    """A row for each strategy and word, and then for each word with all strategies pooled.
+
+    Without `read_turns` it is much quicker, and lacks the habits that only the turn log shows.
+    """
     stored.require("rounds")
     manifest = stored.manifest
     effects, habits = WordEffects(manifest.players), WordHabits(manifest.rules)
     if any(manifest.rules.count[word] for word in WORD_NAMES):
         _read_rounds(stored, effects, habits)
-        if stored.has("turns"):
+        if read_turns and stored.has("turns"):
             _read_turns(stored, habits)
     return pd.DataFrame(
         row

@@ -9,12 +9,13 @@ import typer
 
 import mtsim
 from mtsim.cli import options as opt
-from mtsim.cli.output import Columns, Row, interval, print_data, print_notes, print_table, rows_of
+from mtsim.cli.output import Columns, Row, print_data, print_notes, print_table, rows_of
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT
 from mtsim.rules.stages import ANY_STAGE, STAGES, TARGETS
 
 if TYPE_CHECKING:
     import pandas as pd
+from mtsim.messages import interval
 
 commands = typer.Typer()
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mtsim.cli.options import Format
-from mtsim.messages import printable
+from mtsim.messages import interval, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,15 +66,6 @@ def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         lines = textwrap.wrap(note, _NOTE_WIDTH, break_long_words=False, break_on_hyphens=False)
         print("", *map(printable, lines), sep="\n")
-
-
-def interval(value: float | None, low: float | None, high: float | None, form: str) -> str:
-    """`12.3 (11.9 to 12.7)`, in a format such as `.1f` or `+.2%`."""
-    if value is None:
-        return "-"
-    if low is None or high is None:
-        return f"{value:{form}} (too few games)"
-    return f"{value:{form}} ({low:{form}} to {high:{form}})"
 
 
 def with_interval(name: str, form: str, prefix: str | None = None) -> Callable[[Row], str]:
