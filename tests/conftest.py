@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from harness import MTSIM, Started
+
 
 @pytest.fixture
 def here(tmp_path, monkeypatch):
@@ -29,3 +31,19 @@ def cli(here):
         return done
 
     return call
+
+
+@pytest.fixture
+def start(here, tmp_path_factory):
+    """Start `mtsim` in the background. Whatever is left of it is killed after the test."""
+    started = []
+
+    def call(*arguments, program=MTSIM, **environment):
+        scratch = tmp_path_factory.mktemp("started")
+        environment = {"TMPDIR": str(scratch)} | environment
+        started.append(Started(scratch / "stderr", (*program, *arguments), environment))
+        return started[-1]
+
+    yield call
+    for each in started:
+        each.kill()

@@ -10,7 +10,7 @@ from mtsim.messages import notify
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.rules.ruleset import Rules
-from mtsim.store.layout import choose_folder
+from mtsim.store.layout import choose_folder, claim_folder
 from mtsim.store.reader import StoredRun
 
 # Heavy modules are imported where they are used: reading a run needs no Numba, and so on.
@@ -142,9 +142,10 @@ def run(
     setup = read_setup(strategies, players, seed, rules, set)
     manifest, folder = running.new_manifest(setup, count, log), choose_folder(out)
     running.check_space(folder, running.estimated_bytes(manifest, count))
-    setup.prepare()
+    pool.check_sendable([setup])
     with pool:
-        folder = choose_folder(out)  # again, as compiling takes a while
+        setup.prepare()
+        folder = claim_folder(out)
         notify(f"Playing {count:,} games with seed {setup.seed} into {folder}.")
         running.start_run(setup, manifest, folder, pool, "Playing")
     return Run(folder)

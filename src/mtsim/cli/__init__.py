@@ -3,18 +3,18 @@
 Commands import what they need when they run, so that `mtsim --help` is quick.
 """
 
-import signal
 import sys
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
 from mtsim import __version__
 from mtsim.cli import coaching, experiments, playing, plugins, reading, replaying, reporting
+from mtsim.cli.interrupts import INTERRUPTED, Interrupts
 from mtsim.errors import InputError, MtsimError
 from mtsim.messages import notify
 
-_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+_FAILED, _BAD_INPUT = 1, 2
 
 app = typer.Typer(
     help="Simulate and analyse strategies for Mexican Train Deluxe.",
@@ -45,22 +45,16 @@ def _root(
     pass
 
 
-def _interrupt(*signal_and_frame: object) -> NoReturn:
-    # One signal is enough, and a second would break off the tidying up.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
-    raise KeyboardInterrupt
-
-
 def main() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    interrupts = Interrupts()
     try:
         app(prog_name="mtsim")
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
-    except (MtsimError, OSError) as error:
+    except BaseException as error:
+        if interrupts.happened:  # a library may have turned it into an error of its own
+            sys.exit(INTERRUPTED)
+        if not isinstance(error, MtsimError | OSError):
+            raise
         notify(f"Error: {error}")
         sys.exit(_BAD_INPUT if isinstance(error, InputError) else _FAILED)

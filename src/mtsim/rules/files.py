@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mtsim.errors import InputError, suggest
+from mtsim.messages import notify
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.switches import SWITCHES, Value, find_switch
 from mtsim.rules.typed_toml import Entry, read_entries
@@ -26,7 +27,10 @@ def load_rules(source: RulesLike = "deluxe", switches: Switches = None) -> Rules
     elif isinstance(source, str) and source.lower() in PRESETS:
         rules = PRESETS[source.lower()]
     elif os.path.exists(source):  # noqa: PTH110 (Path.exists raises on an overlong name)
-        rules = apply_entries(Rules(), read_entries(Path(source)))
+        entries = read_entries(Path(source))
+        if not entries:
+            notify(f"{source} sets no rule, so it is the same as deluxe.")
+        rules = apply_entries(Rules(), entries)
     else:
         raise InputError(f"'{source}' is no preset and no file. {suggest(str(source), PRESETS)}")
     return rules.changed(switches) if switches else rules
@@ -36,6 +40,9 @@ def apply_entries(rules: Rules, entries: list[Entry]) -> Rules:
     switches = {}
     for entry in entries:
         with entry.blamed():
+            table, _, name = entry.key.partition(".")
+            if name in SWITCHES:
+                raise InputError(f"{name} does not belong in [{table}]. Put it above any heading.")
             switches[entry.key] = find_switch(entry.key).read(entry.value)
     # The only clash between switches is too many rounds for the set.
     for entry in entries:

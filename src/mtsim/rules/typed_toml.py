@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from mtsim.errors import InputError
 from mtsim.rules.values import normal_name
 
 MAX_FILE_BYTES = 1_000_000
+#: Not counting a comment.
+MAX_LINE = 2_000
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -23,9 +26,11 @@ _BYTE_ORDER_MARKS = (
 )
 # What word processors and web pages put in place of plain characters.
 _PLAIN = str.maketrans(
-    {"“": '"', "”": '"', "‘": "'", "’": "'", "\xa0": " ", "\u202f": " "}
+    {"“": '"', "”": '"', "‘": "'", "’": "'"}
     | dict.fromkeys("\u200b\ufeff\x1a", "")
 )
+# What comes along with a block copied from Markdown.
+_FENCE = re.compile(r"\s*```(toml)?\s*")
 _HEADER = re.compile(r"\s*\[\s*([^\[\],=#]+?)\s*\]\s*(#.*)?$")
 _ASSIGNMENT = re.compile(r"\s*([\w.\-\"' ]+)=([^#]*)")
 
@@ -49,16 +54,20 @@ class Entry:
 
 def read_entries(path: Path) -> list[Entry]:
     """The file's values in order. Keys that differ only in case or dashes are one key."""
-    lines = re.split(r"\r\n|\r|\n", _read_text(path).translate(_PLAIN))
+    text = unicodedata.normalize("NFKC", _read_text(path)).translate(_PLAIN)
+    lines = ["" if _FENCE.fullmatch(line) else line for line in re.split(r"\r\n|\r|\n", text)]
+    for number, line in enumerate(lines, start=1):
+        if len(line.partition("#")[0]) > MAX_LINE:
+            raise InputError(f"{path}, line {number} is over the limit of {MAX_LINE:,} characters.")
     try:
-        table = tomllib.loads("\n".join(map(_quote_bare_value, lines)) + "\n")
+        values = list(_flatten(tomllib.loads("\n".join(map(_quote_bare_value, lines)) + "\n")))
     except tomllib.TOMLDecodeError as error:
         raise InputError(_syntax_message(path, lines, str(error))) from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}: a value is too long or too deeply nested.") from None
     key_lines = _key_lines(lines)
     entries: dict[str, Entry] = {}
-    for key, value in _flatten(table):
+    for key, value in values:
         numbers = key_lines.get(key) or key_lines.get(key.rpartition(".")[0])
         place = f"{path}, line {numbers[-1]}" if numbers else str(path)
         if key in entries:

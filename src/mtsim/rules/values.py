@@ -10,6 +10,7 @@ from mtsim.errors import InputError
 _TRUTHS = {"true": True, "yes": True, "on": True, "y": True, "1": True}
 _TRUTHS |= {"false": False, "no": False, "off": False, "n": False, "0": False}
 _GROUPED = re.compile(r"[+-]?\d{1,3}(,\d{3})+")
+_DOTTED = re.compile(r"([1-9]\d{0,2})\.000")
 _MULTIPLIERS = {"k": 10**3, "m": 10**6, "b": 10**9}
 _LARGEST_EXPONENT = 30
 
@@ -39,13 +40,21 @@ def _decimal(value: object) -> Decimal | None:
 
 def read_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     number = _decimal(value)
-    if number is None or not math.isfinite(number) or not low <= number <= high:
+    if number is None or not math.isfinite(number) or not low <= float(number) <= high:
         bounds = f" from {low:,} to {high:,}" if math.isfinite(high) else ""
         raise InputError(f"{name} must be a number{bounds}, not {value!r}.")
     return float(number)
 
 
+def _refuse_dotted_thousands(name: str, value: object) -> None:
+    if isinstance(value, str) and (match := _DOTTED.fullmatch(value.strip())):
+        raise InputError(
+            f"{name} is {value!r}, which could mean {match[1]} or {match[1]}000. Write one of those."
+        )
+
+
 def read_whole(name: str, value: object, low: int, high: int) -> int:
+    _refuse_dotted_thousands(name, value)
     number = _decimal(value)
     if number is None or not low <= number <= high or number != number.to_integral_value():
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
@@ -54,6 +63,7 @@ def read_whole(name: str, value: object, low: int, high: int) -> int:
 
 def read_count(name: str, value: object, high: int) -> int:
     """A positive count: `1000000`, `1_000_000`, `1,000,000`, `1e6`, `1M` or `50k`."""
+    _refuse_dotted_thousands(name, value)
     text = str(value).strip().lower()
     multiplier = _MULTIPLIERS.get(text[-1:], 1)
     number = _decimal(text[:-1] if multiplier > 1 else text)

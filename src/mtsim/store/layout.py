@@ -67,10 +67,10 @@ def choose_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
     if out is None:
         stem = prefix + time.strftime("%Y%m%d-%H%M%S")
         names = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))
-        return next(path for name in names if not (path := Path("runs", name)).exists())
+        return next(path for name in names if not os.path.lexists(path := Path("runs", name)))
     path = Path(out).expanduser()
     try:
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        if path.exists() and (not path.is_dir() or _holds_files(path)):
             raise InputError(
                 f"{path} already holds files, and mtsim never overwrites them. Choose another "
                 "--out, or finish a run that is there with `mtsim resume`."
@@ -80,6 +80,25 @@ def choose_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
     return path
 
 
+def _holds_files(folder: Path) -> bool:
+    """What a run leaves when it is killed before it has a manifest does not count."""
+    leftovers = (folder / LOCK, _draft_of(folder / MANIFEST))
+    return any(path not in leftovers for path in folder.iterdir())
+
+
+def claim_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
+    """Choose a folder and create it. Commands that start together get different new names."""
+    while True:
+        path = choose_folder(out, prefix)
+        if out is not None:
+            make_folder(path)
+            return path
+        make_folder(path.parent)
+        with contextlib.suppress(FileExistsError):
+            path.mkdir()
+            return path
+
+
 def make_folder(path: Path) -> None:
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -87,9 +106,13 @@ def make_folder(path: Path) -> None:
         raise InputError(f"Cannot create {path}: {error.strerror}. Choose another --out.") from None
 
 
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.draft")
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Replace a file in one step, once its content is safely on disk."""
-    draft = path.with_name(f".{path.name}.draft")
+    draft = _draft_of(path)
     try:
         with draft.open("wb") as file:
             file.write(content)

@@ -14,7 +14,7 @@ from mtsim import __version__
 from mtsim.errors import InputError, RunError
 from mtsim.messages import command_line
 from mtsim.rules.files import rule_options
-from mtsim.rules.limits import MAX_GAMES, read_seed
+from mtsim.rules.limits import MAX_ENTRANTS, MAX_GAMES, read_seed
 from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
 from mtsim.rules.values import read_whole
 from mtsim.store.layout import MANIFEST, Chunk, chunk_named, tables_of, write_whole
@@ -61,7 +61,7 @@ class Manifest:
 
     def __post_init__(self) -> None:
         if not self.run_id:
-            entrants = [[each.label, each.parameters, each.code] for each in self.entrants]
+            entrants = [[e.label, e.name, e.parameters, e.code] for e in self.entrants]
             identity = repr([self.seed, self.players, entrants, self.rules.to_dict()])
             object.__setattr__(self, "run_id", hashlib.sha256(identity.encode()).hexdigest()[:20])
 
@@ -110,6 +110,13 @@ def damaged(path: Path, error: Exception) -> RunError:
     return RunError(f"{path} is damaged or not mtsim's: {cause}. Restore it from a copy.")
 
 
+def _read_entrant(content: dict[str, Any]) -> EntrantRecord:
+    for name, value in content.items():
+        if not isinstance(value, dict if name == "parameters" else str):
+            raise TypeError(f"an entrant's {name} is {value!r}")
+    return EntrantRecord(**content)
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
@@ -120,12 +127,14 @@ def read_manifest(folder: Path) -> Manifest:
     content = read_json(path)
     try:
         rules = Rules(content["rules"])
+        players = read_players(rules, content["players"])
+        read_whole("the number of entrants", len(content["entrants"]), players, MAX_ENTRANTS)
         return Manifest(
-            seed=read_seed(int(content["seed"])),
-            players=read_players(rules, content["players"]),
+            seed=read_seed(str(content["seed"])),
+            players=players,
             games=read_whole("games", content["games"], 1, MAX_GAMES),
             log=tables_of(content["log"])[-1],
-            entrants=[EntrantRecord(**entrant) for entrant in content["entrants"]],
+            entrants=[_read_entrant(entrant) for entrant in content["entrants"]],
             rules=rules,
             versions=dict(content["versions"]),
             chunks=[chunk for name in content["chunks"] if (chunk := chunk_named(name))],

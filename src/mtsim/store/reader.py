@@ -8,13 +8,18 @@ import polars as pl
 
 from mtsim.errors import InputError, RunError
 from mtsim.messages import command_line, notify
-from mtsim.store.layout import Chunk, tables_of
+from mtsim.store.layout import TABLES, Chunk, tables_of
 from mtsim.store.manifest import read_manifest
 from mtsim.store.survey import survey
 
 #: About how many games `pieces` gives at a time: a few million rows of each table.
 _GAMES_A_PIECE = {"games": 200_000, "rounds": 20_000, "turns": 2_000}
 _FAULTS_SHOWN = 10
+
+
+def _first_few(lines: list[str]) -> list[str]:
+    more = len(lines) - _FAULTS_SHOWN
+    return [*lines[:_FAULTS_SHOWN], f"  and {more:,} more"] if more > 0 else lines
 
 
 class StoredRun:
@@ -26,15 +31,15 @@ class StoredRun:
         self._folder = self.path.absolute()
         found = survey(self.path, self.manifest)
         if found.faults:
-            lines = [f"  {file} {fault}" for file, fault in found.faults.items()]
-            if len(lines) > _FAULTS_SHOWN:
-                lines[_FAULTS_SHOWN:] = [f"  and {len(lines) - _FAULTS_SHOWN:,} more"]
+            lines = _first_few([f"  {file} {fault}" for file, fault in found.faults.items()])
             raise RunError(
                 "\n".join([f"The run in {self.path} is damaged:", *lines])
                 + f"\nTo set such files aside and play lost games again: {self.resume_command}"
             )
-        for stray in found.strays:
-            notify(f"{stray} is not part of this run, and is not read.")
+        unread = [f"{path} is not part of this run, and is not read." for path in found.strays]
+        unread += [f"{path} has no games file to go with it, and is not read." for path in found.orphans]
+        for line in _first_few(unread):
+            notify(line)
         self.chunks = found.chunks
         self.game_count = sum(chunk.games for chunk in self.chunks)
         if self.is_partial:
@@ -57,9 +62,10 @@ class StoredRun:
 
     def require(self, table: str) -> None:
         if not self.has(table):
+            enough = table if table == TABLES[-1] else f"{table} or finer"
             raise InputError(
                 f"This needs the {table} table, but {self.path} was stored with --log "
-                f"{self.manifest.log}. Play it again with --log {table}{' or finer' * (table != 'turns')}."
+                f"{self.manifest.log}. Play it again with --log {enough}."
             )
         if not self.chunks:
             raise RunError(f"{self.path} has no finished games yet. Run: {self.resume_command}")

@@ -56,6 +56,17 @@ class RunWriter:
     def missing(self) -> list[Chunk]:
         return gaps(self._chunks, self.manifest.games)
 
+    def aim_for(self, games: int) -> Manifest:
+        """Change how many games the run is meant to have, without dropping any."""
+        least = max((chunk.stop for chunk in (*self._chunks, *self.manifest.chunks)), default=0)
+        if games < least:
+            raise InputError(
+                f"{self.folder} already reaches {least:,} games, and --games never removes any. "
+                f"Give {least:,} or more."
+            )
+        self.manifest = dataclasses.replace(self.manifest, games=games)
+        return self.manifest
+
     def __enter__(self) -> "RunWriter":
         shutil.rmtree(self.staging, ignore_errors=True)
         self._tidy(self._found)
@@ -98,6 +109,7 @@ class RunWriter:
             notify(f"{path} {fault}.{moved}")
         for path in found.orphans:
             path.unlink()
+            notify(f"{path} is removed, as its games are not in every table.")
 
     def _set_aside(self, path: Path) -> Path:
         (self.folder / SET_ASIDE).mkdir(exist_ok=True)

@@ -1,19 +1,22 @@
 """Workers on a Dask cluster, through joblib's Dask back end."""
 
 import contextlib
+import importlib.util
+import logging
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from typing import Any
 
-import joblib
-
-from mtsim.errors import InputError, RunError
+from mtsim import __version__
+from mtsim.errors import InputError, MtsimError, RunError
 from mtsim.plugins.blame import describe
 
 _CONNECT_SECONDS = 10
 #: How long a cluster may be without workers, while they start or restart.
 _EMPTY_SECONDS = 30
+_WATCH_SECONDS = 1
 
 
 class Cluster:
@@ -22,10 +25,12 @@ class Cluster:
             import distributed
         except ImportError:
             raise InputError(
-                "--scheduler needs Dask. In mtsim's folder, run: pip install '.[dask]'"
+                "--scheduler needs the extra mtsim[dask]. In mtsim's folder, run: "
+                "pip install '.[dask]'"
             ) from None
+        # It logs a traceback for each failure that is explained here.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._address = address
-        self._lost = (distributed.KilledWorker, distributed.client.FutureCancelledError)
         try:
             self._client = distributed.Client(
                 address, timeout=_CONNECT_SECONDS, set_as_default=False
@@ -36,43 +41,63 @@ class Cluster:
                 "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
             ) from None
         try:
+            self._check_members()
+        except BaseException:
+            self.close()
+            raise
+        #: How many chunks the cluster can play at once. It follows workers as they come and go.
+        self.threads = self._count_threads() or 1
+
+    def _check_members(self) -> None:
+        try:
             self._client.wait_for_workers(1, timeout=_EMPTY_SECONDS)
         except TimeoutError:
-            self.close()
             raise self._failure("has no workers") from None
+        found = self._client.run(importlib.util.find_spec, "mtsim", on_error="ignore")
+        found["the scheduler"] = self._client.run_on_scheduler(importlib.util.find_spec, "mtsim")
+        if lacking := [name for name, spec in found.items() if spec is None]:
+            raise RunError(
+                f"mtsim is not installed on {', '.join(lacking)}. Install mtsim {__version__} "
+                "on the scheduler and on every worker."
+            )
 
-    @property
-    def threads(self) -> int:
-        return max(1, sum(self._client.nthreads().values()))
+    def _count_threads(self) -> int:
+        with contextlib.suppress(Exception):  # of many kinds, when the scheduler is gone
+            return sum(self._client.nthreads().values())
+        return 0
 
     @contextlib.contextmanager
     def backend(self) -> Iterator[Any]:
-        finished = threading.Event()
-        with joblib.parallel_config(backend="dask", client=self._client) as config:
-            backend = config["backend"]
+        from distributed import KilledWorker
+
+        from mtsim.tournament.dask_backend import Backend
+
+        finished, backend = threading.Event(), Backend(client=self._client)
         threading.Thread(target=self._watch, args=(backend, finished), daemon=True).start()
         try:
             yield backend
-        except self._lost as error:
-            if isinstance(error, self._lost[0]):
-                raise RunError(
-                    "One chunk of games killed several Dask workers in turn. "
-                    "Run without --scheduler to have the strategy and the game named."
-                ) from None
+        except KilledWorker:
+            raise RunError(
+                "One chunk of games killed several Dask workers in turn. "
+                "Run without --scheduler to have the strategy and the game named."
+            ) from None
+        except CancelledError:
             raise self._failure("is gone, or has lost all its workers") from None
+        except MtsimError:
+            raise
+        except Exception as error:
+            raise RunError(f"A worker of {self._address} failed: {describe(error)}") from None
         finally:
             finished.set()
 
     def _watch(self, backend: Any, finished: threading.Event) -> None:
-        """Dask would wait for workers for ever, so cancel the tasks if none come."""
+        """Dask would wait for workers for ever, so give up on the tasks if none come."""
         last_seen = time.monotonic()
-        while not finished.wait(1):
-            with contextlib.suppress(Exception):
-                if self._client.nthreads():
-                    last_seen = time.monotonic()
-            if time.monotonic() - last_seen > _EMPTY_SECONDS:
-                with contextlib.suppress(Exception):
-                    self._client.cancel(list(backend._results))
+        while not finished.wait(_WATCH_SECONDS):
+            if threads := self._count_threads():
+                self.threads, last_seen = threads, time.monotonic()
+            elif time.monotonic() - last_seen > _EMPTY_SECONDS:
+                backend.give_up()
 
     def _failure(self, what: str) -> RunError:
         return RunError(

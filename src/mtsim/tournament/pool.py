@@ -6,7 +6,7 @@ import tempfile
 import time
 import uuid
 import warnings
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any, NoReturn
@@ -16,14 +16,15 @@ import joblib
 from mtsim.engine.state import State
 from mtsim.errors import RunError
 from mtsim.plugins.origins import Builtin, InMemory
-from mtsim.rules.limits import DEFAULT_TIMEOUT, MAX_JOBS, MAX_TIMEOUT
-from mtsim.rules.values import read_number, read_whole
+from mtsim.rules.limits import DEFAULT_TIMEOUT, MAX_TIMEOUT
+from mtsim.rules.values import read_number
 from mtsim.store.layout import Chunk
 from mtsim.strategy.base import Strategy
 from mtsim.tournament.cluster import Cluster
 from mtsim.tournament.failures import Failure
-from mtsim.tournament.processes import Processes
+from mtsim.tournament.processes import Processes, read_jobs
 from mtsim.tournament.queue import ChunkQueue
+from mtsim.tournament.setup import Setup
 from mtsim.tournament.task import Outcome, Task, overrun, run_task
 from mtsim.tournament.work import Work
 
@@ -40,12 +41,11 @@ class Pool:
     def __init__(
         self, jobs: object = None, scheduler: str | None = None, timeout: object = DEFAULT_TIMEOUT
     ) -> None:
-        every_core = jobs is None or jobs == -1
-        self._jobs = joblib.cpu_count() if every_core else read_whole("jobs", jobs, 1, MAX_JOBS)
+        self._jobs = read_jobs(jobs)
         self._timeout = read_number("timeout", timeout, _SHORTEST_TIMEOUT, MAX_TIMEOUT)
         self._scheduler = scheduler
         self._cluster: Cluster | None = None
-        self._processes = Processes(self._jobs)
+        self._processes = Processes()
         self._cleanup = contextlib.ExitStack()
         self._out: dict[Chunk, Task] = {}
 
@@ -66,14 +66,26 @@ class Pool:
     def shares_disk(self) -> bool:
         return not self._scheduler
 
+    @property
+    def _workers(self) -> int:
+        return self._cluster.threads if self._cluster else self._jobs
+
+    def check_sendable(self, lineups: Sequence[Setup]) -> None:
+        """Pickle classes here, where a failure can be explained, and not in a worker's feeder."""
+        if not self._stays_in_process(lineups):
+            for lineup in lineups:
+                for entrant in lineup.entrants:
+                    entrant.origin.__reduce_ex__(2)
+
     def play(self, work: Work, ranges: Iterable[Chunk]) -> Generator[Piece, None, None]:
         """Each chunk's result, in any order. Close it to stop the workers early."""
-        workers = self._cluster.threads if self._cluster else self._jobs
-        queue = ChunkQueue(ranges, workers, work.most_games)
+        self.check_sendable(work.lineups)
+        queue = ChunkQueue(ranges, self._workers, work.most_games)
         failed = None
         try:
             while queue and not failed:
-                with contextlib.closing(self._run(work, self._tasks(work, queue, workers))) as wave:
+                tasks, at_once = self._tasks(work, queue), min(self._workers, queue.games)
+                with contextlib.closing(self._run(work, tasks, at_once)) as wave:
                     for outcome in wave:
                         if outcome.failure:
                             failed = outcome
@@ -99,22 +111,25 @@ class Pool:
                     next_game = chunk.stop
                     yield chunk, result
 
-    def _tasks(self, work: Work, queue: ChunkQueue, workers: int) -> Iterator[Task]:
+    def _tasks(self, work: Work, queue: ChunkQueue) -> Iterator[Task]:
+        """One wave. It also ends when a cluster grows, as joblib cannot widen a call midway."""
         self._out.clear()
-        while queue and len(self._out) < _BACKLOG * workers:
+        workers = self._workers
+        while queue and len(self._out) < _BACKLOG * workers and self._workers <= workers:
             task = self._task(work, queue.take(), 2 * queue.seconds)
             self._out[task.chunk] = task
             yield task
 
     def _task(self, work: Work, chunk: Chunk, seconds: float = math.inf) -> Task:
-        is_local_worker = not self._cluster and not self._stays_in_process(work)
+        is_local_worker = not self._cluster and not self._stays_in_process(work.lineups)
         beacon = self._beacons / uuid.uuid4().hex if is_local_worker else None
-        return Task(work, chunk, seconds, self._timeout, beacon)
+        return Task(work, chunk, seconds, self._timeout, beacon, on_cluster=bool(self._cluster))
 
-    def _stays_in_process(self, work: Work) -> bool:
+    def _stays_in_process(self, lineups: Sequence[Setup]) -> bool:
         """With one job, built-ins need no guard, and a Python class is its caller's own code."""
-        origins = [each.origin for lineup in work.lineups for each in lineup.entrants]
-        return self._jobs == 1 and all(
+        origins = [each.origin for lineup in lineups for each in lineup.entrants]
+        is_one_job = self._jobs == 1 and not self._scheduler
+        return is_one_job and all(
             isinstance(origin, Builtin)
             or (
                 isinstance(origin, InMemory)
@@ -124,19 +139,19 @@ class Pool:
             for origin in origins
         )
 
-    def _run(self, work: Work, tasks: Iterable[Task]) -> Generator[Outcome, None, None]:
+    def _run(self, work: Work, tasks: Iterable[Task], at_once: int) -> Generator[Outcome, None, None]:
         if self._cluster:
             with self._cluster.backend() as backend:
-                yield from _in_parallel(_sendable(work, tasks), backend, self._cluster.threads + 1)
-        elif self._stays_in_process(work):
+                yield from _in_parallel(tasks, backend, at_once + 1)
+        elif self._stays_in_process(work.lineups):
             yield from map(run_task, tasks)
         else:
-            self._processes.start()
-            yield from _in_parallel(_sendable(work, tasks), self._processes, self._jobs)
+            self._processes.start(at_once)
+            yield from _in_parallel(tasks, self._processes, at_once)
 
     def _alone(self, work: Work, chunk: Chunk) -> Outcome:
         self._out = {chunk: self._task(work, chunk)}
-        [outcome] = self._run(work, self._out.values())
+        [outcome] = self._run(work, self._out.values(), 1)
         return outcome
 
     def _games_before(self, work: Work, planned: Chunk, failure: Failure) -> Iterator[Piece]:
@@ -150,7 +165,7 @@ class Pool:
                     yield outcome.done, outcome.result
 
     def _find_killer(self, work: Work) -> Outcome:
-        """A dead worker's error names no task, so play each game that was under way again, alone."""
+        """A dead worker's error names no task, so play each unfinished game again, alone."""
         self._processes.stop()
         suspects = [(task, state) for task in self._out.values() if (state := _last_state(task))]
         for task, state in suspects:
@@ -182,14 +197,6 @@ def _report_death(work: Work, states: list[State]) -> NoReturn:
         f"A worker process died while playing {labels}{f' ({games})' if games else ''}. It did not "
         "happen again, so it was probably killed from outside or ran out of memory."
     )
-
-
-def _sendable(work: Work, tasks: Iterable[Task]) -> Iterable[Task]:
-    """Pickle classes here, where a failure can be explained, and not in a worker's feeder."""
-    for lineup in work.lineups:
-        for entrant in lineup.entrants:
-            entrant.origin.__reduce_ex__(2)
-    return tasks
 
 
 def _in_parallel(tasks: Iterable[Task], backend: Any, at_once: int) -> Iterator[Outcome]:

@@ -5,8 +5,12 @@ run a plugin inside this process, where a crash or a hang could not be reported.
 """
 
 import contextlib
+import ctypes
+import faulthandler
+import multiprocessing.resource_tracker
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,13 +18,18 @@ from concurrent.futures import Future
 from typing import Any
 
 import psutil
-from joblib import ParallelBackendBase
+from joblib import ParallelBackendBase, cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
+from mtsim.errors import InputError
 from mtsim.messages import claim_stdout
+from mtsim.rules.limits import MAX_JOBS
+from mtsim.rules.values import read_whole
 
 _PARENT_CHECK_SECONDS = 0.5
-_WORKER_ENVIRONMENT = {
+_PR_SET_PDEATHSIG = 1
+_BYTES_A_WORKER = 200_000_000
+_ENVIRONMENT = {
     # The workers already fill the cores.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     # Present but empty keeps loky from printing a traceback for a crash that mtsim explains.
@@ -28,10 +37,31 @@ _WORKER_ENVIRONMENT = {
 }
 
 
+def read_jobs(jobs: object) -> int:
+    """The number given or, for None, every core that there is memory for."""
+    most = max(1, psutil.virtual_memory().total // _BYTES_A_WORKER)
+    if jobs is None or jobs == -1:
+        return int(min(cpu_count(), most))
+    count = read_whole("jobs", jobs, 1, MAX_JOBS)
+    if count > most:
+        raise InputError(f"This machine has memory for {most} jobs, not {count:,}. Lower --jobs.")
+    return count
+
+
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
+    if hasattr(signal, "SIGTSTP"):
+        signal.signal(signal.SIGTSTP, _pause)
+    if sys.platform == "linux":  # this also ends a hang that lets no other thread run
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     claim_stdout()
     threading.Thread(target=_follow_parent, args=(parent,), daemon=True).start()
+
+
+def _pause(*signal_and_frame: object) -> None:
+    """Ctrl-Z. The timer that ends a hung worker would count the pause; the watcher restarts it."""
+    faulthandler.cancel_dump_traceback_later()
+    os.kill(os.getpid(), signal.SIGSTOP)
 
 
 def _follow_parent(pid: int) -> None:
@@ -43,11 +73,28 @@ def _follow_parent(pid: int) -> None:
 
 
 @contextlib.contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Workers that are left half started or half stopped print tracebacks, or linger."""
+    heard: list[int] = []
+    try:
+        with contextlib.ExitStack() as undo:
+            if threading.current_thread() is threading.main_thread():
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    before = signal.signal(number, lambda number, _: heard.append(number))
+                    undo.callback(signal.signal, number, before)
+            yield
+    finally:
+        for first in heard[:1]:
+            signal.raise_signal(first)
+
+
+@contextlib.contextmanager
 def _shielded_from_ctrl_c() -> Iterator[None]:
     """Processes started here inherit the mask, so Ctrl-C cannot catch them half started."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
+    multiprocessing.resource_tracker.ensure_running()  # its start would lift the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -60,27 +107,28 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
 
     supports_retrieve_callback = True
 
-    def __init__(self, count: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._count = count
+        self._count = 0
         self._executor: Any = None
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         return max(2, n_jobs)  # told 1, joblib would not use this back end
 
-    def start(self) -> None:
-        if self._executor is None:
-            self._executor = ProcessPoolExecutor(
-                self._count,
-                initializer=_start_worker,
-                initargs=(os.getpid(),),
-                env=_WORKER_ENVIRONMENT,
-            )
+    def start(self, count: int) -> None:
+        """Have at least this many workers."""
+        if self._executor is None or self._count < count:
+            self.stop()
+            with _interrupts_deferred():
+                self._count = count
+                self._executor = ProcessPoolExecutor(
+                    count, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
+                )
 
     def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Future[Any]:
         future: Future[Any]
         try:
-            with _shielded_from_ctrl_c():
+            with _interrupts_deferred(), _shielded_from_ctrl_c():
                 future = self._executor.submit(func)
         except Exception as error:  # a worker has died, or all have been stopped
             future = Future()
@@ -97,4 +145,5 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
     def stop(self) -> None:
         executor, self._executor = self._executor, None
         if executor is not None:
-            executor.shutdown(kill_workers=True)
+            with _interrupts_deferred():
+                executor.shutdown(kill_workers=True)

@@ -27,6 +27,10 @@ class ChunkQueue:
         return bool(self._ranges)
 
     @property
+    def games(self) -> int:
+        return sum(chunk.games for chunk in self._ranges)
+
+    @property
     def seconds(self) -> float:
         """How long a chunk should take."""
         share = _SHARE_OF_ELAPSED * (time.monotonic() - self._began)
@@ -49,7 +53,7 @@ class ChunkQueue:
 
     def _size(self) -> int:
         # Smaller chunks at the end let the workers finish together.
-        fair_share = sum(chunk.games for chunk in self._ranges) / (2 * self._workers)
+        fair_share = self.games / (2 * self._workers)
         if not self._rate:
             return max(1, min(_FIRST_GAMES, self._most_games, round(4 * fair_share)))
         size = min(self._rate * self.seconds, max(fair_share, self._rate * _SMALLEST_SECONDS))

@@ -1,7 +1,6 @@
 """Playing a run into its folder, from the start or from where it stopped."""
 
 import contextlib
-import dataclasses
 import errno
 import shutil
 from pathlib import Path
@@ -67,12 +66,8 @@ def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
     read_manifest(folder)  # so that a folder which is no run gets no lock file
     with locked(folder):
         manifest = read_manifest(folder)
-        if games is not None and games < manifest.games:
-            raise InputError(
-                f"{folder} is a run of {manifest.games:,} games, and --games can only extend it."
-            )
-        manifest = dataclasses.replace(manifest, games=games or manifest.games)
         writer = RunWriter(folder, manifest)
+        manifest = writer.aim_for(games or manifest.games)
         missing = sum(chunk.games for chunk in writer.missing)
         if not missing:
             with writer:

@@ -5,6 +5,7 @@ import ctypes
 import dataclasses
 import faulthandler
 import functools
+import importlib
 import mmap
 import os
 import sys
@@ -42,6 +43,7 @@ class Task:
     timeout: float
     #: A file to keep the game's state in, which the parent can read if the worker dies.
     beacon: Path | None = None
+    on_cluster: bool = False
     rules_version: int = RULES_VERSION
 
 
@@ -65,12 +67,18 @@ def run_task(task: Task) -> Outcome:
             faulthandler.cancel_dump_traceback_later()
         if thread.is_alive():
             _interrupt(thread)
+            if task.on_cluster:
+                _dask().restart_if_stuck(thread)
     if attempt.error:
         raise attempt.error
     if task.beacon:
         with contextlib.suppress(OSError):
             task.beacon.unlink()
     return attempt.outcome
+
+
+def _dask() -> Any:
+    return importlib.import_module("mtsim.tournament.dask_backend")
 
 
 def _interrupt(thread: threading.Thread) -> None:
@@ -160,8 +168,8 @@ class _Attempt:
         self._fail(dataclasses.replace(failure, detail=what_and_where(error, contender.cls)))
 
     def watch(self, thread: threading.Thread) -> None:
-        current, since = None, time.monotonic()
-        while thread.is_alive():
+        current, spent, before = None, 0.0, _clocks()
+        while thread.is_alive() and not (self.task.on_cluster and _dask().is_abandoned()):
             if self.task.beacon:
                 # This needs no GIL, so it ends even a hang that keeps this thread from running.
                 seconds = self.task.timeout + _GRACE_SECONDS
@@ -169,11 +177,22 @@ class _Attempt:
             thread.join(_WATCH_SECONDS)
             host = self._host
             game = (host.state.lineup, host.state.game) if host and host.is_playing else None
+            now = _clocks()
+            spent, before = spent + _time_awake(before, now), now
             if game is None or game != current:
-                current, since = game, time.monotonic()
-            elif host and time.monotonic() - since > self.task.timeout:
+                current, spent = game, 0.0
+            elif host and spent > self.task.timeout:
                 self._fail(Failure.at(host.state, *_overrun(thread, self.task.timeout), True))
                 return
+
+
+def _clocks() -> tuple[float, float]:
+    return time.monotonic(), time.process_time()
+
+
+def _time_awake(before: tuple[float, float], now: tuple[float, float]) -> float:
+    """A long gap in which the process did nothing was a pause, such as Ctrl-Z, and not a game's."""
+    return min(now[0] - before[0], now[1] - before[1] + 2 * _WATCH_SECONDS)
 
 
 def _overrun(thread: threading.Thread, timeout: float) -> tuple[str, str]:

@@ -1,0 +1,59 @@
+"""Ctrl-C and SIGTERM, which must end a command wherever they find it.
+
+Each becomes one KeyboardInterrupt, so that a run can tidy up and say how to resume. That is not
+enough alone: the compiler stays in C for seconds, and its finalizers swallow exceptions.
+"""
+
+import _thread
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from typing import Any
+
+INTERRUPTED = 130
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+#: How long the main thread may take to notice a signal, and then to tidy up.
+_NOTICE_SECONDS, _TIDY_SECONDS = 1.5, 10.0
+_RETRY_SECONDS = 0.05
+
+
+class Interrupts:
+    """Takes over both signals for the rest of the process."""
+
+    def __init__(self) -> None:
+        self._raised = threading.Event()
+        self._listening, self._ringing = socket.socketpair()
+        self._ringing.setblocking(False)
+        signal.set_wakeup_fd(self._ringing.fileno(), warn_on_full_buffer=False)
+        for number in _SIGNALS:
+            signal.signal(number, self._raise_once)
+        sys.unraisablehook = self._raise_again
+        threading.Thread(target=self._enforce, daemon=True).start()
+
+    @property
+    def happened(self) -> bool:
+        return self._raised.is_set()
+
+    def _raise_once(self, *signal_and_frame: object) -> None:
+        if not self.happened:  # a second would break off the tidying up
+            self._raised.set()
+            raise KeyboardInterrupt
+
+    def _raise_again(self, unraisable: Any) -> None:
+        if isinstance(unraisable.exc_value, KeyboardInterrupt):
+            threading.Timer(_RETRY_SECONDS, _thread.interrupt_main).start()
+            self._raised.clear()
+        elif not self.happened:  # objects that were left half made complain as they go
+            sys.__unraisablehook__(unraisable)
+
+    def _enforce(self) -> None:
+        """Leaving abruptly is safe: a run's folder is consistent at every moment."""
+        while self._listening.recv(1)[0] not in _SIGNALS:
+            pass
+        if self._raised.wait(_NOTICE_SECONDS):
+            time.sleep(_TIDY_SECONDS)
+        os._exit(INTERRUPTED)
