@@ -18,6 +18,7 @@ from harness import (
     committed,
     files_in,
     posix_only,
+    table,
     wait_until,
 )
 from mtsim.store.parquet import ChunkWriter
@@ -55,13 +56,14 @@ class Spins(CompiledStrategy):
 
 class Slow(Strategy):
     def choose(self, view, moves):
+        pathlib.Path("hung-briefly").touch()
         time.sleep(0.01)
         return moves[0]
 """
 
 
-def play(out, **options):
-    return mtsim.run(["greedy", "random"], GAMES, seed=3, set={"rounds": 2}, out=out, **options)
+def play(out, games=GAMES, **options):
+    return mtsim.run(["greedy", "random"], games, seed=3, set={"rounds": 2}, out=out, **options)
 
 
 @pytest.fixture(scope="module")
@@ -88,8 +90,8 @@ def wait_for_a_hang(running, name):
     return time.sleep(0.2)
 
 
-def test_a_run_killed_again_and_again_ends_with_the_same_rows(start, reference):
-    luck, command = random.Random(1), (*RUN, "--out", "r")
+def test_a_run_killed_again_and_again_ends_with_the_same_rows(start):
+    luck, command = random.Random(1), (*RUN, "--games", "100k", "--out", "r")
     blows = [
         (2, lambda running: running.signal_all(signal.SIGKILL), -signal.SIGKILL),
         (1, lambda running: running.signal_all(signal.SIGKILL), -signal.SIGKILL),
@@ -107,10 +109,12 @@ def test_a_run_killed_again_and_again_ends_with_the_same_rows(start, reference):
         blow(running)
         assert running.finish() == status, running.messages
         assert status < 0 or "mtsim resume r" in running.messages
+        games = table("r", "games")["game"].max() + 100
+        reference = play(None, games, jobs=1).path
         assert_consistent("r", reference)
         assert mtsim.load("r").partial
         command = ("resume", "r")
-    assert not mtsim.resume("r", jobs=1).partial
+    assert not mtsim.resume("r", games, jobs=1).partial
     assert_same_rows("r", reference)
     assert {path.name for path in Path("r").iterdir()} <= {
         *("run.json", "games", "rounds", "turns", ".lock")
@@ -204,9 +208,9 @@ def test_a_slow_strategy_stores_its_games_as_it_goes(start, hangs):
 
 
 def test_a_pause_does_not_count_against_the_timeout(start, hangs):
-    options = ("--set", "rounds=1", "--games", 6, "--timeout", 3, "--jobs", 1, "--out", "r")
+    options = ("--set", "rounds=1", "--games", 2, "--timeout", 3, "--jobs", 1, "--out", "r")
     running = start("run", "hangs.py:Slow", *options)
-    wait_for_a_hang(running, "Spins")
+    wait_for_a_hang(running, "Slow")
     running.signal_all(signal.SIGTSTP)
     wait_until(lambda: running.workers()[0].status() == psutil.STATUS_STOPPED)
     time.sleep(5.5)

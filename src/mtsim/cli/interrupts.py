@@ -4,7 +4,6 @@ Each becomes one KeyboardInterrupt, so that a run can tidy up and say how to res
 enough alone: the compiler stays in C for seconds, and its finalizers swallow exceptions.
 """
 
-import _thread
 import os
 import signal
 import socket
@@ -19,6 +18,13 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 #: How long the main thread may take to notice a signal, and then to tidy up.
 _NOTICE_SECONDS, _TIDY_SECONDS = 1.5, 10.0
 _RETRY_SECONDS = 0.05
+
+
+def _signal_main_thread() -> None:
+    if hasattr(signal, "pthread_kill"):  # which also ends a sleep there
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+    else:
+        signal.raise_signal(signal.SIGINT)
 
 
 class Interrupts:
@@ -45,7 +51,7 @@ class Interrupts:
 
     def _raise_again(self, unraisable: Any) -> None:
         if isinstance(unraisable.exc_value, KeyboardInterrupt):
-            threading.Timer(_RETRY_SECONDS, _thread.interrupt_main).start()
+            threading.Timer(_RETRY_SECONDS, _signal_main_thread).start()
             self._raised.clear()
         elif not self.happened:  # objects that were left half made complain as they go
             sys.__unraisablehook__(unraisable)
