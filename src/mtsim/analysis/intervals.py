@@ -62,9 +62,10 @@ class Sums(NamedTuple):
     nn: float = 0.0
 
     @classmethod
-    def of(cls, tops: NDArray[Any], bottoms: NDArray[Any]) -> "Sums":
+    def of(cls, tops: NDArray[Any], bottoms: NDArray[Any], counts: Any = 1) -> "Sums":
+        """`counts` says how many games gave each pair."""
         y, n = np.asarray(tops, float), np.asarray(bottoms, float)
-        return cls(*(float(each.sum()) for each in (n > 0, y, n, y * y, y * n, n * n)))
+        return cls(*(float(np.sum(each * counts)) for each in (n > 0, y, n, y * y, y * n, n * n)))
 
     def plus(self, other: Sequence[float]) -> "Sums":
         return Sums(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
@@ -141,10 +142,7 @@ class Ratios:
 
     def add(self, rows: pl.LazyFrame) -> None:
         """`rows` has a `game` column, and no game's rows are split between two calls."""
-        measures = self._measures.items()
-        by_game = rows.group_by("game", *self._by).agg(
-            term for name, measure in measures for term in _game_totals(name, measure)
-        )
+        by_game = game_totals(rows, ["game", *self._by], self._measures)
         terms = [_sums(name) for name in self._measures]
         totals = by_game.group_by(self._by).agg(terms) if self._by else by_game.select(terms)
         for row in totals.collect().iter_rows(named=True):
@@ -176,7 +174,12 @@ class Ratios:
         return frame.sort_values(self._by, ignore_index=True)
 
 
-def _game_totals(name: str, measure: Mean) -> list[pl.Expr]:
+def game_totals(rows: pl.LazyFrame, keys: list[str], measures: dict[str, Mean]) -> pl.LazyFrame:
+    """Each group's two sides of each measure, as the columns "NAME y" and "NAME n"."""
+    return rows.group_by(keys).agg(term for each in measures.items() for term in _sides(*each))
+
+
+def _sides(name: str, measure: Mean) -> list[pl.Expr]:
     top = measure.top.cast(pl.Float64).sum()
     bottom = pl.len() if measure.bottom is None else measure.bottom.cast(pl.Float64).sum()
     if measure.parts > 1:

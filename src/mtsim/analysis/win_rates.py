@@ -10,13 +10,15 @@ from mtsim.errors import InputError
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
 
+WIN, SCORE = Share(pl.col("win"), parts=WIN_PARTS), Mean(pl.col("score"))
+
 
 def win_rates(stored: StoredRun, by: str | None = None) -> pd.DataFrame:
     """A row for each strategy in the order given or, `by` "seat", for each strategy and seat."""
     if by not in (None, "seat"):
         raise InputError(f"Win rates can be split only by 'seat', not by {by!r}.")
     keys = ["strategy", by] if by else ["strategy"]
-    games = Ratios(keys, win=Share(pl.col("win"), parts=WIN_PARTS), score=Mean(pl.col("score")))
+    games = Ratios(keys, win=WIN, score=SCORE)
     for piece in stored.pieces("games"):
         games.add(piece)
     rounds = Ratios(keys, went_out=Share(pl.col("went_out")))

@@ -1,3 +1,153 @@
+"""Commands that play an experiment and print its answer."""
+
+from __future__ import annotations
+
+from operator import itemgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+import mtsim
+from mtsim.cli import options as opt
+from mtsim.cli.output import (
+    Columns,
+    Row,
+    print_data,
+    print_notes,
+    print_table,
+    rows_of,
+    with_interval,
+)
+from mtsim.messages import command_line, counted
+from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_MARGIN, DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 commands = typer.Typer()
+
+_COMPARISON: Columns = {
+    "A": itemgetter("a"),
+    "B": itemgetter("b"),
+    "Verdict": itemgetter("verdict"),
+    "Pairs": lambda row: f"{row['games']:,}",
+    "Win rate, A less B": with_interval("difference", "+.1%", ""),
+    "Score, A less B": with_interval("score_difference", "+.1f"),
+}
+_SWEPT_STRATEGIES: Columns = {
+    "Strategy": itemgetter("strategy"),
+    "Win rate": with_interval("win_rate", ".1%", ""),
+    "Win rate change": with_interval("win_rate_change", "+.1%"),
+    "Mean score": with_interval("mean_score", ".1f", "score_"),
+    "Score change": with_interval("score_change", "+.1f"),
+}
+_SWEPT_GAMES: Columns = {
+    "Turns a game": with_interval("turns", ",.1f"),
+    "Turns change": with_interval("turns_change", "+,.1f"),
+    "Blocked rounds": with_interval("blocked", ".1%"),
+    "Blocked change": with_interval("blocked_change", "+.1%"),
+}
+
+
+@commands.command()
+def compare(
+    a: Annotated[str, typer.Argument(metavar="A", help="A strategy, named as for `mtsim run`.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The one to compare it with.")],
+    against: opt.Against = None,
+    games: Annotated[
+        str, typer.Option(metavar="N", help="The most pairs of games to play: 5000, 50k or 1M.")
+    ] = str(DEFAULT_GAMES),
+    margin: Annotated[
+        float, typer.Option(metavar="M", help="Win rates this close count as equal.")
+    ] = DEFAULT_MARGIN,
+    players: opt.Players = None,
+    seed: opt.Seed = None,
+    jobs: opt.Jobs = None,
+    rules: opt.Rules = "deluxe",
+    set_: opt.Set = None,
+    timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    scheduler: opt.Scheduler = None,
+    output: opt.Output = opt.Format.TABLE,
+) -> None:
+    """Find whether A is better than B, and stop once it is known."""
+    table = (against or [], games, players, seed)
+    shared = opt.playing(jobs, rules, set_, timeout, scheduler)
+    result = mtsim.compare(a, b, *table, margin=margin, **shared)
+    if not print_data(result, output):
+        print_table(result, _COMPARISON, left=(0, 1, 2))
+        [row] = rows_of(result)
+        print_notes([_verdict(row, margin), _details(row)])
+
+
+def _verdict(row: Row, margin: float) -> str:
+    a, b = row["a"], row["b"]
+    return {
+        "a": f"{a} wins more often than {b} against these opponents.",
+        "b": f"{b} wins more often than {a} against these opponents.",
+        "equal": f"Their win rates are equal to within {100 * margin:g} in 100 games.",
+        "undecided": f"Undecided after {counted(row['games'], 'pair')}. Raise --games, or accept "
+        "a wider --margin.",
+    }[row["verdict"]]
+
+
+def _details(row: Row) -> str:
+    rates = [with_interval(f"{side}_win_rate", ".1%")(row) for side in "ab"]
+    if row["games_saved"] is None:
+        pairing = "Every pair gave the same difference, so what pairing saved cannot be measured."
+    else:
+        saved = with_interval("games_saved", ",.0f")(row)
+        pairing = f"Sharing deals saved each of them about {saved} games."
+    return (
+        f"A won {rates[0]} and B {rates[1]}. {pairing} A low score is good. Brackets hold 95% "
+        "intervals, and those for wins and scores allow for stopping early."
+    )
+
+
+@commands.command()
+def sweep(
+    setting: Annotated[
+        str,
+        typer.Argument(
+            metavar="KEY=V1,V2,...", help="A rule, players, or LABEL.PARAMETER, with its values."
+        ),
+    ],
+    strategies: opt.Strategies,
+    games: opt.Games = str(DEFAULT_GAMES),
+    log: opt.Log = "rounds",
+    out: opt.Out = None,
+    players: opt.Players = None,
+    seed: opt.Seed = None,
+    jobs: opt.Jobs = None,
+    rules: opt.Rules = "deluxe",
+    set_: opt.Set = None,
+    timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    scheduler: opt.Scheduler = None,
+    output: opt.Output = opt.Format.TABLE,
+) -> None:
+    """Show how one rule, the player count or a parameter changes the game."""
+    shared = opt.playing(jobs, rules, set_, timeout, scheduler)
+    results = mtsim.sweep(setting, strategies, games, players, seed, log=log, out=out, **shared)
+    if not print_data(results, output):
+        _print_sweep(results)
+
+
+def _print_sweep(results: pd.DataFrame) -> None:
+    from mtsim.experiments.settings import as_text
+
+    first, folder = rows_of(results)[0], Path(results.attrs["path"])
+    value: Columns = {first["key"]: lambda row: as_text(row["value"])}
+    print_table(results, {**value, **_SWEPT_STRATEGIES}, left=(0, 1))
+    notes = [
+        f"Changes are from {first['key']}={as_text(first['value'])}, paired game by game. Brackets "
+        "hold 95% intervals. Win rates are per seat, and a low score is good.",
+        f"To plot it: {command_line(['mtsim', 'report', folder])}",
+    ]
+    if first["turns"] is not None:
+        print()
+        print_table(results.drop_duplicates("run"), {**value, **_SWEPT_GAMES})
+        last = folder / results["run"].iloc[-1]
+        notes.append(
+            f"Each value is a run of its own, as in: {command_line(['mtsim', 'words', last])}"
+        )
+    print_notes(notes)

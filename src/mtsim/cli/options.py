@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -71,3 +71,11 @@ def split_setting(text: str, example: str) -> tuple[str, str]:
 
 def switches(settings: list[str] | None) -> dict[str, str]:
     return dict(split_setting(text, "--set count.wild=4") for text in settings or ())
+
+
+def playing(
+    jobs: int | None, rules: str, settings: list[str] | None, timeout: float, scheduler: str | None
+) -> dict[str, Any]:
+    """The keyword arguments that every function which plays games takes."""
+    table = {"rules": rules, "set": switches(settings)}
+    return {**table, "jobs": jobs, "timeout": timeout, "scheduler": scheduler}

@@ -14,6 +14,8 @@ DEFAULT_TIMEOUT, MAX_TIMEOUT = 600.0, 1_000_000
 #: The same in `check`, which should not keep anyone waiting.
 CHECK_TIMEOUT = 30.0
 DEFAULT_GAMES = 10_000
+#: Win rates this close count as equal.
+DEFAULT_MARGIN = 0.01
 
 _FRESH_SEED_BITS = 32  # short enough to retype
 

@@ -89,6 +89,11 @@ class StoredRun:
         for chunks in self._groups(_GAMES_A_PIECE[table]):
             yield self._scan(table, chunks), self._scan(other, chunks)
 
+    def between(self, table: str, start: int, stop: int) -> pl.LazyFrame:
+        """The games from `start` up to `stop`, of which the run must have at least one."""
+        holding = [chunk for chunk in self.chunks if chunk.start < stop and start < chunk.stop]
+        return self._scan(table, holding).filter(pl.col("game").is_between(start, stop, "left"))
+
     def one_game(self, table: str, game: int) -> pl.DataFrame:
         self.require(table)
         holding = [chunk for chunk in self.chunks if chunk.start <= game < chunk.stop]
