@@ -56,7 +56,7 @@ def test_other_ways_to_type_it(read, clean, typed):
         ("self_target = no", "set twice"),
         ("max_pip: 9", "Expected '='"),
         ('engine = "placed', "quotes"),
-        ("engine =", "engine cannot be ''"),
+        ("engine =", "Invalid value"),
         ("max_pip = true", "whole number"),
         ("max_pip = 9.5", "whole number"),
         ("start_others = maybe", "true or false"),

@@ -90,6 +90,11 @@ def strategy_command(name: str, specs: list[str], options: list[Any]) -> str:
     return command_line(["mtsim", name, *specs, *options])
 
 
+def resume_command(folder: Path, *options: object) -> str:
+    not_an_option = os.path.join(os.curdir, folder) if str(folder).startswith("-") else folder  # noqa: PTH118
+    return command_line(["mtsim", "resume", not_an_option, *options])
+
+
 def read_json(path: Path) -> dict[str, Any]:
     """A file of mtsim's whose `format` this version can read."""
     try:
@@ -117,6 +122,12 @@ def _read_entrant(content: dict[str, Any]) -> EntrantRecord:
     return EntrantRecord(**content)
 
 
+def _read_chunk(name: str) -> Chunk:
+    if chunk := chunk_named(name):
+        return chunk
+    raise ValueError(f"{name!r} is not the name of a chunk")
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
@@ -126,7 +137,7 @@ def read_manifest(folder: Path) -> Manifest:
         )
     content = read_json(path)
     try:
-        rules = Rules(content["rules"])
+        rules = Rules(dict(content["rules"]))
         players = read_players(rules, content["players"])
         read_whole("the number of entrants", len(content["entrants"]), players, MAX_ENTRANTS)
         return Manifest(
@@ -137,7 +148,7 @@ def read_manifest(folder: Path) -> Manifest:
             entrants=[_read_entrant(entrant) for entrant in content["entrants"]],
             rules=rules,
             versions=dict(content["versions"]),
-            chunks=[chunk for name in content["chunks"] if (chunk := chunk_named(name))],
+            chunks=[_read_chunk(name) for name in content["chunks"]],
             run_id=str(content["run_id"]),
         )
     except (ValueError, KeyError, TypeError, AttributeError) as error:

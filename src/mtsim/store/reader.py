@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from mtsim.errors import InputError, RunError
-from mtsim.messages import command_line, notify
+from mtsim.messages import notify
 from mtsim.store.layout import TABLES, Chunk, tables_of
-from mtsim.store.manifest import read_manifest
+from mtsim.store.manifest import read_manifest, resume_command
 from mtsim.store.survey import survey
 
 #: About how many games `pieces` gives at a time: a few million rows of each table.
@@ -55,7 +55,7 @@ class StoredRun:
 
     @property
     def resume_command(self) -> str:
-        return command_line(["mtsim", "resume", self.path])
+        return resume_command(self.path)
 
     def has(self, table: str) -> bool:
         return table in tables_of(self.manifest.log)

@@ -67,6 +67,13 @@ class Pool:
         return not self._scheduler
 
     @property
+    def options(self) -> list[object]:
+        """What a command needs in order to play in the same place, under the same limit."""
+        cluster = ["--scheduler", self._scheduler] if self._scheduler else []
+        limit = ["--timeout", f"{self._timeout:g}"] if self._timeout != DEFAULT_TIMEOUT else []
+        return [*cluster, *limit]
+
+    @property
     def _workers(self) -> int:
         return self._cluster.threads if self._cluster else self._jobs
 

@@ -1,5 +1,6 @@
 """Entrants as run.json records them, and back again."""
 
+import contextlib
 import dataclasses
 import sys
 from pathlib import Path
@@ -87,4 +88,11 @@ def _where_it_is_now(record: EntrantRecord) -> str:
     place = split_class(record.target)[0]
     if not place.endswith(".py") or Path(place).is_file():
         return record.target
-    return parse_name(record.spec).target
+    with contextlib.suppress(InputError):
+        nearby = parse_name(record.spec).target
+        if Path(split_class(nearby)[0]).is_file():
+            return nearby
+    raise InputError(
+        f"There is no file {place}, which held strategy '{record.label}'. Put it back or, if the "
+        "project has moved, run this from the project's folder."
+    )

@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 from mtsim.errors import InputError, RunError, StrategyError
-from mtsim.messages import command_line, notify, progress
+from mtsim.messages import notify, progress
 from mtsim.rules.ruleset import tile_set, tiles_each, turn_limit
 from mtsim.store.layout import MANIFEST, choose_folder, make_folder, tables_of
-from mtsim.store.manifest import Manifest, read_manifest
+from mtsim.store.manifest import Manifest, read_manifest, resume_command
 from mtsim.store.writer import RunWriter, locked
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.records import record_of, restore_setup
@@ -95,14 +95,14 @@ def _play(setup: Setup, writer: RunWriter, pool: Pool, label: str) -> None:
                 writer.commit(chunk, drafts)
                 advance(chunk.games)
     except KeyboardInterrupt:
-        notify(f"Interrupted. {_kept(writer)} {_how_to_resume(writer)}")
+        notify(f"Interrupted. {_kept(writer)} {_how_to_resume(writer, pool)}")
         raise
     except StrategyError as error:
         raise StrategyError(f"{error}\n{_kept(writer)}") from None
     except (OSError, RunError) as error:
         is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
         cause = "The disk is full. Free some space." if is_full else str(error)
-        raise RunError(f"{cause}\n{_kept(writer)} {_how_to_resume(writer)}") from None
+        raise RunError(f"{cause}\n{_kept(writer)} {_how_to_resume(writer, pool)}") from None
 
 
 def _kept(writer: RunWriter) -> str:
@@ -111,5 +111,5 @@ def _kept(writer: RunWriter) -> str:
     )
 
 
-def _how_to_resume(writer: RunWriter) -> str:
-    return f"To go on: {command_line(['mtsim', 'resume', writer.folder])}"
+def _how_to_resume(writer: RunWriter, pool: Pool) -> str:
+    return f"To go on: {resume_command(writer.folder, *pool.options)}"
