@@ -12,8 +12,10 @@ MAX_BOUND = 1 << (_RANDOM_BITS - _QUICK_BITS)
 
 @kernel
 def next_bits(stream: Stream) -> int:
+    bits = stream.upcoming
     stream.count += 1
-    return scramble(stream.key, stream.count)
+    stream.upcoming = scramble(stream.key, stream.count)
+    return bits
 
 
 @kernel
@@ -31,6 +33,7 @@ def fraction(stream: Stream) -> float:
 def restart(stream: Stream, key: int) -> None:
     stream.key = key
     stream.count = 0
+    next_bits(stream)
 
 
 @kernel

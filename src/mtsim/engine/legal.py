@@ -3,12 +3,13 @@
 from mtsim.engine import codes
 from mtsim.engine.codes import TRADE_TILE, WILD_TILE, put, tile_move
 from mtsim.engine.hands import list_hand, tile_with
-from mtsim.engine.seats import absolute_seat, absolute_train, all_seats
+from mtsim.engine.seats import absolute_seat, absolute_train, all_seats, relative_train
 from mtsim.engine.state import EXTRA, FIRST_TURN_FREE, MEXICAN_AT_ONCE, Hand, State, Table
 from mtsim.native.kernels import kernel, lowest_bit
 from mtsim.rules.tiles import END_BITS, END_MASK, MEXICAN, NONE, WORD_ROW
 
 WILD_SLOT = 1 << (WILD_TILE & END_MASK)
+_EVERY_SLOT = -1
 _TILES_TO_TWIST = 2
 
 
@@ -16,15 +17,16 @@ _TILES_TO_TWIST = 2
 def usable_trains(table: Table) -> int:
     """A bit for each train on which the player to move may place."""
     rules, own = table.rules, 1 << table.seat
+    blocked = table.skipping * rules.skip_blocks_train
+    if table.open_double != NONE:
+        return 1 << table.open_double & ~blocked
     unstarted = all_seats(table) & ~table.started
     own_started = table.started & own != 0
     trains = own | table.marked | unstarted * (own_started & rules.start_others)
     trains |= ((unstarted == 0) | (rules.mexican_opens == MEXICAN_AT_ONCE)) << MEXICAN
     if (table.phase == EXTRA) | ((rules.first_turn != FIRST_TURN_FREE) & (not own_started)):
         trains = own
-    if table.open_double != NONE:
-        trains = 1 << table.open_double
-    return trains & ~(table.skipping * rules.skip_blocks_train)
+    return trains & ~blocked
 
 
 @kernel
@@ -56,22 +58,34 @@ def _matching_trains(table: Table, hand: Hand, trains: int) -> int:
 
 
 @kernel
+def _add_fitting(state: State, hand: Hand, train: int, near: int, count: int) -> int:
+    where = put(codes.TRAIN, train) | put(codes.NEAR, near)
+    fars = hand.fits[near]
+    while fars:
+        far = lowest_bit(fars)
+        fars &= fars - 1
+        tile = tile_with(near, far)
+        move = tile_move(codes.PLACE, tile, state.rules.points[tile])
+        state.moves[count] = move | where | put(codes.FAR, far)
+        count += 1
+    return count
+
+
+@kernel
 def _add_numbered(state: State, hand: Hand, trains: int) -> int:
-    count, trains = 0, _from_my_seat(state, trains)
+    count, trains = 0, _from_my_seat(state, _matching_trains(state, hand, trains))
     while trains:
         train = lowest_bit(trains)
         trains &= trains - 1
-        near = state.ends[absolute_train(state, train)]
-        where = put(codes.TRAIN, train) | put(codes.NEAR, near)
-        fars = hand.fits[near]
-        while fars:
-            far = lowest_bit(fars)
-            fars &= fars - 1
-            tile = tile_with(near, far)
-            move = tile_move(codes.PLACE, tile, state.rules.points[tile])
-            state.moves[count] = move | where | put(codes.FAR, far)
-            count += 1
+        count = _add_fitting(state, hand, train, state.ends[absolute_train(state, train)], count)
     return count
+
+
+@kernel
+def _add_covers(state: State, hand: Hand) -> int:
+    near = state.ends[state.open_double]
+    state.wanted = 1 << near
+    return _add_fitting(state, hand, relative_train(state, state.open_double), near, 0)
 
 
 @kernel
@@ -145,8 +159,10 @@ def _add_words(state: State, hand: Hand, trains: int, count: int) -> int:
 def list_moves(state: State) -> int:
     """Fill `state.moves`, and return how many there are: always at least one."""
     hand, trains = state.hands[state.seat], usable_trains(state)
-    numbered = count = _add_numbered(state, hand, _matching_trains(state, hand, trains))
-    if hand.fits[WORD_ROW]:
+    # A short cut, as a double is open for about a third of all turns.
+    covering = state.open_double != NONE and trains != 0
+    numbered = count = _add_covers(state, hand) if covering else _add_numbered(state, hand, trains)
+    if hand.fits[WORD_ROW] & (WILD_SLOT | _EVERY_SLOT * words_allowed(state)):
         count = _add_words(state, hand, trains, count)
     may_decline_words = (numbered == 0) & (state.rules.must_play_words == 0)
     state.moves[count] = codes.PASS

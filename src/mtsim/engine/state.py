@@ -80,6 +80,7 @@ class Stream(Struct):
 
     key: int
     count: int
+    upcoming: int  # worked out ahead, so that whoever needs a number does not wait for the hash
 
 
 @struct

@@ -8,10 +8,17 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
+from mtsim.native.loops import PlainLoops
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # One set of options for all: Numba compiles a callee again for each set that its callers use.
-KERNEL_OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+KERNEL_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "forceinline": True,
+    "pipeline_class": PlainLoops,
+}
 
 _ALL_64_BITS = (1 << 64) - 1
 # SplitMix64's increment and multipliers.

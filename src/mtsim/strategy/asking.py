@@ -30,9 +30,9 @@ class Asker:
         """Call `method` with the seat's view, and then `args`."""
         rng, luck = self._rngs[seat], state.luck[seat]
         stream = rng._stream
-        stream.key, stream.count = luck.key, luck.count
+        stream.key, stream.count, stream.upcoming = luck.key, luck.count, luck.upcoming
         answer = method(View(snapshot_bytes(state, seat), rng, sandbox), *args)
-        luck.count = stream.count
+        luck.count, luck.upcoming = stream.count, stream.upcoming
         return answer
 
     def choice(self, state: State, strategy: BaseStrategy, sandbox: Sandbox) -> int:

@@ -20,7 +20,7 @@ class Rng:
     __slots__ = ("_stream",)
 
     def __init__(self, stream: Stream) -> None:
-        self._stream = Stream(stream.key, stream.count)
+        self._stream = Stream.from_buffer_copy(stream)
 
     def random(self) -> float:
         """A number from 0 up to, but not including, 1."""
