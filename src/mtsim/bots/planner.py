@@ -1,17 +1,114 @@
-from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View
+from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View, Word
+
+_NEVER = -1e6
+
+
+def fewest_tiles(view: View) -> int:
+    """The size of the smallest hand among my opponents."""
+    fewest = view.hand_sizes[1]
+    for seat in range(2, view.players):
+        fewest = min(fewest, view.hand_sizes[seat])
+    return fewest
+
+
+def derailed_end(view: View, direction: int) -> int:
+    """The number that my train would end in after a Derail."""
+    if view.lengths[0] > 0:
+        for distance in range(1, view.players):
+            source = -direction * distance % view.players
+            if view.lengths[source] > 0:
+                return view.ends[source]
+    return view.ends[0]
 
 
 class Planner(CompiledStrategy):
-    """Saves its best chain for its own train, sheds other tiles elsewhere, and times its words."""
+    """Saves its best chain for its own train, sheds other tiles elsewhere, and times its words.
 
-    chain_bonus: float = 12.0
+    Doubles go when it can cover them. Wild and Trade wait until the chain runs out, and every word
+    gets more urgent as an opponent's hand shrinks. Weights are in pips.
+    """
+
+    # Numbered tiles
+    chain_bonus: float = 12.0  # for each tile that the plan keeps
+    shed_bonus: float = 20.0  # for a tile that is not in the plan
+    spoil_bonus: float = 5.0  # for placing on an opponent's train
+    follow_bonus: float = 3.0  # for leaving a number that another of my tiles fits
+    lonely_bonus: float = 3.0  # for a tile whose far number I cannot otherwise use
+    covered_double: float = 15.0
+    bare_double: float = 0.0
+    dead_double: float = 0.0
+    # Words
+    urgency: float = 3.0  # how fast a word's penalty looms as an opponent's hand shrinks
+    last_resort: float = 20.0  # for keeping a word while I have other tiles to play
+    aim: float = 10.0  # for a target with few tiles
+    aim_open: float = -5.0  # for a target whose marker is up
+    skip: float = 0.0
+    draw: float = 0.0
+    reverse: float = 0.0
+    reverse_away: float = 5.0  # for turning play away from the smaller hand
+    trade: float = -20.0
+    trade_points: float = 1.0  # for each point of the tile given
+    twist: float = 0.0
+    derail: float = 0.0
+    derail_chain: float = 5.0  # for each tile that a Derail adds to my plan
+    wild: float = -40.0
+    wild_chain: float = 8.0  # for each tile of the chain that a Wild opens
 
     def score(self, view: View, move: Move) -> float:
+        if move.kind == Kind.PLACE:
+            return self.score_tile(view, move)
         if move.kind == Kind.PASS:
-            return -1000.0
-        if move.kind != Kind.PLACE:
-            return -50.0
+            return _NEVER / 2
+        danger = self.urgency * move.points / fewest_tiles(view)
+        patience = self.last_resort / view.hand_sizes[0]
+        if move.kind == Kind.WILD:
+            return danger - patience + self.score_wild(view, move)
+        return danger - patience + self.score_word(view, move)
+
+    def score_tile(self, view: View, move: Move) -> float:
         chain = view.best_chain(view.ends[0])
+        score = float(move.points)
         if move.train == 0:
-            return self.chain_bonus if move.tile == chain[0] else -20.0
-        return -30.0 if move.tile in chain else 20.0 + move.points
+            if len(chain) > 0 and move.tile != chain[0]:
+                score -= self.chain_bonus * len(chain)
+        elif move.tile in chain:
+            score -= self.chain_bonus * (len(chain) - 1 - chain.index(move.tile)) ** 0.5
+        else:
+            score += self.shed_bonus
+        others = view.held_fitting(move.far) - 1
+        if move.train != 0:
+            score += self.spoil_bonus * (move.train != MEXICAN)
+            score += self.follow_bonus * min(others, 2)
+            score += self.lonely_bonus * view.unseen_fitting(move.far) / 4
+        if move.is_double:
+            score += self.covered_double if others > 0 else self.bare_double
+            score += self.dead_double * (others + view.unseen_fitting(move.far) == 0)
+        return score
+
+    def score_wild(self, view: View, move: Move) -> float:
+        planned = len(view.best_chain(view.ends[0]))
+        if move.train != 0:
+            return self.wild + self.follow_bonus * min(view.held_fitting(move.far), 2)
+        if planned > 1:
+            return self.wild - self.chain_bonus * planned + view.held_fitting(move.far)
+        return self.wild + self.wild_chain * (len(view.best_chain(move.far)) - planned)
+
+    def score_word(self, view: View, move: Move) -> float:
+        if move.kind == Kind.REVERSE:
+            ahead, behind = view.hand_sizes[view.direction], view.hand_sizes[-view.direction]
+            return self.reverse + self.reverse_away * (1 / ahead - 1 / behind)
+        chain = view.best_chain(view.ends[0])
+        if move.kind == Kind.DERAIL:
+            gained = len(view.best_chain(derailed_end(view, move.direction))) - len(chain)
+            return self.derail + self.derail_chain * gained
+        if move.target == NONE:
+            return self.trade
+        if move.target == 0:
+            return _NEVER
+        score = self.aim / view.hand_sizes[move.target] + self.aim_open * view.markers[move.target]
+        if move.kind == Kind.TRADE:
+            given = 0.0 if move.gave >= Word.SKIP else self.trade_points * view.points(move.gave)
+            return score + self.trade + given - self.chain_bonus * (move.gave in chain)
+        if move.kind == Kind.SKIP:
+            return score + self.skip
+        return score + (self.draw if move.kind == Kind.DRAW else self.twist)

@@ -11,49 +11,53 @@ from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel, lowest_bit
 from mtsim.native.structs import copy_into
 
-MAX_STEPS = 400
+MAX_STEPS = 200  # more than the largest set has tiles, so that some chain always ends
 _WORTH_OF_A_TILE = 1 << 16  # more than any chain's points, so length comes first
 
 
 @kernel
-def _onward(trail: Trail, pip: int) -> int:
+def _onward(fits: int, pip: int) -> int:
     """The numbers that could come next. A double is never worth leaving for later."""
-    fits = trail.fits[pip]
     double = fits & (1 << pip)
     return double if double else fits
 
 
 @kernel
-def _toggle(trail: Trail, near: int, far: int) -> None:
-    trail.fits[near] ^= 1 << far
-    trail.fits[far] ^= (near != far) << near
+def _note_best(trail: Trail, depth: int, near: int, far: int) -> None:
+    copy_into(trail.best, trail.pips)
+    trail.best[depth], trail.best[depth + 1] = near, far
 
 
 @kernel
-def _search(state: State, trail: Trail, end: int) -> int:
+def _search(state: State, trail: Trail, near: int) -> int:
     """Leave the best chain's numbers in `trail.best`, and return its length."""
-    trail.pips[0], trail.untried[0], trail.worth[0] = end, _onward(trail, end), 0
-    depth = steps = best_worth = best_length = 0
+    untried = _onward(trail.fits[near], near)
+    depth = steps = worth = best = 0
     while steps < MAX_STEPS:
-        near, untried = trail.pips[depth], trail.untried[depth]
-        if not untried:
-            if depth == 0:
-                break
+        if untried:
+            far = lowest_bit(untried)
+            untried &= untried - 1
+            reached = worth + _WORTH_OF_A_TILE + state.rules.points[tile_with(near, far)]
+            rest = trail.fits[far] & ~(1 << near)
+            if rest:
+                trail.pips[depth], trail.untried[depth], trail.worth[depth] = near, untried, worth
+                trail.fits[near] &= ~(1 << far)
+                trail.fits[far] = rest
+                near, untried, worth = far, _onward(rest, far), reached
+                depth += 1
+                steps += 1
+            elif reached > best:
+                best = reached
+                _note_best(trail, depth, near, far)
+        elif depth:
             depth -= 1
-            _toggle(trail, trail.pips[depth], near)
-            continue
-        far = lowest_bit(untried)
-        trail.untried[depth] = untried & (untried - 1)
-        _toggle(trail, near, far)
-        worth = trail.worth[depth] + _WORTH_OF_A_TILE + state.rules.points[tile_with(near, far)]
-        depth += 1
-        steps += 1
-        trail.pips[depth], trail.worth[depth] = far, worth
-        trail.untried[depth] = _onward(trail, far)
-        if (trail.untried[depth] == 0) & (worth > best_worth):
-            best_worth, best_length = worth, depth
-            copy_into(trail.best, trail.pips)
-    return best_length
+            far, near = near, trail.pips[depth]
+            untried, worth = trail.untried[depth], trail.worth[depth]
+            trail.fits[near] |= 1 << far
+            trail.fits[far] |= 1 << near
+        else:
+            break
+    return best // _WORTH_OF_A_TILE
 
 
 @kernel

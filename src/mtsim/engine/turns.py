@@ -2,7 +2,7 @@
 
 from mtsim.engine import codes, journal
 from mtsim.engine.codes import get, put
-from mtsim.engine.hands import add_tile, draw_tile, remove_tile
+from mtsim.engine.hands import add_tile, draw_tile, end_bits, remove_tile
 from mtsim.engine.journal import record
 from mtsim.engine.knowledge import note_no_match, note_tile_left, note_unknown_tile
 from mtsim.engine.seats import absolute_train, wrapped
@@ -23,7 +23,7 @@ from mtsim.engine.state import (
 )
 from mtsim.engine.words import apply_word
 from mtsim.native.kernels import count_bits, kernel
-from mtsim.rules.tiles import NONE
+from mtsim.rules.tiles import NONE, WORD_ROW
 
 
 @kernel
@@ -132,12 +132,15 @@ def _play_tile(state: State, move: int) -> bool:
 
 
 @kernel
-def _draw(state: State) -> None:
+def _draw(state: State) -> bool:
+    """Returns whether the player is sure to have no move but to pass again."""
     state.lacked = state.lacks[state.seat]
     note_unknown_tile(state, state.seat)
     tile = draw_tile(state, state.seat)
     state.phase = DRAWN if state.phase == TURN else COVER_DRAWN
     record(state, journal.DREW, codes.PASS | put(codes.TILE, tile), NONE, state.move_count)
+    might_play = end_bits(tile) & (state.wanted | 1 << WORD_ROW)
+    return (might_play == 0) & (state.move_count + state.by_hand == 1)
 
 
 @kernel
@@ -167,8 +170,9 @@ def _pass(state: State) -> bool:
         record(state, journal.PASSED, codes.PASS, NONE, state.move_count)
         return True
     if may_draw & (state.boneyard > 0):
-        _draw(state)
-        return False
+        if not _draw(state):
+            return False
+        note_no_match(state)  # the forced pass, without listing the moves again
     return _mark(state)
 
 
