@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from mtsim import __version__
-from mtsim.cli import coaching, experiments, playing, plugins, reading, replaying, reporting
+from mtsim.cli import coaching, experiments, playing, plugins, reading, replaying, reporting, tuning
 from mtsim.cli.interrupts import INTERRUPTED, Interrupts
 from mtsim.errors import InputError, MtsimError
 from mtsim.messages import notify
@@ -23,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _module in (playing, reading, reporting, replaying, experiments, coaching, plugins):
+for _module in (playing, reading, reporting, replaying, experiments, coaching, tuning, plugins):
     app.add_typer(_module.commands)
 
 

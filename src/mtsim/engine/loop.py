@@ -26,7 +26,7 @@ def ask_compiled(state: State) -> int:
 
 @Entry
 def advance(address: int, move: int) -> int:
-    """Apply `move` (or NO_MOVE), then play forced moves and compiled seats for as long as it can."""
+    """Apply `move` (or NO_MOVE), then play forced moves and compiled seats while it can."""
     state = state_at(address)
     if move == DEAL:
         start_round(state)

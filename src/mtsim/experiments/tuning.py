@@ -14,19 +14,22 @@ from numpy.typing import NDArray
 
 from mtsim.analysis.intervals import mean_interval
 from mtsim.errors import InputError, suggest
+from mtsim.experiments.field import opponents
 from mtsim.messages import notify, progress
-from mtsim.plugins.entrants import Entrant, StrategyLike, resolve, resolve_all
+from mtsim.plugins.entrants import Entrant, StrategyLike, resolve
 from mtsim.rules.files import RulesLike, Switches, load_rules
-from mtsim.rules.limits import DEFAULT_TIMEOUT, read_games, read_seed
+from mtsim.rules.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES, read_games, read_seed
 from mtsim.rules.ruleset import read_players
 from mtsim.rules.values import read_number
 from mtsim.store.layout import Chunk
 from mtsim.strategy.parameters import parameter_types
 from mtsim.tournament.pool import Pool
-from mtsim.tournament.setup import USUAL_PLAYERS, Setup, Strategies, repeated
+from mtsim.tournament.setup import USUAL_PLAYERS, Setup, Strategies
 from mtsim.tournament.work import MARGIN, SCORE, WIN, Scoring
 
 Bounds = tuple[float, float]
+#: Parameters by name, each with its range or None.
+Varied = Sequence[str] | Mapping[str, tuple[float | str, float | str] | None] | None
 
 _SHARE_FOR_THE_CHECK = 0.2
 _GENERATIONS_A_PARAMETER, _FEWEST_GENERATIONS, _MOST_GENERATIONS = 3, 12, 80
@@ -52,12 +55,12 @@ class _Axis:
 
 def tune(
     strategy: StrategyLike,
-    against: Strategies = "planner",
-    games: int | float | str = 200_000,
+    against: Strategies | None = None,
+    games: int | float | str = DEFAULT_TUNING_GAMES,
     players: int | None = None,
     seed: int | None = None,
     *,
-    vary: Sequence[str] | Mapping[str, Bounds | None] | None = None,
+    vary: Varied = None,
     jobs: int | None = None,
     rules: RulesLike = "deluxe",
     set: Switches = None,
@@ -84,7 +87,7 @@ def tune(
     return _result(start, best, before, after)
 
 
-def _axes(start: Entrant, vary: Sequence[str] | Mapping[str, Bounds | None] | None) -> list[_Axis]:
+def _axes(start: Entrant, vary: Varied) -> list[_Axis]:
     cls = start.origin.load()
     numeric = {name: kind for name, kind in parameter_types(cls).items() if kind in (int, float)}
     if not numeric:
@@ -106,7 +109,7 @@ def _axes(start: Entrant, vary: Sequence[str] | Mapping[str, Bounds | None] | No
     return axes
 
 
-def _bounds(name: str, given: Bounds | None) -> Bounds:
+def _bounds(name: str, given: Sequence[object] | None) -> Bounds:
     if given is None:
         return -math.inf, math.inf
     low, high = (read_number(f"Each end of {name}'s range", end) for end in given)
@@ -151,7 +154,7 @@ class _Search:
             results = self.play([self._at(point) for point in points], self._deals, pool, advance)
             # The margin in points ranks candidates with far less noise than wins do.
             with warnings.catch_warnings(action="ignore"):
-                self._optimiser.tell(points, list(-results[:, :, MARGIN].mean(axis=1)))
+                self._optimiser.tell(points, list(-results[:, :, MARGIN].sum(axis=1)))
         # The centre of the search, and not its luckiest sample.
         return self._at(self._optimiser.result.xfavorite)
 
@@ -170,7 +173,9 @@ class _Search:
         return np.concatenate([results[chunk] for chunk in sorted(results)], axis=1)
 
     def _at(self, point: Sequence[float]) -> Entrant:
-        values = {axis.name: axis.value(steps) for axis, steps in zip(self._axes, point, strict=False)}
+        values = {
+            axis.name: axis.value(steps) for axis, steps in zip(self._axes, point, strict=False)
+        }
         return self._table.entrants[0].with_parameters(values)
 
 

@@ -16,6 +16,7 @@ CHECK_TIMEOUT = 30.0
 DEFAULT_GAMES = 10_000
 #: Win rates this close count as equal.
 DEFAULT_MARGIN = 0.01
+DEFAULT_TUNING_GAMES = 200_000
 
 _FRESH_SEED_BITS = 32  # short enough to retype
 

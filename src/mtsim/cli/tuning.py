@@ -1,0 +1,79 @@
+"""The command that searches a strategy's parameters."""
+
+from typing import Annotated
+
+import typer
+
+import mtsim
+from mtsim.cli import options as opt
+from mtsim.cli.output import interval, print_data, print_notes, rows_of
+from mtsim.errors import InputError
+from mtsim.messages import command_line, printable
+from mtsim.rules.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES
+
+commands = typer.Typer()
+
+_VERDICTS = {
+    "better": "The tuned values are better.",
+    "worse": "The tuned values are worse: keep the starting ones.",
+    "undecided": "That does not show a gain. A larger --games may find one.",
+}
+
+
+def _ranges(texts: list[str]) -> dict[str, tuple[str, str] | None]:
+    ranges: dict[str, tuple[str, str] | None] = {}
+    for text in texts:
+        name, equals, span = text.partition("=")
+        low, colon, high = span.partition(":")
+        if equals and not colon:
+            raise InputError(f"Cannot read --vary {text}. Give a range as in --vary {name}=0:20.")
+        ranges[name.strip()] = (low, high) if equals else None
+    return ranges
+
+
+@commands.command()
+def tune(
+    strategy: opt.Strategy,
+    against: opt.Against = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME[=LOW:HIGH]",
+            help="A parameter to search; by default, every number. Repeatable.",
+        ),
+    ] = None,
+    games: opt.Games = str(DEFAULT_TUNING_GAMES),
+    players: opt.Players = None,
+    seed: opt.Seed = None,
+    jobs: opt.Jobs = None,
+    rules: opt.Rules = "deluxe",
+    set_: opt.Set = None,
+    timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    scheduler: opt.Scheduler = None,
+    output: opt.Output = opt.Format.TABLE,
+) -> None:
+    """Search a strategy's parameters, and test the result on fresh games."""
+    result = mtsim.tune(
+        strategy,
+        against,
+        games,
+        players,
+        seed,
+        vary=_ranges(vary or []),
+        jobs=jobs,
+        rules=rules,
+        set=opt.switches(set_),
+        timeout=timeout,
+        scheduler=scheduler,
+    )
+    if print_data(result, output):
+        return
+    [row] = rows_of(result)
+    wins = interval(row["difference"], row["low"], row["high"], "+.1%")
+    points = interval(row["score_difference"], row["score_low"], row["score_high"], "+.1f")
+    print(printable(command_line([row["tuned"]])))
+    measured = (
+        f"On {row['games']:,} fresh pairs of games, against the starting values, its win rate "
+        f"changed by {wins} and its score by {points} points a game, with 95% intervals."
+    )
+    print_notes([f"{measured} {_VERDICTS[row['verdict']]}"])
