@@ -28,10 +28,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def in_words(items: Iterable[str]) -> str:
+def in_words(items: Iterable[str], joint: str = "and") -> str:
     """`a, b and c`."""
     *most, last = items
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {joint} {last}" if most else last
 
 
 def interval(value: float | None, low: float | None, high: float | None, form: str) -> str:

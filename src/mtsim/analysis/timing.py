@@ -1,7 +1,7 @@
 """The result table of `timing`."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mtsim.analysis.intervals import UNKNOWN, Estimate, Sums
-from mtsim.rules.stages import ANY_STAGE, STAGES, TARGETS
+from mtsim.rules.stages import ANY_STAGE, SAMPLING, STAGES, TARGETS
 from mtsim.rules.tiles import WORD_NAMES
 
 #: A cell with positions from fewer games than this gets no estimate.
@@ -35,6 +35,7 @@ class TimingTable:
             for stage in (ANY_STAGE, *STAGES)
             for target in (TARGETS if word in TARGETED_WORDS else [CHOSEN])
         ]
+        self._positions: Counter[Cell] = Counter()
         self._gains: dict[Cell, Sums] = defaultdict(Sums)
         self._edges: dict[Cell, Sums] = defaultdict(Sums)
 
@@ -47,10 +48,14 @@ class TimingTable:
             )
             for cell in cells:
                 _, word, stage, target = cell
-                count, total = (_by_game(each, word, stage, target) for each in (counts, totals))
+                weights = _weights(stage)
+                count, total = (
+                    _by_stage(each, word, target) @ weights for each in (counts, totals)
+                )
+                self._positions[cell] += int(_by_stage(counts, word, target)[:, weights > 0].sum())
                 self._gains[cell] = self._gains[cell].plus(Sums.of(total, count))
                 if target in VERSUS:
-                    edge = total - _by_game(totals, word, stage, VERSUS[target])
+                    edge = total - _by_stage(totals, word, VERSUS[target]) @ weights
                     self._edges[cell] = self._edges[cell].plus(Sums.of(edge, count))
 
     def frame(self) -> pd.DataFrame:
@@ -61,7 +66,7 @@ class TimingTable:
         gain = self._estimate(sums)
         return {
             **dict(zip(("strategy", "word", "stage", "target"), cell, strict=True)),
-            "positions": int(sums.n),
+            "positions": self._positions[cell],
             **dict(zip(("gain", "low", "high"), gain, strict=True)),
             "games": int(sums.games),
             "versus": VERSUS.get(cell[-1]),
@@ -72,9 +77,10 @@ class TimingTable:
         return sums.scaled(self._opponents).mean() if sums.games >= MIN_GAMES else UNKNOWN
 
 
-def _by_game(tally: NDArray[Any], word: str, stage: str, target: str) -> NDArray[Any]:
-    by_stage = tally[:, WORD_NAMES.index(word), :, TARGETS.index(target)]
-    values: NDArray[Any] = (
-        by_stage.sum(axis=1) if stage == ANY_STAGE else by_stage[:, STAGES.index(stage)]
-    )
-    return values
+def _by_stage(tally: NDArray[Any], word: str, target: str) -> NDArray[Any]:
+    return tally[:, WORD_NAMES.index(word), :, TARGETS.index(target)]
+
+
+def _weights(stage: str) -> NDArray[Any]:
+    """Over a whole round, a position counts for all those that were passed over in its stage."""
+    return np.array(SAMPLING if stage == ANY_STAGE else [int(each == stage) for each in STAGES])

@@ -3,21 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import mtsim
 from mtsim.cli import options as opt
-from mtsim.cli.output import Columns, Row, print_data, print_notes, print_table, rows_of
-from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT
+from mtsim.cli.output import (
+    Columns,
+    Row,
+    print_data,
+    print_notes,
+    print_table,
+    rows_of,
+    with_interval,
+)
+from mtsim.messages import interval, notify
+from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_ROLLOUTS, DEFAULT_TIMEOUT
 from mtsim.rules.stages import ANY_STAGE, STAGES, TARGETS
 
 if TYPE_CHECKING:
     import pandas as pd
-from mtsim.messages import interval
 
 commands = typer.Typer()
+
+_behind = with_interval("behind", ".1f")
+_MOVE_COLUMNS: Columns = {
+    "Move": lambda row: row["move"],
+    "Verdict": lambda row: row["verdict"],
+    "Expected points": with_interval("value", "+.1f", ""),
+    "Behind the best": lambda row: "" if row["verdict"] == "best" else _behind(row),
+    "Your own score": with_interval("score", ".1f"),
+}
+_MOST_NAMED = 3
+_ADVICE_NOTE = (
+    "Expected points are the mean of your opponents' scores for this round less your own, so more "
+    "is better. They come from {source}, in which everyone goes on to play like planner. Intervals "
+    "are 95%; those behind the best allow for the number of moves."
+)
 
 
 @commands.command()
@@ -81,3 +105,54 @@ def _print_gains(rows: pd.DataFrame, across: str, names: Sequence[str]) -> None:
 
     columns = {heading: cell for name in names for heading, cell in column(name).items()}
     print_table(rows.drop_duplicates("word"), {"Word": word, **columns})
+
+
+@commands.command()
+def advise(
+    position: Annotated[
+        Path, typer.Argument(metavar="POSITION", help="A TOML file of what you can see.")
+    ],
+    rollouts: Annotated[
+        str, typer.Option(metavar="N", help="Rounds to play out, over all the moves.")
+    ] = str(DEFAULT_ROLLOUTS),
+    seed: opt.Seed = None,
+    rules: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="In place of the position's own, or deluxe."),
+    ] = None,
+    set_: opt.Set = None,
+    output: opt.Output = opt.Format.TABLE,
+) -> None:
+    """Rank the legal moves in a position by expected points.
+
+    \b
+    The shortest position file:
+        hand = "12-5 5-3 9-1 wild"
+        [me]
+        end = 5
+        [opponent1]
+        hand_size = 4
+        end = 9
+        marker = true
+    """
+    ranking = mtsim.advise(position, seed, rollouts=rollouts, rules=rules, set=opt.switches(set_))
+    assumed = [" ".join(["Assumed:", *ranking.attrs["assumed"]])] * bool(ranking.attrs["assumed"])
+    source = f"{ranking.rollouts.sum():,} rollouts with seed {ranking.attrs['seed']}"
+    if print_data(ranking, output):
+        notify("\n".join([f"From {source}.", *assumed]))
+        return
+    print_table(ranking, _MOVE_COLUMNS, left=(0, 1))
+    print_notes([_recommendation(ranking), _ADVICE_NOTE.format(source=source)])
+    print_notes(assumed)
+
+
+def _recommendation(ranking: pd.DataFrame) -> str:
+    best, *others = ranking.move
+    close = list(ranking.move[ranking.verdict == "close"])
+    if not others:
+        return f"Your only legal move: {best}."
+    if not close:
+        return f"Best: {best}. It is clearly ahead of every other move."
+    if len(close) > _MOST_NAMED:
+        close = [f"the {len(close)} moves marked close"]
+    return f"Best guess: {best}. It cannot be told apart from {'; or '.join(close)}."

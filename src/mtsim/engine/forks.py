@@ -16,11 +16,9 @@ from mtsim.engine.state import MAX_MOVES, State, Stream, Table, state_at
 from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel, scramble
 from mtsim.native.structs import Struct, copy_into, pointer_to, struct
-from mtsim.rules.stages import STAGES, TARGETS, stage_of
+from mtsim.rules.stages import SAMPLING, STAGES, TARGETS, stage_of
 from mtsim.rules.tiles import FIRST_WORD, MAX_PLAYERS, WORD_KINDS, is_word
 
-#: One choice in this many is forked.
-SAMPLING = 8
 #: What the tallies are by: seat, word, stage and target.
 TALLY_SHAPE = (MAX_PLAYERS, WORD_KINDS, len(STAGES), len(TARGETS))
 
@@ -196,7 +194,7 @@ def play_round(forks: Forks, ask: Ask, branch: Branch) -> None:
     key = round_key(state.seed, state.game, state.round)
     restart(forks.sampling, scramble(key, _SAMPLING_STREAM))
     while _play_to_a_choice(forks, state, move):
-        if below(forks.sampling, SAMPLING) == 0:
+        if below(forks.sampling, SAMPLING[_stage(state)]) == 0:
             _weigh_words(forks, state, ask, branch)
         move = ask(state)
 

@@ -17,6 +17,8 @@ DEFAULT_GAMES = 10_000
 #: Win rates this close count as equal.
 DEFAULT_MARGIN = 0.01
 DEFAULT_TUNING_GAMES = 200_000
+#: Rounds that `advise` plays out.
+DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 150_000, 10**7
 
 _FRESH_SEED_BITS = 32  # short enough to retype
 

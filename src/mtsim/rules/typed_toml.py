@@ -26,13 +26,14 @@ _BYTE_ORDER_MARKS = (
 )
 # What word processors and web pages put in place of plain characters.
 _PLAIN = str.maketrans(
-    {"“": '"', "”": '"', "‘": "'", "’": "'"}
-    | dict.fromkeys("\u200b\ufeff\x1a", "")
+    {"“": '"', "”": '"', "‘": "'", "’": "'"} | dict.fromkeys("\u200b\ufeff\x1a", "")
 )
 # What comes along with a block copied from Markdown.
 _FENCE = re.compile(r"\s*```(toml)?\s*")
 _HEADER = re.compile(r"\s*\[\s*([^\[\],=#]+?)\s*\]\s*(#.*)?$")
 _ASSIGNMENT = re.compile(r"\s*([\w.\-\"' ]+)=([^#]*)")
+_INNER_SPACES = re.compile(r"(?<=\w) +(?=\w)")
+_BARE_LIST = re.compile(r"\[[^\"'\[\]{}\\]*\]")
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,11 @@ def read_entries(path: Path) -> list[Entry]:
     return list(entries.values())
 
 
+def entries_of(table: dict[str, Any], place: str) -> list[Entry]:
+    """The values of a dict that is shaped like a file."""
+    return [Entry(key, value, place) for key, value in _flatten(table)]
+
+
 def _read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
@@ -97,9 +103,12 @@ def _quote_bare_value(line: str) -> str:
     """Turn `key = yes` into `key = "yes"`. The reader of each key then judges the text."""
     match = _ASSIGNMENT.match(line)
     if not match:
-        return line
+        return _INNER_SPACES.sub("_", line) if _HEADER.match(line) and '"' not in line else line
     value = match[2].strip()
-    key = re.sub(r"(?<=\w) +(?=\w)", "_", match[1])
+    key = _INNER_SPACES.sub("_", match[1])
+    if _BARE_LIST.fullmatch(value):
+        items = [f'"{item.strip()}"' for item in value[1:-1].split(",") if item.strip()]
+        return f"{key}= [{', '.join(items)}]"
     if not value or any(mark in value for mark in "\"'[]{}\\"):
         return key + line[match.end(1) :]
     return f'{key}= "{value}"'
@@ -135,7 +144,7 @@ def _key_lines(lines: list[str]) -> dict[str, list[int]]:
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
-        key = prefix + _dotted(name)
+        key = prefix + _dotted(str(name))
         if isinstance(value, dict) and value:
             yield from _flatten(value, key + ".")
         else:
