@@ -172,6 +172,8 @@ def test_bad_input_is_refused_before_playing(study, here):
         mtsim.timing("greedy", rules="classic")
     with pytest.raises(mtsim.InputError, match="never overwrites"):
         mtsim.timing("greedy", "1B", out=study.attrs["path"])
+    with pytest.raises(mtsim.InputError, match="Cannot"):
+        mtsim.timing("greedy", "1B", out=Path(study.attrs["path"], "study.json", "below"))
     assert not list(here.iterdir())
 
 

@@ -12,7 +12,7 @@ from mtsim.messages import notify, progress
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.rules.tiles import WORD_NAMES
-from mtsim.store.layout import Chunk, choose_folder
+from mtsim.store.layout import Chunk, choose_folder, make_folder
 from mtsim.store.manifest import current_versions
 from mtsim.store.studies import Study, save_study
 from mtsim.tournament.forking import Forking
@@ -48,7 +48,8 @@ def timing(
             "These rules have no word dominoes, so there is nothing to time. Use --rules deluxe, "
             "or add some, as in --set count.wild=2."
         )
-    choose_folder(out, _FOLDER_PREFIX)  # refuse now, and not after playing
+    if out is not None:
+        make_folder(choose_folder(out))  # so that a bad one is refused now, and not after playing
     _prepare(setup)
     notify(f"Playing {count:,} games with seed {setup.seed}.")
     results = _play(setup, count, pool, TimingTable(setup.labels, words, setup.players))
