@@ -31,6 +31,7 @@ _HOMES = {
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 
 if TYPE_CHECKING:
+    from mtsim import figures
     from mtsim.api import Run, load, resume, run
     from mtsim.errors import IllegalMove, InputError, MtsimError, RunError, StrategyError
     from mtsim.experiments.advice import advise
@@ -58,6 +59,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> Any:
+        if name == "figures":
+            return importlib.import_module("mtsim.figures")
         if name not in _HOME_OF:
             raise AttributeError(f"module 'mtsim' has no attribute '{name}'")
         return getattr(importlib.import_module(f"mtsim.{_HOME_OF[name]}"), name)
@@ -84,6 +87,7 @@ __all__ = [
     "advise",
     "check",
     "compare",
+    "figures",
     "fits",
     "high_end",
     "is_double",

@@ -43,6 +43,13 @@ def interval(value: float | None, low: float | None, high: float | None, form: s
     return f"{value:{form}} ({low:{form}} to {high:{form}})"
 
 
+def as_text(value: object) -> str:
+    """As a person would type it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
 def command_line(words: Iterable[object]) -> str:
     """A command, quoted for this system's shell."""
     texts = [str(word) for word in words]

@@ -19,7 +19,7 @@ from mtsim.cli.output import (
     rows_of,
     with_interval,
 )
-from mtsim.messages import command_line, counted
+from mtsim.messages import as_text, command_line, counted
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_MARGIN, DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
@@ -133,8 +133,6 @@ def sweep(
 
 
 def _print_sweep(results: pd.DataFrame) -> None:
-    from mtsim.experiments.settings import as_text
-
     first, folder = rows_of(results)[0], Path(results.attrs["path"])
     value: Columns = {first["key"]: lambda row: as_text(row["value"])}
     print_table(results, {**value, **_SWEPT_STRATEGIES}, left=(0, 1))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from mtsim.errors import InputError, suggest
+from mtsim.messages import as_text
 from mtsim.plugins.entrants import Entrant
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.switches import SWITCHES, Value
@@ -45,13 +46,6 @@ def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, Setup]]
             raise InputError(f"{key} is given the value {as_text(value)} twice. Give each once.")
         setups[value] = setup
     return key, setups
-
-
-def as_text(value: Value) -> str:
-    """As a person would type it."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _split(setting: Setting) -> tuple[str, list[object]]:

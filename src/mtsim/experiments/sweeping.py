@@ -9,8 +9,8 @@ import pandas as pd
 
 from mtsim.analysis.sweeps import sweep_rows
 from mtsim.errors import RunError
-from mtsim.experiments.settings import Base, Setting, as_text, read_setting
-from mtsim.messages import counted, notify
+from mtsim.experiments.settings import Base, Setting, read_setting
+from mtsim.messages import as_text, counted, notify
 from mtsim.plugins.entrants import resolve_all
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games, read_seed

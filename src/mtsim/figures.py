@@ -1,0 +1,170 @@
+"""Each figure of a report, as a function.
+
+Each takes a Run or its folder, or the folder of a study. It draws on `ax`, or else on a new pyplot
+figure, and returns the Axes. No display is needed.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from mtsim.api import Run
+from mtsim.errors import InputError
+from mtsim.report.canvas import WIDE
+from mtsim.report.charts import Chart, S
+from mtsim.report.run_charts import RUN_SECTIONS
+from mtsim.report.studies import STUDY_KINDS, open_study
+from mtsim.report.subjects import RunTables
+from mtsim.store.studies import is_study
+
+__all__ = [
+    "blocked_rounds",
+    "hand_sizes",
+    "head_to_head",
+    "leaders",
+    "opener",
+    "round_lengths",
+    "scores",
+    "seats",
+    "sweep",
+    "sweep_blocked",
+    "sweep_lengths",
+    "sweep_scores",
+    "timing",
+    "timing_targets",
+    "win_rates",
+    "word_plays",
+    "word_values",
+    "words_caught",
+]
+
+_RunLike = Run | str | os.PathLike[str]
+#: A study's folder, or the table that `mtsim.sweep` or `mtsim.timing` returned.
+_StudyLike = pd.DataFrame | str | os.PathLike[str]
+
+
+def win_rates(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """Each strategy's win rate against par."""
+    return _of_run("win_rates", run, ax)
+
+
+def head_to_head(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """How often each strategy finishes ahead of each other one."""
+    return _of_run("head_to_head", run, ax)
+
+
+def scores(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """Each strategy's distribution of final scores, and its mean."""
+    return _of_run("scores", run, ax)
+
+
+def hand_sizes(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """Each strategy's mean hand size over a round. Needs the turn log."""
+    return _of_run("hand_sizes", run, ax)
+
+
+def word_values(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """What being dealt each word is worth to each strategy. Needs the round log."""
+    return _of_run("word_values", run, ax)
+
+
+def word_plays(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """How far through the round each strategy plays each word. Needs the turn log."""
+    return _of_run("word_plays", run, ax)
+
+
+def words_caught(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """How often each strategy ends a round holding each word. Needs the round log."""
+    return _of_run("words_caught", run, ax)
+
+
+def seats(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """Each seat's win rate against par."""
+    return _of_run("seats", run, ax)
+
+
+def opener(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """The points saved by opening a round, or by sitting after the opener. Needs the turn log."""
+    return _of_run("opener", run, ax)
+
+
+def round_lengths(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """The distribution of round lengths, by how the round ends. Needs the round log."""
+    return _of_run("round_lengths", run, ax)
+
+
+def blocked_rounds(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """How often each round is blocked. Needs the round log."""
+    return _of_run("blocked_rounds", run, ax)
+
+
+def leaders(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """How often the leader after each round wins the game. Needs the round log."""
+    return _of_run("leaders", run, ax)
+
+
+def sweep(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """Win rates at each value of a sweep."""
+    return _of_study("sweep", "sweep", study, ax)
+
+
+def sweep_scores(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """Mean scores at each value of a sweep."""
+    return _of_study("sweep", "sweep_scores", study, ax)
+
+
+def sweep_lengths(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """The mean length of a game at each value of a sweep. Needs the round log."""
+    return _of_study("sweep", "sweep_lengths", study, ax)
+
+
+def sweep_blocked(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """The share of blocked rounds at each value of a sweep. Needs the round log."""
+    return _of_study("sweep", "sweep_blocked", study, ax)
+
+
+def timing(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """The gain from playing each word now, at each stage of a round."""
+    return _of_study("timing", "timing", study, ax)
+
+
+def timing_targets(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """The gain from playing each word now, on each kind of target."""
+    return _of_study("timing", "timing_targets", study, ax)
+
+
+def _of_run(name: str, run: _RunLike, ax: Axes | None) -> Axes:
+    if not isinstance(run, Run | str | os.PathLike):
+        raise InputError(f"figures.{name} needs a Run or its folder, not a {type(run).__name__}.")
+    stored = (run if isinstance(run, Run) else Run(run))._stored
+    return _draw(RUN_SECTIONS, name, RunTables(stored), ax)
+
+
+def _of_study(kind: str, name: str, study: _StudyLike, ax: Axes | None) -> Axes:
+    path = study.attrs.get("path") if isinstance(study, pd.DataFrame) else study
+    folder = Path(path).expanduser() if isinstance(path, str | os.PathLike) else None
+    tables = open_study(folder) if folder and is_study(folder) else None
+    if tables is None or tables.study.kind != kind:
+        raise InputError(
+            f"figures.{name} needs the folder of a `mtsim {kind}`, or what mtsim.{kind} returned."
+        )
+    return _draw(STUDY_KINDS[kind].sections, name, tables, ax)
+
+
+def _draw(
+    sections: Mapping[str, Sequence[Chart[S]]], name: str, subject: S, ax: Axes | None
+) -> Axes:
+    chart = next(each for section in sections.values() for each in section if each.name == name)
+    if reason := chart.obstacle(subject):
+        raise InputError(f"Cannot draw figures.{name}. {reason}")
+    is_alone = ax is None
+    if ax is None:
+        from matplotlib import pyplot  # only now, as it picks a back end
+
+        width = max(WIDE, chart.least_inches(subject))
+        ax = pyplot.figure(figsize=(width, width), layout="constrained").add_subplot()
+    chart.draw(subject, ax, is_alone)
+    return ax

@@ -1,0 +1,132 @@
+"""Figures that set a run's strategies against each other."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
+
+from mtsim.analysis.hands import POOLED
+from mtsim.analysis.intervals import Estimate
+from mtsim.report import lettering, marks, palette
+from mtsim.report.canvas import SMALL_SIZE, WIDE, Canvas
+from mtsim.report.subjects import RunTables
+
+_ROW_INCHES, _RIDGE_INCHES, _CELL_INCHES = 0.38, 0.55, 0.44
+_RIDGE_HEIGHT = 0.75
+_EVEN = 0.5
+_BEHIND_TO_AHEAD = LinearSegmentedColormap.from_list("ahead", ["#dba56b", "#ffffff", "#9d94c9"])
+#: Up to this many strategies, names fit under the columns and cells have room for decimals.
+_ROOMY_GRID = 3
+_GRID_NAMES_INCHES = 2.2
+
+
+def win_rates(canvas: Canvas, run: RunTables) -> None:
+    canvas.rows(canvas.names(run.shown, lettering.folded), _ROW_INCHES)
+    rates = run.ranking[["win_rate", "low", "high"]]
+    for row, strategy in enumerate(run.shown):
+        rate, look = rates["win_rate"][strategy], canvas.look(strategy)
+        canvas.ax.barh(row, rate, height=0.62, color=look["color"], alpha=0.25)
+        canvas.points([row], rates.loc[[strategy]], across=True, **look)
+        canvas.remark(row, f"{rate:.1%}", 1.015, "left")
+    canvas.legend([(canvas.reference(run.par, across=True), f"par, {run.par:.1%}")])
+    canvas.ax.set_xlim(0, max(run.par, rates["high"].max()) * 1.04)
+    marks.as_percent(canvas, "x")
+    canvas.label_axes("Games won, per seat (%)", "Strategy")
+
+
+def grid_inches(run: RunTables) -> float:
+    """The least width at which `head_to_head` can be read."""
+    return _GRID_NAMES_INCHES + _CELL_INCHES * len(run.shown)
+
+
+def head_to_head(canvas: Canvas, run: RunTables) -> None:
+    shown, ax = run.shown, canvas.ax
+    table = run.head_to_head.set_index(["strategy", "opponent"])
+    pairs = table.reindex(pd.MultiIndex.from_product([shown, shown]))[marks.with_ends("ahead")]
+    ahead, low, high = (pairs[column].to_numpy(float).reshape(len(shown), -1) for column in pairs)
+    shades = np.where((low > _EVEN) | (high < _EVEN) | np.isnan(ahead), ahead, _EVEN)
+    edges = np.arange(len(shown) + 1) - 0.5
+    colours = _BEHIND_TO_AHEAD.with_extremes(bad=palette.BAND)
+    ax.pcolormesh(edges, edges, shades, cmap=colours, vmin=0, vmax=1, ec=palette.RULE, lw=0.5)
+    is_roomy = len(shown) <= _ROOMY_GRID or canvas.width > 2 * grid_inches(run) - _GRID_NAMES_INCHES
+    for row, column in np.argwhere(~np.isnan(ahead)):
+        cell = Estimate(*(100 * each[row, column] for each in (ahead, low, high)))
+        _write_cell(canvas, (column, row), cell, decimals=int(is_roomy))
+    names = canvas.names(shown, lettering.folded, min(canvas.name_letters, 18))
+    if len(shown) > _ROOMY_GRID or canvas.width < WIDE:
+        names = [f"{name} [{place}]" for place, name in enumerate(names, start=1)]
+        headings = [f"[{place}]" for place in range(1, len(shown) + 1)]
+    else:
+        headings = names
+    canvas.rows(names, _CELL_INCHES * (1.25 if is_roomy else 1))
+    ax.set_xticks(range(len(shown)), headings, **canvas.plain)
+    ax.grid(visible=False)
+    ax.tick_params(length=0)
+    ax.spines["bottom"].set_visible(False)
+    canvas.label_axes("Opponent (cells: % of meetings finished ahead of it)", "Strategy")
+
+
+def _write_cell(canvas: Canvas, at: tuple[int, int], cell: Estimate, decimals: int) -> None:
+    value, low, high = cell
+    style: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "color": palette.INK}
+    ends = f"{low:.{decimals}f}\N{EN DASH}{high:.{decimals}f}"
+    canvas.ax.annotate(f"{value:.{decimals}f}", at, (0, 1), weight="bold", size=10, **style)
+    canvas.ax.annotate(ends, at, (0, -9.5), size=SMALL_SIZE if decimals else 7, **style)
+
+
+def scores(canvas: Canvas, run: RunTables) -> None:
+    canvas.rows(canvas.names(run.shown, lettering.folded), _RIDGE_INCHES)
+    table = run.scores[run.scores["strategy"].isin(run.shown)]
+    means = run.ranking[["mean_score", "score_low", "score_high"]]
+    for row, strategy in enumerate(run.shown):
+        own, look = table[table["strategy"] == strategy], canvas.look(strategy)
+        tops = row - own["share"] / table["share"].max() * _RIDGE_HEIGHT
+        fill = to_rgba(look["color"], 0.35)
+        canvas.ax.stairs(tops, marks.bin_edges(own, "score"), baseline=row, fill=True, fc=fill)
+        canvas.points([row], means.loc[[strategy]], across=True, **look)
+        canvas.remark(row, f"{means['mean_score'][strategy]:,.0f}", 1.015, "left")
+    canvas.ax.set_ylim(len(run.shown) - _RIDGE_HEIGHT, -1)
+    canvas.label_axes("Final score (points; lower is better), with its mean", "Strategy")
+
+
+def _by_word(
+    canvas: Canvas, run: RunTables, table: pd.DataFrame, estimate: list[str], pooled: bool = False
+) -> None:
+    words = {word: word.title() for word in run.words}
+    strategies = run.shown + [POOLED] * pooled
+    marks.dots_by_strategy(canvas, table.set_index("word"), estimate, words, strategies)
+
+
+def word_values(canvas: Canvas, run: RunTables) -> None:
+    _by_word(canvas, run, run.word_values, ["value", "low", "high"], pooled=len(run.labels) > 1)
+    canvas.reference(0, across=True)
+    canvas.label_axes("Gain from being dealt it (points a round)", "Word")
+
+
+def word_plays(canvas: Canvas, run: RunTables) -> None:
+    _by_word(canvas, run, run.word_plays, marks.with_ends("progress"))
+    canvas.ax.set_xlim(0, 1)
+    marks.as_percent(canvas, "x")
+    canvas.label_axes("Mean moment of play (% of the way through the round)", "Word")
+
+
+def words_caught(canvas: Canvas, run: RunTables) -> None:
+    _by_word(canvas, run, run.words_caught, marks.with_ends("caught"))
+    canvas.ax.set_xlim(left=0)
+    marks.as_percent(canvas, "x")
+    canvas.label_axes("Rounds ended with the word in hand (%)", "Word")
+
+
+def hand_sizes(canvas: Canvas, run: RunTables) -> None:
+    for strategy in run.shown:
+        own = run.hand_sizes[run.hand_sizes["strategy"] == strategy]
+        tiles = own[marks.with_ends("tiles")]
+        marks.line_with_band(canvas, own["progress"], tiles, **canvas.look(strategy))
+    canvas.ax.set_xlim(0, 1)
+    canvas.ax.set_ylim(bottom=0)
+    canvas.height = 3.2
+    canvas.grid("y")
+    marks.as_percent(canvas, "x")
+    canvas.legend(canvas.strategy_keys(run.shown))
+    canvas.label_axes("Way through the round (% of its turns)", "Mean hand size (tiles)")
