@@ -39,7 +39,7 @@ def assert_same_rows(folder, expected, tables=TABLES):
 
 
 def assert_consistent(folder, reference):
-    """Every file is whole, and each game that counts has all the rows that it has in `reference`."""
+    """Every file is whole, and each game that counts has the rows that it has in `reference`."""
     games = table(folder, "games")["game"].unique().implode()
     run = mtsim.load(folder)
     for name in TABLES:

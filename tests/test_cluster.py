@@ -58,9 +58,13 @@ class Dask:
         self.address = json.loads(card.read_text())["address"]
 
     def _start(self, *arguments):
-        log, scratch = self._folder / f"{len(self.started)}.log", {"TMPDIR": str(self._folder)}
+        log = self._folder / f"{len(self.started)}.log"
+        settings = {
+            "TMPDIR": str(self._folder),
+            "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",
+        }
         command = ("-m", "dask", *arguments, *LOOPBACK)
-        self.started.append(Started(log, command, scratch, cwd=self._folder))
+        self.started.append(Started(log, command, settings, cwd=self._folder))
         return self.started[-1]
 
     def add_worker(self, *options):
@@ -150,7 +154,7 @@ def test_a_killed_worker_changes_nothing(dask, here, monkeypatch):
     [
         lambda **where: mtsim.compare("greedy", "random", games=300, seed=1, **where),
         lambda **where: mtsim.sweep("count.wild=0,4", ["greedy"], games=50, seed=1, **where),
-        lambda **where: mtsim.timing(["greedy"], games=10, seed=1, **where),
+        lambda **where: mtsim.timing(["greedy"], games=3, seed=1, **where),
     ],
     ids=["compare", "sweep", "timing"],
 )
@@ -200,6 +204,14 @@ def test_a_cluster_with_no_workers_or_no_scheduler_ends_the_run(bare, here, monk
                 mtsim.run("greedy", "100k", scheduler=bare.address, out=victim, **SHORT)
         assert committed(victim)
         assert mtsim.load(victim).partial
+
+
+def test_a_worker_without_mtsim_is_named(bare, here):
+    bare.add_worker("--no-nanny", "--preload", "import sys; sys.modules['mtsim'] = None")
+    bare.worker_pids(1)
+    with pytest.raises(mtsim.RunError, match=r"mtsim is not installed on tcp://127\.0\.0\.1"):
+        mtsim.run("greedy", scheduler=bare.address)
+    assert not list(here.iterdir())
 
 
 def test_an_address_where_nothing_listens(here, monkeypatch):

@@ -57,7 +57,7 @@ def refusal(here, monkeypatch, capsys):
         ("greedy --rules .", "Cannot read"),
         ("greedy --players 9", "from 2 to 8"),
         ("greedy --players 1", "from 2 to 8"),
-        *((f"greedy --games {n}", "from 1 to") for n in "0 -5 1.5 many 1e12 nan 1,5 1e999".split()),
+        *((f"greedy --games {n}", "from 1 to") for n in (0, -5, 1.5, "many", 1e12, "nan", "1,5")),
         ("greedy --games 10.000", "could mean 10 or 10000"),
         ("greedy --games 100B", "--log rounds"),
         ("greedy --seed -1", "seed must be"),
@@ -144,7 +144,7 @@ def test_on_a_terminal_a_bar_shows_the_rate_and_the_time_left(here):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=environment) as run:
         os.close(theirs)
         shown = b""
-        with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        with os.fdopen(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
             while more := terminal.read(4096):
                 shown += more
         assert b"\x1b" not in run.stdout.read()

@@ -196,7 +196,9 @@ def test_a_timeout_names_the_game_and_its_strategies(hangs, name):
     assert f"'{name}' was still thinking when the timeout of 0.5 s" in message
     assert "in game 0, round 1" in message
     assert f"{name}, greedy" in message or f"greedy, {name}" in message
-    assert not [child for child in psutil.Process().children() if "--process-name" in child.cmdline()]
+    assert not [
+        child for child in psutil.Process().children() if "--process-name" in child.cmdline()
+    ]
 
 
 def test_a_slow_strategy_stores_its_games_as_it_goes(start, hangs):

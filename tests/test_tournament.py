@@ -74,7 +74,9 @@ def test_every_seating_is_equally_likely(play, entrants, players):
     labelled = [f"p{number}=random" for number in range(entrants)]
     games = play(labelled, 6000, players, log="games", set=ONE_SMALL_ROUND).games.collect()
     tables = games.group_by("game").agg("entrant")["entrant"].value_counts()
-    assert sorted(map(tuple, tables["entrant"])) == [*itertools.permutations(range(entrants), players)]
+    assert sorted(map(tuple, tables["entrant"])) == [
+        *itertools.permutations(range(entrants), players)
+    ]
     assert chisquare(tables["count"]).pvalue > 0.001
     assert games["strategy"].to_list() == [f"p{entrant}" for entrant in games["entrant"]]
 

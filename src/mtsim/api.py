@@ -15,6 +15,7 @@ from mtsim.store.reader import StoredRun
 
 # Heavy modules are imported where they are used: reading a run needs no Numba, and so on.
 if TYPE_CHECKING:
+    import pandas as pd
     import polars as pl
 
     from mtsim.tournament.setup import Strategies

@@ -15,7 +15,7 @@ from mtsim.plugins.entrants import resolve_all
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games, read_seed
 from mtsim.rules.switches import Value
-from mtsim.store.layout import choose_folder
+from mtsim.store.layout import choose_folder, claim_folder
 from mtsim.store.manifest import current_versions, strategy_command
 from mtsim.store.reader import StoredRun
 from mtsim.store.studies import Study, save_study
@@ -59,7 +59,7 @@ def sweep(
     rows: list[dict[str, Any]] = []
     first = None
     with pool:
-        folder = choose_folder(out, _FOLDER_PREFIX)  # again, as compiling takes a while
+        folder = claim_folder(out, _FOLDER_PREFIX)
         notify(
             f"Playing {counted(count, 'game')} at each of {counted(len(setups), 'value')} with "
             f"seed {base.seed} into {folder}."

@@ -49,7 +49,7 @@ def read_number(name: str, value: object, low: float = -math.inf, high: float = 
 def _refuse_dotted_thousands(name: str, value: object) -> None:
     if isinstance(value, str) and (match := _DOTTED.fullmatch(value.strip())):
         raise InputError(
-            f"{name} is {value!r}, which could mean {match[1]} or {match[1]}000. Write one of those."
+            f"{name} is {value!r}, which could mean {match[1]} or {match[1]}000. Write one."
         )
 
 

@@ -90,18 +90,18 @@ def claim_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
     """Choose a folder and create it. Commands that start together get different new names."""
     while True:
         path = choose_folder(out, prefix)
-        if out is not None:
-            make_folder(path)
-            return path
-        make_folder(path.parent)
-        with contextlib.suppress(FileExistsError):
-            path.mkdir()
+        try:
+            make_folder(path, exist_ok=out is not None)
+        except InputError:
+            if not path.is_dir():
+                raise
+        else:
             return path
 
 
-def make_folder(path: Path) -> None:
+def make_folder(path: Path, exist_ok: bool = True) -> None:
     try:
-        path.mkdir(parents=True, exist_ok=True)
+        path.mkdir(parents=True, exist_ok=exist_ok)
     except OSError as error:
         raise InputError(f"Cannot create {path}: {error.strerror}. Choose another --out.") from None
 

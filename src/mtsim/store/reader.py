@@ -37,7 +37,9 @@ class StoredRun:
                 + f"\nTo set such files aside and play lost games again: {self.resume_command}"
             )
         unread = [f"{path} is not part of this run, and is not read." for path in found.strays]
-        unread += [f"{path} has no games file to go with it, and is not read." for path in found.orphans]
+        unread += [
+            f"{path} has no games file to go with it, and is not read." for path in found.orphans
+        ]
         for line in _first_few(unread):
             notify(line)
         self.chunks = found.chunks

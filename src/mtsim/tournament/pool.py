@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import joblib
 
@@ -146,7 +146,9 @@ class Pool:
             for origin in origins
         )
 
-    def _run(self, work: Work, tasks: Iterable[Task], at_once: int) -> Generator[Outcome, None, None]:
+    def _run(
+        self, work: Work, tasks: Iterable[Task], at_once: int
+    ) -> Generator[Outcome, None, None]:
         if self._cluster:
             with self._cluster.backend() as backend:
                 yield from _in_parallel(tasks, backend, at_once + 1)
@@ -186,7 +188,7 @@ class Pool:
                 failure = Failure.at(_last_state(*self._out.values()) or state, what)
             if failure:
                 return Outcome(task.chunk, task.chunk, 0.0, failure=failure)
-        _report_death(work, [state for _, state in suspects])
+        raise _unexplained_death(work, [state for _, state in suspects])
 
 
 def _last_state(task: Task) -> State | None:
@@ -197,10 +199,10 @@ def _last_state(task: Task) -> State | None:
     return None
 
 
-def _report_death(work: Work, states: list[State]) -> NoReturn:
+def _unexplained_death(work: Work, states: list[State]) -> RunError:
     labels = ", ".join(dict.fromkeys(label for lineup in work.lineups for label in lineup.labels))
     games = " or ".join(f"game {state.game}, round {state.round}" for state in states[:4])
-    raise RunError(
+    return RunError(
         f"A worker process died while playing {labels}{f' ({games})' if games else ''}. It did not "
         "happen again, so it was probably killed from outside or ran out of memory."
     )

@@ -72,7 +72,7 @@ def _restore(record: EntrantRecord) -> Entrant:
     if in_memory is None and not record.target:
         raise InputError(
             f"Strategy '{record.label}' was a class that lived only in memory. Define "
-            f"{record.name} again at the top level of that script or notebook, and go on from there."
+            f"{record.name} again at the top level of that script or notebook, and resume there."
         )
     entrant = resolve(in_memory or _where_it_is_now(record))
     if record.origin == "class" and not isinstance(entrant.origin, InMemory):
