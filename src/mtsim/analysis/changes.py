@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from mtsim.analysis.intervals import UNKNOWN, Estimate, Mean, Share, game_totals, t_interval
+from mtsim.analysis.intervals import UNKNOWN, Array, Estimate, Mean, Share, game_totals, t_interval
 
 #: Games added to a share's variance, one that it gains and one that it loses (Bonett and Price).
 #: Without them, two small runs that happened to agree would seem to prove that nothing changed.
@@ -16,7 +16,7 @@ class Changes:
     def __init__(self, **measures: Mean) -> None:
         self._measures = measures
         # The products of each game's (1, y before, n before, y after, n after).
-        self._products: dict[tuple[str, str], np.ndarray] = {}
+        self._products: dict[tuple[str, str], Array] = {}
 
     def add(self, before: pl.LazyFrame, after: pl.LazyFrame) -> None:
         """Rows of the same whole games in the two runs."""

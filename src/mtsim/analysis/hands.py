@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from mtsim.analysis.intervals import Array
 from mtsim.rules.tiles import WORD_KINDS, WORD_NAMES
 from mtsim.store.manifest import Manifest
-
-Array = NDArray[Any]
 
 #: The group of all strategies together. No entrant may take this label.
 POOLED = "all"

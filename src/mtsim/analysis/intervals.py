@@ -13,6 +13,8 @@ from scipy import special
 
 from mtsim.rules.tiles import MAX_PLAYERS
 
+Array = NDArray[Any]
+
 #: The chance that an interval misses.
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))
@@ -45,7 +47,7 @@ def t_interval(value: float, variance: float, games: float) -> Estimate:
     return Estimate(value, value - reach, value + reach)
 
 
-def mean_interval(values: NDArray[Any]) -> Estimate:
+def mean_interval(values: Array) -> Estimate:
     """The mean of independent values, one for each game."""
     return Sums.of(values, np.ones(len(values))).mean()
 
@@ -62,7 +64,7 @@ class Sums(NamedTuple):
     nn: float = 0.0
 
     @classmethod
-    def of(cls, tops: NDArray[Any], bottoms: NDArray[Any], counts: Any = 1) -> "Sums":
+    def of(cls, tops: Array, bottoms: Array, counts: Array | int = 1) -> "Sums":
         """`counts` says how many games gave each pair."""
         y, n = np.asarray(tops, float), np.asarray(bottoms, float)
         return cls(*(float(np.sum(each * counts)) for each in (n > 0, y, n, y * y, y * n, n * n)))

@@ -4,12 +4,9 @@ import collections
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mtsim.analysis.intervals import UNKNOWN, WIN_PARTS, Estimate, Sums
+from mtsim.analysis.intervals import UNKNOWN, WIN_PARTS, Array, Estimate, Sums
 from mtsim.analysis.sequential import bounded_mean, unbounded_mean
-
-Array = NDArray[Any]
 
 UNDECIDED = "undecided"
 # The test looks after every ten pairs at first, and later whenever there are 2% more.

@@ -2,15 +2,11 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from mtsim.analysis.intervals import ALPHA, UNKNOWN, Estimate, t_interval
-
-Array = NDArray[Any]
+from mtsim.analysis.intervals import ALPHA, UNKNOWN, Array, Estimate, t_interval
 
 #: With fewer games than this behind a slope, clustered errors come out too small.
 FEWEST_GAMES = 30

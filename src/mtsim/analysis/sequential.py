@@ -1,26 +1,25 @@
 """95% intervals that stay valid however often one looks, and whenever one stops."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import optimize
 
-from mtsim.analysis.intervals import ALPHA, Estimate, Sums
+from mtsim.analysis.intervals import ALPHA, Array, Estimate, Sums
 
 # The shares of its capital that each gambler stakes. Large stakes settle a short test and small
 # ones a long test. Those that suit only millions of games start with less of the capital.
 _STAKES = 0.95 * 0.75 ** np.arange(36)
 _USUAL_STAKE = 0.02
-_CAPITAL = np.minimum(_STAKES, _USUAL_STAKE) / np.minimum(_STAKES, _USUAL_STAKE).sum()
+_CAPITAL = np.minimum(_STAKES, _USUAL_STAKE)
+_LOG_CAPITAL = np.log(_CAPITAL / _CAPITAL.sum())
 _NEAR_ZERO = 1e-12
 
 #: `unbounded_mean` is at its narrowest, beside a fixed-sample interval, near this many games.
 _TUNED_FOR = 1_000
 
 
-def bounded_mean(values: NDArray[Any], counts: NDArray[Any], least: float, most: float) -> Estimate:
+def bounded_mean(values: Array, counts: Array, least: float, most: float) -> Estimate:
     """The mean of independent values from `least` to `most`, each seen `counts` times.
 
     A mean is ruled out when betting against it has multiplied one's capital by 2 / ALPHA. If it
@@ -33,12 +32,12 @@ def bounded_mean(values: NDArray[Any], counts: NDArray[Any], least: float, most:
     return Estimate(float(values @ counts / counts.sum()), low, high)
 
 
-def _lowest_mean(values: NDArray[Any], counts: NDArray[Any]) -> float:
+def _lowest_mean(values: Array, counts: Array) -> float:
     """For values from 0 to 1."""
 
     def evidence_against(mean: float) -> float:
         growth = np.log1p(_STAKES[:, None] * (values / mean - 1)) @ counts
-        return float(special.logsumexp(growth, b=_CAPITAL)) - math.log(2 / ALPHA)
+        return float(np.logaddexp.reduce(growth + _LOG_CAPITAL)) - math.log(2 / ALPHA)
 
     if evidence_against(_NEAR_ZERO) <= 0:
         return 0.0

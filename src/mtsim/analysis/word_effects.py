@@ -5,8 +5,8 @@ import collections
 import numpy as np
 import polars as pl
 
-from mtsim.analysis.hands import Array, Hands
-from mtsim.analysis.intervals import WIN_PARTS
+from mtsim.analysis.hands import Hands
+from mtsim.analysis.intervals import WIN_PARTS, Array
 from mtsim.analysis.regression import Fit, Regression, moments
 from mtsim.rules.tiles import WORD_KINDS
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtsim.analysis.hands import Array, Hands
-from mtsim.analysis.intervals import WIN_PARTS, Estimate, Sums
+from mtsim.analysis.hands import Hands
+from mtsim.analysis.intervals import WIN_PARTS, Array, Estimate, Sums
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import WORD_NAMES
 

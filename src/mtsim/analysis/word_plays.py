@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from mtsim.analysis.hands import Array, Hands, names_a_word, word_index
-from mtsim.analysis.intervals import WIN_PARTS
+from mtsim.analysis.hands import Hands, names_a_word, word_index
+from mtsim.analysis.intervals import WIN_PARTS, Array
 from mtsim.analysis.word_habits import TARGETS, Tally
 from mtsim.rules.tiles import WORD_KINDS, WORD_NAMES
 

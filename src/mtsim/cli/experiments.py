@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,26 +28,34 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+
+def _change(name: str, form: str) -> Callable[[Row], str]:
+    cell = with_interval(f"{name}_change", form)
+    return lambda row: (
+        "none" if row[f"{name}_change_low"] == row[f"{name}_change_high"] == 0 else cell(row)
+    )
+
+
 _COMPARISON: Columns = {
     "A": itemgetter("a"),
     "B": itemgetter("b"),
-    "Verdict": itemgetter("verdict"),
     "Pairs": lambda row: f"{row['games']:,}",
     "Win rate, A less B": with_interval("difference", "+.1%", ""),
     "Score, A less B": with_interval("score_difference", "+.1f"),
+    "Verdict": itemgetter("verdict"),
 }
 _SWEPT_STRATEGIES: Columns = {
     "Strategy": itemgetter("strategy"),
     "Win rate": with_interval("win_rate", ".1%", ""),
-    "Win rate change": with_interval("win_rate_change", "+.1%"),
+    "Win rate change": _change("win_rate", "+.1%"),
     "Mean score": with_interval("mean_score", ".1f", "score_"),
-    "Score change": with_interval("score_change", "+.1f"),
+    "Score change": _change("score", "+.1f"),
 }
 _SWEPT_GAMES: Columns = {
     "Turns a game": with_interval("turns", ",.1f"),
-    "Turns change": with_interval("turns_change", "+,.1f"),
+    "Turns change": _change("turns", "+,.1f"),
     "Blocked rounds": with_interval("blocked", ".1%"),
-    "Blocked change": with_interval("blocked_change", "+.1%"),
+    "Blocked change": _change("blocked", "+.1%"),
 }
 
 
@@ -75,7 +84,7 @@ def compare(
     shared = opt.playing(jobs, rules, set_, timeout, scheduler)
     result = mtsim.compare(a, b, *table, margin=margin, **shared)
     if not print_data(result, output):
-        print_table(result, _COMPARISON, left=(0, 1, 2))
+        print_table(result, _COMPARISON, left=(0, 1))
         [row] = rows_of(result)
         print_notes([_verdict(row, margin), _details(row)])
 
@@ -97,7 +106,7 @@ def _details(row: Row) -> str:
         pairing = "Every pair gave the same difference, so what pairing saved cannot be measured."
     else:
         saved = with_interval("games_saved", ",.0f")(row)
-        pairing = f"Sharing deals saved each of them about {saved} games."
+        pairing = f"Sharing deals saved each of them {saved} games."
     return (
         f"A won {rates[0]} and B {rates[1]}. {pairing} A low score is good. Brackets hold 95% "
         "intervals, and those for wins and scores allow for stopping early."

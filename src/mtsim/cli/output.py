@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import math
+import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from mtsim.cli.options import Format
 from mtsim.messages import interval, printable
@@ -20,6 +21,7 @@ Row = Mapping[str, Any]
 Columns = Mapping[str, Callable[[Row], object]]
 
 _PIPED_WIDTH, _NOTE_WIDTH = 1000, 100
+_GAP = 3  # between two columns
 
 
 def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -46,25 +48,51 @@ def print_data(frame: pd.DataFrame, output: Format) -> bool:
 
 
 def print_table(frame: pd.DataFrame, columns: Columns, left: Sequence[int] = (0,)) -> None:
-    """`left` lists the columns that hold words. Text is never read as markup."""
+    """`left` lists the columns that hold words. Text is never read as markup.
+
+    A table of figures that is too wide for the terminal is printed in parts, each with the words.
+    """
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, heading in enumerate(columns):
-        table.add_column(
-            Text(heading), justify="left" if index in left else "right", overflow="fold"
-        )
-    for row in rows_of(frame):
-        table.add_row(*(Text(printable(str(cell(row)))) for cell in columns.values()))
-    Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH, highlight=False).print(table)
+    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH, highlight=False)
+    rows = rows_of(frame)
+    texts = [
+        [Text(printable(str(text))) for text in (heading, *map(cell, rows))]
+        for heading, cell in columns.items()
+    ]
+    widths = [max(text.cell_len for text in column) + _GAP for column in texts]
+    for number, part in enumerate(_parts(widths, left, console.width + _GAP)):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for index in part:
+            side: Literal["left", "right"] = "left" if index in left else "right"
+            table.add_column(texts[index][0], justify=side, overflow="fold")
+        for cells in zip(*(texts[index][1:] for index in part), strict=True):
+            table.add_row(*cells)
+        if number:
+            console.line()
+        console.print(table)
+
+
+def _parts(widths: Sequence[int], left: Sequence[int], room: int) -> list[list[int]]:
+    """Which columns go together. Words wrap well, so a table with later ones stays whole."""
+    if list(left) != list(range(len(left))):
+        return [list(range(len(widths)))]
+    parts = [list(left)]
+    for index in range(len(left), len(widths)):
+        if len(parts[-1]) > len(left) and sum(widths[i] for i in (*parts[-1], index)) > room:
+            parts.append(list(left))
+        parts[-1].append(index)
+    return parts
 
 
 def print_notes(notes: Iterable[str]) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _NOTE_WIDTH
+    width = min(width, _NOTE_WIDTH)
     for note in notes:
-        lines = textwrap.wrap(note, _NOTE_WIDTH, break_long_words=False, break_on_hyphens=False)
+        lines = textwrap.wrap(note, width, break_long_words=False, break_on_hyphens=False)
         print("", *map(printable, lines), sep="\n")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated
 
@@ -71,7 +72,7 @@ def words(run: opt.RunFolder, output: opt.Output = opt.Format.TABLE) -> None:
     shown = shown_rows(values[values["note"] != NOT_IN_SET])
     if len(shown):
         print("What being dealt a word causes, with 95% intervals:\n")
-        print_table(shown, _WORD | _EFFECTS, left=(0, 1))
+        print_table(shown, {**_WORD, **_EFFECTS}, left=(0, 1))
     print_notes(word_notes(stored, values))
     if len(shown):
         _print_habits(shown, stored.has("turns"))
@@ -79,19 +80,19 @@ def words(run: opt.RunFolder, output: opt.Output = opt.Format.TABLE) -> None:
 
 def _print_habits(values: pd.DataFrame, has_turns: bool) -> None:
     print("\nDescriptive only. These show what players did, and not what it caused:\n")
-    print_table(values, _WORD | _HABITS | (_TURN_HABITS if has_turns else {}), left=(0, 1))
+    print_table(values, {**_WORD, **_HABITS, **(_TURN_HABITS if has_turns else {})}, left=(0, 1))
     print_notes([f"{_HABITS_KEY} {_TURN_HABITS_KEY if has_turns else _NO_TURNS}"])
     aimed = values.dropna(subset="target_next")
     if len(aimed):
         print("\nWhom the words were aimed at (descriptive; players who tie share the count):\n")
-        print_table(aimed, _WORD | _TARGETS, left=(0, 1))
+        print_table(aimed, {**_WORD, **_TARGETS}, left=(0, 1))
 
 
 def print_win_rates(run: mtsim.Run, output: opt.Format, by: str | None = None) -> None:
     rates = run.win_rates(by)
     if print_data(rates, output):
         return
-    columns = {
+    columns: dict[str, Callable[[Row], object]] = {
         "Strategy": itemgetter("strategy"),
         **({"Seat": itemgetter("seat")} if by else {}),
         "Games": lambda row: f"{row['games']:,}",
@@ -101,7 +102,7 @@ def print_win_rates(run: mtsim.Run, output: opt.Format, by: str | None = None) -
     }
     if rates["went_out"].notna().any():
         columns["Goes out"] = with_interval("went_out", ".1%")
-    print_table(rates, columns)
+    print_table(rates, columns, left=(0, 1) if by else (0,))
     print_notes(
         [
             f"Brackets hold 95% intervals. Rates are per seat, so par is {1 / run.players:.1%}. "

@@ -6,7 +6,7 @@ import pandas as pd
 
 from mtsim.analysis.pairs import PairedTest
 from mtsim.experiments.field import DEFAULT_OPPONENT, opponents
-from mtsim.messages import counted, notify, progress
+from mtsim.messages import counted, in_words, interval, notify, progress
 from mtsim.plugins.entrants import StrategyLike, resolve_all, with_distinct_labels
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.limits import (
@@ -53,18 +53,30 @@ def compare(
     seats = read_players(ruleset, USUAL_PLAYERS if players is None else players)
     first, second, *field = with_distinct_labels([*resolve_all([a, b]), *opponents(against, seats)])
     lineups = [Setup((each, *field), ruleset, seats, chosen_seed) for each in (first, second)]
-    for lineup in lineups:
-        lineup.prepare()
-    notify(
-        f"Comparing {first.label} with {second.label} against "
-        f"{', '.join(each.label for each in field)}, in up to {counted(most_pairs, 'pair')} of "
-        f"games with seed {chosen_seed}."
-    )
+    pool.check_sendable(lineups)
     with pool:
-        _play(lineups, most_pairs, pool, test)
+        for lineup in lineups:
+            lineup.prepare()
+        notify(
+            f"Comparing {first.label} with {second.label} against "
+            f"{in_words(dict.fromkeys(each.label for each in field))}, in up to "
+            f"{counted(most_pairs, 'pair')} of games with seed {chosen_seed}."
+        )
+        try:
+            _play(lineups, most_pairs, pool, test)
+        except KeyboardInterrupt:
+            notify(f"Interrupted.{_so_far(test)}")
+            raise
     return pd.DataFrame(
         [{"a": first.label, "b": second.label, **test.fields(), "seed": chosen_seed}]
     )
+
+
+def _so_far(test: PairedTest) -> str:
+    if not test.pairs:
+        return ""
+    difference = interval(*test.difference(), "+.1%")
+    return f" After {counted(test.pairs, 'pair')}, A's win rate less B's was {difference}."
 
 
 def _play(lineups: list[Setup], most_pairs: int, pool: Pool, test: PairedTest) -> None:

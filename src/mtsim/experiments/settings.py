@@ -49,7 +49,8 @@ def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, Setup]]
 
 
 def _split(setting: Setting) -> tuple[str, list[object]]:
-    key, values = "", None
+    key = ""
+    values: object = None
     if isinstance(setting, str):
         key, _, values = setting.rpartition("=")
     elif isinstance(setting, Mapping) and len(setting) == 1:

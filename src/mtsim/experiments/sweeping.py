@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -54,11 +53,12 @@ def sweep(
     manifests = [running.new_manifest(setup, count, log) for setup in setups.values()]
     needed = sum(running.estimated_bytes(manifest, count) for manifest in manifests)
     running.check_space(choose_folder(out, _FOLDER_PREFIX), needed)
-    for setup in setups.values():
-        setup.prepare()
+    pool.check_sendable(list(setups.values()))
     rows: list[dict[str, Any]] = []
     first = None
     with pool:
+        for setup in setups.values():
+            setup.prepare()
         folder = claim_folder(out, _FOLDER_PREFIX)
         notify(
             f"Playing {counted(count, 'game')} at each of {counted(len(setups), 'value')} with "
@@ -69,7 +69,8 @@ def sweep(
             try:
                 running.start_run(setup, manifests[number], folder / name, pool, title)
             except (KeyboardInterrupt, RunError):
-                notify(f"The sweep stopped at {title}. {_kept(folder, number)}")
+                kept = f" {folder} has the results of the values before it." if number else ""
+                notify(f"The sweep stopped at {title}.{kept}")
                 raise
             stored = StoredRun(folder / name)
             first = first or stored
@@ -84,10 +85,6 @@ def sweep(
 def _run_name(number: int, key: str, value: Value) -> str:
     words = re.sub(r"[^\w.]+", "-", f"{key}-{as_text(value)}", flags=re.ASCII)
     return f"{number + 1}-{words[-_LONGEST_NAME:]}".rstrip(".")
-
-
-def _kept(folder: Path, values: int) -> str:
-    return f"{folder} holds the results for {counted(values, 'value')} before it."
 
 
 def _are_alike(setups: dict[Value, Setup]) -> bool:
