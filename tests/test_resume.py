@@ -73,7 +73,7 @@ def test_games_can_cut_a_run_short_but_never_removes_any(run, reference):
 
 
 def test_an_extension_that_would_not_fit_is_refused(run):
-    assert_refused(run, InputError, "GB is free", games="100B")
+    assert_refused(run, InputError, "is free for r", games="100B")
 
 
 def test_another_rules_version_can_be_read_but_not_resumed(run):

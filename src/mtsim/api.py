@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtsim.messages import notify
+from mtsim.messages import counted, notify
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.rules.ruleset import Rules
@@ -108,7 +108,7 @@ class Run:
 
     def __repr__(self) -> str:
         labels = ", ".join(self._stored.manifest.labels)
-        return f"<Run {self.path}: {self._stored.game_count:,} games of {labels}>"
+        return f"<Run {self.path}: {counted(self._stored.game_count, 'game')} of {labels}>"
 
 
 def load(path: PathLike) -> Run:
@@ -147,7 +147,7 @@ def run(
     with pool:
         setup.prepare()
         folder = claim_folder(out)
-        notify(f"Playing {count:,} games with seed {setup.seed} into {folder}.")
+        notify(f"Playing {counted(count, 'game')} with seed {setup.seed} into {folder}.")
         running.start_run(setup, manifest, folder, pool, "Playing")
     return Run(folder)
 

@@ -51,6 +51,7 @@ def load_study(folder: Path) -> Study:
     except (OSError, ValueError) as error:
         raise damaged(folder / _RESULTS, error) from None
     try:
-        return Study(**description | {"results": results, "rules": Rules(description["rules"])})
+        description.update(results=results, rules=Rules(description["rules"]))
+        return Study(**description)
     except (ValueError, KeyError, TypeError) as error:
         raise damaged(folder / _DESCRIPTION, error) from None

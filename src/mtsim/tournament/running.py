@@ -5,8 +5,10 @@ import errno
 import shutil
 from pathlib import Path
 
+from rich.filesize import decimal as in_units
+
 from mtsim.errors import InputError, RunError, StrategyError
-from mtsim.messages import notify, progress
+from mtsim.messages import counted, notify, progress
 from mtsim.rules.ruleset import tile_set, tiles_each, turn_limit
 from mtsim.store.layout import MANIFEST, choose_folder, make_folder, tables_of
 from mtsim.store.manifest import Manifest, read_manifest, resume_command
@@ -42,7 +44,7 @@ def check_space(folder: Path, needed: float) -> None:
     free = shutil.disk_usage(existing).free
     if needed > free:
         raise InputError(
-            f"These games would take about {needed / 1e9:,.2f} GB, but {free / 1e9:,.2f} GB is "
+            f"These games would take about {in_units(int(needed))}, but only {in_units(free)} is "
             f"free for {folder}. Free some space, play fewer games, or start a run that stores "
             "less: --log rounds takes about a tenth as much as turns, --log games a thousandth."
         )
@@ -76,7 +78,7 @@ def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
         setup = restore_setup(manifest)
         check_space(folder, estimated_bytes(manifest, missing))
         setup.prepare()
-        notify(f"Playing {missing:,} more games into {folder}.")
+        notify(f"Playing {counted(missing, 'more game')} into {folder}.")
         with pool:
             _play(setup, writer, pool, "Playing")
 
