@@ -1,6 +1,7 @@
 """Strategy simulation and analysis for Mexican Train Deluxe.
 
-The names listed here and in `mtsim.testing` are the public API. Every other module is private.
+The names listed here and in `mtsim.testing`, and the class in each module of `mtsim.bots`, are the
+public API. All else is private.
 """
 
 import importlib

@@ -18,6 +18,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
+from numba.core.codegen import RuntimeLinker
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
@@ -60,6 +61,12 @@ def _fallback_folder() -> Path:
     return Path(_temporary[-1].name) / _build_key()
 
 
+def _links_late(library: Any) -> bool:
+    """Numba links some recursive calls after compiling, and aborts if it loads one from disk."""
+    variables = library._final_module.global_variables
+    return any(each.name.startswith(RuntimeLinker.PREFIX) for each in variables)
+
+
 class DiskCache(NullCache):
     """Holds one compiled function. A damaged file is a miss, and a failed write is no error."""
 
@@ -82,7 +89,7 @@ class DiskCache(NullCache):
         return CompileResult._rebuild(context, *pickle.loads(data))
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if result.library.has_dynamic_globals or result.lifted:
+        if result.library.has_dynamic_globals or result.lifted or _links_late(result.library):
             return  # it holds addresses that are good only in this process
         data = dumps(result._reduce())
         draft = self.path.with_suffix(f".{os.getpid()}")

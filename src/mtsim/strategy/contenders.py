@@ -75,10 +75,12 @@ class Contender:
     @functools.cached_property
     def _playout(self) -> "Contender":
         chosen = self.cls.playout or importlib.import_module("mtsim.bots.planner").Planner
-        cls, parameters = (chosen, {}) if isinstance(chosen, type) else (type(chosen), vars(chosen))
+        cls = chosen if isinstance(chosen, type) else type(chosen)
         if not (is_playable(cls) and issubclass(cls, CompiledStrategy)):
-            raise InputError(f"{self.cls.__name__}.playout must be a CompiledStrategy.")
-        playout = Contender(cls, parameters)
+            raise InputError(
+                f"{self.cls.__name__}.playout must be a CompiledStrategy, not {chosen!r}."
+            )
+        playout = Contender(cls, {} if chosen is cls else vars(chosen))
         if playout.samples:
             raise InputError(f"{self.cls.__name__}.playout must not itself call view.sample().")
         return playout
