@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ctypes import c_double, c_int64
 from typing import Annotated
 
-from mtsim.engine.chance import below, restart, round_key
+from mtsim.engine.chance import below, next_bits, restart, round_key
 from mtsim.engine.codes import NO_MOVE, move_gave, move_target, move_tile
 from mtsim.engine.loop import NEEDS_CHOICE, ask_compiled, run_engine
 from mtsim.engine.sampling import margin
@@ -29,7 +29,6 @@ _MOST_FORKS = WORD_KINDS * (1 + _TARGET_COUNT)
 # In place of a target's seat: the moves that keep the word, and all that play it.
 _KEEP, _ANYONE = -2, -1
 _SAMPLING_STREAM = 0  # the game's own streams count from 1
-_PAST_ANY_CHOICE = 1 << 40
 
 _stage_of, _is_word = kernel(stage_of), kernel(is_word)
 
@@ -112,8 +111,9 @@ def _fork(forks: Forks, word: int, target: int, ask: Ask, branch: Branch) -> flo
         if forks.tried[index] == move:
             return forks.margins[index]
     forks.tried[forks.tried_count] = move
-    # Every fork goes on with the same luck, however much of it that pick used.
-    state.luck[seat].count = forks.table.luck[seat].count + _PAST_ANY_CHOICE
+    _restore(forks, state)  # the engine must see the whole list of moves
+    # Every fork goes on with the same luck, which that pick has not used.
+    restart(state.luck[seat], next_bits(state.luck[seat]))
     while run_engine(state, move) == NEEDS_CHOICE:
         move = ask(state)
     forks.margins[forks.tried_count] = margin(state, seat)
