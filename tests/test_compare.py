@@ -111,6 +111,16 @@ def test_it_is_undecided_when_the_games_run_out():
     assert (row["games"], row["verdict"]) == (7, "undecided")
 
 
+def test_an_interruption_reports_the_interval_so_far(monkeypatch, capsys):
+    def interrupt(test):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(PairedTest, "_look", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        compare("random", "random")
+    assert "After 10 pairs, A's win rate less B's was +0.0% (-" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("others", [["x=greedy"] * 3, ["x=greedy", "y=random"] * 3])
 def test_its_games_are_those_of_two_runs_with_that_seed(tmp_path, others):
     row = compare("greedy", "random", others, games=25)

@@ -1,15 +1,17 @@
 """The value of each word domino, and what players do with it."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pandas as pd
+import polars as pl
 
-from mtsim.analysis.hands import POOLED, read_hands
+from mtsim.analysis.hands import POOLED, Hands, read_hands
 from mtsim.analysis.intervals import UNKNOWN
 from mtsim.analysis.regression import FEWEST_GAMES, Fit
 from mtsim.analysis.word_effects import WordEffects
-from mtsim.analysis.word_habits import HABITS, WordHabits, round_tallies
+from mtsim.analysis.word_habits import HABITS, Tally, WordHabits, round_tallies
 from mtsim.analysis.word_plays import turn_tallies
 from mtsim.messages import progress
 from mtsim.rules.ruleset import Rules, tiles_each
@@ -19,6 +21,8 @@ from mtsim.store.reader import StoredRun
 NOT_IN_SET = "not in this set"
 TOO_FEW_GAMES = "too few games"
 NO_VARIATION = "the margin never varied"
+
+_MOST_READERS = 3  # each holds a piece of the turn log in memory
 
 
 def word_values(stored: StoredRun, read_turns: bool = True) -> pd.DataFrame:
@@ -51,11 +55,20 @@ def _read_rounds(stored: StoredRun, effects: WordEffects, habits: WordHabits) ->
 
 def _read_turns(stored: StoredRun, habits: WordHabits) -> None:
     hand_size = tiles_each(stored.manifest.rules, stored.manifest.players)
-    with progress("Reading turns", stored.game_count) as advance:
-        for turns, rounds in stored.beside("turns", "rounds"):
-            hands = read_hands(rounds, stored.manifest)
-            habits.add(hands, turn_tallies(turns, hands, hand_size))
-            advance(len(hands.games))
+
+    def tally(tables: tuple[pl.LazyFrame, pl.LazyFrame]) -> tuple[Hands, dict[str, Tally]]:
+        turns, rounds = tables
+        hands = read_hands(rounds, stored.manifest)
+        return hands, turn_tallies(turns, hands, hand_size)
+
+    readers = ThreadPoolExecutor(min(_MOST_READERS, pl.thread_pool_size()))
+    try:
+        with progress("Reading turns", stored.game_count) as advance:
+            for hands, tallies in readers.map(tally, stored.beside("turns", "rounds")):
+                habits.add(hands, tallies)
+                advance(len(hands.games))
+    finally:
+        readers.shutdown(cancel_futures=True)
 
 
 def _rows(
