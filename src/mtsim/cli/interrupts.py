@@ -35,10 +35,10 @@ class Interrupts:
         self._listening, self._ringing = socket.socketpair()
         self._ringing.setblocking(False)
         signal.set_wakeup_fd(self._ringing.fileno(), warn_on_full_buffer=False)
-        for number in _SIGNALS:
-            signal.signal(number, self._raise_once)
         sys.unraisablehook = self._raise_again
         threading.Thread(target=self._enforce, daemon=True).start()
+        for number in _SIGNALS:
+            signal.signal(number, self._raise_once)
 
     @property
     def happened(self) -> bool:
