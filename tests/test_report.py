@@ -7,6 +7,7 @@ import subprocess
 import sys
 import types
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -20,8 +21,10 @@ from matplotlib.text import Text
 import mtsim
 from mtsim.analysis.intervals import Sums
 from mtsim.cli import app
-from mtsim.report import findings, folder, lettering
+from mtsim.report import findings, folder, lettering, rendering
 from mtsim.report.claims import NAME_END, NAME_START
+from mtsim.report.run_charts import RUN_SECTIONS
+from mtsim.report.subjects import RunTables
 
 # A missing glyph or a collapsed layout is only a warning to matplotlib.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -131,6 +134,21 @@ def test_each_figure_is_titled_and_labelled_within_its_edges(crowd, name):
     for text in (ax.title, ax.xaxis.label, ax.yaxis.label, *names):
         assert text in shown
         assert all(edges.contains(*corner) for corner in text.get_window_extent().corners())
+
+
+def test_only_clear_leads_are_shaded(crowd, pair):
+    def shades(run):
+        return set(mtsim.figures.head_to_head(run).collections[0].get_array().compressed())
+
+    assert shades(crowd) == {0.5}
+    assert 0.5 not in shades(pair)
+
+
+def test_a_heavy_figure_is_lighter_in_the_page(crowd, monkeypatch):
+    monkeypatch.setattr(rendering, "_MOST_PAGE_BYTES", 1000)
+    images = rendering.render(RUN_SECTIONS["Strategies"][0], RunTables(crowd._stored))
+    assert len(images.wide_svg) < len(images.svg) / 2
+    assert "<b>$x$" in ElementTree.fromstring(images.wide_svg).itertext()
 
 
 def test_a_figure_draws_on_the_axes_given_and_leaves_the_rest_alone(pair):

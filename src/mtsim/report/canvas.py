@@ -55,7 +55,7 @@ class Canvas:
     @property
     def plain(self) -> dict[str, Any]:
         """Text properties under which a label is never read as a formula."""
-        return {"parse_math": False, "usetex": False, "fontfamily": self._fonts}
+        return {"parse_math": False, "usetex": False, "fontfamily": [*self._fonts, "sans-serif"]}
 
     def look(self, strategy: str) -> dict[str, Any]:
         if strategy == POOLED:
@@ -91,7 +91,7 @@ class Canvas:
         self.ax.set_ylim(len(names) - 0.5, -0.5)
         self.ax.tick_params(axis="y", length=0)
         self.ax.spines["left"].set_visible(False)
-        self.ax.tick_params(axis="x", labeltop=self.height > _TALL_INCHES)
+        self.ax.tick_params(axis="x", labeltop=bool(self._figure) and self.height > _TALL_INCHES)
         self.grid("x")
 
     def remark(self, row: float, text: str, at: float, align: str) -> None:
@@ -99,11 +99,19 @@ class Canvas:
         style: dict[str, Any] = {"fontsize": SMALL_SIZE, "color": palette.SOFT_INK, "va": "center"}
         self.ax.text(at, row, text, ha=align, transform=self.ax.get_yaxis_transform(), **style)
 
+    def say_empty(self, reason: str) -> None:
+        """Put this across the plot, in place of a scale that would mean nothing."""
+        self.ax.tick_params(axis="x", bottom=False, labelbottom=False, labeltop=False)
+        self.ax.grid(visible=False)
+        self.height = min(self.height, _LINE_INCHES * 1.5 * len(self.ax.get_yticks()))
+        style: dict[str, Any] = {"ha": "center", "va": "center", "color": palette.INK, "zorder": 4}
+        self.ax.text(0.5, 0.5, reason, transform=self.ax.transAxes, backgroundcolor="white", **style)
+
     def grid(self, axis: Any) -> None:
         self.ax.grid(visible=True, axis=axis, color=palette.RULE, linewidth=0.7)
 
     def label_axes(self, x: str, y: str) -> None:
-        room = round((self.width - _FRAME_INCHES) * _LETTERS_AN_INCH)
+        room = round((self.width - _FRAME_INCHES * bool(self._figure)) * _LETTERS_AN_INCH)
         style: dict[str, Any] = {"fontsize": TEXT_SIZE, "color": palette.SOFT_INK, **self.plain}
         self.ax.set_xlabel(self._wrapped(x, room), **style)
         self.ax.set_ylabel(y, **style)

@@ -55,6 +55,9 @@ def dots_by_strategy(
         canvas.points(places, own[list(estimate)], across=True, **canvas.look(strategy))
     measured = table.dropna(subset=estimate[0])
     measured = measured[measured["strategy"].isin(strategies)]
+    if not any(key in measured.index for key in rows):
+        canvas.say_empty("Too few games to say")
+        return
     for place, key in enumerate(rows):
         if key not in measured.index:
             canvas.remark(place, "no estimate", 0.99, "right")

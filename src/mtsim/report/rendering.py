@@ -10,6 +10,8 @@ from mtsim.report.canvas import NARROW, WIDE
 from mtsim.report.charts import Chart, S
 
 _PNG_DPI = 200
+#: For one image in the page. It keeps the page under 5 MB whatever the labels are.
+_MOST_PAGE_BYTES = 200_000
 # A user's own style is set aside, and the same data gives the same bytes.
 _STYLE = ["default", {"svg.hashsalt": "mtsim"}]
 
@@ -17,6 +19,8 @@ _STYLE = ["default", {"svg.hashsalt": "mtsim"}]
 class Images(NamedTuple):
     png: bytes
     svg: bytes
+    #: For the page.
+    wide_svg: bytes
     #: Laid out afresh for a phone, since shrinking would make its text too small.
     narrow_svg: bytes
     #: How many screens wide that is.
@@ -29,7 +33,16 @@ def render(chart: Chart[S], subject: S) -> Images:
         wide, narrow = (_drawn(chart, subject, max(each, least)) for each in (WIDE, NARROW))
         png = _saved(wide, "png")
         wide.set_layout_engine("none")  # it has just been laid out, and that is the slow part
-        return Images(png, _saved(wide, "svg"), _saved(narrow, "svg"), max(1, least / NARROW))
+        svg, screens = _saved(wide, "svg"), max(1, least / NARROW)
+        return Images(png, svg, _light(wide, svg), _light(narrow, _saved(narrow, "svg")), screens)
+
+
+def _light(figure: Figure, svg: bytes) -> bytes:
+    """Letters drawn as outlines look the same everywhere, but many different ones weigh a lot."""
+    if len(svg) <= _MOST_PAGE_BYTES:
+        return svg
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        return _saved(figure, "svg")
 
 
 def _drawn(chart: Chart[S], subject: S, width: float) -> Figure:

@@ -58,7 +58,8 @@ RUN_SECTIONS = {
             "games",
             "Who finishes ahead of whom",
             "How often the row's strategy ends a game with fewer points than the column's; a tie "
-            "counts half. A cell is purple if its interval lies above 50%, and brown if below.",
+            "counts half. Purple is clearly above 50% and brown clearly below, allowing for the "
+            "number of pairs.",
             _no_rival,
             least_inches=strategy_plots.grid_inches,
         ),

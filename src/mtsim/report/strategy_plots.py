@@ -1,5 +1,6 @@
 """Figures that set a run's strategies against each other."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from mtsim.analysis.hands import POOLED
 from mtsim.analysis.intervals import Estimate
 from mtsim.report import lettering, marks, palette
 from mtsim.report.canvas import SMALL_SIZE, WIDE, Canvas
+from mtsim.report.claims import side_of
 from mtsim.report.subjects import RunTables
 
 _ROW_INCHES, _RIDGE_INCHES, _CELL_INCHES = 0.38, 0.55, 0.44
@@ -45,7 +47,9 @@ def head_to_head(canvas: Canvas, run: RunTables) -> None:
     table = run.head_to_head.set_index(["strategy", "opponent"])
     pairs = table.reindex(pd.MultiIndex.from_product([shown, shown]))[marks.with_ends("ahead")]
     ahead, low, high = (pairs[column].to_numpy(float).reshape(len(shown), -1) for column in pairs)
-    shades = np.where((low > _EVEN) | (high < _EVEN) | np.isnan(ahead), ahead, _EVEN)
+    among = math.comb(len(shown), 2)
+    sides = [side_of(Estimate(*cell), _EVEN, among) for cell in pairs.to_numpy(float).tolist()]
+    shades = np.where(np.reshape(sides, ahead.shape) | np.isnan(ahead), ahead, _EVEN)
     edges = np.arange(len(shown) + 1) - 0.5
     colours = _BEHIND_TO_AHEAD.with_extremes(bad=palette.BAND)
     ax.pcolormesh(edges, edges, shades, cmap=colours, vmin=0, vmax=1, ec=palette.RULE, lw=0.5)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from mtsim.messages import in_words, notify
+from mtsim.messages import counted, in_words, notify
 from mtsim.report import folder, lettering
 from mtsim.report.charts import Chart, S
 from mtsim.report.claims import INTERVALS_NOTE
@@ -76,6 +76,7 @@ def _write(
             charts.append(chart)
     # Refuse now, and not after the slow part.
     folder.check_free(out, [_PAGE, *(f"{each.name}.{kind}" for each in charts for kind in _KINDS)])
+    notify(f"Drawing {counted(len(charts), 'figure')} into {out}.")
     overview = describe(subject)
     images = {chart.name: render(chart, subject) for chart in charts}
     files: dict[str, bytes] = {}
