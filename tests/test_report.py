@@ -21,6 +21,7 @@ from matplotlib.text import Text
 import mtsim
 from mtsim.analysis.intervals import Sums
 from mtsim.cli import app
+from mtsim.messages import interval
 from mtsim.report import findings, folder, lettering, rendering
 from mtsim.report.claims import NAME_END, NAME_START
 from mtsim.report.run_charts import RUN_SECTIONS
@@ -263,6 +264,11 @@ def test_a_notebook_shows_the_standings(crowd):
     for row in crowd.win_rates().to_dict("records"):
         assert row["strategy"] in words_of(summary)
         assert f"({row['low']:.1%} to {row['high']:.1%})" in summary
+
+
+def test_a_narrow_interval_gets_the_decimals_that_it_needs():
+    assert interval(0.2131, 0.2129, 0.2133, ".1%") == "21.31% (21.29% to 21.33%)"
+    assert interval(0.25, 0.25, 0.25, ".1%") == "25.0% (25.0% to 25.0%)"
 
 
 def test_figures_need_only_a_plain_import_and_no_engine():

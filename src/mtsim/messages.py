@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 _STDOUT, _STDERR = 1, 2
+_SPARE_DECIMALS = 2
 
 
 def printable(text: str) -> str:
@@ -40,6 +42,9 @@ def interval(value: float | None, low: float | None, high: float | None, form: s
         return "-"
     if low is None or high is None or math.isnan(high - low):
         return f"{value:{form}} (too few games)"
+    for _ in range(_SPARE_DECIMALS):  # after a million games, both ends may round to one figure
+        if low != high and f"{low:{form}}" == f"{high:{form}}":
+            form = re.sub(r"(?<=\.)\d+", lambda places: str(int(places[0]) + 1), form)
     return f"{value:{form}} ({low:{form}} to {high:{form}})"
 
 

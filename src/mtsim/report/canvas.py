@@ -105,7 +105,9 @@ class Canvas:
         self.ax.grid(visible=False)
         self.height = min(self.height, _LINE_INCHES * 1.5 * len(self.ax.get_yticks()))
         style: dict[str, Any] = {"ha": "center", "va": "center", "color": palette.INK, "zorder": 4}
-        self.ax.text(0.5, 0.5, reason, transform=self.ax.transAxes, backgroundcolor="white", **style)
+        self.ax.text(
+            0.5, 0.5, reason, transform=self.ax.transAxes, backgroundcolor="white", **style
+        )
 
     def grid(self, axis: Any) -> None:
         self.ax.grid(visible=True, axis=axis, color=palette.RULE, linewidth=0.7)

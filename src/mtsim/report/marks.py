@@ -46,6 +46,9 @@ def dots_by_strategy(
 
     Every other `band` rows are shaded.
     """
+    measured = table.dropna(subset=estimate[0])
+    measured = measured[measured["strategy"].isin(strategies) & measured.index.isin(list(rows))]
+    strategies = [each for each in strategies if each in set(measured["strategy"])] or strategies
     canvas.rows(list(rows.values()), _ROW_PADDING_INCHES + _DOT_INCHES * len(strategies))
     for top in range(0, len(rows), 2 * band):
         canvas.ax.axhspan(top - 0.5, top + band - 0.5, color=palette.BAND, linewidth=0, zorder=0)
@@ -53,9 +56,7 @@ def dots_by_strategy(
         own = table[table["strategy"] == strategy].reindex(list(rows))
         places = np.arange(len(rows)) + offset
         canvas.points(places, own[list(estimate)], across=True, **canvas.look(strategy))
-    measured = table.dropna(subset=estimate[0])
-    measured = measured[measured["strategy"].isin(strategies)]
-    if not any(key in measured.index for key in rows):
+    if measured.empty:
         canvas.say_empty("Too few games to say")
         return
     for place, key in enumerate(rows):

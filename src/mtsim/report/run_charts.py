@@ -82,7 +82,7 @@ RUN_SECTIONS = {
             strategy_plots.word_values,
             "rounds",
             "What each word is worth to each strategy",
-            MEANING,
+            f"{MEANING} A strategy that was dealt a word in too few games has no dot.",
             _no_words,
         ),
         _chart(
