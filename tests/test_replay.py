@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from browser import page  # noqa: F401
 
 import mtsim
+from browser import page  # noqa: F401
 
 LABELS = ["</script><b>$x$", "=1+1", "列车 {{7*7}}"]
 RULE_SETS = {

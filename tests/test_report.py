@@ -12,13 +12,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from browser import page  # noqa: F401
 from matplotlib import font_manager, pyplot
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import mtsim
+from browser import page  # noqa: F401
 from mtsim.analysis.intervals import Sums
 from mtsim.cli import app
 from mtsim.messages import interval
