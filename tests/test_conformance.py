@@ -60,6 +60,7 @@ def test_it_plays_the_same_uncompiled(entrant, played):
 
 
 def test_it_is_blind_to_hidden_tiles(entrant):
+    """As Python. The test above carries this over to the compiled code."""
     laid = {0: "12-9", 1: "12-7", 2: "12-3"}
     free = [str(each) for each in numbered_tiles(11) if str(each) not in ("9-4", "7-5")]
     luck = random.Random(1)
