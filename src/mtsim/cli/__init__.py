@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that `mtsim --help` is quick.
 """
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -48,6 +50,7 @@ def _root(
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    atexit.register(gc.freeze)  # collecting Numba's objects would take most of the time to exit
     interrupts = Interrupts()
     try:
         app(prog_name="mtsim")
