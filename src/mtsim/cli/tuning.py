@@ -6,9 +6,9 @@ import typer
 
 import mtsim
 from mtsim.cli import options as opt
-from mtsim.cli.output import interval, print_data, print_notes, rows_of
+from mtsim.cli.output import print_data, print_notes, rows_of
 from mtsim.errors import InputError
-from mtsim.messages import command_line, printable
+from mtsim.messages import command_line, interval, printable
 from mtsim.rules.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES
 
 commands = typer.Typer()
