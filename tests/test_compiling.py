@@ -154,6 +154,12 @@ def test_a_compile_error_is_short_and_points_at_the_line(text, reason):
     assert len(lines) == 4
 
 
+def test_the_way_out_works():
+    text = compiled("return max((move.points, -1), key=abs) - (move.kind == Kind.PASS) * 9")
+    as_python = write("mine.py", text.replace("(CompiledStrategy)", "(Strategy)"))
+    assert scores(as_python) == scores(write("other.py", text), uncompiled=True)
+
+
 def test_a_mistake_that_has_moved_is_found_at_its_new_line():
     for top in ("", "\n\n"):
         with pytest.raises(InputError) as caught:

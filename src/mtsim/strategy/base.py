@@ -21,9 +21,13 @@ class BaseStrategy:
     def __init__(self, **parameters: object) -> None:
         vars(self).update(read_parameters(type(self), parameters))
 
+    def score(self, view: View, move: Move) -> float:
+        """How good `move` is. The highest score is played, ties at random."""
+        raise NotImplementedError(f"{type(self).__name__} defines no score(self, view, move)")
+
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         """Return one of `moves`. It is called only when there are two or more."""
-        raise NotImplementedError(f"{type(self).__name__} defines no choose(self, view, moves)")
+        return best_scored(self, view, moves, [0] * len(moves))
 
 
 class Strategy(BaseStrategy):
@@ -39,14 +43,6 @@ class Strategy(BaseStrategy):
 class CompiledStrategy(BaseStrategy):
     """A strategy that is compiled into the engine's loop. Define `score`, or else `choose`."""
 
-    def score(self, view: View, move: Move) -> float:
-        """How good `move` is. The highest score is played, ties at random."""
-        raise NotImplementedError(f"{type(self).__name__} defines no score(self, view, move)")
-
-    def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        """Return one of `moves`. It is called only when there are two or more."""
-        return best_scored(self, view, moves, [0] * len(moves))
-
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"cannot set self.{name}: a CompiledStrategy is read-only")
 
@@ -59,9 +55,7 @@ def _as_score(score: float) -> float:
 
 
 @kernel
-def best_scored(
-    strategy: CompiledStrategy, view: View, moves: Sequence[Move], ties: list[int]
-) -> Move:
+def best_scored(strategy: BaseStrategy, view: View, moves: Sequence[Move], ties: list[int]) -> Move:
     best, tied, index = -math.inf, 0, 0
     for move in moves:
         score = _as_score(strategy.score(view, move))
@@ -85,6 +79,4 @@ def defines(cls: type, method: str) -> bool:
 def is_playable(value: object) -> bool:
     if not isinstance(value, type) or not issubclass(value, BaseStrategy):
         return False
-    return defines(value, "choose") or (
-        issubclass(value, CompiledStrategy) and defines(value, "score")
-    )
+    return defines(value, "choose") or defines(value, "score")
