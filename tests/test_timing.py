@@ -225,9 +225,9 @@ def test_planted_gains_become_advice():
     skip = timing_advice(results)["a"][0]
     assert skip.startswith("Skip: play it late; keep it early; no clear difference mid-round. Late")
     assert "aim at the opponent with fewest tiles" in skip
-    # Stages that are sampled less often count for more: 24, 8 and 2 choices each.
+    # Stages that are sampled less often count for more: 24, 8 and 1 choices each.
     overall = results.iloc[0]
-    assert overall.low < (-6 * 24 + 6 * 2) / 34 < overall.high < 0
+    assert overall.low < (-6 * 24 + 6 * 1) / 33 < overall.high < 0
 
 
 def test_the_command_prints_advice_or_data(cli, here):

@@ -133,7 +133,6 @@ def advise(
         [opponent1]
         hand_size = 4
         end = 9
-        marker = true
     """
     ranking = mtsim.advise(position, seed, rollouts=rollouts, rules=rules, set=opt.switches(set_))
     assumed = [" ".join(["Assumed:", *ranking.attrs["assumed"]])] * bool(ranking.attrs["assumed"])

@@ -5,7 +5,7 @@ STAGES = ("early", "middle", "late")
 ANY_STAGE = "any"
 EARLY_TILES, MIDDLE_TILES = 6, 3
 #: One choice in this many is played out, by stage. Late ones are rare, and quick to finish.
-SAMPLING = (24, 8, 2)
+SAMPLING = (24, 8, 1)
 
 #: Whom a word is aimed at: the strategy's own pick, and then three rules of thumb.
 TARGETS = ("chosen", "next", "fewest", "leader")
