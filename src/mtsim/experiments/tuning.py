@@ -128,7 +128,9 @@ def _optimiser(axes: list[_Axis], seed: int) -> Any:
     ends = [[(end - axis.start) / axis.step for end in axis.bounds] for axis in axes]
     ends += [[-math.inf, math.inf]] * (len(axes) == 1)  # CMA-ES needs two dimensions
     options = {"verbose": -9, "seed": math.nan, "randn": lambda *shape: luck.normal(size=shape)}
-    return cma.CMAEvolutionStrategy([0] * len(ends), 1, options | {"bounds": np.transpose(ends)})
+    return cma.CMAEvolutionStrategy(
+        [0] * len(ends), 1, options | {"bounds": np.transpose(ends).tolist()}
+    )
 
 
 class _Search:
