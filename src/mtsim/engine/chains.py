@@ -10,6 +10,7 @@ from mtsim.engine.state import State, Trail, state_at
 from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel, lowest_bit
 from mtsim.native.structs import copy_into
+from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, MAX_PIP
 
 MAX_STEPS = 200  # more than the largest set has tiles, so that some chain always ends
 _WORTH_OF_A_TILE = 1 << 16  # more than any chain's points, so length comes first
@@ -61,14 +62,24 @@ def _search(state: State, trail: Trail, near: int) -> int:
 
 
 @kernel
-def list_best_chain(state: State, end: int, out: list[int], start: int) -> int:
-    """Write the best chain from `end` in the hand of the player to move. Returns its length."""
+def chain_length(state: State, end: int, without: int) -> int:
+    """Search the hand of the player to move, less the tile `without` if it is a numbered one."""
     check_pip(state, end)
     hand, trail = state.hands[state.seat], state.trail
     if not hand.fits[end]:
         return 0
     copy_into(trail.fits, hand.fits)
-    length = _search(state, trail, end)
+    if 0 <= without < FIRST_WORD and without & END_MASK <= MAX_PIP:
+        high, low = without >> END_BITS, without & END_MASK
+        trail.fits[high] &= ~(1 << low)
+        trail.fits[low] &= ~(1 << high)
+    return _search(state, trail, end)
+
+
+@kernel
+def list_best_chain(state: State, end: int, without: int, out: list[int], start: int) -> int:
+    """Write the best chain from `end`, and return its length."""
+    length, trail = chain_length(state, end, without), state.trail
     for index in range(length):
         out[start + index] = tile_with(trail.best[index], trail.best[index + 1])
     return length
@@ -76,6 +87,6 @@ def list_best_chain(state: State, end: int, out: list[int], start: int) -> int:
 
 @Entry
 def find_best_chain(address: int, end: int) -> int:
-    """For Python: the chain is left in `spare_tiles`."""
+    """For Python: `spare_tiles` holds the tile to do without, and afterwards the chain."""
     state = state_at(address)
-    return list_best_chain(state, end, state.spare_tiles, 0)
+    return list_best_chain(state, end, state.spare_tiles[0], state.spare_tiles, 0)

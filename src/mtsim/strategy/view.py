@@ -21,7 +21,7 @@ from mtsim.engine.state import State, Table
 from mtsim.errors import IllegalMove
 from mtsim.native.structs import copy_into
 from mtsim.rules.ruleset import Rules
-from mtsim.rules.tiles import MAX_TILES, MEXICAN, TILES
+from mtsim.rules.tiles import FIRST_WORD, MAX_TILES, MEXICAN, NONE, TILES
 from mtsim.strategy.move import Action, Move, code_of, read_action
 from mtsim.strategy.rng import Rng
 
@@ -192,10 +192,17 @@ class View:
 
         The search is cut short in a very large hand, and then gives the best that it found.
         """
+        return tuple(map(TILES.__getitem__, self._chain(end, NONE)))
+
+    def chain_length(self, end: int, without: int = NONE) -> int:
+        """How long my best chain from `end` would be once the tile `without` had gone."""
+        return len(self._chain(end, without))
+
+    def _chain(self, end: int, without: int) -> list[int]:
         sight.check_pip(self._table, end)
         state = _workspace(self._table)
-        length = find_best_chain.call(ctypes.addressof(state), end)
-        return tuple(map(TILES.__getitem__, state.spare_tiles[:length]))
+        state.spare_tiles[0] = without if 0 <= without < FIRST_WORD else FIRST_WORD
+        return state.spare_tiles[: find_best_chain.call(ctypes.addressof(state), end)]
 
     def sample(self) -> "Position":
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""

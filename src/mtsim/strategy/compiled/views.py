@@ -8,12 +8,12 @@ from numba import types
 from numba.extending import overload
 
 from mtsim.engine import chance, codes, sight
-from mtsim.engine.chains import list_best_chain
+from mtsim.engine.chains import chain_length, list_best_chain
 from mtsim.engine.state import TRAINS, State, Stream, state_at
 from mtsim.native.kernels import KERNEL_OPTIONS, compiled_as, kernel
 from mtsim.native.structs import address_of
 from mtsim.rules import tiles
-from mtsim.rules.tiles import MAX_TILES
+from mtsim.rules.tiles import MAX_TILES, NONE
 from mtsim.strategy.compiled.handles import add_attribute, add_method, new_handle, unwrap, wrap
 from mtsim.strategy.compiled.sequences import Sequence
 from mtsim.strategy.rng import checked_below
@@ -93,7 +93,7 @@ def _best_chain(view: Any, end: int) -> Any:
     sight.check_pip(state, end)
     if _is_stale(state, listing):
         start = listing * MAX_TILES
-        _keep(state, listing, list_best_chain(state, end, state.listings.tiles, start))
+        _keep(state, listing, list_best_chain(state, end, NONE, state.listings.tiles, start))
     return _listed(state, listing)
 
 
@@ -129,6 +129,9 @@ add_attribute(VIEW, "hand", _listing(_HAND, sight.list_own_hand))
 add_attribute(VIEW, "unseen", _listing(_UNSEEN, sight.list_unseen))
 add_attribute(VIEW, "rng", lambda view: wrap(RNG, unwrap(view)))
 add_method(VIEW, "best_chain", _best_chain)
+add_method(
+    VIEW, "chain_length", lambda view, end, without=NONE: chain_length(state_of(view), end, without)
+)
 add_method(VIEW, "points", lambda view, tile: sight.points(state_of(view), tile))
 add_method(VIEW, "held_fitting", lambda view, pip: sight.held_fitting(state_of(view), pip))
 add_method(VIEW, "unseen_fitting", lambda view, pip: sight.unseen_fitting(state_of(view), pip))

@@ -1,0 +1,83 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtsim import CompiledStrategy, Move, View
+from mtsim.bots._hunch import hunch
+
+Numbers = NDArray[np.float64]
+
+_BATCH = 8  # guesses at the hidden tiles between looks at the race
+#: The variance of a difference between two rollouts, and how many rollouts that belief is worth.
+_USUAL_VARIANCE, _USUAL_WEIGHT = 1600.0, 2.0
+
+
+class Search(CompiledStrategy):
+    """Guesses the hidden tiles, and races its most promising moves by playing the round out.
+
+    A learned hunch picks the runners and gives each a head start. All are rolled out on the same
+    guesses, and a move drops out once it is clearly behind, so the budget goes to close calls.
+    """
+
+    rollouts: int = 2000  # the most for one choice; with 0 it plays its hunch
+    width: int = 5  # how many moves race
+    doubt: float = 2.0  # how many points a hunch may be off, between two moves
+    caution: float = 1.5  # how many standard errors behind a move must be to drop out
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move:
+        hunches = np.array([hunch(view, move) for move in moves])
+        runners = np.argsort(-hunches, kind="mergesort")[: max(self.width, 1)]
+        return moves[runners[self.race(view, moves, runners, hunches[runners])]]
+
+    def race(
+        self, view: View, moves: Sequence[Move], runners: NDArray[np.intp], hunches: Numbers
+    ) -> int:
+        """The winner's place in `runners`."""
+        totals, squares = np.zeros(len(runners)), np.zeros((len(runners), len(runners)))
+        racing, guesses, budget = list(range(len(runners))), 0, self.rollouts
+        while True:
+            racing = self.survivors(racing, hunches, totals, squares, guesses)
+            batch = min(_BATCH, budget // len(racing))
+            if len(racing) == 1 or batch <= 0:
+                return racing[0]
+            for _ in range(batch):
+                position, margins = view.sample(), np.zeros(len(runners))
+                for runner in racing:
+                    margins[runner] = position.rollout(moves[runners[runner]])
+                totals += margins
+                squares += (margins.reshape(-1, 1) - margins) ** 2
+            guesses += batch
+            budget -= batch * len(racing)
+
+    def survivors(
+        self, racing: list[int], hunches: Numbers, totals: Numbers, squares: Numbers, guesses: int
+    ) -> list[int]:
+        """The leader, then the runners that might still beat it."""
+        leader = racing[0]
+        for other in racing[1:]:
+            if self.lead(other, leader, hunches, totals, squares, guesses) > 0:
+                leader = other
+        close = [leader]
+        for other in racing:
+            behind = self.lead(leader, other, hunches, totals, squares, guesses)
+            if other != leader and behind < self.caution:
+                close.append(other)
+        return close
+
+    def lead(
+        self,
+        one: int,
+        other: int,
+        hunches: Numbers,
+        totals: Numbers,
+        squares: Numbers,
+        guesses: int,
+    ) -> float:
+        """How far `one` is ahead in standard errors, with hunch and rollouts each weighed fairly."""
+        gained = totals[one] - totals[other]
+        spread = squares[one, other] - gained * gained / max(guesses, 1)
+        variance = (spread + _USUAL_VARIANCE * _USUAL_WEIGHT) / (guesses + _USUAL_WEIGHT)
+        trust = 1 / (self.doubt * self.doubt)
+        evidence = (hunches[one] - hunches[other]) * trust + gained / variance
+        return float(evidence / np.sqrt(trust + guesses / variance))
