@@ -78,7 +78,9 @@ def _plan(view: View, move: Move) -> Row:
     """What the move leaves of my best chain."""
     gone = move.gave if move.kind == Kind.TRADE else move.tile
     chain, end = view.best_chain(view.ends[0]), _own_end_after(view, move)
-    after, outlets = view.chain_length(end, gone), _outlets(view, move)
+    is_intact = end == view.ends[0] and gone not in chain
+    after = len(chain) if is_intact else view.chain_length(end, gone)
+    outlets = _outlets(view, move)
     return (
         len(chain) / _CHAIN,
         after / _CHAIN,
@@ -97,6 +99,7 @@ def _placement(view: View, move: Move) -> Row:
     placed, numbered = 1.0 * (move.train != NONE), move.kind == Kind.PLACE
     near, far = max(move.near, 0), max(move.far, 0)
     follow, unseen = view.held_fitting(far) - numbered, view.unseen_fitting(far)
+    onward = view.chain_length(far, move.tile) if numbered else placed * len(view.best_chain(far))
     double = 1.0 * move.is_double
     holds_double = near != far and tile(far, far) in view.hand
     return (
@@ -104,7 +107,7 @@ def _placement(view: View, move: Move) -> Row:
         1.0 * (move.train == MEXICAN),
         placed * min(follow, 3) / 2,
         placed * (follow == 0),
-        placed * view.chain_length(far, move.tile) / _CHAIN,
+        onward / _CHAIN,
         placed * min(view.held_fitting(near) - numbered, 3) / 2,
         placed * unseen / _FITS,
         placed / (1 + unseen),

@@ -29,30 +29,30 @@ class Planner(CompiledStrategy):
     """
 
     # Numbered tiles
-    chain_bonus: float = 23.1  # for each tile that the plan keeps
-    shed_bonus: float = 29.7  # for a tile that is not in the plan
-    spoil_bonus: float = -0.74  # for placing on an opponent's train
-    follow_bonus: float = 3.2  # for leaving a number that another of my tiles fits
-    lonely_bonus: float = -1.4  # for a tile whose far number I cannot otherwise use
-    covered_double: float = 25.8
-    bare_double: float = -1.3
-    dead_double: float = -13.3
+    chain_bonus: float = 37.0  # for each tile that the plan keeps
+    shed_bonus: float = 45.3  # for a tile that is not in the plan
+    spoil_bonus: float = -0.67  # for placing on an opponent's train
+    follow_bonus: float = 1.1  # for leaving a number that another of my tiles fits
+    lonely_bonus: float = -0.14  # for a tile whose far number I cannot otherwise use
+    covered_double: float = 29.2
+    bare_double: float = -0.31
+    dead_double: float = -19.9
     # Words
     urgency: float = 2.9  # how fast a word's penalty looms as an opponent's hand shrinks
-    last_resort: float = 17.2  # for keeping a word while I have other tiles to play
-    aim: float = 0.66  # for a target with few tiles
-    aim_open: float = -12.4  # for a target whose marker is up
-    skip: float = -7.6
-    draw: float = -8.1
-    reverse: float = -8.0
-    reverse_away: float = -1.6  # for turning play away from the smaller hand
-    trade: float = -58.6
-    trade_points: float = 0.74  # for each point of the tile given
-    twist: float = 10.8
-    derail: float = -18.2
-    derail_chain: float = 8.2  # for each tile that a Derail adds to my plan
-    wild: float = -104.8
-    wild_chain: float = 7.4  # for each tile of the chain that a Wild opens
+    last_resort: float = 10.6  # for keeping a word while I have other tiles to play
+    aim: float = 1.4  # for a target with few tiles
+    aim_open: float = -11.5  # for a target whose marker is up
+    skip: float = -9.3
+    draw: float = -15.4
+    reverse: float = -9.1
+    reverse_away: float = 1.2  # for turning play away from the smaller hand
+    trade: float = -23.5
+    trade_points: float = 0.84  # for each point of the tile given
+    twist: float = 5.2
+    derail: float = -28.2
+    derail_chain: float = 18.8  # for each tile that a Derail adds to my plan
+    wild: float = -81.0
+    wild_chain: float = 7.5  # for each tile of the chain that a Wild opens
 
     def score(self, view: View, move: Move) -> float:
         if move.kind == Kind.PLACE:

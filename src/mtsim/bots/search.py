@@ -74,7 +74,7 @@ class Search(CompiledStrategy):
         squares: Numbers,
         guesses: int,
     ) -> float:
-        """How far `one` is ahead in standard errors, with hunch and rollouts each weighed fairly."""
+        """How far `one` is ahead, in standard errors. Hunch and rollouts count by precision."""
         gained = totals[one] - totals[other]
         spread = squares[one, other] - gained * gained / max(guesses, 1)
         variance = (spread + _USUAL_VARIANCE * _USUAL_WEIGHT) / (guesses + _USUAL_WEIGHT)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from mtsim.engine.journal import ACTION_NAMES
 from mtsim.rules.tiles import MEXICAN, NONE, TILE_CODES, TILES
+from mtsim.store.flat_parquet import Column, FlatWriter, Names
 from mtsim.store.layout import MEXICAN_IN_LOG, STAMP, Chunk, stamp
 
 _NUMBER = pa.int32()
@@ -30,8 +31,9 @@ def _strings(texts: Sequence[str]) -> Any:
     return pa.StringArray.from_buffers(len(texts), *buffers)
 
 
-_TILE_NAMES = _strings([str(tile) for tile in TILES.values()])
-_ACTION_NAMES = _strings(ACTION_NAMES)
+_TILE_TEXTS = [str(tile) for tile in TILES.values()]
+_TILE_NAMES = _strings(_TILE_TEXTS)
+_TILE_DICTIONARY, _ACTION_DICTIONARY = Names(_TILE_TEXTS), Names(ACTION_NAMES)
 
 
 def _schema(optional: Sequence[str] = (), **columns: Any) -> Any:
@@ -69,18 +71,27 @@ def _numbers(column: Any, rows: int) -> NDArray[Any]:
     return np.ctypeslib.as_array(column)[:rows]
 
 
-def _without_copying(values: NDArray[Any], present: NDArray[np.bool_] | None = None) -> Any:
-    validity = None if present is None else pa.py_buffer(np.packbits(present, bitorder="little"))
+def _without_copying(values: NDArray[Any]) -> Any:
     kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [validity, pa.py_buffer(values)])
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
 
 
-def _names(indices: Any, dictionary: Any) -> Any:
-    return pa.DictionaryArray.from_arrays(indices, dictionary, safe=False)
+def _names(indices: NDArray[Any], dictionary: Any) -> Any:
+    return pa.DictionaryArray.from_arrays(_without_copying(indices), dictionary, safe=False)
 
 
-def _tiles(codes: NDArray[Any], present: NDArray[np.bool_] | None = None) -> Any:
-    return _names(_without_copying(_TILE_INDEX.take(codes, mode="clip"), present), _TILE_NAMES)
+def _turn_column(turns: Any, field: Any) -> Column:
+    values, present = _numbers(getattr(turns, field.name), turns.rows), None
+    if field.nullable:
+        present = values != NONE
+        values = values.take(np.flatnonzero(present))
+    if field.name == "action":
+        return Column(values, present, _ACTION_DICTIONARY)
+    if field.type == _NAME:
+        return Column(_TILE_INDEX.take(values), present, _TILE_DICTIONARY)
+    if field.name == "train":
+        values += (values == MEXICAN) * np.int32(MEXICAN_IN_LOG - MEXICAN)
+    return Column(values, present)
 
 
 class ChunkWriter:
@@ -92,22 +103,31 @@ class ChunkWriter:
         self._labels = _strings(distinct)
         self._label_of_entrant = np.array([distinct.index(label) for label in labels], np.int32)
         self._files = {table: path.open("wb") for table, path in paths.items()}
-        self._writers = {table: _open(file, table) for table, file in self._files.items()}
+        by_arrow = dict(self._files)
+        turns = by_arrow.pop("turns", None)
+        self._turns = FlatWriter(turns, SCHEMAS["turns"]) if turns else None
+        self._writers = {table: _open(file, table) for table, file in by_arrow.items()}
 
     def append(self, log: Any) -> None:
         """`log` is an engine.columns.Log."""
+        if not log.games.rows:
+            return
         for table, writer in self._writers.items():
-            columns = getattr(log, table)
-            if columns.rows:
-                arrays = [self._array(columns, field) for field in SCHEMAS[table]]
-                writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=SCHEMAS[table]))
+            arrays = [self._array(getattr(log, table), field.name) for field in SCHEMAS[table]]
+            writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=SCHEMAS[table]))
+        if self._turns:
+            columns = [_turn_column(log.turns, field) for field in SCHEMAS["turns"]]
+            self._turns.write_group(columns, log.turns.rows)
 
     def finish(self, chunk: Chunk) -> None:
         for table, writer in self._writers.items():
             writer.add_key_value_metadata({STAMP: stamp(self._run_id, table, chunk)})
             writer.close()
-            self._files[table].flush()
-            os.fsync(self._files[table].fileno())
+        if self._turns:
+            self._turns.finish({STAMP: stamp(self._run_id, "turns", chunk)})
+        for file in self._files.values():
+            file.flush()
+            os.fsync(file.fileno())
 
     def close(self) -> None:
         for each in (*self._writers.values(), *self._files.values()):
@@ -116,27 +136,19 @@ class ChunkWriter:
         for writer in self._writers.values():
             writer.is_open = False
 
-    def _array(self, columns: Any, field: Any) -> Any:
-        name, rows = field.name, columns.rows
+    def _array(self, columns: Any, name: str) -> Any:
+        rows = columns.rows
         if name == "strategy":
-            labels = self._label_of_entrant[_numbers(columns.entrant, rows)]
-            return _names(_without_copying(labels), self._labels)
+            return _names(self._label_of_entrant[_numbers(columns.entrant, rows)], self._labels)
         if name in ("dealt", "left"):
             offsets = _numbers(getattr(columns, name).offsets, rows + 1)
-            tiles = _tiles(_numbers(getattr(columns, name).tiles, offsets[-1]))
-            return pa.ListArray.from_arrays(_without_copying(offsets), tiles)
+            tiles = _TILE_INDEX.take(_numbers(getattr(columns, name).tiles, offsets[-1]))
+            return pa.ListArray.from_arrays(_without_copying(offsets), _names(tiles, _TILE_NAMES))
         values = _numbers(getattr(columns, name), rows)
-        present = values != NONE if field.nullable else None
-        if name == "action":
-            return _names(_without_copying(values), _ACTION_NAMES)
-        if field.type == _NAME:
-            return _tiles(values, present)
         if name == "went_out":
             bits = pa.py_buffer(np.packbits(values, bitorder="little"))
             return pa.Array.from_buffers(pa.bool_(), rows, [None, bits])
-        if name == "train":
-            values = np.where(values == MEXICAN, np.int32(MEXICAN_IN_LOG), values)
-        return _without_copying(values, present)
+        return _without_copying(values)
 
 
 def _open(file: Any, table: str) -> Any:
