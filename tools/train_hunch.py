@@ -1,6 +1,6 @@
 """Fit the network behind `search`'s hunches to rollouts of positions from `planner`'s games.
 
-    python tools/train_hunch.py --games 800
+    python tools/train_hunch.py
 
 Run it again after changing planner or the features. Its games have seeds from FIRST_SEED up, which
 no benchmark or study uses.
@@ -23,7 +23,7 @@ FIRST_SEED = 7_000_000
 #: Players and rules, in the proportions trained on.
 TABLES = [(4, "deluxe")] * 12 + [(2, "deluxe"), (3, "deluxe"), (8, "deluxe"), (4, "classic")]
 MOST_MOVES, GUESSES, SHARE_OF_POSITIONS = 6, 12, 0.5
-HIDDEN, EPOCHS, BATCH, STEP, DECAY, HELD_OUT = 48, 30, 256, 3e-3, 0.15, 0.1
+HIDDEN, EPOCHS, BATCH, STEP, DECAY, HELD_OUT = 96, 30, 256, 8e-3, 0.03, 0.05
 
 
 def candidates(view, moves, planner, luck):
@@ -111,7 +111,7 @@ def gain_over_planner(weights, rows):
     return gains.mean(), gains.std() / len(gains) ** 0.5
 
 
-def main(games: int = 800, jobs: int = -1, out: Path = WEIGHTS_FILE):
+def main(games: int = 1100, jobs: int = -1, out: Path = WEIGHTS_FILE):
     parts = joblib.Parallel(jobs)(map(joblib.delayed(positions_of), range(games)))
     held_out = max(1, int(games * HELD_OUT))
     weights = fit(np.concatenate(parts[held_out:]))

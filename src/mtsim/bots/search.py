@@ -20,10 +20,10 @@ class Search(CompiledStrategy):
     guesses, and a move drops out once it is clearly behind, so the budget goes to close calls.
     """
 
-    rollouts: int = 2000  # the most for one choice; with 0 it plays its hunch
-    width: int = 5  # how many moves race
+    rollouts: int = 5000  # for a choice, divided by the smallest hand; with 0 it plays its hunch
+    width: int = 4  # how many moves race
     doubt: float = 2.0  # how many points a hunch may be off, between two moves
-    caution: float = 1.5  # how many standard errors behind a move must be to drop out
+    caution: float = 1.0  # how many standard errors behind a move must be to drop out
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         hunches = np.array([hunch(view, move) for move in moves])
@@ -35,7 +35,9 @@ class Search(CompiledStrategy):
     ) -> int:
         """The winner's place in `runners`."""
         totals, squares = np.zeros(len(runners)), np.zeros((len(runners), len(runners)))
-        racing, guesses, budget = list(range(len(runners))), 0, self.rollouts
+        # Near a round's end rollouts are short and tell more, so that is where most of them go.
+        budget = self.rollouts // min(view.hand_sizes)
+        racing, guesses = list(range(len(runners))), 0
         while True:
             racing = self.survivors(racing, hunches, totals, squares, guesses)
             batch = min(_BATCH, budget // len(racing))

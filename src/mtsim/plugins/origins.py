@@ -80,6 +80,8 @@ class Builtin:
     def digest(self) -> str:
         modules = sorted(Fingerprint(self.load()).own_modules)
         texts = [inspect.getsource(sys.modules[name]) for name in modules]
+        tables = [Path(inspect.getfile(sys.modules[name])).with_suffix(".npz") for name in modules]
+        texts += [path.read_bytes().hex() for path in tables if path.exists()]
         return hashlib.sha256(repr(texts).encode()).hexdigest()[:20]
 
 
