@@ -147,14 +147,15 @@ def _checked_label(label: str, is_given: bool) -> str:
 def _in_memory(cls: Any) -> tuple[Origin, str]:
     if not is_playable(cls):
         raise InputError(
-            f"{cls!r} is not a strategy. Pass a name, a file, a subclass of mtsim.Strategy that "
-            "defines choose, or one of mtsim.CompiledStrategy that defines score or choose."
+            f"{cls!r} is not a strategy. Pass a name, a file, or a subclass of mtsim.Strategy or "
+            "mtsim.CompiledStrategy that defines choose or score."
         )
     if cls.__module__.startswith("mtsim.bots."):
         return _builtin(cls.__module__.rpartition(".")[2])
     module = sys.modules.get(cls.__module__)
     file = getattr(module, "__file__", None)
-    if not file or not Path(file).is_file() or getattr(module, cls.__name__, None) is not cls:
+    is_top_level = getattr(module, cls.__name__, None) is cls
+    if not (file and Path(file).is_file() and is_top_level):
         return InMemory(cls), ""
     place = cls.__module__ if is_installed(file) else _shortest(Path(file))
     return InMemory(cls), f"{place}:{cls.__name__}"
