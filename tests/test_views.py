@@ -72,6 +72,7 @@ def of_table(view):
     for pip in range(view.rules.max_pip + 1):
         digest = fold(digest, (view.held_fitting(pip), view.unseen_fitting(pip)))
         digest = fold(digest, [view.lacks(seat, pip) for seat in range(view.players)])
+    digest = fold(digest, (view.chain_length(0), view.chain_length(view.ends[0], view.hand[0])))
     return fold(digest + int(view.rng.random() * 99), view.best_chain(view.ends[0]))
 
 

@@ -55,7 +55,7 @@ def tune(
     """Search a strategy's parameters, and test the result on fresh games."""
     result = mtsim.tune(
         strategy,
-        against,
+        against or (),
         games,
         players,
         seed,

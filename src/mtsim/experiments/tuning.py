@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from mtsim.analysis.intervals import mean_interval
 from mtsim.errors import InputError, suggest
-from mtsim.experiments.field import opponents
+from mtsim.experiments.field import DEFAULT_OPPONENT, opponents
 from mtsim.messages import notify, progress
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve
 from mtsim.rules.files import RulesLike, Switches, load_rules
@@ -48,14 +48,14 @@ class _Axis:
     bounds: Bounds
 
     def value(self, steps: float) -> float:
-        exact = min(max(self.start + steps * self.step, self.bounds[0]), self.bounds[1])
+        exact = float(self.start + steps * self.step)
         digits = 0 if self.kind is int else 2 - math.floor(math.log10(self.step))
-        return round(exact, digits)
+        return min(max(round(exact, digits), self.bounds[0]), self.bounds[1])
 
 
 def tune(
     strategy: StrategyLike,
-    against: Strategies | None = None,
+    against: Strategies = DEFAULT_OPPONENT,
     games: int | float | str = DEFAULT_TUNING_GAMES,
     players: int | None = None,
     seed: int | None = None,
@@ -79,12 +79,18 @@ def tune(
     table = Setup((start, *field), ruleset, seats, read_seed(seed))
     axes = _axes(start, vary)
     search = _Search(table, axes, budget)
-    table.prepare()
-    notify(f"Tuning {len(axes)} of {start.label}'s parameters with seed {table.seed}.")
-    with pool, progress("Tuning", search.total_games) as advance:
-        best = search.run(pool, advance)
-        before, after = search.play([start, best], search.check_games, pool, advance)
-    return _result(start, best, before, after)
+    pool.check_sendable([table])
+    with pool:
+        table.prepare()
+        notify(f"Tuning {len(axes)} of {start.label}'s parameters with seed {table.seed}.")
+        try:
+            with progress("Tuning", search.total_games) as advance:
+                search.run(pool, advance)
+                before, after = search.play([start, search.best], search.check_games, pool, advance)
+        except KeyboardInterrupt:
+            notify(f"Interrupted. The best so far, not yet tested: {search.best.unlabelled}")
+            raise
+    return _result(start, search.best, before, after)
 
 
 def _axes(start: Entrant, vary: Varied) -> list[_Axis]:
@@ -100,7 +106,7 @@ def _axes(start: Entrant, vary: Varied) -> list[_Axis]:
     for name in dict.fromkeys(names):
         if name not in numeric:
             raise InputError(f"{start.label} has no numeric '{name}'. {suggest(name, numeric)}")
-        bounds = _bounds(name, vary.get(name) if isinstance(vary, Mapping) else None)
+        bounds = _bounds(name, numeric[name], vary.get(name) if isinstance(vary, Mapping) else None)
         step = _STEP_OF_RANGE * (bounds[1] - bounds[0])
         if math.isinf(step):
             step = _STEP_OF_SIZE * (abs(values[name]) or typical)
@@ -109,10 +115,12 @@ def _axes(start: Entrant, vary: Varied) -> list[_Axis]:
     return axes
 
 
-def _bounds(name: str, given: Sequence[object] | None) -> Bounds:
+def _bounds(name: str, kind: type, given: Sequence[object] | None) -> Bounds:
     if given is None:
         return -math.inf, math.inf
     low, high = (read_number(f"Each end of {name}'s range", end) for end in given)
+    if kind is int and not (low.is_integer() and high.is_integer()):
+        raise InputError(f"Each end of {name}'s range must be a whole number, as {name} is one.")
     if low >= high:
         raise InputError(f"{name}'s range must run from low to high, not {low:g} to {high:g}.")
     return low, high
@@ -148,17 +156,18 @@ class _Search:
             raise InputError(f"Tuning these parameters needs --games {fewest} at the very least.")
         self.check_games = (budget - self._deals * candidates) // 2
         self.total_games = self._deals * candidates + 2 * self.check_games
+        self.best = table.entrants[0]
         self._next_game = 0
 
-    def run(self, pool: Pool, advance: Callable[[int], None]) -> Entrant:
+    def run(self, pool: Pool, advance: Callable[[int], None]) -> None:
         for _ in range(self._generations):
             points = self._optimiser.ask()
             results = self.play([self._at(point) for point in points], self._deals, pool, advance)
             # The margin in points ranks candidates with far less noise than wins do.
             with warnings.catch_warnings(action="ignore"):
                 self._optimiser.tell(points, list(-results[:, :, MARGIN].sum(axis=1)))
-        # The centre of the search, and not its luckiest sample.
-        return self._at(self._optimiser.result.xfavorite)
+            # The centre of the search, and not its luckiest sample.
+            self.best = self._at(self._optimiser.result.xfavorite)
 
     def play(
         self, candidates: list[Entrant], games: int, pool: Pool, advance: Callable[[int], None]
@@ -184,7 +193,8 @@ class _Search:
 def _result(
     start: Entrant, best: Entrant, before: NDArray[np.float64], after: NDArray[np.float64]
 ) -> pd.DataFrame:
-    gain = mean_interval(after[:, WIN] - before[:, WIN])
+    # One imagined gain and one loss (Bonett and Price), so that ties do not pass for certainty.
+    gain = mean_interval(np.append(after[:, WIN] - before[:, WIN], [1, -1]))
     points = mean_interval(after[:, SCORE] - before[:, SCORE])
     verdict = "better" if gain.low > 0 else "worse" if gain.high < 0 else "undecided"
     row = {"start": start.unlabelled, "tuned": best.unlabelled, "games": len(before)}
