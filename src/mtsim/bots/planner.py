@@ -38,6 +38,7 @@ class Planner(CompiledStrategy):
     bare_double: float = -0.31
     dead_double: float = -19.9
     # Words
+    decline: float = -50.0  # for passing, where the rules leave the choice
     urgency: float = 2.9  # how fast a word's penalty looms as an opponent's hand shrinks
     last_resort: float = 10.6  # for keeping a word while I have other tiles to play
     aim: float = 1.4  # for a target with few tiles
@@ -58,7 +59,7 @@ class Planner(CompiledStrategy):
         if move.kind == Kind.PLACE:
             return self.score_tile(view, move)
         if move.kind == Kind.PASS:
-            return _NEVER / 2
+            return self.decline
         danger = self.urgency * move.points / fewest_tiles(view)
         patience = self.last_resort / view.hand_sizes[0]
         if move.kind == Kind.WILD:
