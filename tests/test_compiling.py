@@ -155,9 +155,9 @@ def test_a_compile_error_is_short_and_points_at_the_line(text, reason):
 
 
 def test_the_way_out_works():
-    text = compiled("return max((move.points, -1), key=abs) - (move.kind == Kind.PASS) * 9")
+    text = compiled("return sum(move.points for _ in view.hand) - (move.kind == Kind.PASS)")
     as_python = write("mine.py", text.replace("(CompiledStrategy)", "(Strategy)"))
-    assert scores(as_python) == scores(write("other.py", text), uncompiled=True)
+    assert scores(as_python) == scores("greedy")
 
 
 def test_a_mistake_that_has_moved_is_found_at_its_new_line():
