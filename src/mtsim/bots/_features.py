@@ -25,7 +25,8 @@ def describe(view: View, move: Move) -> NDArray[np.float64]:
         + _opponent(view, move)
         + _word(view, move)
     )
-    return np.minimum(np.concatenate((kind, np.array(facts))), _LARGEST)
+    row: NDArray[np.float64] = np.minimum(np.concatenate((kind, np.array(facts))), _LARGEST)
+    return row
 
 
 def _my_hand(view: View) -> Row:

@@ -20,7 +20,7 @@ class Search(CompiledStrategy):
     guesses, and a move drops out once it is clearly behind, so the budget goes to close calls.
     """
 
-    rollouts: int = 5000  # for a choice, divided by the smallest hand; with 0 it plays its hunch
+    rollouts: int = 8000  # for a choice, divided by the smallest hand; with 0 it plays its hunch
     width: int = 4  # how many moves race
     doubt: float = 2.0  # how many points a hunch may be off, between two moves
     caution: float = 1.0  # how many standard errors behind a move must be to drop out
@@ -28,7 +28,7 @@ class Search(CompiledStrategy):
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         hunches = np.array([hunch(view, move) for move in moves])
         runners = np.argsort(-hunches, kind="mergesort")[: max(self.width, 1)]
-        return moves[runners[self.race(view, moves, runners, hunches[runners])]]
+        return moves[int(runners[self.race(view, moves, runners, hunches[runners])])]
 
     def race(
         self, view: View, moves: Sequence[Move], runners: NDArray[np.intp], hunches: Numbers

@@ -28,7 +28,7 @@ from mtsim.native.kernels import compiled_as
 Struct = ctypes.Structure
 Layout = TypeVar("Layout", bound=Struct)
 
-_SCALARS = {int: ctypes.c_int64, float: ctypes.c_double}
+_SCALARS: dict[type, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
 _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
 
 

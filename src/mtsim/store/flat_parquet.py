@@ -85,12 +85,14 @@ class FlatWriter:
 
     def write_group(self, columns: Sequence[Column], rows: int) -> None:
         raw_before = self._raw_bytes
-        chunks = [self._write_column(*pair, rows) for pair in zip(self._schema, columns, strict=True)]
+        chunks = [
+            self._write_column(*pair, rows) for pair in zip(self._schema, columns, strict=True)
+        ]
         self._groups.append({1: chunks, 2: Long(self._raw_bytes - raw_before), 3: Long(rows)})
         self._rows += rows
 
     def finish(self, metadata: Mapping[str, str]) -> None:
-        root = {4: b"schema", 5: len(self._schema)}
+        root: Struct = {4: b"schema", 5: len(self._schema)}
         footer = encode(
             {
                 1: _FORMAT_VERSION,
