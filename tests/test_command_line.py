@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +47,8 @@ def refusal(here, monkeypatch, capsys):
         ("greedy,x=1", "'x'"),
         ("greedy " * 257, "from 1 to 256 strategies"),
         ("greedy --set max_pips=9", "Did you mean 'max_pip'?"),
+        ("greedy --set wild=4", "Did you mean 'count.wild' or 'points.wild'?"),
+        ("greedy,random", "Put spaces between strategies"),
         ("greedy --set engine=plced", "Did you mean 'placed'?"),
         ("greedy --set max_pip=19", "from 6 to 18"),
         ("greedy --set count.wild=9", "from 0 to 8"),
@@ -80,6 +83,49 @@ def test_bad_input_gets_one_message_and_writes_nothing(refusal, here, arguments,
     (here / "full").mkdir()
     (here / "full" / "mine").write_text("precious")
     assert expected in refusal("run", *arguments.split())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ("winrates first", f"such as {Path('runs', 'first')}."),
+        ("words runs", f"such as {Path('runs', 'first')}."),
+        ("winrates fir*", "the folder that `mtsim run` made"),
+        ("sweep greedy count.wild=0,4", "as in mtsim sweep count.wild=0,2,4 greedy"),
+        ("sweep alarm=1,2 hoarder", "Did you mean 'hoarder.alarm'?"),
+    ],
+)
+def test_a_near_miss_is_told_what_to_type(refusal, capsys, arguments, expected):
+    mtsim.run("greedy", 1, jobs=1, out="runs/first")
+    capsys.readouterr()
+    assert expected in refusal(*arguments.split())
+
+
+@pytest.fixture
+def on_a_terminal(here, monkeypatch, capsys):
+    """Run a command in this process, as if on an 80-column terminal, and return its lines."""
+
+    def call(arguments):
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+        monkeypatch.setenv("COLUMNS", "80")
+        command_line.app(arguments.split(), standalone_mode=False)
+        return capsys.readouterr().out.splitlines()
+
+    return call
+
+
+@pytest.mark.parametrize("arguments", ["--help", "strategies", "replay stored 0 --round 1"])
+def test_text_fits_a_terminal_and_is_not_cut_short(on_a_terminal, arguments):
+    mtsim.run("greedy", 1, seed=1, jobs=1, out="stored")
+    lines = on_a_terminal(arguments)
+    assert max(map(len, lines)) <= 80
+    assert not [line for line in lines[1:] if line.endswith("...")]
+
+
+def test_a_suggested_command_is_never_broken(on_a_terminal):
+    out = "long" * 20
+    lines = on_a_terminal(f"sweep rounds=1,2 greedy --games 2 --jobs 1 --out {out}")
+    assert f"  mtsim report {out}" in lines
 
 
 def test_more_jobs_than_memory_allows_are_refused(refusal, monkeypatch):

@@ -9,6 +9,7 @@ import mtsim
 from mtsim.analysis.intervals import Sums
 from mtsim.analysis.pairs import PairedTest
 from mtsim.analysis.sequential import bounded_mean, unbounded_mean
+from mtsim.cli import app
 
 
 def compare(a, b, against="greedy", **options):
@@ -157,3 +158,10 @@ def test_the_command_gives_the_same_answer_with_two_workers(cli):
     printed = json.loads(cli(*words, "--jobs", 2, "--format", "json").stdout)
     assert printed == [compare("greedy", "random", set={"rounds": 2})]
     assert "greedy wins more often than random" in cli(*words, "--jobs", 1).stdout
+
+
+@pytest.mark.parametrize(("against", "is_warned"), [("planner", True), ("greedy", False)])
+def test_the_command_says_when_both_are_outclassed(capsys, against, is_warned):
+    words = f"compare greedy greedy --against {against} --games 200 --seed 1 --jobs 1"
+    app(words.split(), standalone_mode=False)
+    assert ("Both rarely won" in capsys.readouterr().out) == is_warned

@@ -254,7 +254,9 @@ def test_no_strategy_can_take_the_pooled_label():
 
 
 def test_the_command_explains_its_tables(awkward, cli):
-    text = " ".join(cli("words", awkward.path).stdout.split())
+    brief = cli("words", awkward.path).stdout
+    assert "Own score" in brief and "--details" in brief and "Descriptive only" not in brief
+    text = " ".join(cli("words", awkward.path, "--details").stdout.split())
     wild = values_of(awkward).loc["wild"]
     assert f"all Wild {wild['value']:+.2f} ({wild['low']:+.2f} to {wild['high']:+.2f})" in text
     for phrase in ("net of the word's penalty", "Descriptive only", "Turns held", "Fewest tiles"):

@@ -27,7 +27,7 @@ class StrategyError(RunError):
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or else all of them."""
     names = list(known)
-    nearest = difflib.get_close_matches(name.lower(), names, n=1)
-    if nearest:
-        return f"Did you mean '{nearest[0]}'?"
+    fuller = [each for each in names if each.endswith((f".{name.lower()}", f"/{name}"))]
+    if nearest := fuller or difflib.get_close_matches(name.lower(), names, n=1):
+        return f"Did you mean {' or '.join(map(repr, nearest))}?"
     return f"Choose from: {', '.join(names)}." if names else "There are none."

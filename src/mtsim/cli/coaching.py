@@ -33,6 +33,8 @@ _MOVE_COLUMNS: Columns = {
     "Move": lambda row: row["move"],
     "Verdict": lambda row: row["verdict"],
     "Expected points": with_interval("value", "+.1f", ""),
+}
+_MOVE_DETAILS: Columns = {
     "Behind the best": lambda row: "" if row["verdict"] == "best" else _behind(row),
     "Your own score": with_interval("score", ".1f"),
 }
@@ -40,8 +42,9 @@ _MOST_NAMED = 3
 _ADVICE_NOTE = (
     "Expected points are the mean of your opponents' scores for this round less your own, so more "
     "is better. They come from {source}, in which everyone goes on to play like planner. Intervals "
-    "are 95%; those behind the best allow for the number of moves."
+    "are 95%, and the verdicts allow for the number of moves."
 )
+_DETAILS_NOTE = "So do the intervals behind the best."
 
 
 @commands.command()
@@ -121,6 +124,7 @@ def advise(
         typer.Option(metavar="NAME|FILE", help="In place of the position's own, or deluxe."),
     ] = None,
     set_: opt.Set = None,
+    details: opt.Details = False,
     output: opt.Output = opt.Format.TABLE,
 ) -> None:
     """Rank the legal moves in a position by expected points.
@@ -140,9 +144,9 @@ def advise(
     if print_data(ranking, output):
         notify("\n".join([f"From {source}.", *assumed]))
         return
-    print_table(ranking, _MOVE_COLUMNS, left=(0, 1))
-    print_notes([_recommendation(ranking), _ADVICE_NOTE.format(source=source)])
-    print_notes(assumed)
+    print_table(ranking, {**_MOVE_COLUMNS, **(_MOVE_DETAILS if details else {})}, left=(0, 1))
+    note = _ADVICE_NOTE.format(source=source) + f" {_DETAILS_NOTE}" * details
+    print_notes([_recommendation(ranking), note, *assumed])
 
 
 def _recommendation(ranking: pd.DataFrame) -> str:

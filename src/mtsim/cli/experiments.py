@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+_RARE_WINS = 0.05  # well under par at any table
+
 
 def _change(name: str, form: str) -> Callable[[Row], str]:
     cell = with_interval(f"{name}_change", form)
@@ -42,7 +44,6 @@ _COMPARISON: Columns = {
     "Pairs": lambda row: f"{row['games']:,}",
     "Win rate, A less B": with_interval("difference", "+.1%", ""),
     "Score, A less B": with_interval("score_difference", "+.1f"),
-    "Verdict": itemgetter("verdict"),
 }
 _SWEPT_STRATEGIES: Columns = {
     "Strategy": itemgetter("strategy"),
@@ -70,7 +71,7 @@ def compare(
     margin: Annotated[
         float, typer.Option(metavar="M", help="Win rates this close count as equal.")
     ] = DEFAULT_MARGIN,
-    players: opt.Players = None,
+    players: opt.Seats = None,
     seed: opt.Seed = None,
     jobs: opt.Jobs = None,
     rules: opt.Rules = "deluxe",
@@ -86,7 +87,7 @@ def compare(
     if not print_data(result, output):
         print_table(result, _COMPARISON, left=(0, 1))
         [row] = rows_of(result)
-        print_notes([_verdict(row, margin), _details(row)])
+        print_notes([f"Verdict: {_verdict(row, margin)}", *_outclassed(row), _details(row)])
 
 
 def _verdict(row: Row, margin: float) -> str:
@@ -94,10 +95,20 @@ def _verdict(row: Row, margin: float) -> str:
     return {
         "a": f"{a} wins more often than {b} against these opponents.",
         "b": f"{b} wins more often than {a} against these opponents.",
-        "equal": f"Their win rates are equal to within {100 * margin:g} in 100 games.",
-        "undecided": f"Undecided after {counted(row['games'], 'pair')}. Raise --games, or accept "
+        "equal": f"equal. Their win rates differ by at most {100 * margin:g} in 100 games.",
+        "undecided": f"undecided after {counted(row['games'], 'pair')}. Raise --games, or accept "
         "a wider --margin.",
     }[row["verdict"]]
+
+
+def _outclassed(row: Row) -> list[str]:
+    """Two strategies that hardly ever win look alike, however much better one of them is."""
+    if row["verdict"] in ("a", "b") or max(row["a_win_rate"], row["b_win_rate"]) >= _RARE_WINS:
+        return []
+    return [
+        "Both rarely won against these opponents, which can hide a real difference. Read the "
+        "score, or try weaker opponents, as in --against greedy."
+    ]
 
 
 def _details(row: Row) -> str:
@@ -134,7 +145,8 @@ def sweep(
     scheduler: opt.Scheduler = None,
     output: opt.Output = opt.Format.TABLE,
 ) -> None:
-    """Show how one rule, the player count or a parameter changes the game."""
+    """Vary a rule, the player count or a parameter; show the effect."""
+    opt.split_setting(setting, "mtsim sweep count.wild=0,2,4 greedy")  # a strategy put first
     shared = opt.playing(jobs, rules, set_, timeout, scheduler)
     results = mtsim.sweep(setting, strategies, games, players, seed, log=log, out=out, **shared)
     if not print_data(results, output):

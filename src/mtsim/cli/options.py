@@ -20,7 +20,7 @@ _STRATEGY_HELP = (
 )
 
 Strategy = Annotated[str, Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
-Strategies = Annotated[list[str], Argument(metavar="STRATEGY...", help=_STRATEGY_HELP)]
+Strategies = Annotated[list[str], Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 
 Games = Annotated[str, Option("--games", metavar="N", help="Whole games: 5000, 50k, 1M or 1e6.")]
@@ -30,9 +30,11 @@ Players = Annotated[
         "--players",
         metavar="P",
         help="Seats, 2 to 8. With fewer strategies the list repeats; with more, each game draws "
-        "its table at random.",
+        "its table at random. By default, one for each of 2 to 8 strategies, or else 4.",
     ),
 ]
+#: `--players` where the opponents come from `--against`.
+Seats = Annotated[int | None, Option("--players", metavar="P", help="Seats, 2 to 8; by default 4.")]
 Seed = Annotated[int | None, Option("--seed", metavar="S", help="By default, a fresh one.")]
 Jobs = Annotated[
     int | None, Option("--jobs", metavar="J", help="Worker processes; by default, every core.")
@@ -58,6 +60,9 @@ Scheduler = Annotated[
 Against = Annotated[
     list[str] | None,
     Option("--against", metavar="STRATEGY", help="An opponent; by default planner. Repeatable."),
+]
+Details = Annotated[
+    bool, Option("--details", help="Show every figure in the table, as json and csv do.")
 ]
 Output = Annotated[Format, Option("--format", case_sensitive=False, help="How to print results.")]
 

@@ -88,12 +88,21 @@ def _parts(widths: Sequence[int], left: Sequence[int], room: int) -> list[list[i
     return parts
 
 
-def print_notes(notes: Iterable[str]) -> None:
+def wrapped(text: str, indent: str = "") -> str:
+    """A paragraph that fits the terminal, with every line indented."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _NOTE_WIDTH
-    width = min(width, _NOTE_WIDTH)
+    room = max(min(width, _NOTE_WIDTH) - len(indent), 1)
+    lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(indent + printable(line) for line in lines)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """Paragraphs. A command that ends one gets a line of its own, unbroken, to be pasted."""
     for note in notes:
-        lines = textwrap.wrap(note, width, break_long_words=False, break_on_hyphens=False)
-        print("", *map(printable, lines), sep="\n")
+        prose, found, arguments = note.partition(": mtsim ")
+        print(f"\n{wrapped(f'{prose}:' if found else prose)}")
+        if found:
+            print(printable(f"  mtsim {arguments}"))
 
 
 def with_interval(name: str, form: str, prefix: str | None = None) -> Callable[[Row], str]:

@@ -63,7 +63,9 @@ def resume(
 
 @commands.command()
 def rules(
-    name: Annotated[str, typer.Argument(help="A preset or a TOML file.")] = "deluxe",
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="A preset or a TOML file.")
+    ] = "deluxe",
     set_: opt.Set = None,
 ) -> None:
     """Print a rule set as commented TOML that --rules reads back."""

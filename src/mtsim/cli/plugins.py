@@ -1,20 +1,19 @@
 """Commands for writing strategies."""
 
 import contextlib
-import textwrap
 from typing import Annotated
 
 import typer
 
 import mtsim
 from mtsim.cli import options as opt
-from mtsim.cli.output import print_data, print_table
+from mtsim.cli.output import print_data, print_table, wrapped
 from mtsim.messages import command_line, notify, printable, stdout_to_stderr
 from mtsim.rules.limits import CHECK_TIMEOUT
 
 commands = typer.Typer()
 
-_WIDTH, _INDENT = 100, " " * 4
+_INDENT = " " * 4
 
 
 @commands.command()
@@ -30,7 +29,7 @@ def strategies(output: opt.Output = opt.Format.TABLE) -> None:
     for each in listings:
         print(printable(f"{each.name} ({', '.join(filter(None, (each.kind, each.source)))})"))
         for text in filter(None, (each.description, each.parameters)):
-            print(textwrap.indent(textwrap.fill(printable(text), _WIDTH - len(_INDENT)), _INDENT))
+            print(wrapped(text, _INDENT))
 
 
 @commands.command()
@@ -95,7 +94,10 @@ def debug(
     pdb: Annotated[bool, typer.Option("--pdb", help="Open the debugger at a failure.")] = False,
     output: opt.Output = opt.Format.TABLE,
 ) -> None:
-    """Play one game with every plugin uncompiled, so that breakpoint() and print() work."""
+    """Play one game with every plugin uncompiled.
+
+    breakpoint() and print() work there, even in a CompiledStrategy.
+    """
     from mtsim.experiments.debugging import play_alone
     from mtsim.tournament.setup import read_setup
 

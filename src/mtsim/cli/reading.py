@@ -21,6 +21,8 @@ _WORD: Columns = {"Strategy": itemgetter("strategy"), "Word": lambda row: row["w
 _EFFECTS: Columns = {
     "Value": lambda row: row["note"] or with_interval("value", "+.2f", "")(row),
     "Own score": with_interval("own_score", "+.2f"),
+}
+_FURTHER_EFFECTS: Columns = {
     "Going out": with_interval("going_out", "+.1%"),
     "Winning the game": with_interval("winning", "+.2%"),
 }
@@ -43,6 +45,7 @@ _HABITS_KEY = (
     "ended holding one. Cost: the points that this added to their average round."
 )
 _TURN_HABITS_KEY = "Plays: by a player in a round. Turns held: everyone's turns, for each copy."
+_MORE = "--details adds the effects on going out and winning, and how the words were played."
 _NO_TURNS = "A run with --log turns also shows how long words are held, and whom they target."
 
 
@@ -59,7 +62,9 @@ def winrates(
 
 
 @commands.command()
-def words(run: opt.RunFolder, output: opt.Output = opt.Format.TABLE) -> None:
+def words(
+    run: opt.RunFolder, details: opt.Details = False, output: opt.Output = opt.Format.TABLE
+) -> None:
     """Print what each word domino is worth, with intervals."""
     from mtsim.analysis.word_notes import shown_rows, word_notes
     from mtsim.analysis.word_values import NOT_IN_SET, word_values
@@ -72,10 +77,13 @@ def words(run: opt.RunFolder, output: opt.Output = opt.Format.TABLE) -> None:
     shown = shown_rows(values[values["note"] != NOT_IN_SET])
     if len(shown):
         print("What being dealt a word causes, with 95% intervals:\n")
-        print_table(shown, {**_WORD, **_EFFECTS}, left=(0, 1))
+        further = _FURTHER_EFFECTS if details else {}
+        print_table(shown, {**_WORD, **_EFFECTS, **further}, left=(0, 1))
     print_notes(word_notes(stored, values))
-    if len(shown):
+    if len(shown) and details:
         _print_habits(shown, stored.has("turns"))
+    elif len(shown):
+        print_notes([_MORE])
 
 
 def _print_habits(values: pd.DataFrame, has_turns: bool) -> None:

@@ -1,5 +1,9 @@
 """The command that tells one stored game."""
 
+import re
+import shutil
+import sys
+import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +14,8 @@ from mtsim.cli import options as opt
 from mtsim.messages import notify
 
 commands = typer.Typer()
+
+_MARGIN = re.compile(r"\S+(?: \d+)? {2,}| *")  # "Turn 12   ", or a line's indent
 
 
 @commands.command()
@@ -28,6 +34,14 @@ def replay(
     ] = False,
 ) -> None:
     """Tell one game, turn by turn."""
-    print(mtsim.load(run).replay(game, round, seat=seat, html=html, rerun=rerun))
+    story = mtsim.load(run).replay(game, round, seat=seat, html=html, rerun=rerun)
+    print("\n".join(map(_fitted, story.splitlines())) if sys.stdout.isatty() else story)
     if html:
         notify(f"Wrote {html}.")
+
+
+def _fitted(line: str) -> str:
+    """The line, broken to fit the terminal and kept clear of the turn numbers."""
+    hang = " " * (len(_MARGIN.findall(line)[0]) + 2)
+    width = shutil.get_terminal_size().columns
+    return textwrap.fill(line, width, subsequent_indent=hang, break_on_hyphens=False)

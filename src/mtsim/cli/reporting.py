@@ -20,7 +20,7 @@ def report(
         typer.Option(metavar="DIR", help="Where to write it; by default, reports/<run's name>."),
     ] = None,
 ) -> None:
-    """Write figures, their tables and index.html, and print the page's path."""
+    """Write figures and index.html, and print the page's path."""
     from mtsim.report.writing import write_study_report
     from mtsim.store.studies import is_study
 

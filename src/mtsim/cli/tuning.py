@@ -43,7 +43,7 @@ def tune(
         ),
     ] = None,
     games: opt.Games = str(DEFAULT_TUNING_GAMES),
-    players: opt.Players = None,
+    players: opt.Seats = None,
     seed: opt.Seed = None,
     jobs: opt.Jobs = None,
     rules: opt.Rules = "deluxe",
@@ -52,7 +52,7 @@ def tune(
     scheduler: opt.Scheduler = None,
     output: opt.Output = opt.Format.TABLE,
 ) -> None:
-    """Search a strategy's parameters, and test the result on fresh games."""
+    """Search a strategy's parameters, and test the result afresh."""
     result = mtsim.tune(
         strategy,
         against or (),

@@ -39,7 +39,7 @@ def parse_name(text: str) -> Name:
     if not plain or "," in (plain[0].label or ""):
         raise InputError(
             f"Cannot find or read the strategy '{text}'. Write a name or file, then any "
-            "parameters after commas, as in planner,chain_bonus=12."
+            "parameters after commas, as in planner,chain_bonus=12. Put spaces between strategies."
         )
     return plain[0]
 

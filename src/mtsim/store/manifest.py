@@ -1,6 +1,7 @@
 """run.json."""
 
 import dataclasses
+import glob
 import hashlib
 import importlib.metadata
 import json
@@ -128,13 +129,20 @@ def _read_chunk(name: str) -> Chunk:
     raise ValueError(f"{name!r} is not the name of a chunk")
 
 
+def _nearby_run(folder: Path) -> str:
+    """People give a run's bare name, or the folder that holds it."""
+    given = glob.escape(str(folder))
+    for pattern in (Path("runs", given, MANIFEST), Path(given, "*", MANIFEST)):
+        if found := glob.glob(str(pattern)):  # noqa: PTH207 (never raises)
+            return f"Give a run's folder, such as {Path(max(found)).parent}."
+    return "Give the folder that `mtsim run` made."
+
+
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         problem = f"it has no {MANIFEST}" if os.path.isdir(folder) else "there is no such folder"  # noqa: PTH112
-        raise InputError(
-            f"{folder} is not a run: {problem}. Give the folder that `mtsim run` made."
-        )
+        raise InputError(f"{folder} is not a run: {problem}. {_nearby_run(folder)}")
     content = read_json(path)
     try:
         rules = Rules(dict(content["rules"]))
