@@ -10,7 +10,7 @@ import mtsim
 LADDER = ["planner", "hoarder", "blocker", "greedy", "random"]
 WORDS = [str(word) for word in mtsim.Word]
 TABLE_SIZES = (2, 4, 8)
-#: `search` at its full budget takes a second a game, so the study uses its weakest setting.
+#: `search` at its full budget takes about a second a game, so the study uses its weakest setting.
 HUNCH = "search=search,rollouts=0"
 
 PRINTED = {word: mtsim.Rules().points[word] for word in WORDS}
@@ -44,9 +44,9 @@ class Games:
     def _count(self, games):
         return max(_FEWEST_GAMES, int(games * _QUICK_SHARE)) if self._quick else games
 
-    def _run(self, strategies, games, players=4, switches=None, log="rounds"):
+    def _run(self, strategies, games, players=4, switches=None, log="rounds", seed=None):
         switches = switches or {}
-        seed = zlib.crc32(repr((strategies, players, switches)).encode())
+        seed = seed or zlib.crc32(repr((strategies, players, switches)).encode())
         out = self._folder / str(seed)
         options = {"jobs": 1} if self._quick else {}
         if out.exists():
@@ -65,6 +65,10 @@ class Games:
         """One strategy in every seat."""
         games = 1_000_000 if players == 4 and not switches else 100_000
         return self._run([strategy], games, players, switches)
+
+    def advised(self, strategy, seed):
+        plugin = f"advised={Path(__file__).with_name('advised.py')}:Advised{strategy.title()}"
+        return self._run([plugin, *[strategy] * 3], 100_000, log="games", seed=seed)
 
     def _table(self, name, make):
         path = self._folder / f"{name}.parquet"

@@ -10,7 +10,7 @@ import mtsim
 from mtsim.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "reports/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: Other pages' commands install things or play for minutes.
 PAGES_WITH_QUICK_COMMANDS = {"tutorial.md"}
 

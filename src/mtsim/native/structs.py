@@ -35,7 +35,7 @@ _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
 def struct(layout: type[Layout]) -> type[Layout]:
     """Lay out a class's annotations: int, float, a struct, or `Annotated[..., ctypes type]`."""
     layout._fields_ = [
-        (name, get_args(hint)[1] if get_args(hint) else _SCALARS.get(hint, hint))
+        (name, get_args(hint)[1] if get_args(hint) else _SCALARS.get(hint) or hint)
         for name, hint in inspect.get_annotations(layout).items()
     ]
     return layout

@@ -1,0 +1,63 @@
+"""Make the study again: play its games, and write its page, figures and tables.
+
+    python reports/study.py [--quick]
+
+Games are kept under --work, so a second call only redraws. Empty that folder after changing a
+strategy. The page's figures are filled in from the tables; its prose is in page.md.jinja.
+"""
+
+import math
+import re
+from pathlib import Path
+from typing import Annotated
+
+import jinja2
+import measures
+import typer
+from drawing import figures
+from games import Games
+
+HERE = Path(__file__).parent
+TABLES = [
+    *(measures.ladder, measures.search, measures.skill, measures.words, measures.timing),
+    *(measures.advised, measures.seats, measures.engine),
+    *(measures.rule_changes, measures.reading_words),
+]
+
+
+def write_page(tables, quick, path):
+    def estimate(table, form, **wanted):
+        """One row of a table, as `12.3 (11.9 to 12.7)`."""
+        rows = tables[table]
+        for column, value in wanted.items():
+            rows = rows[rows[column] == value]
+        if rows.empty or math.isnan(rows.low.item()):
+            return "(too few games)"
+        if format(rows.low.item(), form) == format(rows.high.item(), form):
+            form = re.sub(r"\d", lambda places: str(int(places[0]) + 1), form)
+        value, low, high = (format(rows[name].item(), form) for name in ("value", "low", "high"))
+        return f"{value} ({low} to {high})"
+
+    text = (HERE / "page.md.jinja").read_text(encoding="utf-8")
+    template = jinja2.Template(text, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    path.write_text(template.render(tables, of=estimate, quick=quick) + "\n", encoding="utf-8")
+
+
+def main(
+    quick: Annotated[bool, typer.Option(help="A few games, only to show that it runs.")] = False,
+    work: Annotated[Path, typer.Option(help="Where to keep the games.")] = Path("runs/study"),
+    out: Annotated[Path | None, typer.Option(help="By default reports/, unless --quick.")] = None,
+):
+    games, out = Games(work, quick), out or (work / "quick-page" if quick else HERE)
+    tables = {measure.__name__: measure(games) for measure in TABLES}
+    (out / "study").mkdir(parents=True, exist_ok=True)
+    for name, table in tables.items():
+        table.to_csv(out / "study" / f"{name}.csv", index=False, float_format="%.5g")
+    for name, figure in figures(tables).items():
+        figure.savefig(out / "study" / f"{name}.png", dpi=130)
+    write_page(tables, quick, out / "README.md")
+    print(out / "README.md")
+
+
+if __name__ == "__main__":
+    typer.run(main)
