@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from mtsim.analysis.changes import Changes
-from mtsim.analysis.intervals import Mean, Ratios, Share, Sums, mean_interval
+from mtsim.analysis.intervals import Estimate, Mean, Ratios, Share, Sums, mean_interval
 from mtsim.analysis.regression import FEWEST_GAMES, Fit, Regression, moments
 
 
@@ -163,3 +163,10 @@ def test_contrasts_use_the_covariance():
     slopes, games = np.array([0, 1, 20, np.nan]), np.full(4, 1000)
     assert Fit(slopes, np.eye(4), games).indistinct_pairs() == {(0, 1)}
     assert Fit(slopes, 0.99 + 0.01 * np.eye(4), games).indistinct_pairs() == set()
+
+
+def test_a_widened_interval_is_the_one_at_a_stricter_level():
+    values = np.random.default_rng(1).normal(size=12)
+    expected = stats.ttest_1samp(values, 0).confidence_interval(1 - 0.05 / 7)
+    assert mean_interval(values).widened(7, games=12)[1:] == pytest.approx(tuple(expected))
+    assert Estimate(0, -1.96, 3.92).widened(5) == pytest.approx((0, -2.576, 5.152), abs=1e-3)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mtsim import InputError, Rules
+from mtsim import InputError, Rules, Word, tile
 from mtsim.rules.files import load_rules, rule_options, to_toml
 from mtsim.rules.ruleset import PRESETS
 
@@ -98,3 +98,23 @@ def test_printed_rules_read_back(read, rules):
     options = rule_options(rules)
     switches = dict(word.split("=") for word in options if "=" in word)
     assert load_rules("classic" if "classic" in options else "deluxe", switches) == rules
+
+
+def test_counts_and_points_are_mappings_by_name_or_tile():
+    points = Rules({"points.wild": 7}).points
+    assert points[Word.WILD] == points[int(Word.WILD)] == points["wild"] == 7
+    assert list(dict(points).items())[-2:] == [("derail", 40), ("wild", 7)]
+    for key in ("wilde", tile(6, 6), 0):
+        with pytest.raises(KeyError, match="is not a word"):
+            points[key]
+    with pytest.raises(TypeError, match="not iterable"):
+        dict(Rules())
+
+
+@pytest.mark.parametrize(
+    ("source", "switches", "message"),
+    [(None, None, "not None"), ("deluxe", ["rounds=2"], "as a dict"), ({1: 2}, None, "rule '1'")],
+)
+def test_rules_of_the_wrong_type_are_refused(source, switches, message):
+    with pytest.raises(InputError, match=message):
+        load_rules(source, switches)

@@ -8,6 +8,8 @@ import pytest
 from scipy import stats
 
 import mtsim
+from mtsim.report.studies import open_study
+from mtsim.report.writing import write_study_report
 from mtsim.store.studies import load_study
 
 PAIR = ["greedy", "random"]
@@ -93,6 +95,13 @@ def test_a_failure_keeps_the_values_before_it(here, capsys):
         sweep("Weighted.weight=1,13", [Weighted, "greedy"], 2, out="half")
     assert "stopped at Weighted.weight=13" in capsys.readouterr().err
     assert load_study(here / "half").results.value.tolist() == [1, 1]
+    assert "a partial sweep" in open_study(here / "half").scope()
+    page = write_study_report(here / "half", None).read_text(encoding="utf-8")
+    assert "This sweep is partial: it has 1 of 2 values." in page
+
+
+def test_a_finished_sweep_is_not_called_partial(twists):
+    assert "partial" not in open_study(Path(twists.attrs["path"])).scope()
 
 
 @pytest.mark.parametrize(

@@ -238,3 +238,16 @@ def test_the_command_prints_advice_or_data(cli, here):
     assert len(json.loads(done.stdout)) == 4 * 16 + 3 * 4
     assert "kept" in done.stderr
     assert load_study(here / "kept").command.endswith("--games 60 --players 4 --seed 1")
+
+
+def test_a_strategy_that_is_refused_leaves_no_folder(here):
+    class Stateful(mtsim.CompiledStrategy):
+        def __init__(self):
+            pass
+
+        def score(self, view, move):
+            return 0
+
+    with pytest.raises(mtsim.InputError, match="keeps no state"):
+        mtsim.timing(Stateful, 1, out="study")
+    assert not any(here.iterdir())

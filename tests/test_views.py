@@ -49,7 +49,7 @@ def of_rules(rules):
         *(int(rules.minutes), int(rules.seconds_per_turn), rules["count.wild"], points["wild"]),
         *(count.skip, count.draw, count.reverse, count.trade, count.twist, count.derail),
         *(points.skip, points.draw, points.reverse, points.trade, points.twist, points.derail),
-        *(count.wild, points.wild),
+        *(count.wild, points.wild, count[Word.SKIP], points[Word.TWIST]),
     ]
     truths = (
         *(rules.start_others, rules.out_on_double, rules.must_play_words, rules.self_target),

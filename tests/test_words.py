@@ -10,9 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import mtsim
-from mtsim.analysis.hands import POOLED
 from mtsim.analysis.word_notes import word_notes
-from mtsim.plugins.entrants import POOLED_LABEL
 from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.reader import StoredRun
 from mtsim.tournament.work import Storing
@@ -247,10 +245,6 @@ def test_the_notes_group_the_words_that_cannot_be_told_apart(greedy):
         "Wild and Draw; Draw and Skip; Trade, Twist and Derail."
     )
     assert more.startswith("About 80,000 games") and more.endswith("--games 80000")
-
-
-def test_no_strategy_can_take_the_pooled_label():
-    assert POOLED == POOLED_LABEL
 
 
 def test_the_command_explains_its_tables(awkward, cli):

@@ -10,6 +10,7 @@ from mtsim.messages import counted, notify
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.rules.ruleset import Rules
+from mtsim.rules.values import read_path
 from mtsim.store.layout import choose_folder, claim_folder
 from mtsim.store.reader import StoredRun
 
@@ -164,6 +165,6 @@ def resume(
     from mtsim.tournament.pool import Pool
     from mtsim.tournament.running import resume_run
 
-    folder = run.path if isinstance(run, Run) else Path(run).expanduser()
+    folder = run.path if isinstance(run, Run) else read_path(run)
     resume_run(folder, None if games is None else read_games(games), Pool(jobs, scheduler, timeout))
     return Run(folder)

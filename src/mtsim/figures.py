@@ -6,7 +6,6 @@ figure, and returns the Axes. No display is needed.
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -18,6 +17,7 @@ from mtsim.report.charts import Chart, S
 from mtsim.report.run_charts import RUN_SECTIONS
 from mtsim.report.studies import STUDY_KINDS, open_study
 from mtsim.report.subjects import RunTables
+from mtsim.rules.values import read_path
 from mtsim.store.studies import is_study
 
 __all__ = [
@@ -145,7 +145,7 @@ def _of_run(name: str, run: _RunLike, ax: Axes | None) -> Axes:
 
 def _of_study(kind: str, name: str, study: _StudyLike, ax: Axes | None) -> Axes:
     path = study.attrs.get("path") if isinstance(study, pd.DataFrame) else study
-    folder = Path(path).expanduser() if isinstance(path, str | os.PathLike) else None
+    folder = read_path(path) if isinstance(path, str | os.PathLike) else None
     tables = open_study(folder) if folder and is_study(folder) else None
     if tables is None or tables.study.kind != kind:
         raise InputError(

@@ -1,4 +1,4 @@
-"""What mtsim tells a person while it works. All of it goes to standard error."""
+"""Putting things in words for a person, and telling them on standard error."""
 
 import contextlib
 import math

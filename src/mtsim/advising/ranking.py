@@ -40,7 +40,7 @@ def rank_moves(moves: Sequence[str], play_out: PlayOut, rollouts: int) -> pd.Dat
         rows.append(
             {
                 "move": moves[index],
-                **dict(zip(("value", "low", "high"), mean_interval(margins[index]), strict=True)),
+                **mean_interval(margins[index]).fields("value", ""),
                 "verdict": BEST if index == order[0] else WORSE if gap > reach else CLOSE,
                 **Estimate(gap, gap - reach, gap + reach).fields("behind"),
                 **mean_interval(results[index][:, 1]).fields("score"),

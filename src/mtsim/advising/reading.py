@@ -24,7 +24,7 @@ from mtsim.rules.files import RulesLike, Switches, apply_entries, load_rules
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.tiles import MAX_COPIES, MAX_PLAYERS, MAX_TILES, MEXICAN
 from mtsim.rules.typed_toml import Entry, entries_of, read_entries
-from mtsim.rules.values import read_truth, read_whole
+from mtsim.rules.values import read_path, read_truth, read_whole
 
 PositionLike = str | os.PathLike[str] | Mapping[str, object]
 Value = TypeVar("Value")
@@ -116,7 +116,7 @@ def read_position(source: PositionLike, rules: RulesLike | None, set_: Switches)
         table, folder = Section("The position"), Path()
         entries = entries_of(dict(source), table.place)
     else:
-        path = Path(source).expanduser()
+        path = read_path(source)
         table, folder, entries = Section(str(path)), path.parent, read_entries(path)
     sections, switches = _sort_entries(entries, table)
     base = table.read("rules", lambda name: _named_rules(name, folder)) if rules is None else rules

@@ -7,11 +7,9 @@ import numpy as np
 import polars as pl
 
 from mtsim.analysis.intervals import Array
+from mtsim.rules.limits import POOLED
 from mtsim.rules.tiles import WORD_KINDS, WORD_NAMES
 from mtsim.store.manifest import Manifest
-
-#: The group of all strategies together. No entrant may take this label.
-POOLED = "all"
 
 
 def names_a_word(column: str) -> pl.Expr:

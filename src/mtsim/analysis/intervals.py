@@ -29,11 +29,29 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
-    def fields(self, name: str) -> dict[str, float]:
-        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+    def fields(self, name: str, prefix: str | None = None) -> dict[str, float]:
+        """As `name`, `name_low` and `name_high`, or with another prefix on the two ends."""
+        start = f"{name}_" if prefix is None else prefix
+        return {name: self.value, f"{start}low": self.low, f"{start}high": self.high}
+
+    def widened(self, among: int, games: float = math.inf) -> "Estimate":
+        """An interval that holds together with `among` - 1 others, by Bonferroni's correction.
+
+        Without it, one of twelve equal strategies would seem to stand out in nearly half of all
+        runs. `games` is how many a t interval rests on.
+        """
+        value, low, high = self
+        stretch = t_critical(games, ALPHA / max(1, among)) / t_critical(games)
+        return Estimate(value, value - (value - low) * stretch, value + (high - value) * stretch)
 
 
 UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
+def estimate_in(row: Any, name: str, prefix: str | None = None) -> Estimate:
+    """The estimate that `Estimate.fields` put in this row."""
+    start = f"{name}_" if prefix is None else prefix
+    return Estimate(float(row[name]), float(row[f"{start}low"]), float(row[f"{start}high"]))
 
 
 def t_critical(games: float, alpha: float = ALPHA) -> float:

@@ -63,12 +63,9 @@ class PairedTest:
 
     def fields(self) -> dict[str, Any]:
         a, b, counts = self._wins()
-        difference, low, high = self.difference()
         return {
             "games": self.pairs,
-            "difference": difference,
-            "low": low,
-            "high": high,
+            **self.difference().fields("difference", ""),
             "verdict": self.verdict,
             **bounded_mean(a, counts, 0, 1).fields("a_win_rate"),
             **bounded_mean(b, counts, 0, 1).fields("b_win_rate"),

@@ -6,6 +6,7 @@ import polars as pl
 
 from mtsim.analysis.changes import Changes
 from mtsim.analysis.intervals import Estimate, Mean, Ratios, Share
+from mtsim.analysis.patterns.rounds import whole_rounds
 from mtsim.analysis.win_rates import SCORE, WIN, win_rates
 from mtsim.store.reader import StoredRun
 
@@ -47,10 +48,7 @@ def sweep_rows(first: StoredRun, stored: StoredRun) -> list[dict[str, Any]]:
 
 
 def _by_round(rounds: pl.LazyFrame) -> pl.LazyFrame:
-    figures = rounds.group_by("game", "round").agg(
-        pl.col("turns").first(), blocked=~pl.col("went_out").any()
-    )
-    return figures.with_columns(strategy=pl.lit(_TABLE)).collect().lazy()
+    return whole_rounds(rounds).with_columns(strategy=pl.lit(_TABLE)).collect().lazy()
 
 
 def _if_exact(name: str, change: Estimate, first: StoredRun, stored: StoredRun) -> Estimate:

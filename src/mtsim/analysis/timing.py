@@ -63,11 +63,10 @@ class TimingTable:
 
     def _row(self, cell: Cell) -> dict[str, object]:
         sums = self._gains[cell]
-        gain = self._estimate(sums)
         return {
             **dict(zip(("strategy", "word", "stage", "target"), cell, strict=True)),
             "positions": self._positions[cell],
-            **dict(zip(("gain", "low", "high"), gain, strict=True)),
+            **self._estimate(sums).fields("gain", ""),
             "games": int(sums.games),
             "versus": VERSUS.get(cell[-1]),
             **self._estimate(self._edges[cell]).fields("edge"),

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mtsim.analysis.intervals import ALPHA, Estimate, t_critical
+from mtsim.analysis.intervals import Estimate, estimate_in
 from mtsim.analysis.timing import CHOSEN, MIN_GAMES, VERSUS
 from mtsim.messages import in_words
 from mtsim.rules.stages import ANY_STAGE, EARLY_TILES, MIDDLE_TILES, STAGES
@@ -44,26 +44,20 @@ def timing_advice(results: pd.DataFrame) -> dict[str, list[str]]:
     for strategy, rows in results.groupby("strategy", sort=False):
         claims = rows.gain[rows.target == CHOSEN].count() + rows.edge.count()
         advice[str(strategy)] = [
-            _on_word(str(word), cells, ALPHA / max(1, claims))
-            for word, cells in rows.groupby("word", sort=False)
+            _on_word(str(word), cells, claims) for word, cells in rows.groupby("word", sort=False)
         ]
     return advice
 
 
-def _widened(value: float, high: float, games: int, alpha: float) -> Estimate:
-    reach = (high - value) * t_critical(games, alpha) / t_critical(games)
-    return Estimate(value, value - reach, value + reach)
-
-
-def _on_word(word: str, cells: pd.DataFrame, alpha: float) -> str:
+def _on_word(word: str, cells: pd.DataFrame, claims: int) -> str:
     gains: dict[str, Estimate] = {}
     edges: Edges = {}
     for row in cells.dropna(subset="gain").to_dict("records"):
         stage, target = row["stage"], row["target"]
         if target == CHOSEN:
-            gains[stage] = _widened(row["gain"], row["high"], row["games"], alpha)
+            gains[stage] = estimate_in(row, "gain", "").widened(claims, row["games"])
             continue
-        edge = _widened(row["edge"], row["edge_high"], row["games"], alpha)
+        edge = estimate_in(row, "edge").widened(claims, row["games"])
         pairs = edges.setdefault(stage, {each: {} for each in VERSUS})
         pairs[target][row["versus"]] = edge
         pairs[row["versus"]][target] = Estimate(-edge.value, -edge.high, -edge.low)

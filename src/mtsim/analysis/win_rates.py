@@ -50,12 +50,8 @@ def _row(
     return {
         **key,
         "games": int(wins.games),
-        "win_rate": rate.value,
-        "low": rate.low,
-        "high": rate.high,
+        **rate.fields("win_rate", ""),
         "par": par,
-        "mean_score": score.value,
-        "score_low": max(score.low, 0.0),
-        "score_high": score.high,
+        **score._replace(low=max(score.low, 0.0)).fields("mean_score", "score_"),
         **rounds.sums("went_out", *key.values()).share(1 / seats).fields("went_out"),
     }

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from mtsim.analysis.hands import POOLED
 from mtsim.analysis.regression import FEWEST_GAMES
 from mtsim.analysis.word_values import NOT_IN_SET, TOO_FEW_GAMES
 from mtsim.messages import in_words
+from mtsim.rules.limits import POOLED
+from mtsim.store.manifest import resume_command
 from mtsim.store.reader import StoredRun
 
 _GAMES_TO_HALVE = 4  # an interval shrinks with the square root of the games
@@ -41,7 +42,7 @@ def word_notes(stored: StoredRun, values: pd.DataFrame) -> list[str]:
         games = _GAMES_TO_HALVE * stored.game_count
         notes.append(
             f"About {games:,} games in all would halve the intervals: "
-            f"{stored.resume_command} --games {games}"
+            f"{resume_command(stored.path, '--games', games)}"
         )
     return notes
 

@@ -7,14 +7,15 @@ from typing import Any
 import pandas as pd
 import polars as pl
 
-from mtsim.analysis.hands import POOLED, Hands, read_hands
+from mtsim.analysis.hands import Hands, read_hands
 from mtsim.analysis.intervals import UNKNOWN
 from mtsim.analysis.regression import FEWEST_GAMES, Fit
 from mtsim.analysis.word_effects import WordEffects
 from mtsim.analysis.word_habits import HABITS, Tally, WordHabits, round_tallies
 from mtsim.analysis.word_plays import turn_tallies
 from mtsim.messages import progress
-from mtsim.rules.ruleset import Rules, tiles_each
+from mtsim.rules.limits import POOLED
+from mtsim.rules.ruleset import Rules, tiles_each, words_in
 from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.reader import StoredRun
 
@@ -33,7 +34,7 @@ def word_values(stored: StoredRun, read_turns: bool = True) -> pd.DataFrame:
     stored.require("rounds")
     manifest = stored.manifest
     effects, habits = WordEffects(manifest.players), WordHabits(manifest.rules)
-    if any(manifest.rules.count[word] for word in WORD_NAMES):
+    if words_in(manifest.rules):
         _read_rounds(stored, effects, habits)
         if read_turns and stored.has("turns"):
             _read_turns(stored, habits)

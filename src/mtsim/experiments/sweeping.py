@@ -1,5 +1,6 @@
 """`mtsim.sweep`: how one rule, the player count or a parameter changes the game."""
 
+import dataclasses
 import os
 import re
 from typing import Any
@@ -44,8 +45,9 @@ def sweep(
     """Play `games` games at each value, with one seed. A row for each value and strategy.
 
     `setting` is `"count.wild=0,2,4"` or `{"count.wild": [0, 2, 4]}`. Its key is a rule, `players`
-    or `LABEL.PARAMETER`. The other arguments are those of `mtsim.run`. The table is stored in the
-    folder named by its `attrs["path"]`, beside each value's games, which the `run` column names.
+    or `LABEL.PARAMETER`. The other arguments are those of `mtsim.run`, but `log` is "rounds" by
+    default. The table is stored in the folder named by its `attrs["path"]`, beside each value's
+    games, which the `run` column names.
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     base = Base(resolve_all(strategies), players, read_seed(seed), load_rules(rules, set))
@@ -55,7 +57,7 @@ def sweep(
     running.check_space(choose_folder(out, _FOLDER_PREFIX), needed)
     pool.check_sendable(list(setups.values()))
     rows: list[dict[str, Any]] = []
-    first = None
+    first, study = None, _study(key, setups, base, count, log)
     with pool:
         for setup in setups.values():
             setup.prepare()
@@ -68,15 +70,18 @@ def sweep(
             name, title = _run_name(number, key, value), f"{key}={as_text(value)}"
             try:
                 running.start_run(setup, manifests[number], folder / name, pool, title)
+                stored = StoredRun(folder / name)
+                first = first or stored
+                shown = {"key": key, "value": value if _are_alike(setups) else as_text(value)}
+                rows += [shown | row | {"run": name} for row in sweep_rows(first, stored)]
+                save_study(folder, dataclasses.replace(study, results=pd.DataFrame(rows)))
             except (KeyboardInterrupt, RunError):
                 kept = f" {folder} has the results of the values before it." if number else ""
-                notify(f"The sweep stopped at {title}.{kept}")
+                notify(
+                    f"The sweep stopped at {title}.{kept} Resuming finishes only that value's "
+                    f"run. For the whole table: {study.command}"
+                )
                 raise
-            stored = StoredRun(folder / name)
-            first = first or stored
-            shown = {"key": key, "value": value if _are_alike(setups) else as_text(value)}
-            rows += [shown | row | {"run": name} for row in sweep_rows(first, stored)]
-            save_study(folder, _study(pd.DataFrame(rows), key, setups, base, count, log))
     results = pd.DataFrame(rows)
     results.attrs["path"] = str(folder)
     return results
@@ -92,18 +97,18 @@ def _are_alike(setups: dict[Value, Setup]) -> bool:
     return len({isinstance(value, str) for value in setups}) == 1
 
 
-def _study(
-    results: pd.DataFrame, key: str, setups: dict[Value, Setup], base: Base, games: int, log: str
-) -> Study:
+def _study(key: str, setups: dict[Value, Setup], base: Base, games: int, log: str) -> Study:
+    """With no results yet."""
     first = next(iter(setups.values()))
     specs = [entrant.spec for entrant in base.entrants]
     options = ["--games", games, "--seed", base.seed, "--log", log]
     options += [] if key == "players" else ["--players", first.players]
     options += rule_options(base.rules)
-    setting = f"{key}={','.join(map(as_text, setups))}"
+    values = [as_text(value) for value in setups]
+    setting = f"{key}={','.join(values)}"
     return Study(
         kind="sweep",
-        results=results,
+        results=pd.DataFrame(),
         entrants=specs,
         rules=first.rules,
         players=first.players,
@@ -111,4 +116,5 @@ def _study(
         seed=base.seed,
         command=strategy_command("sweep", [setting, *specs], options),
         versions=current_versions(),
+        values=values,
     )

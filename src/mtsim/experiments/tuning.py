@@ -193,11 +193,11 @@ class _Search:
 def _result(
     start: Entrant, best: Entrant, before: NDArray[np.float64], after: NDArray[np.float64]
 ) -> pd.DataFrame:
+    changes = after[:, WIN] - before[:, WIN]
     # One imagined gain and one loss (Bonett and Price), so that ties do not pass for certainty.
-    gain = mean_interval(np.append(after[:, WIN] - before[:, WIN], [1, -1]))
+    gain = mean_interval(np.append(changes, [1, -1]))._replace(value=mean_interval(changes).value)
     points = mean_interval(after[:, SCORE] - before[:, SCORE])
     verdict = "better" if gain.low > 0 else "worse" if gain.high < 0 else "undecided"
     row = {"start": start.unlabelled, "tuned": best.unlabelled, "games": len(before)}
-    row |= dict(zip(("difference", "low", "high"), gain, strict=True))
-    row |= dict(zip(("score_difference", "score_low", "score_high"), points, strict=True))
+    row |= gain.fields("difference", "") | points.fields("score_difference", "score_")
     return pd.DataFrame([row | {"verdict": verdict}])

@@ -8,11 +8,11 @@ import pandas as pd
 from mtsim.analysis.timing import TimingTable
 from mtsim.engine.forks import play_compiled_round
 from mtsim.errors import InputError, StrategyError
-from mtsim.messages import notify, progress
+from mtsim.messages import counted, notify, progress
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
-from mtsim.rules.tiles import WORD_NAMES
-from mtsim.store.layout import Chunk, choose_folder, make_folder
+from mtsim.rules.ruleset import words_in
+from mtsim.store.layout import Chunk, choose_folder, claim_folder
 from mtsim.store.manifest import current_versions
 from mtsim.store.studies import Study, save_study
 from mtsim.tournament.forking import Forking
@@ -42,18 +42,21 @@ def timing(
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     setup = read_setup(strategies, players, seed, rules, set)
-    words = [word for word in WORD_NAMES if setup.rules.count[word]]
+    words = words_in(setup.rules)
     if not words:
         raise InputError(
             "These rules have no word dominoes, so there is nothing to time. Use --rules deluxe, "
             "or add some, as in --set count.wild=2."
         )
-    if out is not None:
-        make_folder(choose_folder(out))  # so that a bad one is refused now, and not after playing
-    _prepare(setup)
-    notify(f"Playing {count:,} games with seed {setup.seed}.")
-    results = _play(setup, count, pool, TimingTable(setup.labels, words, setup.players))
-    folder = choose_folder(out, _FOLDER_PREFIX)
+    choose_folder(out)
+    pool.check_sendable([setup])
+    with pool:
+        _prepare(setup)
+        if out is not None:
+            claim_folder(out)  # so that a bad one is refused now, and not after playing
+        notify(f"Playing {counted(count, 'game')} with seed {setup.seed}.")
+        results = _play(setup, count, pool, TimingTable(setup.labels, words, setup.players))
+    folder = claim_folder(out, _FOLDER_PREFIX)
     save_study(folder, _study(setup, count, results))
     notify(f"Stored in {folder}.")
     results.attrs["path"] = str(folder)
@@ -70,7 +73,6 @@ def _prepare(setup: Setup) -> None:
 def _play(setup: Setup, games: int, pool: Pool, table: TimingTable) -> pd.DataFrame:
     try:
         with (
-            pool,
             progress("Timing", games) as advance,
             contextlib.closing(pool.play(Forking([setup]), [Chunk(0, games)])) as pieces,
         ):

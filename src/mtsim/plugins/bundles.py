@@ -44,6 +44,10 @@ class _Loading(threading.local):
 _loading = _Loading()
 
 
+def digest_of(texts: list[str]) -> str:
+    return hashlib.sha256(repr(texts).encode()).hexdigest()[:20]
+
+
 def stop_if_loading() -> None:
     if _loading.depth:
         raise ScriptReachedRun
@@ -58,8 +62,7 @@ class Bundle:
 
     @property
     def digest(self) -> str:
-        texts = sorted(source.text for source in self.sources.values())
-        return hashlib.sha256(repr(texts).encode()).hexdigest()[:20]
+        return digest_of(sorted(source.text for source in self.sources.values()))
 
     def load(self) -> ModuleType:
         if _finder not in sys.meta_path:

@@ -11,21 +11,19 @@ from pathlib import Path
 from typing import Any
 
 from mtsim.errors import InputError, suggest
-from mtsim.messages import notify, printable, stdout_to_stderr
+from mtsim.messages import as_text, notify, printable, stdout_to_stderr
 from mtsim.plugins import catalog
 from mtsim.plugins.bundles import bundle_file, stop_if_loading
 from mtsim.plugins.instances import parameters_of
 from mtsim.plugins.naming import parse_name, split_class
 from mtsim.plugins.origins import Builtin, File, InMemory, Origin, guarded_import, pick_class
-from mtsim.rules.limits import MAX_ENTRANTS, MAX_LABEL
+from mtsim.rules.limits import MAX_ENTRANTS, MAX_LABEL, POOLED
 from mtsim.strategy.base import BaseStrategy, is_playable
 from mtsim.strategy.contenders import Contender
 from mtsim.strategy.fingerprint import is_installed
 from mtsim.strategy.parameters import Parameter, read_parameters
 
 StrategyLike = str | os.PathLike[str] | type[BaseStrategy] | BaseStrategy
-
-POOLED_LABEL = "all"
 
 
 @dataclass(frozen=True)
@@ -67,10 +65,7 @@ class Entrant:
 
 
 def _with_settings(name: str, parameters: Mapping[str, Parameter]) -> str:
-    def text(value: Parameter) -> str:
-        return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-    return ",".join([name, *(f"{key}={text(value)}" for key, value in parameters.items())])
+    return ",".join([name, *(f"{key}={as_text(value)}" for key, value in parameters.items())])
 
 
 def _default_label(target: str) -> str:
@@ -132,7 +127,7 @@ def resolve(strategy: Any) -> Entrant:
 
 
 def _checked_label(label: str, is_given: bool) -> str:
-    if label == POOLED_LABEL:
+    if label == POOLED:
         raise InputError(f"The label '{label}' is reserved for pooled results. Use LABEL=STRATEGY.")
     if (
         not label

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
 import importlib
 import inspect
 import pickle
@@ -18,8 +17,8 @@ import cloudpickle
 
 from mtsim.errors import InputError, suggest
 from mtsim.plugins.blame import describe, own_line
-from mtsim.plugins.bundles import Bundle
-from mtsim.strategy.base import BaseStrategy, is_playable
+from mtsim.plugins.bundles import Bundle, digest_of
+from mtsim.strategy.base import BaseStrategy, is_playable, playout_of
 from mtsim.strategy.fingerprint import Fingerprint
 
 StrategyClass = type[BaseStrategy]
@@ -69,6 +68,23 @@ def pick_class(module: ModuleType, name: str, what: str) -> StrategyClass:
     raise InputError(f"{what} defines {', '.join(own)}. Name one, as in {what}:{next(iter(own))}.")
 
 
+def _built_in_code(cls: StrategyClass) -> list[str]:
+    """The source and the weights of each built-in that it inherits, calls or rolls out with."""
+    found = Fingerprint(cls)
+    rolls_out_by_default = found.samples and not cls.playout
+    names = found.own_modules | ({playout_of(cls).__module__} if rolls_out_by_default else set())
+    modules = [sys.modules[name] for name in sorted(names) if name.startswith("mtsim.bots.")]
+    tables = [Path(inspect.getfile(module)).with_suffix(".npz") for module in modules]
+    weights = [path.read_bytes().hex() for path in tables if path.exists()]
+    return [*map(inspect.getsource, modules), *weights]
+
+
+def _with_built_ins(own_digest: str, cls: StrategyClass) -> str:
+    """A release that changes a built-in also changes the play of each plugin that runs on it."""
+    code = _built_in_code(cls)
+    return digest_of([own_digest, *code]) if code else own_digest
+
+
 @dataclass(frozen=True)
 class Builtin:
     name: str
@@ -78,11 +94,7 @@ class Builtin:
 
     @property
     def digest(self) -> str:
-        modules = sorted(Fingerprint(self.load()).own_modules)
-        texts = [inspect.getsource(sys.modules[name]) for name in modules]
-        tables = [Path(inspect.getfile(sys.modules[name])).with_suffix(".npz") for name in modules]
-        texts += [path.read_bytes().hex() for path in tables if path.exists()]
-        return hashlib.sha256(repr(texts).encode()).hexdigest()[:20]
+        return digest_of(_built_in_code(self.load()))
 
 
 @dataclass(frozen=True)
@@ -96,7 +108,7 @@ class File:
 
     @property
     def digest(self) -> str:
-        return self.bundle.digest
+        return _with_built_ins(self.bundle.digest, self.load())
 
 
 class InMemory:
@@ -115,7 +127,7 @@ class InMemory:
 
     @functools.cached_property
     def digest(self) -> str:
-        return Fingerprint(self.load()).digest
+        return _with_built_ins(Fingerprint(self.load()).digest, self.load())
 
     @functools.cached_property
     def pickled(self) -> bytes:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mtsim.errors import InputError
 from mtsim.plugins.catalog import LOCAL_FOLDER
+from mtsim.rules.limits import POOLED
 
 _COMPILED = '''\
 """Try it with: mtsim compare {name} greedy"""
@@ -66,10 +67,10 @@ class {title}(Strategy):
 def write_plugin(name: str, compiled: bool) -> Path:
     name = name.removesuffix(".py")
     title = "".join(part[:1].upper() + part[1:] for part in re.split("[-_]", name))
-    if not re.fullmatch(r"[^\W\d_][\w-]{0,99}", name) or name == "all":
+    if not re.fullmatch(r"[^\W\d_][\w-]{0,99}", name) or name == POOLED:
         raise InputError(
             f"'{name}' cannot name a strategy. Start with a letter, go on with up to 99 letters, "
-            "digits or underscores, and avoid the reserved 'all'."
+            f"digits or underscores, and avoid the reserved '{POOLED}'."
         )
     if keyword.iskeyword(title) or re.search(rf"import.* {title}\b", _COMPILED + _PYTHON):
         title = f"My{title}"

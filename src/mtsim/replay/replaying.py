@@ -10,7 +10,7 @@ from mtsim.replay.rerunning import changed_rules, play_again
 from mtsim.replay.scenes import Replay
 from mtsim.replay.text import as_text
 from mtsim.rules.limits import MAX_GAMES
-from mtsim.rules.values import read_whole
+from mtsim.rules.values import read_path, read_whole
 from mtsim.store.layout import write_whole
 from mtsim.store.reader import StoredRun
 
@@ -28,7 +28,7 @@ def replay(
         seat = read_whole("seat", seat, 0, stored.manifest.players - 1)
     rebuilt = _rebuilt(stored, game, round, seat, rerun)
     if html is not None:
-        _write_page(Path(html).expanduser(), as_page(rebuilt))
+        _write_page(read_path(html), as_page(rebuilt))
     return as_text(rebuilt)
 
 

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.transforms import blended_transform_factory
 
-from mtsim.analysis.hands import POOLED
 from mtsim.report import lettering, palette
+from mtsim.rules.limits import POOLED
 
 WIDE, NARROW = 7.6, 4.1  # inches: for a desk or paper, and for a phone
 TEXT_SIZE, SMALL_SIZE, _TITLE_SIZE = 9.5, 8.5, 12

@@ -1,10 +1,6 @@
 """What an interval allows a sentence to say."""
 
-from typing import Any
-
-from scipy import special
-
-from mtsim.analysis.intervals import ALPHA, Estimate, Z
+from mtsim.analysis.intervals import Estimate
 from mtsim.messages import in_words
 
 INTERVALS_NOTE = (
@@ -28,30 +24,14 @@ def some_of(items: list[str]) -> str:
     return in_words(items)
 
 
-def estimate_in(row: Any, name: str, prefix: str | None = None) -> Estimate:
-    """From the fields `name`, `name_low` and `name_high`, or the ends of another prefix."""
-    start = f"{name}_" if prefix is None else prefix
-    return Estimate(float(row[name]), float(row[f"{start}low"]), float(row[f"{start}high"]))
-
-
 def scaled(estimate: Estimate, factor: float) -> Estimate:
     value, *ends = (each * factor for each in estimate)
     return Estimate(value, *sorted(ends))
 
 
-def widened(estimate: Estimate, among: int) -> Estimate:
-    """An interval that holds together with `among` - 1 others, by Bonferroni's correction.
-
-    Without it, one of twelve equal strategies would seem to stand out in nearly half of all runs.
-    """
-    value, low, high = estimate
-    stretch = float(special.ndtri(1 - ALPHA / 2 / max(1, among))) / Z
-    return Estimate(value, value - (value - low) * stretch, value + (high - value) * stretch)
-
-
 def side_of(estimate: Estimate, reference: float, among: int) -> int:
     """1 if it is clearly above the reference, -1 if clearly below, and else 0."""
-    _, low, high = widened(estimate, among)
+    _, low, high = estimate.widened(among)
     return (low > reference) - (high < reference)
 
 
@@ -60,5 +40,5 @@ def close_rivals(rates: dict[str, Estimate], tables: int = 1) -> list[str]:
     best, *rivals = rates
     # Two strategies' rates mirror each other, so they pose only one question.
     among = tables * (len(rates) if len(rivals) > 1 else 1)
-    floor = widened(rates[best], among).low
+    floor = rates[best].widened(among).low
     return [rival for rival in rivals if side_of(rates[rival], floor, among) >= 0]

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from mtsim.analysis.hands import POOLED
-from mtsim.analysis.intervals import Estimate
+from mtsim.analysis.intervals import Estimate, estimate_in
 from mtsim.messages import counted, in_words, interval
-from mtsim.report.claims import close_rivals, estimate_in, named, scaled, side_of, some_of
+from mtsim.report.claims import close_rivals, named, scaled, side_of, some_of
 from mtsim.report.subjects import RunTables
+from mtsim.rules.limits import POOLED
 
 #: With more strategies than this, the words' effects on each are left to the figure.
 _MOST_DESCRIBED = 4

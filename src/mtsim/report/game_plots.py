@@ -5,13 +5,13 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.ticker import MaxNLocator
 
-from mtsim.analysis.hands import POOLED
+from mtsim.analysis.intervals import estimate_in
 from mtsim.analysis.patterns.rounds import BLOCKED, WENT_OUT
 from mtsim.messages import interval
 from mtsim.report import marks, palette
 from mtsim.report.canvas import Canvas
-from mtsim.report.claims import estimate_in
 from mtsim.report.subjects import RunTables
+from mtsim.rules.limits import POOLED
 
 
 def _along(canvas: Canvas, table: pd.DataFrame, x: str, estimate: str) -> None:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup, escape
 
+from mtsim.analysis.intervals import estimate_in
 from mtsim.messages import as_text, interval, printable
 from mtsim.report import palette
-from mtsim.report.claims import NAME_END, NAME_START, estimate_in
+from mtsim.report.claims import NAME_END, NAME_START
 from mtsim.report.findings import Finding
 from mtsim.report.subjects import RunTables
 from mtsim.rules.ruleset import Rules

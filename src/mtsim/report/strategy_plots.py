@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 
-from mtsim.analysis.hands import POOLED
 from mtsim.analysis.intervals import Estimate
 from mtsim.report import lettering, marks, palette
 from mtsim.report.canvas import SMALL_SIZE, WIDE, Canvas
 from mtsim.report.claims import side_of
 from mtsim.report.subjects import RunTables
+from mtsim.rules.limits import POOLED
 
 _ROW_INCHES, _RIDGE_INCHES, _CELL_INCHES = 0.38, 0.55, 0.44
 _RIDGE_HEIGHT = 0.75

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtsim.analysis.timing_advice import TIMING_NOTES
+from mtsim.messages import notify
 from mtsim.report import sweep_charts, timing_charts
 from mtsim.report.charts import Chart
 from mtsim.report.claims import INTERVALS_NOTE
@@ -49,4 +50,7 @@ def open_study(path: Path) -> StudyTables:
     for column in STUDY_KINDS[study.kind].columns:
         if column not in study.results:
             raise damaged(path, KeyError(column))
-    return StudyTables(study, path.resolve().name)
+    tables = StudyTables(study, path.resolve().name)
+    if tables.partial_note:
+        notify(f"{tables.partial_note} To play it all: {study.command}")
+    return tables

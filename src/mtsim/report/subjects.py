@@ -4,14 +4,13 @@ from functools import cached_property
 
 import pandas as pd
 
-from mtsim.analysis.hands import POOLED
 from mtsim.analysis.patterns import games, rounds, turns
 from mtsim.analysis.win_rates import win_rates
 from mtsim.analysis.word_values import word_values
 from mtsim.messages import counted
-from mtsim.rules.ruleset import PRESETS, Rules
+from mtsim.rules.limits import POOLED
+from mtsim.rules.ruleset import PRESETS, Rules, words_in
 from mtsim.rules.switches import SWITCHES
-from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.reader import StoredRun
 from mtsim.store.studies import Study
 
@@ -26,16 +25,12 @@ def _rules_name(rules: Rules, but: str = "") -> str:
     return "custom rules"
 
 
-def _words_in(rules: Rules) -> list[str]:
-    return [word for word in WORD_NAMES if rules.count[word]]
-
-
 class RunTables:
     def __init__(self, stored: StoredRun) -> None:
         stored.require("games")
         self.stored, self.labels = stored, stored.manifest.labels
         self.par = 1 / stored.manifest.players
-        self.words = _words_in(stored.manifest.rules)
+        self.words = words_in(stored.manifest.rules)
 
     def scope(self, log: str = "games") -> str:
         """What a figure drawn from this table of the log rests on."""
@@ -116,7 +111,7 @@ class RunTables:
 class StudyTables:
     def __init__(self, study: Study, name: str) -> None:
         self.study, self.name, self.results = study, name, study.results
-        self.words = _words_in(study.rules)
+        self.words = words_in(study.rules)
         self.labels = list(dict.fromkeys(study.results["strategy"]))
         self.shown = self.labels[:MOST_SHOWN]
 
@@ -124,8 +119,18 @@ class StudyTables:
     def swept_key(self) -> str:
         return str(self.results["key"].iloc[0]) if self.study.kind == "sweep" else ""
 
+    @property
+    def partial_note(self) -> str:
+        """Empty, unless it is a sweep that stopped early."""
+        played = self.results["value"].nunique() if self.swept_key else 0
+        planned = len(self.study.values)
+        return f"This sweep is partial: it has {played:,} of {planned:,} values." * (
+            played < planned
+        )
+
     def scope(self, log: str = "games") -> str:
         study, key = self.study, self.swept_key
         parts = [counted(study.games, "game") + " at each value" * bool(key)]
+        parts += ["a partial sweep"] * bool(self.partial_note)
         parts += [f"{study.players} players"] * (key != "players")
         return " · ".join([*parts, _rules_name(study.rules, but=key)])

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from mtsim.analysis.intervals import estimate_in
 from mtsim.messages import as_text, in_words, interval
-from mtsim.report.claims import close_rivals, estimate_in, named, scaled, side_of, some_of
+from mtsim.report.claims import close_rivals, named, scaled, side_of, some_of
 from mtsim.report.findings import Finding
 from mtsim.report.subjects import StudyTables
 from mtsim.report.sweep_charts import each_value, no_rounds

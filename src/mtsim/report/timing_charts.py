@@ -13,7 +13,7 @@ from mtsim.rules.stages import ANY_STAGE, STAGES, TARGETS
 
 COLUMNS = (
     *("strategy", "word", "stage", "target", "games", "versus"),
-    *("gain", "low", "high", "edge", "edge_high"),
+    *("gain", "low", "high", "edge", "edge_low", "edge_high"),
 )
 _RULES_OF_THUMB = tuple(target for target in TARGETS if target != CHOSEN)
 

@@ -15,6 +15,7 @@ from mtsim.report.rendering import render
 from mtsim.report.run_charts import RUN_SECTIONS
 from mtsim.report.studies import STUDY_KINDS, open_study
 from mtsim.report.subjects import RunTables, StudyTables
+from mtsim.rules.values import read_path
 from mtsim.store.reader import StoredRun
 from mtsim.store.spreadsheets import to_csv
 
@@ -34,7 +35,7 @@ def write_study_report(path: Path, out: Out) -> Path:
 
 
 def _folder_for(source: Path, out: Out) -> Path:
-    return Path("reports", source.resolve().name) if out is None else Path(out).expanduser()
+    return Path("reports", source.resolve().name) if out is None else read_path(out)
 
 
 def _run_overview(run: RunTables) -> Overview:
@@ -58,7 +59,8 @@ def _study_overview(tables: StudyTables) -> Overview:
     recipe = Recipe(study.entrants, study.rules, study.seed, study.versions, study.command)
     findings = kind.findings(tables)
     title = f"{tables.name}: {kind.topic.format(key=tables.swept_key)}"
-    return Overview(title, tables.scope(), findings, recipe, notes=kind.notes)
+    warnings = [tables.partial_note] * bool(tables.partial_note)
+    return Overview(title, tables.scope(), findings, recipe, warnings, kind.notes)
 
 
 def _write(

@@ -4,13 +4,13 @@ import json
 import os
 import textwrap
 from collections.abc import Mapping
-from pathlib import Path
 
 from mtsim.errors import InputError, suggest
-from mtsim.messages import notify
+from mtsim.messages import as_text, notify
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.switches import SWITCHES, Value, find_switch
 from mtsim.rules.typed_toml import Entry, read_entries
+from mtsim.rules.values import read_path
 
 RulesLike = Rules | str | os.PathLike[str] | Mapping[str, object]
 Switches = Mapping[str, object] | None
@@ -26,8 +26,8 @@ def load_rules(source: RulesLike = "deluxe", switches: Switches = None) -> Rules
         rules = Rules(source)
     elif isinstance(source, str) and source.lower() in PRESETS:
         rules = PRESETS[source.lower()]
-    elif os.path.exists(source):  # noqa: PTH110 (Path.exists raises on an overlong name)
-        entries = read_entries(Path(source))
+    elif os.path.exists(path := read_path(source)):  # noqa: PTH110 (Path's raises on a long name)
+        entries = read_entries(path)
         if not entries:
             notify(f"{source} sets no rule, so it is the same as deluxe.")
         rules = apply_entries(Rules(), entries)
@@ -77,5 +77,5 @@ def rule_options(rules: Rules) -> list[str]:
     preset = min(PRESETS, key=lambda name: len(differences(name)))
     options = [] if preset == "deluxe" else ["--rules", preset]
     for key, value in differences(preset).items():
-        options += ["--set", f"{key}={str(value).lower()}"]
+        options += ["--set", f"{key}={as_text(value)}"]
     return options

@@ -1,4 +1,4 @@
-"""Limits on a run, all far above real use."""
+"""Defaults, and limits that lie far above real use."""
 
 import secrets
 
@@ -9,6 +9,8 @@ MAX_SEED = 2**63 - 1
 MAX_ENTRANTS = 256
 MAX_JOBS = 1024
 MAX_LABEL = 200
+#: The label of all strategies together, which no entrant may take.
+POOLED = "all"
 #: Seconds that one game may take.
 DEFAULT_TIMEOUT, MAX_TIMEOUT = 600.0, 1_000_000
 #: The same in `check`, which should not keep anyone waiting.

@@ -2,18 +2,18 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import attrgetter
 from typing import Any
 
-from mtsim.errors import InputError
+from mtsim.errors import InputError, suggest
 from mtsim.rules.switches import SWITCHES, Value, find_switch
 from mtsim.rules.tiles import (
-    FIRST_WORD,
     MAX_PLAYERS,
     MIN_PLAYERS,
+    TILES,
     WORD_NAMES,
     Tile,
     Word,
@@ -29,8 +29,8 @@ RULES_VERSION = 1
 
 
 @dataclass(frozen=True)
-class PerWord:
-    """One number for each word: `rules.count.wild`, or `rules.count["wild"]`."""
+class PerWord(Mapping[str, int]):
+    """One number for each word: `rules.count.wild`, `rules.count["wild"]` or by its tile."""
 
     skip: int
     draw: int
@@ -40,8 +40,17 @@ class PerWord:
     derail: int
     wild: int
 
-    def __getitem__(self, word: str) -> int:
-        return int(getattr(self, word))
+    def __getitem__(self, word: str | int) -> int:
+        name = word if isinstance(word, str) else str(TILES.get(word, word))
+        if name not in WORD_NAMES:
+            raise KeyError(f"{name} is not a word. {suggest(name, WORD_NAMES)}")
+        return int(getattr(self, name))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(WORD_NAMES)
+
+    def __len__(self) -> int:
+        return len(WORD_NAMES)
 
 
 @dataclass(frozen=True, init=False)
@@ -87,6 +96,8 @@ class Rules:
     def __getitem__(self, key: str) -> Any:
         return attrgetter(find_switch(key).key)(self)
 
+    __iter__ = None  # or Python would try rules[0]
+
     def to_dict(self) -> dict[str, Value]:
         """Every switch under its dotted key."""
         return {key: self[key] for key in SWITCHES}
@@ -100,6 +111,8 @@ class Rules:
 
 
 def _read_switches(switches: Mapping[str, object]) -> dict[str, Value]:
+    if not isinstance(switches, Mapping):
+        raise InputError(f'Give switches as a dict, such as {{"count.wild": 4}}, not {switches!r}.')
     return {find_switch(key).key: find_switch(key).read(value) for key, value in switches.items()}
 
 
@@ -123,13 +136,17 @@ PRESETS = {
 
 def tile_set(rules: Rules) -> list[Tile]:
     """Every tile in the box, in ascending order."""
-    words = [word for word in Word for _ in range(rules.count[str(word)])]
+    words = [word for word in Word for _ in range(rules.count[word])]
     return [*numbered_tiles(rules.max_pip), *words]
+
+
+def words_in(rules: Rules) -> list[str]:
+    return [word for word in WORD_NAMES if rules.count[word]]
 
 
 def tile_points(rules: Rules, tile: int) -> int:
     if is_word(tile):
-        return rules.points[WORD_NAMES[tile - FIRST_WORD]]
+        return rules.points[tile]
     return high_end(tile) + low_end(tile) or rules.double_blank
 
 

@@ -118,7 +118,7 @@ SWITCHES = {switch.key: switch for switch in _ALL}
 
 
 def find_switch(key: str) -> Switch:
-    name = normal_name(key)
+    name = normal_name(str(key))
     if name not in SWITCHES:
         raise InputError(f"Unknown rule '{key}'. {suggest(name, SWITCHES)}")
     return SWITCHES[name]

@@ -1,9 +1,11 @@
-"""Numbers and yes/no answers as people type them."""
+"""Numbers, yes/no answers and paths as people type them."""
 
 import math
 import numbers
+import os
 import re
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 
 from mtsim.errors import InputError
 
@@ -18,6 +20,12 @@ _LARGEST_EXPONENT = 30
 def normal_name(text: str) -> str:
     """`Max-Pip` and `max pip` both mean `max_pip`."""
     return re.sub(r"[-\s]+", "_", text.strip().lower())
+
+
+def read_path(value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"A path is needed here, not {value!r}.")
+    return Path(os.path.expanduser(value))  # noqa: PTH111 (Path's raises on a name such as ~old)
 
 
 def read_truth(name: str, value: object) -> bool:

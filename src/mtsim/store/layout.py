@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtsim.errors import InputError, suggest
+from mtsim.rules.values import read_path
 
 #: From coarsest to finest. A log level stores its own table and those before it.
 TABLES = ("games", "rounds", "turns")
@@ -68,7 +69,7 @@ def choose_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
         stem = prefix + time.strftime("%Y%m%d-%H%M%S")
         names = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(1))
         return next(path for name in names if not os.path.lexists(path := Path("runs", name)))
-    path = Path(out).expanduser()
+    path = read_path(out)
     try:
         if path.exists() and (not path.is_dir() or _holds_files(path)):
             raise InputError(

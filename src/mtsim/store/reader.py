@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import polars as pl
 
 from mtsim.errors import InputError, RunError
 from mtsim.messages import notify
+from mtsim.rules.values import read_path
 from mtsim.store.layout import TABLES, Chunk, tables_of
 from mtsim.store.manifest import read_manifest, resume_command
 from mtsim.store.survey import survey
@@ -26,7 +26,7 @@ class StoredRun:
     """The committed games of a run's folder, as they were when it was opened."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = read_path(path)
         self.manifest = read_manifest(self.path)
         self._folder = self.path.absolute()
         found = survey(self.path, self.manifest)

@@ -2,14 +2,14 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mtsim.rules.ruleset import Rules
-from mtsim.store.layout import make_folder, write_whole
+from mtsim.store.layout import write_whole
 from mtsim.store.manifest import FORMAT, damaged, read_json
 
 _DESCRIPTION, _RESULTS = "study.json", "results.parquet"
@@ -28,6 +28,8 @@ class Study:
     seed: int
     command: str
     versions: dict[str, Any]
+    #: All of a sweep's values as text, in order, whether or not they have been played.
+    values: list[str] = field(default_factory=list)
 
 
 def is_study(path: str | os.PathLike[str]) -> bool:
@@ -35,7 +37,6 @@ def is_study(path: str | os.PathLike[str]) -> bool:
 
 
 def save_study(folder: Path, study: Study) -> None:
-    make_folder(folder)
     write_whole(folder / _RESULTS, study.results.to_parquet(index=False))
     description = {"format": FORMAT, **vars(study), "rules": study.rules.to_dict()}
     del description["results"]

@@ -1,5 +1,6 @@
 """The two kinds of strategy."""
 
+import importlib
 import math
 import reprlib
 from collections.abc import Sequence
@@ -74,6 +75,10 @@ def defines(cls: type, method: str) -> bool:
     """Whether the class has that method from somewhere other than the base classes."""
     bases = (object, BaseStrategy, Strategy, CompiledStrategy)
     return any(method in vars(owner) for owner in cls.__mro__ if owner not in bases)
+
+
+def playout_of(cls: type[BaseStrategy]) -> Any:
+    return cls.playout or importlib.import_module("mtsim.bots.planner").Planner
 
 
 def is_playable(value: object) -> bool:

@@ -1,7 +1,6 @@
 """A strategy made ready to take a seat, compiled or not."""
 
 import functools
-import importlib
 import threading
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +12,7 @@ from mtsim.messages import notify
 from mtsim.native.entries import JIT_IS_ON, Entry
 from mtsim.rules.tiles import MAX_PLAYERS
 from mtsim.strategy.asking import Asker
-from mtsim.strategy.base import BaseStrategy, CompiledStrategy, defines, is_playable
+from mtsim.strategy.base import BaseStrategy, CompiledStrategy, defines, is_playable, playout_of
 from mtsim.strategy.compiled.chooser import Chooser
 from mtsim.strategy.fingerprint import Fingerprint
 from mtsim.strategy.parameters import mutable_defaults, new_instance
@@ -63,8 +62,7 @@ class Contender:
 
     @functools.cached_property
     def samples(self) -> bool:
-        """Whether its code may call `view.sample()`."""
-        return "sample" in Fingerprint(self.cls).names
+        return Fingerprint(self.cls).samples
 
     def decider(self) -> Decider:
         """What the engine calls; empty where Python must be asked."""
@@ -74,7 +72,7 @@ class Contender:
 
     @functools.cached_property
     def _playout(self) -> "Contender":
-        chosen = self.cls.playout or importlib.import_module("mtsim.bots.planner").Planner
+        chosen = playout_of(self.cls)
         cls = chosen if isinstance(chosen, type) else type(chosen)
         if not (is_playable(cls) and issubclass(cls, CompiledStrategy)):
             raise InputError(

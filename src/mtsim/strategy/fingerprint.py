@@ -66,6 +66,11 @@ class Fingerprint:
             digest.update(part.encode(errors="replace") + b"\0")
         self.digest = digest.hexdigest()[:20]
 
+    @property
+    def samples(self) -> bool:
+        """Whether the code may call `view.sample()`."""
+        return "sample" in self.names
+
     def _parts(self, value: Any, names: list[str]) -> Iterator[str]:
         """`names` are those that the function which reached `value` could look up in it."""
         if isinstance(value, type):

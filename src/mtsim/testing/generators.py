@@ -8,7 +8,7 @@ from mtsim.manual.game import Game
 from mtsim.rules.limits import MAX_SEED
 from mtsim.rules.ruleset import PRESETS, Rules, tile_set, tiles_each
 from mtsim.rules.switches import SWITCHES, Switch
-from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
+from mtsim.rules.tiles import MAX_PIP, MAX_PLAYERS, MIN_PLAYERS
 
 # Ranges in which a switch makes a difference within a few rounds.
 _USEFUL = {"minutes": (0, 60), "seconds_per_turn": (1, 60)}
@@ -25,7 +25,7 @@ def _values(switch: Switch) -> st.SearchStrategy[object]:
 
 
 @st.composite
-def rule_sets(draw: st.DrawFn, players: int = MAX_PLAYERS, max_rounds: int = 19) -> Rules:
+def rule_sets(draw: st.DrawFn, players: int = MAX_PLAYERS, max_rounds: int = MAX_PIP + 1) -> Rules:
     """Rule sets, over every switch, that can deal to as many as `players`."""
     optional = {key: _values(switch) for key, switch in SWITCHES.items() if key not in _DEPENDENT}
     preset = draw(st.sampled_from(list(PRESETS.values())))

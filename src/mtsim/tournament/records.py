@@ -16,10 +16,6 @@ from mtsim.strategy.parameters import parameter_types
 from mtsim.tournament.setup import Setup
 
 
-class ChangedSinceRun(InputError):
-    """Games played now could differ from those that the run holds."""
-
-
 def record_of(entrant: Entrant) -> EntrantRecord:
     origin, cls = entrant.origin, entrant.origin.load()
     place, name = split_class(entrant.target)
@@ -40,7 +36,7 @@ def record_of(entrant: Entrant) -> EntrantRecord:
 def restore_setup(manifest: Manifest, strict: bool = True) -> Setup:
     """Load the run's strategies, which runs their code. If `strict`, nothing may have changed."""
     if strict and manifest.versions.get("rules") != RULES_VERSION:
-        raise ChangedSinceRun(
+        raise InputError(
             f"This run was played under rules version {manifest.versions.get('rules')}, and this "
             f"mtsim has version {RULES_VERSION}. Use mtsim {manifest.versions.get('mtsim')}, or "
             "start a new run."
@@ -50,7 +46,7 @@ def restore_setup(manifest: Manifest, strict: bool = True) -> Setup:
     in_order = tuple(loaded[record.label] for record in manifest.entrants)
     setup = Setup(in_order, manifest.rules, manifest.players, manifest.seed)
     if strict and (changed := changed_labels(manifest, setup)):
-        raise ChangedSinceRun(
+        raise InputError(
             f"The code of strategy '{changed[0]}' has changed since this run began, so new games "
             "would not match the stored ones. Put the old code back, or start a new run."
         )

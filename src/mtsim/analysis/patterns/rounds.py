@@ -5,15 +5,16 @@ from collections import Counter
 import pandas as pd
 import polars as pl
 
-from mtsim.analysis.hands import POOLED
 from mtsim.analysis.intervals import Mean, Ratios, Share
 from mtsim.analysis.patterns.histograms import binned
+from mtsim.rules.limits import POOLED
 from mtsim.store.reader import StoredRun
 
 WENT_OUT, BLOCKED = "went out", "blocked"
 
 
-def _whole_rounds(seats: pl.LazyFrame) -> pl.LazyFrame:
+def whole_rounds(seats: pl.LazyFrame) -> pl.LazyFrame:
+    """The rounds table with one row for each round: its `turns`, and whether it was `blocked`."""
     return seats.group_by("game", "round").agg(
         pl.col("turns").first(), blocked=~pl.col("went_out").any()
     )
@@ -24,7 +25,7 @@ def round_summary(stored: StoredRun) -> pd.DataFrame:
     measures = {"turns": Mean(pl.col("turns")), "blocked": Share(pl.col("blocked"))}
     each, pooled = Ratios(["round"], **measures), Ratios(["round"], **measures)
     for piece in stored.pieces("rounds"):
-        rounds = _whole_rounds(piece).collect().lazy()
+        rounds = whole_rounds(piece).collect().lazy()
         each.add(rounds)
         pooled.add(rounds.with_columns(round=pl.lit(POOLED)))
     return pd.concat([each.frame(), pooled.frame()], ignore_index=True)
@@ -34,7 +35,7 @@ def length_histogram(stored: StoredRun) -> pd.DataFrame:
     """Rounds counted by their ending and their length. The shares of all rows sum to 1."""
     counts: Counter[tuple[str, int]] = Counter()
     for piece in stored.pieces("rounds"):
-        lengths = _whole_rounds(piece).group_by("blocked", "turns").len().collect()
+        lengths = whole_rounds(piece).group_by("blocked", "turns").len().collect()
         for is_blocked, turns, rounds in lengths.rows():
             counts[BLOCKED if is_blocked else WENT_OUT, turns] += rounds
     table = binned(counts, "ending", "turns")

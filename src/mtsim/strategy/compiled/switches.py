@@ -7,10 +7,10 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
-from mtsim.native.kernels import KERNEL_OPTIONS
+from mtsim.native.kernels import KERNEL_OPTIONS, kernel
 from mtsim.native.structs import Pointer
 from mtsim.rules.switches import SWITCHES, Switch
-from mtsim.rules.tiles import FIRST_WORD, WORD_NAMES
+from mtsim.rules.tiles import FIRST_WORD, WORD_KINDS, WORD_NAMES
 from mtsim.strategy.compiled.handles import add_attribute, new_handle, unwrap, wrap
 from mtsim.strategy.compiled.views import VIEW, state_of
 
@@ -66,3 +66,19 @@ def _by_key(rules: Any, key: Any) -> Any:
         return None
     read = register_jitable(**KERNEL_OPTIONS | {"_nrt": True})(_reader(switch))
     return lambda rules, key: read(rules)
+
+
+@kernel
+def _checked_word(tile: int) -> int:
+    if not FIRST_WORD <= tile < FIRST_WORD + WORD_KINDS:
+        raise KeyError("that tile is not a word")
+    return tile
+
+
+@overload(operator.getitem, jit_options=KERNEL_OPTIONS, strict=False)
+def _by_word(group: Any, word: Any) -> Any:
+    readers = {
+        _COUNT: lambda group, word: state_of(group).rules.copies[_checked_word(word) - FIRST_WORD],
+        _POINTS: lambda group, word: state_of(group).rules.points[_checked_word(word)],
+    }
+    return readers.get(group) if isinstance(word, types.Integer) else None
