@@ -24,6 +24,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.base: pyproject.toml | $(BIN)/python
+	@echo "Installing mtsim into .venv, which takes a minute or two."
 	$(BIN)/python -m pip install --quiet --no-compile --editable .
 	@touch $@
 

@@ -169,3 +169,8 @@ def test_the_best_chain_is_the_best(hand, end):
     for link in chain:
         assert mtsim.fits(link, end)
         end = high_end(link) + low_end(link) - end
+
+
+@pytest.mark.parametrize("odd", [{"doubt": 0}, {"width": 0}, {"rollouts": -1}, {"caution": -1}])
+def test_search_takes_any_value_that_a_tuner_might_try(odd):
+    assert choice(Search(**{"rollouts": 16} | odd), "9-9 11-9").tile == tile(9, 9)

@@ -6,13 +6,14 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtsim.messages import counted, notify
+from mtsim.messages import counted
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.values import read_path
 from mtsim.store.layout import choose_folder, claim_folder
 from mtsim.store.reader import StoredRun
+from mtsim.terminal import notify
 
 # Heavy modules are imported where they are used: reading a run needs no Numba, and so on.
 if TYPE_CHECKING:

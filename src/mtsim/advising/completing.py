@@ -7,10 +7,9 @@ from collections.abc import Iterator
 
 from mtsim.advising.reading import Section, Train, TypedPosition
 from mtsim.engine.arrange import Link
+from mtsim.engine.legal import TILES_TO_TWIST
 from mtsim.messages import in_words
 from mtsim.rules.tiles import MEXICAN, NONE, Word, fits, tile
-
-_TILES_TO_TWIST = 2
 
 
 def complete(position: TypedPosition) -> list[str]:
@@ -98,7 +97,7 @@ def _open_double(position: TypedPosition) -> Iterator[str]:
 
 
 def _lengths(position: TypedPosition) -> Iterator[str]:
-    guessed: dict[int, list[str]] = {1: [], _TILES_TO_TWIST: []}
+    guessed: dict[int, list[str]] = {1: [], TILES_TO_TWIST: []}
     for index, train in position.trains.items():
         if train.length is not None and (train.length == 0) != (train.end == NONE):
             state = "is empty" if train.end == NONE else f"ends in {train.end}"
@@ -107,7 +106,7 @@ def _lengths(position: TypedPosition) -> Iterator[str]:
             )
         if train.length is None and train.end != NONE:
             is_first = train.last is not None and train.last.near == position.engine
-            train.length = 1 if is_first else _TILES_TO_TWIST
+            train.length = 1 if is_first else TILES_TO_TWIST
             guessed[train.length] += [train.title] * (index != MEXICAN)
     if position.rules.count.twist:
         for length, titles in guessed.items():

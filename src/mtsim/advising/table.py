@@ -19,7 +19,6 @@ from mtsim.engine.setup import configure
 from mtsim.engine.state import COVER, DRAWN, EXTRA, TURN, State
 from mtsim.engine.trials import Trials, try_moves
 from mtsim.errors import InputError
-from mtsim.messages import notify
 from mtsim.native.kernels import scramble
 from mtsim.native.structs import copy_into
 from mtsim.rules.ruleset import read_players
@@ -27,6 +26,7 @@ from mtsim.rules.tiles import NONE
 from mtsim.strategy.base import Strategy
 from mtsim.strategy.contenders import Contender
 from mtsim.strategy.move import MOVES
+from mtsim.terminal import notify
 
 _PHASES = {"drawn": DRAWN, "covering": COVER, "opening": EXTRA}
 _FIGURES = 2  # for each rollout: the margin, and the player's own points

@@ -13,11 +13,11 @@ from mtsim.analysis.regression import FEWEST_GAMES, Fit
 from mtsim.analysis.word_effects import WordEffects
 from mtsim.analysis.word_habits import HABITS, Tally, WordHabits, round_tallies
 from mtsim.analysis.word_plays import turn_tallies
-from mtsim.messages import progress
 from mtsim.rules.limits import POOLED
 from mtsim.rules.ruleset import Rules, tiles_each, words_in
 from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.reader import StoredRun
+from mtsim.terminal import progress
 
 NOT_IN_SET = "not in this set"
 TOO_FEW_GAMES = "too few games"

@@ -11,6 +11,7 @@ Numbers = NDArray[np.float64]
 _BATCH = 8  # guesses at the hidden tiles between looks at the race
 #: The variance of a difference between two rollouts, and how many rollouts that belief is worth.
 _USUAL_VARIANCE, _USUAL_WEIGHT = 1600.0, 2.0
+_LEAST_DOUBT = 1e-6  # a tuner may try 0
 
 
 class Search(CompiledStrategy):
@@ -80,6 +81,6 @@ class Search(CompiledStrategy):
         gained = totals[one] - totals[other]
         spread = squares[one, other] - gained * gained / max(guesses, 1)
         variance = (spread + _USUAL_VARIANCE * _USUAL_WEIGHT) / (guesses + _USUAL_WEIGHT)
-        trust = 1 / (self.doubt * self.doubt)
+        trust = 1 / max(abs(self.doubt), _LEAST_DOUBT) ** 2
         evidence = (hunches[one] - hunches[other]) * trust + gained / variance
         return float(evidence / np.sqrt(trust + guesses / variance))

@@ -14,7 +14,7 @@ from mtsim import __version__
 from mtsim.cli import coaching, experiments, playing, plugins, reading, replaying, reporting, tuning
 from mtsim.cli.interrupts import INTERRUPTED, Interrupts
 from mtsim.errors import InputError, MtsimError
-from mtsim.messages import notify
+from mtsim.terminal import notify
 
 _FAILED, _BAD_INPUT = 1, 2
 

@@ -19,9 +19,10 @@ from mtsim.cli.output import (
     rows_of,
     with_interval,
 )
-from mtsim.messages import interval, notify
+from mtsim.messages import interval
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_ROLLOUTS, DEFAULT_TIMEOUT
 from mtsim.rules.stages import ANY_STAGE, STAGES, TARGETS
+from mtsim.terminal import notify
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from mtsim.cli.options import Format
-from mtsim.messages import interval, printable
+from mtsim.messages import interval
+from mtsim.terminal import printable
 
 if TYPE_CHECKING:
     import pandas as pd

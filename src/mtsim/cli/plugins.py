@@ -8,8 +8,9 @@ import typer
 import mtsim
 from mtsim.cli import options as opt
 from mtsim.cli.output import print_data, print_table, wrapped
-from mtsim.messages import command_line, notify, printable, stdout_to_stderr
+from mtsim.messages import command_line
 from mtsim.rules.limits import CHECK_TIMEOUT
+from mtsim.terminal import notify, printable, stdout_to_stderr
 
 commands = typer.Typer()
 

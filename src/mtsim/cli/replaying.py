@@ -11,7 +11,7 @@ import typer
 
 import mtsim
 from mtsim.cli import options as opt
-from mtsim.messages import notify
+from mtsim.terminal import notify
 
 commands = typer.Typer()
 

@@ -22,7 +22,8 @@ def report(
 ) -> None:
     """Write figures and index.html, and print the page's path."""
     from mtsim.report.writing import write_study_report
+    from mtsim.rules.values import read_path
     from mtsim.store.studies import is_study
 
-    run = run.expanduser()
+    run = read_path(run)
     print(write_study_report(run, out) if is_study(run) else mtsim.load(run).report(out))

@@ -8,8 +8,9 @@ import mtsim
 from mtsim.cli import options as opt
 from mtsim.cli.output import print_data, print_notes, rows_of
 from mtsim.errors import InputError
-from mtsim.messages import command_line, interval, printable
+from mtsim.messages import command_line, interval
 from mtsim.rules.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES
+from mtsim.terminal import printable
 
 commands = typer.Typer()
 

@@ -10,7 +10,7 @@ from mtsim.rules.tiles import END_BITS, END_MASK, MEXICAN, NONE, WORD_ROW
 
 WILD_SLOT = 1 << (WILD_TILE & END_MASK)
 _EVERY_SLOT = -1
-_TILES_TO_TWIST = 2
+TILES_TO_TWIST = 2
 
 
 @kernel
@@ -140,7 +140,7 @@ def _add_word(state: State, hand: Hand, word: int, count: int) -> int:
         return count + 1
     if kind == codes.TRADE:
         return _add_trades(state, hand, move, count)
-    return _add_targets(state, move, _TILES_TO_TWIST * (kind == codes.TWIST), count)
+    return _add_targets(state, move, TILES_TO_TWIST * (kind == codes.TWIST), count)
 
 
 @kernel

@@ -8,10 +8,10 @@ from mtsim.engine.loop import advance
 from mtsim.engine.sampling import guess_hidden_tiles
 from mtsim.engine.snapshots import take_snapshot
 from mtsim.engine.state import State, Switches
-from mtsim.messages import notify
 from mtsim.rules.ruleset import Rules, tile_points, tile_set, tiles_each, turn_limit
 from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import WORD_NAMES, Word
+from mtsim.terminal import notify
 
 _ENTRIES = (advance, play_batch, take_snapshot, find_best_chain, guess_hidden_tiles)
 
@@ -20,7 +20,7 @@ def compile_engine() -> None:
     """Fill the disk cache, all at once, so that only the first run after an install waits."""
     missing = [entry for entry in _ENTRIES if entry.needs_compiling]
     if missing:
-        notify("Compiling the engine. This happens once, and takes about half a minute.")
+        notify("Compiling the engine. This happens once, and takes up to a minute.")
     for entry in missing:
         entry.load()
 

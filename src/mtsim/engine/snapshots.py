@@ -22,7 +22,6 @@ def take_snapshot(address: int, viewer: int) -> int:
     copy_into(table, state)
     table.seat, table.watching = viewer, viewer != state.seat
     hide_secrets(table)
-    snapshot.event_count = state.event_count
     for index in range(state.event_count):
         snapshot.events[index] = as_seen_by(state, state.events[index], viewer)
     return EVENTS_OFFSET + _EVENT_BYTES * state.event_count

@@ -161,7 +161,6 @@ class Table(Round):
 class Snapshot(Table):
     """A position and its round's events, with one seat's blind spots blanked."""
 
-    event_count: int
     events: Annotated[list[int], c_int64 * MAX_EVENTS]
 
 

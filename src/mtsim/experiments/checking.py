@@ -11,10 +11,10 @@ import pandas as pd
 
 from mtsim.errors import InputError, RunError
 from mtsim.experiments.trials import TABLES, Trial, play_trial, seated
-from mtsim.messages import notify
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve_all
 from mtsim.rules.limits import CHECK_TIMEOUT, MAX_GAMES, read_games, read_seed
 from mtsim.strategy.base import CompiledStrategy
+from mtsim.terminal import notify
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.setup import Setup
 from mtsim.tournament.task import overrun

@@ -6,7 +6,7 @@ import pandas as pd
 
 from mtsim.analysis.pairs import PairedTest
 from mtsim.experiments.field import DEFAULT_OPPONENT, opponents
-from mtsim.messages import counted, in_words, interval, notify, progress
+from mtsim.messages import counted, in_words, interval
 from mtsim.plugins.entrants import StrategyLike, resolve_all, with_distinct_labels
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.limits import (
@@ -19,6 +19,7 @@ from mtsim.rules.limits import (
 )
 from mtsim.rules.ruleset import read_players
 from mtsim.rules.values import read_number
+from mtsim.terminal import notify, progress
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.setup import USUAL_PLAYERS, Setup, Strategies
 from mtsim.tournament.work import SCORE, WIN, Scoring

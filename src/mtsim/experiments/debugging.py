@@ -12,11 +12,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mtsim.errors import StrategyError
-from mtsim.messages import notify
 from mtsim.plugins.blame import own_line, own_lines, what_and_where
 from mtsim.plugins.origins import Builtin
 from mtsim.rules.limits import MAX_GAMES
 from mtsim.rules.values import read_whole
+from mtsim.terminal import notify
 from mtsim.tournament.failures import Failure
 from mtsim.tournament.host import Host, StrategyFailed
 from mtsim.tournament.setup import Setup

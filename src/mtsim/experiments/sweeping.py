@@ -10,7 +10,7 @@ import pandas as pd
 from mtsim.analysis.sweeps import sweep_rows
 from mtsim.errors import RunError
 from mtsim.experiments.settings import Base, Setting, read_setting
-from mtsim.messages import as_text, counted, notify
+from mtsim.messages import as_text, counted
 from mtsim.plugins.entrants import resolve_all
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games, read_seed
@@ -19,6 +19,7 @@ from mtsim.store.layout import choose_folder, claim_folder
 from mtsim.store.manifest import current_versions, strategy_command
 from mtsim.store.reader import StoredRun
 from mtsim.store.studies import Study, save_study
+from mtsim.terminal import notify
 from mtsim.tournament import running
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.setup import Setup, Strategies

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from mtsim.analysis.intervals import mean_interval
 from mtsim.errors import InputError, suggest
 from mtsim.experiments.field import DEFAULT_OPPONENT, opponents
-from mtsim.messages import notify, progress
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES, read_games, read_seed
@@ -23,6 +22,7 @@ from mtsim.rules.ruleset import read_players
 from mtsim.rules.values import read_number
 from mtsim.store.layout import Chunk
 from mtsim.strategy.parameters import parameter_types
+from mtsim.terminal import notify, progress
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.setup import USUAL_PLAYERS, Setup, Strategies
 from mtsim.tournament.work import MARGIN, SCORE, WIN, Scoring

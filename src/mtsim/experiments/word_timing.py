@@ -8,13 +8,14 @@ import pandas as pd
 from mtsim.analysis.timing import TimingTable
 from mtsim.engine.forks import play_compiled_round
 from mtsim.errors import InputError, StrategyError
-from mtsim.messages import counted, notify, progress
+from mtsim.messages import counted
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.rules.ruleset import words_in
 from mtsim.store.layout import Chunk, choose_folder, claim_folder
 from mtsim.store.manifest import current_versions
 from mtsim.store.studies import Study, save_study
+from mtsim.terminal import notify, progress
 from mtsim.tournament.forking import Forking
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.setup import Setup, Strategies, read_setup

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from mtsim.errors import InputError, suggest
-from mtsim.messages import as_text, notify, printable, stdout_to_stderr
+from mtsim.messages import as_text
 from mtsim.plugins import catalog
 from mtsim.plugins.bundles import bundle_file, stop_if_loading
 from mtsim.plugins.instances import parameters_of
@@ -22,6 +22,7 @@ from mtsim.strategy.base import BaseStrategy, is_playable
 from mtsim.strategy.contenders import Contender
 from mtsim.strategy.fingerprint import is_installed
 from mtsim.strategy.parameters import Parameter, read_parameters
+from mtsim.terminal import notify, printable, stdout_to_stderr
 
 StrategyLike = str | os.PathLike[str] | type[BaseStrategy] | BaseStrategy
 

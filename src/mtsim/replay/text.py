@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterator
 
-from mtsim.messages import printable
 from mtsim.replay import wording
 from mtsim.replay.scenes import Replay, Round, Scene
 from mtsim.rules.tiles import MEXICAN
+from mtsim.terminal import printable
 
 _MARGIN = len("Turn 999  ")
 _KEY = "After each turn: that player's hand, and the open end of each seat's train."

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from matplotlib import font_manager
 
-from mtsim.messages import printable
+from mtsim.terminal import printable
 
 #: Comes with matplotlib, so a figure looks the same on every machine.
 MAIN_FONT = "DejaVu Sans"

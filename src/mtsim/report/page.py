@@ -9,13 +9,14 @@ import jinja2
 from markupsafe import Markup, escape
 
 from mtsim.analysis.intervals import estimate_in
-from mtsim.messages import as_text, interval, printable
+from mtsim.messages import as_text, interval
 from mtsim.report import palette
 from mtsim.report.claims import NAME_END, NAME_START
 from mtsim.report.findings import Finding
 from mtsim.report.subjects import RunTables
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.switches import SWITCHES
+from mtsim.terminal import printable
 
 _NAME = re.compile(f"{NAME_START}(.*?){NAME_END}")
 _INTERVAL = re.compile(r"\([-+\d.,%]+ to [-+\d.,%]+\)")

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtsim.analysis.timing_advice import TIMING_NOTES
-from mtsim.messages import notify
 from mtsim.report import sweep_charts, timing_charts
 from mtsim.report.charts import Chart
 from mtsim.report.claims import INTERVALS_NOTE
@@ -14,6 +13,7 @@ from mtsim.report.subjects import StudyTables
 from mtsim.report.sweep_findings import sweep_findings
 from mtsim.store.manifest import damaged
 from mtsim.store.studies import load_study
+from mtsim.terminal import notify
 
 
 class StudyKind(NamedTuple):

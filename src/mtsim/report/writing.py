@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from mtsim.messages import counted, in_words, notify
+from mtsim.messages import counted, in_words
 from mtsim.report import folder, lettering
 from mtsim.report.charts import Chart, S
 from mtsim.report.claims import INTERVALS_NOTE
@@ -18,6 +18,7 @@ from mtsim.report.subjects import RunTables, StudyTables
 from mtsim.rules.values import read_path
 from mtsim.store.reader import StoredRun
 from mtsim.store.spreadsheets import to_csv
+from mtsim.terminal import notify
 
 Out = str | os.PathLike[str] | None
 

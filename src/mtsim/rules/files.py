@@ -6,11 +6,12 @@ import textwrap
 from collections.abc import Mapping
 
 from mtsim.errors import InputError, suggest
-from mtsim.messages import as_text, notify
+from mtsim.messages import as_text
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.switches import SWITCHES, Value, find_switch
 from mtsim.rules.typed_toml import Entry, read_entries
 from mtsim.rules.values import read_path
+from mtsim.terminal import notify
 
 RulesLike = Rules | str | os.PathLike[str] | Mapping[str, object]
 Switches = Mapping[str, object] | None

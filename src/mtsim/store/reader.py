@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from mtsim.errors import InputError, RunError
-from mtsim.messages import notify
 from mtsim.rules.values import read_path
 from mtsim.store.layout import TABLES, Chunk, tables_of
 from mtsim.store.manifest import read_manifest, resume_command
 from mtsim.store.survey import survey
+from mtsim.terminal import notify
 
 #: About how many games `pieces` gives at a time: a few million rows of each table.
 _GAMES_A_PIECE = {"games": 200_000, "rounds": 20_000, "turns": 2_000}

@@ -14,10 +14,10 @@ from pathlib import Path
 import filelock
 
 from mtsim.errors import InputError, RunError
-from mtsim.messages import notify
 from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
 from mtsim.store.manifest import Manifest
 from mtsim.store.survey import Survey, survey
+from mtsim.terminal import notify
 
 
 @contextlib.contextmanager

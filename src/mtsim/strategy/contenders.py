@@ -8,7 +8,6 @@ from typing import Any
 from mtsim.engine.setup import connect
 from mtsim.engine.state import Decider, State, state_at
 from mtsim.errors import InputError
-from mtsim.messages import notify
 from mtsim.native.entries import JIT_IS_ON, Entry
 from mtsim.rules.tiles import MAX_PLAYERS
 from mtsim.strategy.asking import Asker
@@ -16,6 +15,7 @@ from mtsim.strategy.base import BaseStrategy, CompiledStrategy, defines, is_play
 from mtsim.strategy.compiled.chooser import Chooser
 from mtsim.strategy.fingerprint import Fingerprint
 from mtsim.strategy.parameters import mutable_defaults, new_instance
+from mtsim.terminal import notify
 
 _HOOKS = ("on_round_start", "on_round_end")
 

@@ -22,9 +22,9 @@ from joblib import ParallelBackendBase, cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
 from mtsim.errors import InputError
-from mtsim.messages import claim_stdout
 from mtsim.rules.limits import MAX_JOBS
 from mtsim.rules.values import read_whole
+from mtsim.terminal import claim_stdout
 
 _PARENT_CHECK_SECONDS = 0.5
 _PR_SET_PDEATHSIG = 1

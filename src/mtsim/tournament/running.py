@@ -8,11 +8,12 @@ from pathlib import Path
 from rich.filesize import decimal as in_units
 
 from mtsim.errors import InputError, RunError, StrategyError
-from mtsim.messages import counted, notify, progress
+from mtsim.messages import counted
 from mtsim.rules.ruleset import tile_set, tiles_each, turn_limit
 from mtsim.store.layout import MANIFEST, choose_folder, make_folder, tables_of
 from mtsim.store.manifest import Manifest, read_manifest, resume_command
 from mtsim.store.writer import RunWriter, locked
+from mtsim.terminal import notify, progress
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.records import record_of, restore_setup
 from mtsim.tournament.setup import Setup

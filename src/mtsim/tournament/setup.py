@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mtsim.engine.setup import compile_engine
-from mtsim.messages import stdout_to_stderr
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve_all
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
 from mtsim.rules.limits import read_seed
 from mtsim.rules.ruleset import Rules, read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
 from mtsim.store.manifest import strategy_command
+from mtsim.terminal import stdout_to_stderr
 
 Strategies = StrategyLike | Sequence[StrategyLike]
 

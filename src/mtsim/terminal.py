@@ -1,0 +1,73 @@
+"""The standard streams: messages and progress go to standard error, and results alone to output."""
+
+import contextlib
+import os
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+
+_STDOUT, _STDERR = 1, 2
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that it cannot steer a terminal."""
+    return "".join(
+        repr(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs") and char != "\n" else char
+        for char in text
+    )
+
+
+def notify(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+@contextlib.contextmanager
+def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+    """A bar that counts games, on a terminal only. Yields the function that advances it."""
+    if not sys.stderr.isatty():
+        yield lambda games: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    bar = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TextColumn("{task.completed:,.0f}/{task.total:,.0f} games {task.fields[rate]}"),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("left"),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        speed_estimate_period=120,
+    )
+    task = bar.add_task(printable(label), total=total, completed=done, rate="")
+
+    def advance(games: int) -> None:
+        bar.advance(task, games)
+        if speed := bar.tasks[0].speed:
+            bar.update(task, rate=f"{speed:,.{0 if speed >= 10 else 1}f}/s")
+
+    with bar:
+        yield advance
+
+
+@contextlib.contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """Keep whatever a plugin prints, from Python or from C, out of the results."""
+    sys.stdout.flush()
+    saved = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, _STDOUT)
+        os.close(saved)
+
+
+def claim_stdout() -> None:
+    """Send a worker's standard output to standard error for good."""
+    os.dup2(_STDERR, _STDOUT)
+    sys.stdout = sys.stderr
