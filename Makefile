@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Bytecode is written as it is used, not at install. Without any, every start takes seconds longer.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint bench
 
