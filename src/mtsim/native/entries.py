@@ -40,7 +40,7 @@ class Entry:
     @functools.cached_property
     def _dispatcher(self) -> Any:
         # Without the GIL, a watchdog thread can run while a strategy hangs.
-        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **self._options)(self._function)
+        dispatcher = numba.njit(nogil=True, **self._options)(self._function)
         dispatcher._cache = DiskCache(self._key)
         dispatcher.compile(_SIGNATURE)
         return dispatcher

@@ -8,7 +8,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
-from mtsim.native.loops import PlainLoops
+from mtsim.native.pipeline import KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,7 +17,8 @@ KERNEL_OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
     "forceinline": True,
-    "pipeline_class": PlainLoops,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": KernelCompiler,
 }
 
 _ALL_64_BITS = (1 << 64) - 1

@@ -1,16 +1,11 @@
-"""A compiler that leaves loops as they are written.
+"""Lowering that leaves loops as they are written.
 
 The engine's loops run a handful of times. Unrolled or vectorised, each gains a prologue and a
 remainder whose branches the processor cannot predict, and those cost more than the loop did.
 """
 
-from typing import Any
-
 from llvmlite import ir
-from numba.core.compiler import Compiler, DefaultPassBuilder
-from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
-from numba.core.typed_passes import NativeLowering
 
 _HINTS = (
     ["llvm.loop.unroll.runtime.disable"],
@@ -19,7 +14,7 @@ _HINTS = (
 )
 
 
-class _Lower(Lower):
+class PlainLoops(Lower):
     def post_lower(self) -> None:
         super().post_lower()
         add = self.module.add_metadata
@@ -29,20 +24,3 @@ class _Lower(Lower):
         for block in self.function.blocks:
             if block.terminator and block.terminator.opname == "br":
                 block.terminator.set_metadata("llvm.loop", hints)
-
-
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _Lowering(NativeLowering):
-    _name = "mtsim_plain_loops"
-    lowering_class = _Lower
-
-
-class PlainLoops(Compiler):
-    def define_pipelines(self) -> Any:
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [
-            (_Lowering if step is NativeLowering else step, description)
-            for step, description in pipeline.passes
-        ]
-        pipeline.finalize()
-        return [pipeline]

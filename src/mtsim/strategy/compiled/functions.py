@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import numba
 import numpy as np
 
+from mtsim.native.kernels import KERNEL_OPTIONS
 from mtsim.native.structs import Struct, pointer_to, struct
 from mtsim.rules.tiles import NotText, Word
 from mtsim.strategy.base import CompiledStrategy, best_scored, defines
@@ -70,7 +71,8 @@ class Translation:
     def _options(inline: bool = False) -> dict[str, Any]:
         """Users' code fails as Python would, where the engine's is trusted."""
         checked = {"boundscheck": True, "error_model": "python", "_nrt": True}
-        return checked | {"forceinline": inline, "pipeline_class": StrategyCompiler}
+        compiler = {"forceinline": inline, "pipeline_class": StrategyCompiler}
+        return KERNEL_OPTIONS | checked | compiler
 
     def _function(self, function: Any) -> Any:
         if function not in self._functions:
