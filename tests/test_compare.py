@@ -8,7 +8,7 @@ import pytest
 import mtsim
 from mtsim.analysis.intervals import Sums
 from mtsim.analysis.pairs import PairedTest
-from mtsim.analysis.sequential import bounded_mean, unbounded_mean
+from mtsim.analysis.sequential import bounded_mean, is_surely_above, unbounded_mean
 from mtsim.cli import app
 
 
@@ -56,6 +56,13 @@ def test_the_interval_holds_at_every_look_at_once(chances):
         looks = (bounded_mean(values, n, -1, 1) for n in rng.multinomial(sizes, chances).cumsum(0))
         missed += any(not low <= values @ chances <= high for _, low, high in looks)
     assert missed < 5
+
+
+@pytest.mark.parametrize("counts", [(3, 4, 5), (200, 600, 150), (0, 900, 1), (0, 0, 40)])
+def test_the_quick_look_agrees_with_the_interval(counts):
+    seen = (np.array([-1, 0, 1]), np.array(counts), -1, 1)
+    low = bounded_mean(*seen).low
+    assert is_surely_above(low - 1e-6, *seen) and not is_surely_above(low + 1e-6, *seen)
 
 
 @pytest.mark.parametrize("games", [1_000, 10_000, 1_000_000])

@@ -86,6 +86,7 @@ def everything_in(view):
         "unseen_fitting": [view.unseen_fitting(pip) for pip in numbers],
         "lacks": [view.lacks(seat, pip) for seat in seats for pip in numbers],
         "best_chain": view.best_chain(view.ends[0]),
+        "chain_length": [view.chain_length(view.ends[0], each) for each in view.hand],
         "sample": [guess.hand(seat) for seat in seats],
         "rng": view.rng.random(),
         "mexican": [each[MEXICAN] for each in (view.ends, view.inner_ends, view.trains)],

@@ -1,4 +1,5 @@
 import copy
+import functools
 import json
 import threading
 from collections import defaultdict
@@ -31,8 +32,11 @@ class Orderly(CompiledStrategy):
         return score
 
 
+order_of = functools.cache(functools.partial(Orderly().score, None))
+
+
 def pick(moves):
-    return max(moves, key=lambda move: Orderly().score(None, move))
+    return max(moves, key=order_of)
 
 
 class SlowOrderly(Strategy):

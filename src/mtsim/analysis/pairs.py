@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mtsim.analysis.intervals import UNKNOWN, WIN_PARTS, Array, Estimate, Sums
-from mtsim.analysis.sequential import bounded_mean, unbounded_mean
+from mtsim.analysis.sequential import bounded_mean, is_surely_above, unbounded_mean
 
 UNDECIDED = "undecided"
 # The test looks after every ten pairs at first, and later whenever there are 2% more.
@@ -42,10 +42,12 @@ class PairedTest:
         self.pairs += wins.shape[1]
 
     def _look(self) -> None:
-        _, low, high = self.difference()
-        if low > 0 or high < 0:
-            self.verdict = "a" if low > 0 else "b"
-        elif -self._margin <= low and high <= self._margin:
+        a, b, counts = self._wins()
+        if is_surely_above(0, a - b, counts, -1, 1):
+            self.verdict = "a"
+        elif is_surely_above(0, b - a, counts, -1, 1):
+            self.verdict = "b"
+        elif all(is_surely_above(-self._margin, lead, counts, -1, 1) for lead in (a - b, b - a)):
             self.verdict = "equal"
         step = max(_FEWEST_BETWEEN_LOOKS, int(self.pairs * _GROWTH_BETWEEN_LOOKS))
         self._next_look = min(self.pairs + step, self._most_pairs)

@@ -32,16 +32,24 @@ def bounded_mean(values: Array, counts: Array, least: float, most: float) -> Est
     return Estimate(float(values @ counts / counts.sum()), low, high)
 
 
+def is_surely_above(bound: float, values: Array, counts: Array, least: float, most: float) -> bool:
+    """Whether `bounded_mean`'s interval lies above `bound`, without the search for its ends."""
+    span = most - least
+    mean = max((bound - least) / span, _NEAR_ZERO)
+    return bound <= least or _evidence_against(mean, (values - least) / span, counts) > 0
+
+
+def _evidence_against(mean: float, values: Array, counts: Array) -> float:
+    """For values from 0 to 1. Above 0, this mean and all lower ones are ruled out."""
+    growth = np.log1p(_STAKES[:, None] * (values / mean - 1)) @ counts
+    return float(np.logaddexp.reduce(growth + _LOG_CAPITAL)) - math.log(2 / ALPHA)
+
+
 def _lowest_mean(values: Array, counts: Array) -> float:
-    """For values from 0 to 1."""
-
-    def evidence_against(mean: float) -> float:
-        growth = np.log1p(_STAKES[:, None] * (values / mean - 1)) @ counts
-        return float(np.logaddexp.reduce(growth + _LOG_CAPITAL)) - math.log(2 / ALPHA)
-
-    if evidence_against(_NEAR_ZERO) <= 0:
+    if _evidence_against(_NEAR_ZERO, values, counts) <= 0:
         return 0.0
-    return float(optimize.brentq(evidence_against, _NEAR_ZERO, values @ counts / counts.sum()))
+    seen = values @ counts / counts.sum()
+    return float(optimize.brentq(_evidence_against, _NEAR_ZERO, seen, (values, counts)))
 
 
 def unbounded_mean(sums: Sums) -> Estimate:

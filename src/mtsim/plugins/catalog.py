@@ -2,7 +2,9 @@
 
 import ast
 import contextlib
+import functools
 import importlib.metadata
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +41,18 @@ def builtin_files() -> dict[str, Path]:
 
 
 def entry_points() -> dict[str, importlib.metadata.EntryPoint]:
+    return _entry_points_on(tuple((place, _modified(place)) for place in sys.path))
+
+
+def _modified(folder: str) -> int | None:
+    with contextlib.suppress(OSError):
+        return Path(folder).stat().st_mtime_ns
+    return None
+
+
+@functools.lru_cache(maxsize=1)
+def _entry_points_on(import_path: object) -> dict[str, importlib.metadata.EntryPoint]:
+    """Reading every package's metadata is slow. An install changes a folder on the path."""
     return {point.name: point for point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)}
 
 

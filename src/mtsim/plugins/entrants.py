@@ -89,7 +89,8 @@ def _key(strategy: object) -> object:
 
 def with_distinct_labels(entrants: list[Entrant]) -> list[Entrant]:
     def clashes(entrant: Entrant, among: list[Entrant]) -> bool:
-        return any(each.label == entrant.label and not each.is_same_as(entrant) for each in among)
+        namesakes = (each for each in among if each.label == entrant.label and each is not entrant)
+        return not all(map(entrant.is_same_as, namesakes))
 
     renamed = [
         dataclasses.replace(entrant, label=entrant.unlabelled)
