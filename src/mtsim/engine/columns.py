@@ -1,6 +1,6 @@
 """The log as column arrays, filled a round at a time. NONE marks a field that does not apply."""
 
-from ctypes import c_double, c_int32, c_int64, c_uint16
+from ctypes import c_double, c_int16, c_int32, c_int64, c_uint16
 from typing import Annotated, TypeAlias
 
 from mtsim.engine import codes, journal
@@ -18,7 +18,7 @@ _GAME_ROWS, _ROUND_ROWS, _ROUND_TILES, _TURN_ROWS = 100_000, 100_000, 1_000_000,
 
 _ByGame: TypeAlias = Annotated[list[int], c_int32 * _GAME_ROWS]
 _ByRound: TypeAlias = Annotated[list[int], c_int32 * _ROUND_ROWS]
-_ByTurn: TypeAlias = Annotated[list[int], c_int32 * _TURN_ROWS]
+_ByTurn: TypeAlias = Annotated[list[int], c_int16 * _TURN_ROWS]
 
 
 @struct
@@ -72,7 +72,7 @@ class TurnColumns(Struct):
     got: _ByTurn
     choices: _ByTurn
     hand_size: _ByTurn
-    hand_points: _ByTurn
+    hand_points: Annotated[list[int], c_int32 * _TURN_ROWS]
     boneyard: _ByTurn
 
 

@@ -21,6 +21,7 @@ _NUMBER = pa.int32()
 _NAME = pa.dictionary(pa.int32(), pa.string())
 _TILE_INDEX = np.zeros(TILE_CODES, np.int32)
 _TILE_INDEX[list(TILES)] = range(len(TILES))
+_SHORT_TILE_INDEX = _TILE_INDEX.astype(np.int16)
 
 
 def _strings(texts: Sequence[str]) -> Any:
@@ -88,9 +89,9 @@ def _turn_column(turns: Any, field: Any) -> Column:
     if field.name == "action":
         return Column(values, present, _ACTION_DICTIONARY)
     if field.type == _NAME:
-        return Column(_TILE_INDEX.take(values), present, _TILE_DICTIONARY)
+        return Column(_SHORT_TILE_INDEX.take(values), present, _TILE_DICTIONARY)
     if field.name == "train":
-        values += (values == MEXICAN) * np.int32(MEXICAN_IN_LOG - MEXICAN)
+        values += (values == MEXICAN) * np.int16(MEXICAN_IN_LOG - MEXICAN)
     return Column(values, present)
 
 
