@@ -41,7 +41,7 @@ class Yardstick:
         self.program = new_path()
         subprocess.run(["cc", "-O3", "-march=native", "-o", self.program, source], check=True)
 
-    def rate(self, games=20_000):
+    def rate(self, games=10_000):
         return json.loads(subprocess.check_output([self.program, str(games)]))["games_per_second"]
 
 

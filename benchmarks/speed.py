@@ -39,15 +39,15 @@ class Case(NamedTuple):
 GREEDY, TURNS = "four greedy, --log games", "four greedy, --log turns"
 PLUGIN, TWO_WORKERS = "four FastHeaviest from a file", "four greedy, two workers"
 CASES = {
-    GREEDY: Case(["greedy"], 80_000, 0.7),
-    PLUGIN: Case([f"{HERE}/heaviest.py:FastHeaviest"], 80_000),
-    TWO_WORKERS: Case(["greedy"], 160_000, jobs=2),
-    "four greedy, --log rounds": Case(["greedy"], 50_000, log="rounds"),
-    TURNS: Case(["greedy"], 20_000, 0.15, log="turns"),
+    GREEDY: Case(["greedy"], 30_000, 0.7),
+    PLUGIN: Case([f"{HERE}/heaviest.py:FastHeaviest"], 30_000),
+    TWO_WORKERS: Case(["greedy"], 80_000, jobs=2),
+    "four greedy, --log rounds": Case(["greedy"], 20_000, log="rounds"),
+    TURNS: Case(["greedy"], 10_000, 0.15, log="turns"),
     "Python Heaviest, three greedy": Case(
-        [f"{HERE}/heaviest.py:Heaviest", *["greedy"] * 3], 6_000, 0.05
+        [f"{HERE}/heaviest.py:Heaviest", *["greedy"] * 3], 3_000, 0.05
     ),
-    "four planner": Case(["planner"], 10_000, 0.1),
+    "four planner": Case(["planner"], 4_000, 0.1),
 }
 ORACLE, SPIEL, MACHINE = "the plain-Python oracle", "OpenSpiel", "machine"
 FEWEST_GAMES, PROBE_GAMES, OTHERS_SECONDS = 2, 2_500, 2.0
@@ -132,7 +132,7 @@ def spread(ratios, form=".2f"):
     return f"{median(ratios):{form}} ({min(ratios):{form}} to {max(ratios):{form}})"
 
 
-def main(yardstick: YardstickOption = None, passes: int = 5):
+def main(yardstick: YardstickOption = None, passes: int = 7):
     rates, shares = measure(yardstick and Yardstick(yardstick), passes)
     results = Results("Case", "Games a second", "Ratio (range)", "To")
 
