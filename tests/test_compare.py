@@ -10,6 +10,7 @@ from mtsim.analysis.intervals import Sums
 from mtsim.analysis.pairs import PairedTest
 from mtsim.analysis.sequential import bounded_mean, is_surely_above, unbounded_mean
 from mtsim.cli import app
+from mtsim.cli.experiments import _pairing
 
 
 def compare(a, b, against="greedy", **options):
@@ -165,6 +166,13 @@ def test_the_command_gives_the_same_answer_with_two_workers(cli):
     printed = json.loads(cli(*words, "--jobs", 2, "--format", "json").stdout)
     assert printed == [compare("greedy", "random", set={"rounds": 2})]
     assert "greedy wins more often than random" in cli(*words, "--jobs", 1).stdout
+
+
+@pytest.mark.parametrize(("low", "is_claimed"), [(-30.0, False), (0.0, False), (1.0, True)])
+def test_a_saving_is_claimed_only_if_its_interval_is_above_zero(low, is_claimed):
+    sentence = _pairing({"games_saved": 20.0, "games_saved_low": low, "games_saved_high": 70.0})
+    assert ("saved each of them 20" in sentence) == is_claimed
+    assert f"({low:.0f} to 70)" in sentence
 
 
 @pytest.mark.parametrize(("against", "is_warned"), [("planner", True), ("greedy", False)])

@@ -111,16 +111,20 @@ def _outclassed(row: Row) -> list[str]:
     ]
 
 
+def _pairing(row: Row) -> str:
+    if row["games_saved"] is None:
+        return "Every pair gave the same difference, so what pairing saved cannot be measured."
+    saved = with_interval("games_saved", ",.0f")(row)
+    if row["games_saved_low"] is None or row["games_saved_low"] <= 0:
+        return f"Sharing deals made no clear saving in games: {saved}."
+    return f"Sharing deals saved each of them {saved} games."
+
+
 def _details(row: Row) -> str:
     rates = [with_interval(f"{side}_win_rate", ".1%")(row) for side in "ab"]
-    if row["games_saved"] is None:
-        pairing = "Every pair gave the same difference, so what pairing saved cannot be measured."
-    else:
-        saved = with_interval("games_saved", ",.0f")(row)
-        pairing = f"Sharing deals saved each of them {saved} games."
     return (
-        f"A won {rates[0]} and B {rates[1]}. {pairing} A low score is good. Brackets hold 95% "
-        "intervals, and those for wins and scores allow for stopping early."
+        f"A won {rates[0]} and B {rates[1]}. {_pairing(row)} A low score is good. Brackets hold "
+        "95% intervals, and those for wins and scores allow for stopping early."
     )
 
 

@@ -34,7 +34,6 @@ class Layout:
     open_double: int = NONE
     seat: int = 0
     direction: int = 1
-    round: int = 1
 
     def named_tiles(self) -> list[int]:
         on_trains = [link.tile for train in self.trains.values() for link in train]
@@ -58,7 +57,7 @@ def _take(state: State, tile: int) -> int:
 
 def arrange(state: State, layout: Layout) -> None:
     check_supply(layout.named_tiles(), state.rules.box[: state.rules.box_size])
-    state.round = layout.round
+    state.round = 1
     clear_table(state)
     set_engine(state, layout.engine)
     for tile in (tile_with(layout.engine, layout.engine), *layout.out_of_play):

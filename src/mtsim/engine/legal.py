@@ -159,7 +159,7 @@ def _add_words(state: State, hand: Hand, trains: int, count: int) -> int:
 def list_moves(state: State) -> int:
     """Fill `state.moves`, and return how many there are: always at least one."""
     hand, trains = state.hands[state.seat], usable_trains(state)
-    # A short cut, as a double is open for about a third of all turns.
+    # A short cut, as an open double leaves just one train to look at.
     covering = state.open_double != NONE and trains != 0
     numbered = count = _add_covers(state, hand) if covering else _add_numbered(state, hand, trains)
     if hand.fits[WORD_ROW] & (WILD_SLOT | _EVERY_SLOT * words_allowed(state)):

@@ -1,14 +1,20 @@
 """Saying in a few words why a strategy does not compile, and where."""
 
+import difflib
 import linecache
 import re
 import traceback
 from types import CodeType
 
+from mtsim.strategy.move import Move
+from mtsim.strategy.rng import Rng
+from mtsim.strategy.view import View
+
 TEXT_COMPARISON = "a tile or kind is compared with text; use tile(12, 5), Word.WILD or Kind.PLACE"
 UNSTABLE_SORT = "list.sort(key=) would order ties differently here; use sorted(..., key=)"
 
 _LONGEST_REASON = 160
+_OWNERS = {owner.__name__: owner for owner in (View, Move, Rng)}
 # Numba's words, and ours. The first that matches is used.
 _REASONS = (
     (r"Unknown attribute 'history' of type View", "view.history is not in compiled strategies"),
@@ -73,6 +79,15 @@ def _line(code: CodeType, error: Exception, message: str) -> int:
 def _reason(message: str) -> str:
     for pattern, reason in _REASONS:
         if match := re.search(pattern, message):
-            return match.expand(reason)[:_LONGEST_REASON]
+            return match.expand(reason)[:_LONGEST_REASON] + _nearest_name(message)
     lines = [line.strip() for line in message.splitlines() if not line.startswith("Failed in")]
     return next(filter(None, lines), "")[:_LONGEST_REASON]
+
+
+def _nearest_name(message: str) -> str:
+    match = re.search(r"Unknown attribute '(\w+)' of type (\w+)", message)
+    if not match or match[2] not in _OWNERS:
+        return ""
+    names = [name for name in dir(_OWNERS[match[2]]) if not name.startswith("_")]
+    nearest = difflib.get_close_matches(match[1], names, n=1)
+    return f"; did you mean '{nearest[0]}'?" if nearest and nearest != [match[1]] else ""
