@@ -23,7 +23,7 @@ class Link(NamedTuple):
 
 @dataclass
 class Layout:
-    """A position at the start of an ordinary turn. Tiles not named here stay in the boneyard."""
+    """A position as seat 0 starts an ordinary turn. Tiles not named here stay in the boneyard."""
 
     hands: Sequence[Sequence[int]]
     engine: int
@@ -32,7 +32,6 @@ class Layout:
     markers: Sequence[int] = ()
     skips: Sequence[int] = ()  # a seat, once for each Skip on its train
     open_double: int = NONE
-    seat: int = 0
     direction: int = 1
 
     def named_tiles(self) -> list[int]:
@@ -74,7 +73,7 @@ def arrange(state: State, layout: Layout) -> None:
         state.skips[seat] += 1
         state.skipping |= 1 << seat
     state.marked = sum({1 << seat for seat in layout.markers})
-    state.open_double, state.seat = layout.open_double, layout.seat
+    state.open_double, state.seat = layout.open_double, 0
     state.direction, state.turn = layout.direction, 1
 
 

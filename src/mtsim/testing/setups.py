@@ -76,7 +76,7 @@ def _check(layout: Layout) -> None:
         read_whole("A seat", seat, 0, len(layout.hands) - 1)
     if not all(layout.hands):
         raise InputError("Every hand needs a tile: with an empty one the round would be over.")
-    if layout.seat in layout.skips:
+    if 0 in layout.skips:
         raise InputError("Seat 0 is to move, so no Skip can lie on its train.")
     links = layout.trains.get(layout.open_double)
     if layout.open_double != NONE and not (links and links[-1].near == links[-1].far):
