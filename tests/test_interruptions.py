@@ -160,6 +160,30 @@ def test_ctrl_c_while_compiling_writes_nothing(start, here, tmp_path_factory):
     assert not list(here.iterdir())
 
 
+# LLVM has just freed a linked module, and its Python wrapper is about to be told.
+CTRL_C_IN_THE_LINKER = """
+import signal, sys
+from llvmlite.binding import ModuleRef
+from mtsim.cli import main
+
+def detach(module):
+    if sys._getframe(1).f_code.co_name == "link_modules":
+        del ModuleRef.detach
+        signal.raise_signal(signal.SIGINT)
+    super(ModuleRef, module).detach()
+
+ModuleRef.detach = detach
+main()
+"""
+
+
+def test_ctrl_c_inside_llvm_is_no_crash(start, here, tmp_path_factory):
+    cache = str(tmp_path_factory.mktemp("cache"))
+    running = start(*RUN, program=("-c", CTRL_C_IN_THE_LINKER), MTSIM_CACHE=cache)
+    assert running.finish(60) == 130
+    assert not list(here.iterdir())
+
+
 @pytest.mark.parametrize(
     "top_level",
     [

@@ -10,6 +10,8 @@ import socket
 import sys
 import threading
 import time
+import traceback
+from types import FrameType
 from typing import Any
 
 INTERRUPTED = 130
@@ -25,6 +27,16 @@ def _signal_main_thread() -> None:
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
     else:
         signal.raise_signal(signal.SIGINT)
+
+
+def _signal_again_soon() -> None:
+    threading.Timer(_RETRY_SECONDS, _signal_main_thread).start()
+
+
+def _is_inside_llvm(frame: FrameType | None) -> bool:
+    """llvmlite notes what C has freed only afterwards. An exception in between frees it twice."""
+    modules = (each.f_globals.get("__name__") for each, _ in traceback.walk_stack(frame))
+    return any(str(name).startswith("llvmlite.binding") for name in modules)
 
 
 class Interrupts:
@@ -44,14 +56,18 @@ class Interrupts:
     def happened(self) -> bool:
         return self._raised.is_set()
 
-    def _raise_once(self, *signal_and_frame: object) -> None:
-        if not self.happened:  # a second would break off the tidying up
+    def _raise_once(self, number: int, frame: FrameType | None) -> None:
+        if self.happened:  # a second would break off the tidying up
+            return
+        if _is_inside_llvm(frame):
+            _signal_again_soon()
+        else:
             self._raised.set()
             raise KeyboardInterrupt
 
     def _raise_again(self, unraisable: Any) -> None:
         if isinstance(unraisable.exc_value, KeyboardInterrupt):
-            threading.Timer(_RETRY_SECONDS, _signal_main_thread).start()
+            _signal_again_soon()
             self._raised.clear()
         elif not self.happened:  # objects that were left half made complain as they go
             sys.__unraisablehook__(unraisable)
