@@ -128,14 +128,6 @@ def test_search_repeats_its_games_exactly():
     assert play(setup, 2) == play(setup, 2)
 
 
-def test_new_weights_for_search_count_as_new_code(monkeypatch):
-    before, read = Builtin("search").digest, Path.read_bytes
-    monkeypatch.setattr(
-        Path, "read_bytes", lambda path: read(path) + b"!" * (path.suffix == ".npz")
-    )
-    assert Builtin("search").digest != before
-
-
 def test_the_trainer_recovers_a_planted_preference():
     path = Path(__file__).parents[1] / "tools" / "train_hunch.py"
     spec = importlib.util.spec_from_file_location("train_hunch", path)
@@ -147,28 +139,6 @@ def test_the_trainer_recovers_a_planted_preference():
     best_possible = (rows[..., 1].max(axis=1) - rows[:, 0, 1]).mean()
     assert best_possible > 0
     assert trainer.gain_over_planner(weights, rows)[0] == pytest.approx(best_possible)
-
-
-def longest(hand, end):
-    """The length and points of the best chain, by trying every one."""
-    best = (0, 0)
-    for first in (each for each in hand if mtsim.fits(each, end)):
-        points = high_end(first) + low_end(first)
-        length, rest = longest(hand - {first}, points - end)
-        best = max(best, (length + 1, rest + points))
-    return best
-
-
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(st.sets(st.sampled_from(numbered_tiles(6)), min_size=1, max_size=9), st.integers(0, 6))
-def test_the_best_chain_is_the_best(hand, end):
-    view = position([" ".join(map(str, hand)), "9-9"], {}).view()
-    chain = view.best_chain(end)
-    assert (len(chain), sum(map(view.points, chain))) == longest(hand, end)
-    assert view.chain_length(end, min(hand)) == longest(hand - {min(hand)}, end)[0]
-    for link in chain:
-        assert mtsim.fits(link, end)
-        end = high_end(link) + low_end(link) - end
 
 
 @pytest.mark.parametrize("odd", [{"doubt": 0}, {"width": 0}, {"rollouts": -1}, {"caution": -1}])

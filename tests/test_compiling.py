@@ -136,6 +136,7 @@ MISTAKES = [
     (mistake("return len(view.history)"), "view.history is not in compiled"),
     (mistake("return weigh(move)"), "'weigh' is not defined"),
     (mistake("return np.argmin(view.scores)"), "np.array(view.scores)"),
+    (mistake("return np.ones(2) @ np.ones(2, np.float32)"), "@ needs two float arrays of one"),
     (mistake("[1, 2].sort(key=lambda n: -n)"), "use sorted"),
     ("def weigh(move):\n    return move.pips  # here\n" + compiled("return weigh(move)"), "'pips'"),
     (compiled("return 'high'").replace("move):", "move):  # here"), "must return a number"),

@@ -104,7 +104,7 @@ def test_the_probe_reads_every_name():
         *" ".join(SWITCHES).replace(".", " ").split(),
     }
     public = {name for name in names if not name.startswith("_")}
-    assert public - Fingerprint(Everything).names == {"history"}
+    assert public - Fingerprint(Everything).view_names == {"history"}
 
 
 @pytest.mark.parametrize("table", TABLES)

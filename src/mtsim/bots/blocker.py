@@ -1,5 +1,6 @@
 from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View
 
+VERSION = 1
 _LAST_RESORT = -1e6
 
 

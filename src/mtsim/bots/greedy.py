@@ -1,5 +1,7 @@
 from mtsim import CompiledStrategy, Kind, Move, View
 
+VERSION = 1
+
 
 class Greedy(CompiledStrategy):
     """Plays a tile worth the most points, ties at random, and passes only when it must."""

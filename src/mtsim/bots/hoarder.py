@@ -1,5 +1,6 @@
 from mtsim import NONE, CompiledStrategy, Kind, Move, View, is_word
 
+VERSION = 1
 _LAST_RESORT = -1e6
 _KEEP, _STRIKE = -100.0, 100.0  # beyond what any numbered tile scores
 

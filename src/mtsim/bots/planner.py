@@ -1,5 +1,6 @@
 from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View, Word
 
+VERSION = 2
 _NEVER = -1e6
 
 

@@ -2,6 +2,8 @@ from collections.abc import Sequence
 
 from mtsim import CompiledStrategy, Move, View
 
+VERSION = 1
+
 
 class Random(CompiledStrategy):
     """Picks uniformly among the legal moves."""

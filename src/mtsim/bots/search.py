@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from mtsim import CompiledStrategy, Move, View
 from mtsim.bots._hunch import hunch
 
+VERSION = 2
 Numbers = NDArray[np.float64]
 
 _BATCH = 8  # guesses at the hidden tiles between looks at the race

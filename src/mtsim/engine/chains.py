@@ -1,19 +1,20 @@
 """The best chain in a hand: the longest, and of those the heaviest.
 
-This is the longest-trail problem, which has no fast exact method, so the search is depth first
-and stops after a fixed number of steps.
+A hand is a graph, with a point for each number and an edge for each tile, and a chain is a trail.
+With few cycles there are few trails, and all are tried. With more, engine.trimming finds it.
 """
 
 from mtsim.engine.hands import tile_with
 from mtsim.engine.sight import check_pip
-from mtsim.engine.state import State, Trail, state_at
-from mtsim.native.entries import Entry
-from mtsim.native.kernels import kernel, lowest_bit
-from mtsim.native.structs import copy_into
+from mtsim.engine.state import PIPS, State, Trail, state_at
+from mtsim.engine.trimming import WORTH_OF_A_TILE, joined_to, trim_to_a_chain
+from mtsim.native.entries import Entry, call_address
+from mtsim.native.kernels import count_bits, kernel, lowest_bit
+from mtsim.native.structs import address_of, copy_into
 from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, MAX_PIP
 
-MAX_STEPS = 200  # more than the largest set has tiles, so that some chain always ends
-_WORTH_OF_A_TILE = 1 << 16  # more than any chain's points, so length comes first
+_FEW_CYCLES = 2
+_FEW_TILES = 9  # too few for counting the cycles to pay
 
 
 @kernel
@@ -30,15 +31,14 @@ def _note_best(trail: Trail, depth: int, near: int, far: int) -> None:
 
 
 @kernel
-def _search(state: State, trail: Trail, near: int) -> int:
-    """Leave the best chain's numbers in `trail.best`, and return its length."""
+def _try_every_chain(state: State, trail: Trail, near: int) -> int:
     untried = _onward(trail.fits[near], near)
-    depth = steps = worth = best = 0
-    while steps < MAX_STEPS:
+    depth = worth = best = 0
+    while untried or depth:
         if untried:
             far = lowest_bit(untried)
             untried &= untried - 1
-            reached = worth + _WORTH_OF_A_TILE + state.rules.points[tile_with(near, far)]
+            reached = worth + WORTH_OF_A_TILE + state.rules.points[tile_with(near, far)]
             rest = trail.fits[far] & ~(1 << near)
             if rest:
                 trail.pips[depth], trail.untried[depth], trail.worth[depth] = near, untried, worth
@@ -46,19 +46,35 @@ def _search(state: State, trail: Trail, near: int) -> int:
                 trail.fits[far] = rest
                 near, untried, worth = far, _onward(rest, far), reached
                 depth += 1
-                steps += 1
             elif reached > best:
                 best = reached
                 _note_best(trail, depth, near, far)
-        elif depth:
+        else:
             depth -= 1
             far, near = near, trail.pips[depth]
             untried, worth = trail.untried[depth], trail.worth[depth]
             trail.fits[near] |= 1 << far
             trail.fits[far] |= 1 << near
-        else:
-            break
-    return best // _WORTH_OF_A_TILE
+    return best // WORTH_OF_A_TILE
+
+
+@kernel
+def _cycles(trail: Trail, end: int) -> int:
+    """Among the tiles that a chain from `end` could reach, doubles aside."""
+    pips, tile_ends = joined_to(trail, end, 0), 0
+    for pip in range(PIPS):
+        tile_ends += count_bits(trail.fits[pip] & ~(1 << pip)) * (pips >> pip & 1)
+    return tile_ends // 2 - count_bits(pips) + 1
+
+
+@Entry
+def find_best_chain(address: int, end: int) -> int:
+    """Leave in `trail.best` the numbers along the best chain of `trail.fits`. Gives its length."""
+    state = state_at(address)
+    trail = state.trail
+    if state.hands[state.seat].size <= _FEW_TILES or _cycles(trail, end) <= _FEW_CYCLES:
+        return _try_every_chain(state, trail, end)
+    return trim_to_a_chain(state, end)
 
 
 @kernel
@@ -73,7 +89,7 @@ def chain_length(state: State, end: int, without: int) -> int:
         high, low = without >> END_BITS, without & END_MASK
         trail.fits[high] &= ~(1 << low)
         trail.fits[low] &= ~(1 << high)
-    return _search(state, trail, end)
+    return call_address(state.chain_entry, address_of(state), end)
 
 
 @kernel
@@ -86,7 +102,7 @@ def list_best_chain(state: State, end: int, without: int, out: list[int], start:
 
 
 @Entry
-def find_best_chain(address: int, end: int) -> int:
+def list_chain(address: int, end: int) -> int:
     """For Python: `spare_tiles` holds the tile to do without, and afterwards the chain."""
     state = state_at(address)
     return list_best_chain(state, end, state.spare_tiles[0], state.spare_tiles, 0)

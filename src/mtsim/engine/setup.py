@@ -3,17 +3,26 @@
 import functools
 
 from mtsim.engine.batch import play_batch
-from mtsim.engine.chains import find_best_chain
+from mtsim.engine.chains import find_best_chain, list_chain
 from mtsim.engine.loop import advance
 from mtsim.engine.sampling import guess_hidden_tiles
 from mtsim.engine.snapshots import take_snapshot
 from mtsim.engine.state import State, Switches
+from mtsim.engine.trimming import mend_a_number
 from mtsim.rules.ruleset import Rules, tile_points, tile_set, tiles_each, turn_limit
 from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import WORD_NAMES, Word
 from mtsim.terminal import notify
 
-_ENTRIES = (advance, play_batch, take_snapshot, find_best_chain, guess_hidden_tiles)
+_ENTRIES = (
+    advance,
+    play_batch,
+    take_snapshot,
+    guess_hidden_tiles,
+    find_best_chain,
+    mend_a_number,
+    list_chain,
+)
 
 
 def compile_engine() -> None:
@@ -29,6 +38,7 @@ def connect(state: State) -> State:
     compile_engine()
     state.advance_entry = advance.address
     state.guess_entry = guess_hidden_tiles.address
+    state.chain_entry, state.trim_entry = find_best_chain.address, mend_a_number.address
     return state
 
 

@@ -191,6 +191,13 @@ class Trail(Struct):
     untried: Annotated[list[int], c_uint32 * MAX_TILES]
     worth: Annotated[list[int], c_int32 * MAX_TILES]
     best: Annotated[list[int], c_uint8 * MAX_TILES]
+    # For a large hand; see engine.trimming.
+    first: int
+    doubles: int  # a bit for each number
+    lost: int
+    least_lost: int
+    droppable: Annotated[list[int], c_uint32 * HAND_ROWS]
+    kept: Annotated[list[int], c_uint32 * HAND_ROWS]
 
 
 @struct
@@ -201,6 +208,8 @@ class State(Table):
     # Addresses, through which a compiled strategy runs the engine without compiling it again.
     advance_entry: int
     guess_entry: int
+    chain_entry: int
+    trim_entry: int
     # For the parent process, which reads them if this one dies.
     lineup: int
     hooked_seat: int  # one more than the seat whose hook is running, or 0

@@ -11,9 +11,12 @@ import os
 import pickle
 import sys
 import tempfile
+import time
+import uuid
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
 import numpy as np
 import platformdirs
@@ -24,20 +27,18 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-_COMPILED_PACKAGES = ("native", "rules", "engine", "strategy")
+_BUILD_DIGITS = 16
+_UNUSED_SECONDS = 30 * 24 * 60 * 60
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 @functools.cache
 def _build_key() -> str:
-    """A digest of everything, a strategy apart, that machine code depends on."""
+    """A digest of everything but source that machine code depends on."""
     machine = cpu_target.target_context.codegen().magic_tuple()
-    versions = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, machine)
-    digest = hashlib.sha256(repr(versions).encode())
-    for package in _COMPILED_PACKAGES:
-        for path in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    versions = [sys.version, *(each.__version__ for each in (numba, llvmlite, np))]
+    build = repr((versions, numba.config.BOUNDSCHECK, machine))
+    return hashlib.sha256(build.encode()).hexdigest()[:_BUILD_DIGITS]
 
 
 @functools.cache
@@ -59,6 +60,18 @@ def _fallback_folder() -> Path:
     _temporary.append(tempfile.TemporaryDirectory(prefix="mtsim-", ignore_cleanup_errors=True))
     os.environ["MTSIM_CACHE"] = _temporary[-1].name  # so that workers share it
     return Path(_temporary[-1].name) / _build_key()
+
+
+@functools.cache
+def _prune() -> None:
+    """Remove the code that nothing has used for a month, of this build or another."""
+    for build in cache_folder().parent.glob("[0-9a-f]" * _BUILD_DIGITS):
+        with contextlib.suppress(OSError):
+            for path in build.glob("*.bin"):
+                if path.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                    path.unlink()
+            if build != cache_folder():
+                build.rmdir()  # which fails unless it is empty
 
 
 def _links_late(library: Any) -> bool:
@@ -85,6 +98,8 @@ class DiskCache(NullCache):
         data = self.read()
         if data is None:
             return None
+        with contextlib.suppress(OSError):
+            os.utime(self.path)  # so that it is not pruned
         rtsys.initialize(context)
         return CompileResult._rebuild(context, *pickle.loads(data))
 
@@ -92,8 +107,9 @@ class DiskCache(NullCache):
         if result.library.has_dynamic_globals or result.lifted or _links_late(result.library):
             return  # it holds addresses that are good only in this process
         data = dumps(result._reduce())
-        draft = self.path.with_suffix(f".{os.getpid()}")
+        draft = self.path.with_suffix(f".{uuid.uuid4().hex}.bin")
         with contextlib.suppress(OSError):
             self.path.parent.mkdir(exist_ok=True)
             draft.write_bytes(hashlib.sha256(data).digest() + data)
             draft.replace(self.path)
+            _prune()

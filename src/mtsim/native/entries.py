@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 
 from mtsim.native.cache import DiskCache
 from mtsim.native.kernels import KERNEL_OPTIONS, compiled_as
+from mtsim.native.sources import source_digest
 
 Door = Callable[[int, int], int]
 
@@ -29,7 +30,7 @@ class Entry:
 
     def __init__(self, function: Door, key: str = "", **options: Any) -> None:
         self._function = function
-        self._key = key or function.__name__
+        self._key = f"{key or function.__name__}-{source_digest([function.__module__])}"
         self._options = KERNEL_OPTIONS | options
 
     @property

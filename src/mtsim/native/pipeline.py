@@ -11,8 +11,9 @@ from typing import Any
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
-from numba.core.typed_passes import NativeLowering
+from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 
+from mtsim.native.arrays import LinkLargeArrays
 from mtsim.native.loops import PlainLoops
 
 
@@ -56,5 +57,6 @@ class KernelCompiler(Compiler):
             (_Lowering if step is NativeLowering else step, description)
             for step, description in pipeline.passes
         ]
+        pipeline.add_pass_after(LinkLargeArrays, NopythonTypeInference)
         pipeline.finalize()
         return [pipeline]

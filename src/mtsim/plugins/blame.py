@@ -7,7 +7,7 @@ from types import FrameType
 from mtsim.errors import MtsimError
 from mtsim.strategy.base import defines
 from mtsim.strategy.compiled.diagnostics import source_line
-from mtsim.strategy.fingerprint import is_own_module
+from mtsim.strategy.ownership import is_own_module
 
 Frames = Iterable[tuple[FrameType, int]]
 

@@ -4,27 +4,20 @@ Workers get the text, so they need no file, and an edit can never meet a stale m
 """
 
 import ast
-import builtins
-import contextlib
 import hashlib
-import importlib
-import importlib.abc
 import importlib.machinery
 import importlib.util
-import linecache
 import sys
-import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mtsim.errors import InputError
 
 MAX_SOURCE_BYTES = 20_000_000
-_PREFIX = "mtsim_plugin_"
+PREFIX = "mtsim_plugin_"
 
 
 class Source(NamedTuple):
@@ -33,42 +26,22 @@ class Source(NamedTuple):
     is_package: bool = False
 
 
-class ScriptReachedRun(BaseException):
-    """A script, loaded for its classes, has come to the line where it starts games of its own."""
-
-
-class _Loading(threading.local):
-    depth = 0
-
-
-_loading = _Loading()
-
-
 def digest_of(texts: list[str]) -> str:
     return hashlib.sha256(repr(texts).encode()).hexdigest()[:20]
-
-
-def stop_if_loading() -> None:
-    if _loading.depth:
-        raise ScriptReachedRun
 
 
 @dataclass(frozen=True)
 class Bundle:
     main: str
+    #: The folder in which its neighbours are.
+    root: Path
     sources: dict[str, Source]
     #: New for each bundle, so that each use of a plugin starts from fresh modules.
-    package: str = field(default_factory=lambda: _PREFIX + uuid.uuid4().hex[:12])
+    package: str = field(default_factory=lambda: PREFIX + uuid.uuid4().hex[:12])
 
     @property
     def digest(self) -> str:
         return digest_of(sorted(source.text for source in self.sources.values()))
-
-    def load(self) -> ModuleType:
-        if _finder not in sys.meta_path:
-            sys.meta_path.insert(0, _finder)
-        _finder.bundles[self.package] = self
-        return importlib.import_module(f"{self.package}.{self.main}")
 
 
 def read_source(path: Path) -> Source:
@@ -95,22 +68,19 @@ def parse(source: Source) -> ast.Module:
 
 
 def bundle_file(path: Path, module: str = "") -> Bundle:
-    """`module` is the file's dotted name, if it sits in a package.
-
-    A neighbour is a module in the file's folder or, failing that, in the working folder.
-    """
+    """`module` is the file's dotted name, if it sits in a package."""
     main = module or (path.stem if path.stem.isidentifier() else "plugin")
     root = path.absolute().parents[main.count(".") + (path.name == "__init__.py" and bool(module))]
-    sources, here = {main: read_source(path.absolute())}, Path.cwd()
+    sources = {main: read_source(path.absolute())}
     pending = [*_imported(main, sources[main]), main]
     while pending:
         name = pending.pop()
         if "." in name:
             pending.append(name.rpartition(".")[0])
-        if name not in sources and (found := _neighbour(root, name) or _neighbour(here, name)):
+        if name not in sources and (found := find_neighbour(root, name)):
             sources[name] = found
             pending += _imported(name, found)
-    return Bundle(main, sources)
+    return Bundle(main, root, sources)
 
 
 def _imported(name: str, source: Source) -> Iterator[str]:
@@ -125,65 +95,25 @@ def _imported(name: str, source: Source) -> Iterator[str]:
             yield from (".".join([*base, alias.name]) for alias in node.names)
 
 
-def _neighbour(root: Path, name: str) -> Source | None:
+def may_be_neighbour(name: str) -> bool:
     top = name.partition(".")[0]
-    if top in sys.stdlib_module_names or top == "mtsim":
+    return top not in sys.stdlib_module_names and top != "mtsim"
+
+
+def find_neighbour(root: Path, name: str) -> Source | None:
+    """A module in the plugin's folder or, failing that, in the working folder."""
+    if not may_be_neighbour(name):
         return None
+    return _module_in(root, name) or _module_in(Path.cwd(), name)
+
+
+def _module_in(root: Path, name: str) -> Source | None:
     place = root.joinpath(*name.split("."))
     for path in (place / "__init__.py", place.with_name(place.name + ".py")):
         if path.is_file():
             return read_source(path)
     # As in Python, a plain folder is a package only if no real one has its name.
-    spec = importlib.machinery.PathFinder.find_spec(top)
-    return Source(str(place), "", True) if place.is_dir() and not (spec and spec.origin) else None
-
-
-class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    def __init__(self) -> None:
-        self.bundles: dict[str, Bundle] = {}
-
-    def _source(self, fullname: str) -> Source | None:
-        package, _, name = fullname.partition(".")
-        if package not in self.bundles:
-            return None
-        return self.bundles[package].sources.get(name) if name else Source(package, "", True)
-
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> importlib.machinery.ModuleSpec | None:
-        source = self._source(fullname)
-        if source is None:
-            return None
-        return importlib.machinery.ModuleSpec(fullname, self, is_package=source.is_package)
-
-    def exec_module(self, module: ModuleType) -> None:
-        source, bundle = self._source(module.__name__), self.bundles[module.__name__.split(".")[0]]
-        assert source is not None
-        lines = source.text.splitlines(keepends=True)
-        linecache.cache[source.path] = (len(source.text), None, lines, source.path)
-        own_builtins = vars(builtins) | {"__import__": _importer(bundle)}
-        vars(module).update(__file__=source.path, __builtins__=own_builtins)
-        _loading.depth += 1
-        try:
-            with contextlib.suppress(ScriptReachedRun):
-                exec(compile(source.text, source.path, "exec", dont_inherit=True), vars(module))
-        finally:
-            _loading.depth -= 1
-
-
-def _importer(bundle: Bundle) -> Any:
-    """`import`, with the bundle's own modules first."""
-
-    def bundled_import(
-        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-    ) -> ModuleType:
-        top = name.partition(".")[0]
-        if level or top not in bundle.sources or top in (*sys.stdlib_module_names, "mtsim"):
-            return builtins.__import__(name, globals, locals, fromlist, level)
-        module = builtins.__import__(f"{bundle.package}.{name}", globals, locals, fromlist)
-        return module if fromlist else sys.modules[f"{bundle.package}.{top}"]
-
-    return bundled_import
-
-
-_finder = _Finder()
+    if not place.is_dir():
+        return None
+    spec = importlib.machinery.PathFinder.find_spec(name.partition(".")[0])
+    return None if spec and spec.origin else Source(str(place), "", True)

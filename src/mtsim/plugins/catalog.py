@@ -60,6 +60,15 @@ def known_names() -> list[str]:
     return list(local_files() | entry_points() | builtin_files())
 
 
+def local_strategy_files() -> dict[str, Path]:
+    """Without the helper modules that lie beside them."""
+    return {name: path for name, path in local_files().items() if any(_read(name, path, ""))}
+
+
+def strategy_names() -> list[str]:
+    return list(local_strategy_files() | entry_points() | builtin_files())
+
+
 def list_strategies() -> list[Listing]:
     """In the order in which a name is looked up."""
     rows = [row for name, path in local_files().items() for row in _read(name, path, str(path))]

@@ -13,16 +13,19 @@ from typing import Any
 from mtsim.errors import InputError, suggest
 from mtsim.messages import as_text
 from mtsim.plugins import catalog
-from mtsim.plugins.bundles import bundle_file, stop_if_loading
+from mtsim.plugins.bundles import bundle_file
+from mtsim.plugins.identity import identify
+from mtsim.plugins.importing import stop_if_loading
 from mtsim.plugins.instances import parameters_of
 from mtsim.plugins.naming import parse_name, split_class
 from mtsim.plugins.origins import Builtin, File, InMemory, Origin, guarded_import, pick_class
+from mtsim.plugins.reads import Reads, listening
 from mtsim.rules.limits import MAX_ENTRANTS, MAX_LABEL, POOLED
 from mtsim.strategy.base import BaseStrategy, is_playable
 from mtsim.strategy.contenders import Contender
-from mtsim.strategy.fingerprint import is_installed
-from mtsim.strategy.parameters import Parameter, read_parameters
-from mtsim.terminal import notify, printable, stdout_to_stderr
+from mtsim.strategy.ownership import file_digest, is_installed, module_file
+from mtsim.strategy.parameters import Parameter, defaults_of, parameter_types, read_parameters
+from mtsim.terminal import notify, printable
 
 StrategyLike = str | os.PathLike[str] | type[BaseStrategy] | BaseStrategy
 
@@ -35,6 +38,10 @@ class Entrant:
     parameters: dict[str, Parameter]
     origin: Origin
     code: str
+    #: See plugins.identity.
+    needs: dict[str, str]
+    #: Each file that it is known to read, and its digest.
+    files: dict[str, str]
     has_own_label: bool = False
     #: False runs a CompiledStrategy as Python.
     may_compile: bool = True
@@ -58,11 +65,25 @@ class Entrant:
 
     def with_parameters(self, given: Mapping[str, object]) -> "Entrant":
         changed = self.parameters | read_parameters(self.origin.load(), given)
-        return dataclasses.replace(self, parameters=changed)
+        files = _named_files(self.origin.load(), changed) | self.files
+        return dataclasses.replace(self, parameters=changed, files=files)
 
     def is_same_as(self, other: "Entrant") -> bool:
-        names = [entrant.origin.load().__qualname__ for entrant in (self, other)]
-        return (self.code, self.parameters, names[0]) == (other.code, other.parameters, names[1])
+        """Two files with one text may still differ, in what lies beside them."""
+        return self._essence == other._essence
+
+    @property
+    def _essence(self) -> tuple[object, ...]:
+        cls = self.origin.load()
+        place = Path(module_file(cls.__module__)).resolve()
+        return self.code, self.parameters, cls.__qualname__, place
+
+
+def _named_files(cls: type, parameters: Mapping[str, Parameter]) -> dict[str, str]:
+    """A text parameter that names a file is taken for an input, whoever opens it."""
+    values = defaults_of(cls) | dict(parameters)
+    texts = [str(values.get(name)) for name, kind in parameter_types(cls).items() if kind is str]
+    return {text: file_digest(text) for text in texts if os.path.isfile(text)}  # noqa: PTH113 (never raises)
 
 
 def _with_settings(name: str, parameters: Mapping[str, Parameter]) -> str:
@@ -111,21 +132,24 @@ def resolve(strategy: Any) -> Entrant:
     stop_if_loading()
     label: str | None = None
     settings: Mapping[str, object] = {}
-    with stdout_to_stderr():
-        if isinstance(strategy, str | os.PathLike):
-            label, target, settings = parse_name(os.fspath(strategy))
-            origin, target = _find(target)
-        else:
-            cls = type(strategy) if isinstance(strategy, BaseStrategy) else strategy
-            origin, target = _in_memory(cls)
-            if isinstance(origin, InMemory):
-                origin.is_callers = True
-            settings = {} if cls is strategy else parameters_of(strategy)
+    reads = Reads()
+    if isinstance(strategy, str | os.PathLike):
+        label, target, settings = parse_name(os.fspath(strategy))
+        origin, target = _find(target, reads)
+    else:
+        cls = type(strategy) if isinstance(strategy, BaseStrategy) else strategy
+        origin, target = _in_memory(cls)
+        if isinstance(origin, InMemory):
+            origin.is_callers = True
+        settings = {} if cls is strategy else parameters_of(strategy)
+    with listening(reads if isinstance(origin, File) else None):
         loaded = origin.load()
     parameters = read_parameters(loaded, settings)
     default = _with_settings(_default_label(target) or loaded.__name__, parameters)
     chosen = _checked_label(default if label is None else label.strip(), label is not None)
-    return Entrant(chosen, target, parameters, origin, origin.digest, label is not None)
+    needs, files = identify(loaded).needs, _named_files(loaded, parameters) | reads.digests()
+    code = origin.digest
+    return Entrant(chosen, target, parameters, origin, code, needs, files, label is not None)
 
 
 def _checked_label(label: str, is_given: bool) -> str:
@@ -172,13 +196,13 @@ def _builtin(name: str) -> tuple[Origin, str]:
     return Builtin(name), f"builtin:{name}" if is_hidden else name
 
 
-def _find(target: str) -> tuple[Origin, str]:
+def _find(target: str, reads: Reads) -> tuple[Origin, str]:
     place, name = split_class(target)
     if place == "builtin":
         return _builtin(name)
     if place.endswith(".py"):
         if not os.path.isfile(place):  # noqa: PTH113 (never raises)
-            nearby = map(str, catalog.local_files().values())
+            nearby = map(str, catalog.local_strategy_files().values())
             raise InputError(
                 f"There is no file {place}. {suggest(place, [*nearby, *catalog.builtin_files()])}"
             )
@@ -187,13 +211,13 @@ def _find(target: str) -> tuple[Origin, str]:
         _say_what_is_hidden(place, str(path), place in catalog.entry_points())
         return File(bundle_file(path), name, str(path)), f"{path}:{name}" if name else str(path)
     if name:
-        return _from_module(place, name), target
+        return _from_module(place, name, reads), target
     if point := catalog.entry_points().get(place):
         _say_what_is_hidden(place, f"The entry point {point.value}", False)
-        return _from_module(point.module, point.attr or ""), target
+        return _from_module(point.module, point.attr or "", reads), target
     if place in catalog.builtin_files():
         return _builtin(place)
-    raise InputError(f"Unknown strategy '{target}'. {suggest(target, catalog.known_names())}")
+    raise InputError(f"Unknown strategy '{target}'. {suggest(target, catalog.strategy_names())}")
 
 
 def _say_what_is_hidden(name: str, winner: str, hides_entry_point: bool) -> None:
@@ -203,12 +227,13 @@ def _say_what_is_hidden(name: str, winner: str, hides_entry_point: bool) -> None
         notify(f"{winner} hides the built-in '{name}'. For the built-in, write builtin:{name}.")
 
 
-def _from_module(module: str, name: str) -> Origin:
+def _from_module(module: str, name: str, reads: Reads) -> Origin:
     """A module that is being worked on is read as a file, so that its edits always show."""
     path = _module_file(module)
     if path and not module.startswith("mtsim.") and not is_installed(str(path)):
         return File(bundle_file(path, module), name, module)
-    loaded = guarded_import(module, lambda: importlib.import_module(module))
+    with listening(reads):
+        loaded = guarded_import(module, lambda: importlib.import_module(module))
     return _in_memory(pick_class(loaded, name, module))[0]
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import importlib
-import inspect
+import os
 import pickle
 import re
 import sys
@@ -17,8 +17,10 @@ import cloudpickle
 
 from mtsim.errors import InputError, suggest
 from mtsim.plugins.blame import describe, own_line
-from mtsim.plugins.bundles import Bundle, digest_of
-from mtsim.strategy.base import BaseStrategy, is_playable, playout_of
+from mtsim.plugins.bundles import Bundle
+from mtsim.plugins.identity import identify, version_of
+from mtsim.plugins.importing import Home, home_of
+from mtsim.strategy.base import BaseStrategy, is_playable
 from mtsim.strategy.fingerprint import Fingerprint
 
 StrategyClass = type[BaseStrategy]
@@ -34,12 +36,16 @@ class Origin(Protocol):
 
 def guarded_import(what: str, load: Any) -> ModuleType:
     """Run a plugin's top level, and turn whatever goes wrong into a short message."""
+    here = Path.cwd()
     try:
         module: ModuleType = load()
     except (Exception, SystemExit) as error:
         place = own_line(traceback.walk_tb(error.__traceback__))
         message = f"Cannot load {what}: {describe(error)}"
         raise InputError(f"{message}\n  {place}" if place else message) from None
+    finally:
+        if Path.cwd() != here:
+            os.chdir(here)
     return module
 
 
@@ -68,23 +74,6 @@ def pick_class(module: ModuleType, name: str, what: str) -> StrategyClass:
     raise InputError(f"{what} defines {', '.join(own)}. Name one, as in {what}:{next(iter(own))}.")
 
 
-def _built_in_code(cls: StrategyClass) -> list[str]:
-    """The source and the weights of each built-in that it inherits, calls or rolls out with."""
-    found = Fingerprint(cls)
-    rolls_out_by_default = found.samples and not cls.playout
-    names = found.own_modules | ({playout_of(cls).__module__} if rolls_out_by_default else set())
-    modules = [sys.modules[name] for name in sorted(names) if name.startswith("mtsim.bots.")]
-    tables = [Path(inspect.getfile(module)).with_suffix(".npz") for module in modules]
-    weights = [path.read_bytes().hex() for path in tables if path.exists()]
-    return [*map(inspect.getsource, modules), *weights]
-
-
-def _with_built_ins(own_digest: str, cls: StrategyClass) -> str:
-    """A release that changes a built-in also changes the play of each plugin that runs on it."""
-    code = _built_in_code(cls)
-    return digest_of([own_digest, *code]) if code else own_digest
-
-
 @dataclass(frozen=True)
 class Builtin:
     name: str
@@ -94,7 +83,7 @@ class Builtin:
 
     @property
     def digest(self) -> str:
-        return digest_of(_built_in_code(self.load()))
+        return f"version {version_of(self.name)}"
 
 
 @dataclass(frozen=True)
@@ -103,12 +92,16 @@ class File:
     name: str
     shown: str
 
+    @property
+    def home(self) -> Home:
+        return home_of(self.bundle)
+
     def load(self) -> StrategyClass:
-        return pick_class(guarded_import(self.shown, self.bundle.load), self.name, self.shown)
+        return pick_class(guarded_import(self.shown, self.home.load), self.name, self.shown)
 
     @property
     def digest(self) -> str:
-        return _with_built_ins(self.bundle.digest, self.load())
+        return self.bundle.digest
 
 
 class InMemory:
@@ -127,7 +120,7 @@ class InMemory:
 
     @functools.cached_property
     def digest(self) -> str:
-        return _with_built_ins(Fingerprint(self.load()).digest, self.load())
+        return identify(self.load()).code
 
     @functools.cached_property
     def pickled(self) -> bytes:

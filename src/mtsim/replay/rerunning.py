@@ -7,7 +7,7 @@ from mtsim.rules.ruleset import RULES_VERSION
 from mtsim.store.layout import TABLES, Chunk
 from mtsim.store.reader import StoredRun
 from mtsim.tournament.pool import Pool
-from mtsim.tournament.records import changed_labels, is_builtin, restore_setup
+from mtsim.tournament.records import changes, is_builtin, restore_setup
 from mtsim.tournament.work import Storing
 
 
@@ -23,26 +23,23 @@ def play_again(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame,
             f"code of {', '.join(plugins)}. If you trust it, add --rerun."
         )
     setup = restore_setup(manifest, strict=False)
-    changes = [
-        f"Strategy '{label}' has changed since this run was stored."
-        for label in changed_labels(manifest, setup)
-    ] + changed_rules(stored)
+    changed = changes(manifest, setup) + changed_rules(stored)
     setup.prepare()
     with Pool(jobs=1) as pool:
         [(_, files)] = pool.play(Storing([setup], TABLES, "", None), [Chunk(game, game + 1)])
     for table in filter(stored.has, TABLES):
         if not pl.read_parquet(files[table]).equals(stored.one_game(table, game)):
-            cause = " ".join(changes) or "A strategy may use chance other than view.rng."
+            cause = " ".join(changed) or "A strategy may use chance other than view.rng."
             raise RunError(
                 f"Game {game} was played again, and does not match the stored scores. {cause} "
                 "A run stored with --log turns can always be replayed."
             )
-    doubt = ["Its moves may differ from those played then."] * bool(changes)
+    doubt = ["Its moves may differ from those played then."] if changed else []
     checked = "Played again from the seed; the scores match the stored ones."
-    return pl.read_parquet(files["turns"]), [checked, *changes, *doubt]
+    return pl.read_parquet(files["turns"]), [checked, *changed, *doubt]
 
 
 def changed_rules(stored: StoredRun) -> list[str]:
     version = stored.manifest.versions.get("rules")
     change = f"The run has rules version {version}, and this mtsim has {RULES_VERSION}."
-    return [change] * (version != RULES_VERSION)
+    return [] if version == RULES_VERSION else [change]

@@ -43,6 +43,8 @@ class EntrantRecord:
     target: str
     module: str
     name: str
+    files: dict[str, str] = field(default_factory=dict)
+    needs: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,7 @@ def damaged(path: Path, error: Exception) -> RunError:
 
 def _read_entrant(content: dict[str, Any]) -> EntrantRecord:
     for name, value in content.items():
-        if not isinstance(value, dict if name == "parameters" else str):
+        if not isinstance(value, dict if name in ("parameters", "files", "needs") else str):
             raise TypeError(f"an entrant's {name} is {value!r}")
     return EntrantRecord(**content)
 

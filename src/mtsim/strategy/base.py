@@ -1,15 +1,17 @@
 """The two kinds of strategy."""
 
-import importlib
 import math
 import reprlib
+import sys
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from mtsim.native.kernels import compiled_as, kernel
 from mtsim.strategy.move import Move
-from mtsim.strategy.parameters import read_parameters
+from mtsim.strategy.parameters import assign, read_parameters
 from mtsim.strategy.view import View
+
+DEFAULT_PLAYOUT = "planner"
 
 
 class BaseStrategy:
@@ -20,7 +22,7 @@ class BaseStrategy:
     playout: ClassVar[Any] = None
 
     def __init__(self, **parameters: object) -> None:
-        vars(self).update(read_parameters(type(self), parameters))
+        assign(self, read_parameters(type(self), parameters))
 
     def score(self, view: View, move: Move) -> float:
         """How good `move` is. The highest score is played, ties at random."""
@@ -45,7 +47,10 @@ class CompiledStrategy(BaseStrategy):
     """A strategy that is compiled into the engine's loop. Define `score`, or else `choose`."""
 
     def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"cannot set self.{name}: a CompiledStrategy is read-only")
+        # A dataclass's __init__ sets each of its fields, and nothing else may.
+        if sys._getframe(1).f_code is not getattr(type(self).__init__, "__code__", None):
+            raise AttributeError(f"cannot set self.{name}: a CompiledStrategy is read-only")
+        object.__setattr__(self, name, value)
 
 
 @compiled_as(lambda score: score * 1.0)
@@ -75,10 +80,6 @@ def defines(cls: type, method: str) -> bool:
     """Whether the class has that method from somewhere other than the base classes."""
     bases = (object, BaseStrategy, Strategy, CompiledStrategy)
     return any(method in vars(owner) for owner in cls.__mro__ if owner not in bases)
-
-
-def playout_of(cls: type[BaseStrategy]) -> Any:
-    return cls.playout or importlib.import_module("mtsim.bots.planner").Planner
 
 
 def is_playable(value: object) -> bool:

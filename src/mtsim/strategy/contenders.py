@@ -1,9 +1,14 @@
 """A strategy made ready to take a seat, compiled or not."""
 
+import dataclasses
 import functools
+import importlib
+import pickle
 import threading
 from collections.abc import Mapping
 from typing import Any
+
+import cloudpickle
 
 from mtsim.engine.setup import connect
 from mtsim.engine.state import Decider, State, state_at
@@ -11,17 +16,26 @@ from mtsim.errors import InputError
 from mtsim.native.entries import JIT_IS_ON, Entry
 from mtsim.rules.tiles import MAX_PLAYERS
 from mtsim.strategy.asking import Asker
-from mtsim.strategy.base import BaseStrategy, CompiledStrategy, defines, is_playable, playout_of
+from mtsim.strategy.base import (
+    DEFAULT_PLAYOUT,
+    BaseStrategy,
+    CompiledStrategy,
+    Strategy,
+    defines,
+    is_playable,
+)
 from mtsim.strategy.compiled.chooser import Chooser
 from mtsim.strategy.fingerprint import Fingerprint
-from mtsim.strategy.parameters import mutable_defaults, new_instance
+from mtsim.strategy.ownership import BUILT_INS
+from mtsim.strategy.parameters import Maker, parameter_types, required_names
 from mtsim.terminal import notify
 
 _HOOKS = ("on_round_start", "on_round_end")
 
 
 def _refuse_state(cls: type[CompiledStrategy]) -> None:
-    for name in ("__init__", *_HOOKS):
+    set_up = "__post_init__" if dataclasses.is_dataclass(cls) else "__init__"
+    for name in (set_up, *_HOOKS):
         if defines(cls, name):
             raise InputError(
                 f"{cls.__name__} defines {name}, but a CompiledStrategy keeps no state. Use "
@@ -36,8 +50,13 @@ class Contender:
         self, cls: type[BaseStrategy], parameters: Mapping[str, object], compiled: bool = True
     ) -> None:
         self.cls, self.parameters = cls, dict(parameters)
-        self._mutable = mutable_defaults(cls)
-        self._local = threading.local()
+        if lacking := [name for name in required_names(cls) if name not in parameters]:
+            raise InputError(
+                f"{cls.__name__}.{lacking[0]} has no default. Give it one or, if it is a float, "
+                f"int, bool or str, add its value to the strategy's name, as in ,{lacking[0]}=1."
+            )
+        self.new_instance = Maker(cls, parameters).new
+        self.sandbox = Sandbox(cls)
         self.has_hooks = any(defines(cls, name) for name in _HOOKS)
         self._chooser = None
         if issubclass(cls, CompiledStrategy):
@@ -49,20 +68,24 @@ class Contender:
     def is_compiled(self) -> bool:
         return self._chooser is not None
 
-    def new_instance(self) -> Any:
-        return new_instance(self.cls, self.parameters, self._mutable)
-
     def prepare(self) -> None:
         """Compile whatever the cache lacks, and say so, before workers race to do it."""
         if self._chooser and self._chooser.entry.needs_compiling:
-            notify(f"Compiling {self.cls.__name__}. This happens once, until its code changes.")
+            name = self.cls.__name__
+            notify(f"Compiling {name}.")
             self._chooser.compile()
+            for value in self._chooser.opaque:
+                notify(
+                    f"{name} is compiled anew by every process, as mtsim cannot tell whether the "
+                    f"{type(value).__name__} that it reads has changed."
+                )
         if self.samples:
-            self._playout.prepare()
+            self.sandbox.playout.prepare()
 
     @functools.cached_property
     def samples(self) -> bool:
-        return Fingerprint(self.cls).samples
+        """Whether the code may call `view.sample()`."""
+        return "sample" in Fingerprint(self.cls).view_names
 
     def decider(self) -> Decider:
         """What the engine calls; empty where Python must be asked."""
@@ -70,33 +93,50 @@ class Contender:
             return Decider()
         return self._chooser.decider(self.sandbox() if self.samples else None)
 
-    @functools.cached_property
-    def _playout(self) -> "Contender":
-        chosen = playout_of(self.cls)
-        cls = chosen if isinstance(chosen, type) else type(chosen)
-        if not (is_playable(cls) and issubclass(cls, CompiledStrategy)):
-            raise InputError(
-                f"{self.cls.__name__}.playout must be a CompiledStrategy, not {chosen!r}."
-            )
-        playout = Contender(cls, {} if chosen is cls else vars(chosen))
-        if playout.samples:
-            raise InputError(f"{self.cls.__name__}.playout must not itself call view.sample().")
-        return playout
-
-    def sandbox(self) -> State:
-        """A table with this strategy's `playout` in every seat."""
-        if not hasattr(self._local, "sandbox"):
-            self._playout.prepare()
-            sandbox = connect(State())
-            sandbox.deciders[:] = [self._playout._rollout_decider()] * MAX_PLAYERS
-            self._local.sandbox = sandbox
-        state: State = self._local.sandbox
-        return state
-
-    def _rollout_decider(self) -> Decider:
+    def rollout_decider(self) -> Decider:
         """A rollout cannot return to Python midway, so with the JIT off the engine calls in."""
         if self.is_compiled:
             return self.decider()
         strategy, asker = self.new_instance(), Asker()
         entry = Entry(lambda address, _: asker.choice(state_at(address), strategy, self.sandbox))
         return Decider(entry.address)
+
+
+class Sandbox:
+    """Call it for a table with a strategy's `playout` in every seat. Each thread has its own."""
+
+    def __init__(self, owner: type[BaseStrategy] = Strategy, pickled: bytes = b"") -> None:
+        self._name, self._chosen, self._pickled = owner.__name__, owner.playout, pickled
+        self._local = threading.local()
+
+    @functools.cached_property
+    def playout(self) -> Contender:
+        chosen = (pickle.loads(self._pickled) if self._pickled else self._chosen) or _planner()
+        cls = chosen if isinstance(chosen, type) else type(chosen)
+        if not (is_playable(cls) and issubclass(cls, CompiledStrategy)):
+            raise InputError(f"{self._name}.playout must be a CompiledStrategy, not {chosen!r}.")
+        held = () if chosen is cls else parameter_types(cls)
+        playout = Contender(cls, {name: getattr(chosen, name) for name in held})
+        if playout.samples:
+            raise InputError(f"{self._name}.playout must not itself call view.sample().")
+        return playout
+
+    def __call__(self) -> State:
+        if not hasattr(self._local, "state"):
+            self.playout.prepare()
+            sandbox = connect(State())
+            sandbox.deciders[:] = [self.playout.rollout_decider()] * MAX_PLAYERS
+            self._local.state = sandbox
+        state: State = self._local.state
+        return state
+
+    def __deepcopy__(self, memo: object) -> "Sandbox":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The playout is unpickled only for a rollout, so a view loads without its plugin."""
+        return Sandbox, (Strategy, self._pickled or cloudpickle.dumps(self._chosen))
+
+
+def _planner() -> Any:
+    return importlib.import_module(BUILT_INS + DEFAULT_PLAYOUT).Planner

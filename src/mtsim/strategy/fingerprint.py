@@ -3,51 +3,19 @@
 import contextlib
 import enum
 import hashlib
-import sys
-import sysconfig
-from collections.abc import Collection, Iterator
-from pathlib import Path
+import pickle
+from collections.abc import Collection, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
-# Set by Python, or of no effect on play.
-_IGNORED = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__")
+from mtsim.strategy.base import CompiledStrategy
+from mtsim.strategy.bytecode import asked_of_a_view, names_used
+from mtsim.strategy.ownership import is_own, is_platform, module_name
+
 _SCALARS = (bool, int, float, complex, str, bytes, range, type(None), np.generic, enum.Enum)
-
-
-def names_used(code: CodeType) -> list[str]:
-    """The global and attribute names in a function and in the functions nested in it."""
-    nested = (names_used(const) for const in code.co_consts if isinstance(const, CodeType))
-    return sorted(set(code.co_names).union(*nested))
-
-
-def is_installed(path: str) -> bool:
-    standard = Path(path).is_relative_to(sysconfig.get_path("stdlib"))
-    return standard or any(folder in Path(path).parts for folder in _LIBRARY_FOLDERS)
-
-
-def module_name(value: object) -> str:
-    return value.__name__ if isinstance(value, ModuleType) else str(value.__module__)
-
-
-def is_own(value: object, strategy: type) -> bool:
-    """Whether a function, class or module belongs to the strategy and not to a library."""
-    return is_own_module(module_name(value), strategy)
-
-
-def is_own_module(name: str, strategy: type) -> bool:
-    package = name.partition(".")[0]
-    if package == "mtsim":
-        return name.startswith("mtsim.bots")
-    if package in sys.stdlib_module_names and package != "__main__":
-        return False
-    homes = {owner.__module__.partition(".")[0] for owner in strategy.__mro__}
-    return package in homes or not is_installed(
-        getattr(sys.modules.get(name), "__file__", "") or ""
-    )
+Parts = Iterator[str]
 
 
 class Fingerprint:
@@ -58,26 +26,29 @@ class Fingerprint:
 
     def __init__(self, strategy: type, ignoring: Collection[str] = ()) -> None:
         self._strategy, self._ignoring = strategy, ignoring
-        self._seen: dict[int, object] = {}
+        self._is_compiled = issubclass(strategy, CompiledStrategy)
+        # Each value is kept, so that no other can take its id.
+        self._seen: dict[int, tuple[int, object]] = {}
         self.own_modules: set[str] = set()
-        self.names: set[str] = set()
+        #: Modules whose text counts too, as it holds more than was followed.
+        self.libraries: set[str] = set()
+        self.view_names: set[str] = set()
+        self.arrays: list[Any] = []
+        #: Values that could not be looked into, so that the digest says only what type they are.
+        self.opaque: list[object] = []
         digest = hashlib.sha256()
         for part in self._parts(strategy, []):
             digest.update(part.encode(errors="replace") + b"\0")
         self.digest = digest.hexdigest()[:20]
 
-    @property
-    def samples(self) -> bool:
-        """Whether the code may call `view.sample()`."""
-        return "sample" in self.names
-
-    def _parts(self, value: Any, names: list[str]) -> Iterator[str]:
+    def _parts(self, value: Any, names: list[str]) -> Parts:
         """`names` are those that the function which reached `value` could look up in it."""
         if isinstance(value, type):
             yield str([getattr(value, name, None) for name in names if name in self._ignoring])
         if isinstance(value, _SCALARS):
             yield repr(value)
-        elif isinstance(value, np.ndarray):
+        elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            self.arrays.append(value)
             yield f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
         elif isinstance(value, CodeType):
             yield f"{value.co_code.hex()}{value.co_names}{value.co_varnames}{value.co_argcount}"
@@ -91,12 +62,12 @@ class Fingerprint:
             for item in value:
                 yield from self._parts(item, names)
         elif id(value) in self._seen:
-            yield f"again {list(self._seen).index(id(value))}"
+            yield f"again {self._seen[id(value)][0]}"
         else:
-            self._seen[id(value)] = value
+            self._seen[id(value)] = len(self._seen), value
             yield from self._object(value, names)
 
-    def _object(self, value: Any, names: list[str]) -> Iterator[str]:
+    def _object(self, value: Any, names: list[str]) -> Parts:
         if isinstance(value, list | dict):
             yield from self._parts(
                 tuple(value.items() if isinstance(value, dict) else value), names
@@ -104,43 +75,65 @@ class Fingerprint:
         elif isinstance(value, staticmethod | classmethod | property):
             yield type(value).__name__
             yield from self._parts(getattr(value, "fget", None) or value.__wrapped__, names)  # type: ignore[union-attr]
-        elif isinstance(value, FunctionType | type) and self._note_if_own(value):
+        elif isinstance(value, FunctionType | type) and self._follows(value):
             yield from self._class(value) if isinstance(value, type) else self._function(value)
         elif "__wrapped__" in getattr(value, "__dict__", ()):  # numba.njit, functools.cache
+            self.libraries.add(module_name(value))  # for the decorator's arguments
             yield from self._parts(value.__wrapped__, names)
-        elif self._note_if_own(type(value)):
-            yield from self._parts((type(value), getattr(value, "__dict__", None)), names)
         else:
-            yield str(getattr(value, "__qualname__", type(value).__qualname__))
+            yield from self._contents(value, names)
 
-    def _note_if_own(self, value: object) -> bool:
-        own = is_own(value, self._strategy)
-        if own:
-            self.own_modules.add(module_name(value))
-        return own
+    def _contents(self, value: Any, names: list[str]) -> Parts:
+        """What a pickle would hold, but with the classes in it followed and its sets in order."""
+        if isinstance(value, FunctionType | type):
+            yield value.__qualname__
+            return
+        yield from self._parts(type(value), names)
+        try:
+            yield from list(self._parts(_taken_apart(value), names))
+        except Exception:  # of any kind that a class's own pickling raises, or nesting too deep
+            self.opaque.append(value)
 
-    def _module(self, module: ModuleType, names: list[str]) -> Iterator[str]:
-        if not self._note_if_own(module):
+    def _follows(self, value: object) -> bool:
+        """A library's code counts where it becomes part of the strategy's machine code."""
+        name = module_name(value)
+        if is_own(value, self._strategy):
+            self.own_modules.add(name)
+            return True
+        if is_platform(name):
+            return False
+        self.libraries.add(name)
+        return self._is_compiled or isinstance(value, ModuleType)
+
+    def _module(self, module: ModuleType, names: list[str]) -> Parts:
+        if not self._follows(module):
             yield module.__name__
             return
         for name in names:
-            if name in vars(module) and not name.startswith("__"):
-                yield from self._parts(vars(module)[name], [n for n in names if n != name])
+            # A compiler also finds what a module's __getattr__ makes up.
+            is_there = name in vars(module) or (self._is_compiled and hasattr(module, name))
+            if is_there and not name.startswith("__"):
+                yield from self._parts(getattr(module, name), [n for n in names if n != name])
 
-    def _class(self, cls: type) -> Iterator[str]:
+    def _class(self, cls: type) -> Parts:
         yield from self._parts(cls.__bases__, [])
         for name, member in sorted(vars(cls).items()):
             if name == "__annotations__":
                 yield str(member)
             elif name in self._ignoring and cls in self._strategy.__mro__:
                 yield f"{name}: {type(member).__name__}"
-            elif name not in _IGNORED:
+            elif not self._is_bookkeeping(name, member):
                 yield name
                 yield from self._parts(member, [])
 
-    def _function(self, function: FunctionType) -> Iterator[str]:
+    def _is_bookkeeping(self, name: str, member: object) -> bool:
+        """Whether Python put it on the class. Some of those change with the class's line number."""
+        is_method = isinstance(member, FunctionType) and not name.startswith("__annotate")
+        return name == "_abc_impl" or (name.startswith("__") and not is_method)
+
+    def _function(self, function: FunctionType) -> Parts:
         names = names_used(function.__code__)
-        self.names.update(names)
+        self.view_names.update(asked_of_a_view(function.__code__))
         yield from self._parts((function.__code__, function.__defaults__), names)
         yield from self._parts(tuple((function.__kwdefaults__ or {}).items()), names)
         for cell in function.__closure__ or ():
@@ -150,3 +143,16 @@ class Fingerprint:
             if name in function.__globals__ and not name.startswith("__"):
                 yield name
                 yield from self._parts(function.__globals__[name], names)
+
+
+def _taken_apart(value: Any) -> object:
+    if hasattr(value, "tolist"):  # a tensor's pickle holds an address
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return tuple(value.items())
+    if isinstance(value, np.ufunc):
+        return value.__name__
+    pieces = value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+    if isinstance(pieces, str):
+        return pieces
+    return tuple(tuple(each) if isinstance(each, Iterator) else each for each in pieces)

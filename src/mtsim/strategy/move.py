@@ -1,5 +1,6 @@
 """Moves and past actions, as Python strategies see them."""
 
+import contextlib
 from enum import Enum
 from typing import NamedTuple
 
@@ -87,7 +88,7 @@ class _Moves(dict[int, Move]):
         fields["kind"] = Kind(fields["kind"])
         fields["tile"], fields["gave"] = as_tile(fields["tile"]), as_tile(fields["gave"])
         move = self[code] = Move._make(fields[name] for name in Move._fields)
-        _codes[move] = _codes_by_identity[id(move)] = code
+        _codes_by_identity[id(move)] = code
         return move
 
 
@@ -99,8 +100,7 @@ class _NoTile(NotText):
 
 _NO_TILE = _NoTile(NONE)
 MOVES = _Moves()
-_codes: dict[Move, int] = {}
-_codes_by_identity: dict[int, int] = {}  # much quicker than hashing a move
+_codes_by_identity: dict[int, int] = {}  # much quicker than reading a move's fields
 
 
 def as_tile(code: int) -> Tile | _NoTile:
@@ -108,11 +108,22 @@ def as_tile(code: int) -> Tile | _NoTile:
 
 
 def code_of(choice: object) -> int:
-    """The code of a move that the engine has listed, or of a copy of one; else NO_MOVE."""
-    code = _codes_by_identity.get(id(choice))
-    if code is None:
-        return _codes.get(choice, codes.NO_MOVE) if isinstance(choice, Move) else codes.NO_MOVE
-    return code
+    """The code of a move, which need not be legal; NO_MOVE for anything that is no move."""
+    if (code := _codes_by_identity.get(id(choice))) is not None:
+        return code
+    with contextlib.suppress(TypeError, ValueError):
+        if isinstance(choice, Move) and MOVES[code := _encoded(choice)] == choice:
+            return code
+    return codes.NO_MOVE
+
+
+def _encoded(move: Move) -> int:
+    leftward = NONE if move.direction == NONE else move.direction == 1
+    fields = {codes.TILE: move.tile, codes.TRAIN: move.train, codes.NEAR: move.near}
+    fields |= {codes.FAR: move.far, codes.TARGET: move.target, codes.GAVE: move.gave}
+    fields[codes.LEFTWARD] = leftward
+    optional = (codes.put(field, int(value)) for field, value in fields.items() if value != NONE)
+    return int(move.kind) + (int(move.points) << codes.POINTS[0]) + sum(optional)
 
 
 class Action(NamedTuple):

@@ -1,8 +1,10 @@
-"""A strategy's parameters: its annotated class attributes."""
+"""A strategy's parameters and state: its annotated class attributes."""
 
 import copy
+import dataclasses
 import inspect
 from collections.abc import Mapping
+from types import MemberDescriptorType, ModuleType
 from typing import Any
 
 from mtsim.errors import InputError, suggest
@@ -11,29 +13,67 @@ from mtsim.rules.values import read_number, read_truth, read_whole
 Parameter = bool | int | float | str
 
 _TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
+_NO_DEFAULT = inspect.Parameter.empty
 _LARGEST_WHOLE = 2**53  # compiled strategies hold every parameter as a float
 
 
-def _annotated_defaults(cls: type) -> dict[str, object]:
-    """The annotation of each annotated attribute that has a value."""
+def _annotations(cls: type) -> dict[str, object]:
     hints: dict[str, object] = {}
     for owner in reversed(cls.__mro__):
         hints |= inspect.get_annotations(owner)
+    return {name: hint for name, hint in hints.items() if "ClassVar" not in str(hint)}
+
+
+def _arguments(cls: Any) -> dict[str, inspect.Parameter]:
+    """The annotated attributes that `__init__` takes by name, as a dataclass's does."""
+    hints, taken = _annotations(cls), inspect.signature(cls.__init__).parameters
     return {
-        name: hint
-        for name, hint in hints.items()
-        if hasattr(cls, name) and "ClassVar" not in str(hint)
+        name: each
+        for name, each in taken.items()
+        if name in hints and each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
     }
 
 
-def parameter_types(cls: type) -> dict[str, type]:
+def defaults_of(cls: type) -> dict[str, Any]:
+    """Each annotated attribute that has a default, and that default."""
+    arguments, fields = _arguments(cls), getattr(cls, "__dataclass_fields__", {})
     found = {}
-    for name, hint in _annotated_defaults(cls).items():
-        default = getattr(cls, name)
+    for name in _annotations(cls):
+        value = getattr(cls, name, _NO_DEFAULT)
+        if value is _NO_DEFAULT or isinstance(value, MemberDescriptorType):  # a slot
+            value = arguments[name].default if name in arguments else _NO_DEFAULT
+            value = _field_default(fields[name]) if name in fields else value
+        if value is not _NO_DEFAULT:
+            found[name] = value
+    return found
+
+
+def _field_default(field: "dataclasses.Field[Any]") -> object:
+    if field.default_factory is not dataclasses.MISSING:
+        return field.default_factory()
+    return _NO_DEFAULT if field.default is dataclasses.MISSING else field.default
+
+
+def parameter_types(cls: type) -> dict[str, type]:
+    defaults, required = defaults_of(cls), required_names(cls)
+    found = {}
+    for name, hint in _annotations(cls).items():
+        default = defaults.get(name)
         kind = _TYPES.get(getattr(hint, "__name__", str(hint)), type(default))
-        if not name.startswith("_") and kind in _TYPES.values() and default is not None:
+        has_value = default is not None or name in required
+        if has_value and kind in _TYPES.values() and not name.startswith("_"):
             found[name] = kind
     return found
+
+
+def required_names(cls: type) -> list[str]:
+    """The attributes that have no default, and without which no instance can be made."""
+    arguments = _arguments(cls).items()
+    return [name for name, each in arguments if each.default is _NO_DEFAULT and not _has(cls, name)]
+
+
+def _has(cls: type, name: str) -> bool:
+    return hasattr(cls, name) and not isinstance(getattr(cls, name), MemberDescriptorType)
 
 
 def _read(name: str, kind: type, value: object) -> Parameter:
@@ -59,16 +99,58 @@ def read_parameters(cls: type, given: Mapping[str, object]) -> dict[str, Paramet
     return {name: _read(name, types[name], value) for name, value in given.items()}
 
 
-def mutable_defaults(cls: type) -> dict[str, Any]:
-    """Annotated lists, sets and dicts, which would carry one game's state into the next."""
-    values = {name: getattr(cls, name) for name in _annotated_defaults(cls)}
-    return {name: value for name, value in values.items() if isinstance(value, list | set | dict)}
+def assign(instance: object, values: Mapping[str, object]) -> None:
+    """Set attributes, be they frozen or in slots."""
+    for name, value in values.items():
+        if isinstance(getattr(type(instance), name, None), MemberDescriptorType):
+            object.__setattr__(instance, name, value)
+        else:
+            vars(instance)[name] = value
 
 
-def new_instance(cls: type, parameters: Mapping[str, object], mutable: dict[str, Any]) -> Any:
-    """An instance whose own `__init__`, if it has one, already sees the parameters."""
-    instance: Any = object.__new__(cls)
-    vars(instance).update(copy.deepcopy(mutable), **parameters)
-    instance.__init__()
-    vars(instance).update(parameters)  # a dataclass's __init__ puts the defaults back
-    return instance
+def _is_state(cls: type, name: str, value: Any) -> bool:
+    """Whether a default could carry something from one game into the next."""
+    is_constant_array = not getattr(getattr(value, "flags", None), "writeable", True)
+    if is_constant_array or isinstance(value, ModuleType):
+        return False
+    try:
+        return copy.deepcopy(value) is not value
+    except Exception as error:
+        if hasattr(value, "__enter__"):  # a lock, an open file or a connection
+            return False
+        raise InputError(
+            f"Each game needs its own copy of {cls.__name__}.{name}, which cannot be copied "
+            f"({error}). Make it in __init__ or, if games may share it, annotate it as a ClassVar."
+        ) from None
+
+
+class Maker:
+    """Makes instances of a class, each with these parameters and with state of its own."""
+
+    def __init__(self, cls: type, parameters: Mapping[str, object]) -> None:
+        self._cls, self._parameters = cls, dict(parameters)
+        self._arguments = _arguments(cls).keys()
+        fields = getattr(cls, "__dataclass_fields__", {}).values()
+        made_anew = {
+            each.name for each in fields if each.default_factory is not dataclasses.MISSING
+        }
+        self._state = {
+            name: value
+            for name, value in defaults_of(cls).items()
+            if name not in made_anew and _is_state(cls, name, value)
+        }
+        #: What an `__init__` that does not take it might put back to its default.
+        self._kept = {name: parameters[name] for name in parameters.keys() - self._arguments}
+        self._passed = [name for name in parameters if name in self._arguments]
+        self._passed += [each.name for each in fields if each.init and each.name in self._state]
+
+    def new(self) -> Any:
+        """Its own `__init__`, if it has one, already sees the parameters."""
+        instance: Any = object.__new__(self._cls)
+        values = copy.deepcopy(self._state) | self._parameters
+        assign(instance, values)
+        instance.__init__(
+            **{name: values[name] for name in self._passed if name in self._arguments}
+        )
+        assign(instance, self._kept)
+        return instance

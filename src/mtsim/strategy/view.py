@@ -8,14 +8,15 @@ import ctypes
 import threading
 from collections.abc import Callable
 from functools import cached_property
+from operator import index as whole
 from typing import Any, SupportsIndex, TypeVar, overload
 
 from mtsim.engine import chance, sight
-from mtsim.engine.chains import find_best_chain
+from mtsim.engine.chains import list_chain
 from mtsim.engine.hands import list_hand
 from mtsim.engine.sampling import guess_hidden_tiles, roll_out
 from mtsim.engine.seats import absolute_seat
-from mtsim.engine.setup import read_rules
+from mtsim.engine.setup import connect, read_rules
 from mtsim.engine.snapshots import EVENTS_OFFSET
 from mtsim.engine.state import State, Table
 from mtsim.errors import IllegalMove
@@ -24,6 +25,9 @@ from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import FIRST_WORD, MAX_TILES, MEXICAN, NONE, TILES
 from mtsim.strategy.move import Action, Move, code_of, read_action
 from mtsim.strategy.rng import Rng
+
+#: The names whose meaning has been corrected, each with its version. All others have version 1.
+VIEW_VERSIONS = {"best_chain": 2, "chain_length": 2}
 
 Item = TypeVar("Item")
 #: Gives a State with a strategy in every seat, to play guessed positions out in.
@@ -173,42 +177,42 @@ class View:
 
     def points(self, tile: int) -> int:
         """What a tile costs if left in hand."""
-        return sight.points(self._table, tile)
+        return sight.points(self._table, whole(tile))
 
     def held_fitting(self, pip: int) -> int:
         """How many numbered tiles in my hand show `pip`."""
-        return sight.held_fitting(self._table, pip)
+        return sight.held_fitting(self._table, whole(pip))
 
     def unseen_fitting(self, pip: int) -> int:
         """How many numbered tiles that I have not seen show `pip`."""
-        return sight.unseen_fitting(self._table, pip)
+        return sight.unseen_fitting(self._table, whole(pip))
 
     def lacks(self, seat: int, pip: int) -> bool:
         """Whether `seat` has shown, by passing, that it now holds no tile with `pip`."""
-        return sight.lacks(self._table, seat, pip)
+        return sight.lacks(self._table, whole(seat), whole(pip))
 
     def best_chain(self, end: int) -> tuple[int, ...]:
-        """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie.
-
-        The search is cut short in a very large hand, and then gives the best that it found.
-        """
-        return tuple(map(TILES.__getitem__, self._chain(end, NONE)))
+        """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie."""
+        return tuple(map(TILES.__getitem__, self._chain(whole(end), NONE)))
 
     def chain_length(self, end: int, without: int = NONE) -> int:
         """How long my best chain from `end` would be once the tile `without` had gone."""
-        return len(self._chain(end, without))
+        return len(self._chain(whole(end), whole(without)))
 
     def _chain(self, end: int, without: int) -> list[int]:
         sight.check_pip(self._table, end)
         state = _workspace(self._table)
         state.spare_tiles[0] = without if 0 <= without < FIRST_WORD else FIRST_WORD
-        return state.spare_tiles[: find_best_chain.call(ctypes.addressof(state), end)]
+        return state.spare_tiles[: list_chain.call(ctypes.addressof(state), end)]
 
     def sample(self) -> "Position":
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""
         state = _workspace(self._table)
         guess_hidden_tiles.call(ctypes.addressof(state), chance.next_bits(self.rng._stream))
         return Position(Table.from_buffer_copy(state), self._sandbox)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View, (self._snapshot, self.rng, self._sandbox)
 
     def __repr__(self) -> str:
         ends = f"{list(self.ends)}, Mexican {self.ends[MEXICAN]}"
@@ -225,7 +229,7 @@ class Position:
     def hand(self, seat: int) -> tuple[int, ...]:
         """The tiles that this guess gives to `seat`."""
         sight.check_seat(self._table, seat)
-        hand = self._table.hands[absolute_seat(self._table, seat)]
+        hand = self._table.hands[absolute_seat(self._table, whole(seat))]
         return listed_tiles(list_hand, self._table, hand)
 
     def rollout(self, move: Move) -> float:
@@ -241,14 +245,11 @@ class Position:
 
 
 def _workspace(table: Table) -> State:
-    state = _scratch.state
+    if not hasattr(_scratch, "state"):
+        _scratch.state = connect(State())
+    state: State = _scratch.state
     copy_into(state, table)
     return state
 
 
-class _Scratch(threading.local):
-    def __init__(self) -> None:
-        self.state = State()
-
-
-_scratch = _Scratch()
+_scratch = threading.local()

@@ -12,6 +12,9 @@ from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
 from mtsim.engine.setup import configure
 from mtsim.engine.state import State
+from mtsim.plugins.entrants import Entrant
+from mtsim.plugins.origins import Builtin, File
+from mtsim.plugins.reads import Reads, listen, listening
 from mtsim.strategy.asking import Asker
 from mtsim.strategy.contenders import Contender
 from mtsim.tournament.setup import Setup
@@ -19,6 +22,18 @@ from mtsim.tournament.setup import Setup
 
 class StrategyFailed(Exception):
     """Its cause is what a strategy raised. The host's state says where."""
+
+
+class _Player:
+    """An entrant, loaded in this process."""
+
+    def __init__(self, entrant: Entrant, compiled: bool) -> None:
+        self.entrant = entrant
+        self.reads = None if isinstance(entrant.origin, Builtin) else Reads()
+        self.home = entrant.origin.home if isinstance(entrant.origin, File) else None
+        with listening(self.reads):
+            entrant.origin.load()
+        self.contender = entrant.contender(compiled)
 
 
 def _new_batch(setup: Setup) -> Batch:
@@ -60,14 +75,26 @@ class Host:
         #: Whether a game is under way, as against loading or writing.
         self.is_playing = False
         self._asker = Asker()
-        self._seated: list[Contender] = []
+        self._seated: list[_Player] = []
         self._seated_game = -1
+        self._running: _Player | None = None
         distinct = {id(each): each for lineup in lineups for each in lineup.entrants}
-        ready = {
-            key: each.contender(each.label not in uncompiled) for key, each in distinct.items()
+        self._players = {
+            key: _Player(each, each.label not in uncompiled) for key, each in distinct.items()
         }
-        self._lineups = [[ready[id(each)] for each in lineup.entrants] for lineup in lineups]
-        self._deciders = [[each.decider() for each in lineup] for lineup in self._lineups]
+        self._lineups = [
+            [self._players[id(each)] for each in lineup.entrants] for lineup in lineups
+        ]
+        self._deciders = [[each.contender.decider() for each in lineup] for lineup in self._lineups]
+
+    def files_read(self) -> dict[str, dict[str, str]]:
+        """By label: each file that the strategy has opened here, and its digest."""
+        found: dict[str, dict[str, str]] = {}
+        for player in self._players.values():
+            if player.reads:
+                seen = player.reads.digests(player.entrant.files)
+                found.setdefault(player.entrant.label, {}).update(seen)
+        return found
 
     def play(self, start: int, stop: int, lineup: int = 0) -> Iterator[None]:
         """Add these games to `log`. It yields whenever the log is full, and then empties it."""
@@ -85,7 +112,7 @@ class Host:
         self.log.games.rows = self.log.rounds.rows = self.log.turns.rows = 0
 
     def prepare(self, lineup: int) -> None:
-        contenders = self._lineups[lineup]
+        contenders = [each.contender for each in self._lineups[lineup]]
         self.state.lineup, self.state.over, self._seated_game = lineup, True, -1
         self.batch.entrants[: len(contenders)] = self._deciders[lineup]
         self.batch.pauses = any(each.has_hooks for each in contenders)
@@ -101,6 +128,23 @@ class Host:
             raise StrategyFailed from error
         finally:
             self.is_playing = False
+            self._hand_over(None)
+
+    def _hand_over(self, player: _Player | None) -> None:
+        """What is imported or opened from now on is on this player's behalf."""
+        if self._running and self._running.home:
+            self._running.home.leave()
+        if player and player.home:
+            player.home.enter()
+        listen(player.reads if player else None)
+        self._running = player
+
+    def _contender(self, seat: int) -> Contender:
+        """That of a seat whose own code is about to run."""
+        player = self._seated[seat]
+        if player is not self._running:
+            self._hand_over(player)
+        return player.contender
 
     def _play_batch(self) -> None:
         play, address, move = play_batch.call, ctypes.addressof(self.batch), DEAL
@@ -117,25 +161,25 @@ class Host:
         lineup = self._lineups[self.state.lineup]
         self._seated = [lineup[entrant] for entrant in self.batch.seating[: self.state.players]]
         self._seated_game, self.instances = self.state.game, []
-        for seat, contender in enumerate(self._seated):
+        for seat, player in enumerate(self._seated):
             self.state.hooked_seat = seat + 1
-            self.instances.append(None if contender.is_compiled else contender.new_instance())
+            is_compiled = player.contender.is_compiled
+            self.instances.append(None if is_compiled else self._contender(seat).new_instance())
         self.state.hooked_seat = 0
 
     def ask(self) -> int:
         """The choice of the Python strategy to move."""
         seat = self.state.seat
-        return self._asker.choice(self.state, self.instances[seat], self._seated[seat].sandbox)
+        return self._asker.choice(self.state, self.instances[seat], self._contender(seat).sandbox)
 
     def copy_instance(self, instance: Any) -> Any:
         """A strategy's twin. An Rng or a View that it has kept still belongs to this table."""
-        shared = (*self._asker._rngs, *self._seated)
-        return copy.deepcopy(instance, {id(each): each for each in shared})
+        return copy.deepcopy(instance, {id(each): each for each in self._asker._rngs})
 
     def call_hooks(self, name: str) -> None:
-        for seat, contender in enumerate(self._seated):
-            if contender.has_hooks:
+        for seat, player in enumerate(self._seated):
+            if player.contender.has_hooks:
                 self.state.hooked_seat = seat + 1
                 hook = getattr(self.instances[seat], name)
-                self._asker.show(self.state, seat, contender.sandbox, hook)
+                self._asker.show(self.state, seat, self._contender(seat).sandbox, hook)
         self.state.hooked_seat = 0

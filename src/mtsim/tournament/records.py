@@ -2,16 +2,21 @@
 
 import contextlib
 import dataclasses
+import os
 import sys
 from pathlib import Path
 
 from mtsim.errors import InputError
 from mtsim.plugins.catalog import builtin_files
 from mtsim.plugins.entrants import Entrant, resolve
+from mtsim.plugins.identity import changed_need
 from mtsim.plugins.naming import parse_name, split_class
 from mtsim.plugins.origins import Builtin, InMemory
+from mtsim.plugins.reads import OUTPUT
+from mtsim.plugins.released import released_code
 from mtsim.rules.ruleset import RULES_VERSION
 from mtsim.store.manifest import EntrantRecord, Manifest
+from mtsim.strategy.ownership import file_digest, is_installed
 from mtsim.strategy.parameters import parameter_types
 from mtsim.tournament.setup import Setup
 
@@ -30,10 +35,12 @@ def record_of(entrant: Entrant) -> EntrantRecord:
         kind = "class" if isinstance(origin, InMemory) else "file"
     module = cls.__module__ if kind == "class" else ""
     described = (entrant.label, entrant.spec, entrant.parameters, entrant.code)
-    return EntrantRecord(*described, kind, target, module, cls.__name__)
+    return EntrantRecord(
+        *described, kind, target, module, cls.__name__, entrant.files, entrant.needs
+    )
 
 
-def restore_setup(manifest: Manifest, strict: bool = True) -> Setup:
+def restore_setup(manifest: Manifest, strict: bool = True, files_are_here: bool = True) -> Setup:
     """Load the run's strategies, which runs their code. If `strict`, nothing may have changed."""
     if strict and manifest.versions.get("rules") != RULES_VERSION:
         raise InputError(
@@ -45,17 +52,46 @@ def restore_setup(manifest: Manifest, strict: bool = True) -> Setup:
     loaded = {label: _restore(record) for label, record in entrants.items()}
     in_order = tuple(loaded[record.label] for record in manifest.entrants)
     setup = Setup(in_order, manifest.rules, manifest.players, manifest.seed)
-    if strict and (changed := changed_labels(manifest, setup)):
+    if strict and (found := changes(manifest, setup, files_are_here)):
         raise InputError(
-            f"The code of strategy '{changed[0]}' has changed since this run began, so new games "
-            "would not match the stored ones. Put the old code back, or start a new run."
+            f"{found[0]} New games would not match the stored ones. Put it back as it was, or "
+            "start a new run."
         )
     return setup
 
 
-def changed_labels(manifest: Manifest, restored: Setup) -> list[str]:
-    pairs = zip(manifest.entrants, restored.entrants, strict=True)
-    return list(dict.fromkeys(then.label for then, now in pairs if then.code != now.code))
+def changes(manifest: Manifest, restored: Setup, files_are_here: bool = True) -> list[str]:
+    """A sentence for each strategy that may not play as it did."""
+    pairs = {
+        then.label: (then, now)
+        for then, now in zip(manifest.entrants, restored.entrants, strict=True)
+    }
+    found = (_change(then, now, files_are_here) for then, now in pairs.values())
+    return [f"{what} has changed since this run began." for what in found if what]
+
+
+def _change(then: EntrantRecord, now: Entrant, files_are_here: bool) -> str:
+    strategy = f"strategy '{then.label}'"
+    if need := changed_need(then.needs, now.needs):
+        if isinstance(now.origin, Builtin):
+            return f"The play of the built-in {strategy}, in mtsim itself,"
+        return f"{need[0].upper()}{need[1:]}, which {strategy} uses,".replace("View.", "view.")
+    if then.code not in (now.code, _released_code(then, now)):
+        return (
+            f"The code of {strategy}"
+            if then.origin != "class"
+            else f"The code of {strategy}, or a value that it reads,"
+        )
+    for path, digest in now.files.items():
+        # A cluster's files, and those of a library that has moved, cannot be checked from here.
+        is_elsewhere = not files_are_here or is_installed(path)
+        if digest != OUTPUT and (file_digest(path) or (digest if is_elsewhere else "")) != digest:
+            return f"The file {path}, which {strategy} reads,"
+    return ""
+
+
+def _released_code(then: EntrantRecord, now: Entrant) -> str:
+    return released_code(now.origin.load(), None if then.origin == "class" else now.origin.digest)
 
 
 def is_builtin(record: EntrantRecord) -> bool:
@@ -76,7 +112,19 @@ def _restore(record: EntrantRecord) -> Entrant:
         entrant = dataclasses.replace(entrant, code=InMemory(entrant.origin.load()).digest)
     known = parameter_types(entrant.origin.load())
     parameters = {name: value for name, value in record.parameters.items() if name in known}
-    return dataclasses.replace(entrant, label=record.label, parameters=parameters)
+    files = entrant.files | _recorded_files(record, record_of(entrant))
+    return dataclasses.replace(entrant, label=record.label, parameters=parameters, files=files)
+
+
+def _recorded_files(then: EntrantRecord, now: EntrantRecord) -> dict[str, str]:
+    """Those that a plugin finds by its own path have moved with it."""
+    old, new = (Path(split_class(each.target)[0]).parent for each in (then, now))
+
+    def moved(path: str) -> str:
+        has_moved = Path(path).is_absolute() and not (Path(path).exists() or is_installed(path))
+        return os.path.normpath(new / os.path.relpath(path, old)) if has_moved else path
+
+    return {path if old == new else moved(path): digest for path, digest in then.files.items()}
 
 
 def _where_it_is_now(record: EntrantRecord) -> str:

@@ -13,6 +13,7 @@ from numba.core.errors import TypingError
 from numba.core.ir_utils import get_definition, guard
 from numba.core.typed_passes import NopythonTypeInference
 
+from mtsim.native.arrays import LinkLargeArrays
 from mtsim.strategy.compiled.diagnostics import TEXT_COMPARISON, UNSTABLE_SORT
 from mtsim.strategy.compiled.sequences import INTEGERS
 
@@ -78,6 +79,7 @@ class StrategyCompiler(Compiler):
     def define_pipelines(self) -> Any:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(_RefuseQuietMistakes, NopythonTypeInference)
+        pipeline.add_pass_after(LinkLargeArrays, NopythonTypeInference)
         pipeline.finalize()
         return [pipeline]
 

@@ -1,7 +1,9 @@
 """A CompiledStrategy as an entry that the engine can call."""
 
 import ctypes
+import hashlib
 import numbers
+import uuid
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +13,7 @@ from numba.extending import intrinsic
 
 from mtsim.engine.state import Decider, State, state_at
 from mtsim.errors import InputError
+from mtsim.native.arrays import link_if_large
 from mtsim.native.entries import Entry
 from mtsim.strategy.base import CompiledStrategy, best_scored, defines
 from mtsim.strategy.compiled import diagnostics, positions, switches  # noqa: F401 (extend View)
@@ -19,16 +22,26 @@ from mtsim.strategy.compiled.functions import MAX_PARAMETERS, ParameterValues, T
 from mtsim.strategy.compiled.handles import wrap
 from mtsim.strategy.compiled.views import MOVE, MOVES, VIEW
 from mtsim.strategy.fingerprint import Fingerprint
-from mtsim.strategy.parameters import parameter_types
+from mtsim.strategy.ownership import module_digest
+from mtsim.strategy.parameters import defaults_of, parameter_types
 
 _WAY_OUT = "To use any Python at all, subclass Strategy in place of CompiledStrategy."
-_entries: dict[str, Entry] = {}
+_THIS_PROCESS = uuid.uuid4().hex
+#: The fingerprint keeps alive each value that a key knows by its id.
+_entries: dict[str, tuple[Entry, Fingerprint]] = {}
 
 
 @intrinsic
 def _code_of(typing_context: Any, move: Any) -> Any:
     """Also takes a Move that may be None, and fails at run time if it is."""
     return types.int64(MOVE), lambda context, builder, _, args: builder.extract_value(args[0], 0)
+
+
+def _key(found: Fingerprint) -> str:
+    """Code that reads a value which cannot be looked into serves only that very value."""
+    libraries = list(map(module_digest, sorted(found.libraries)))
+    unsure = [(_THIS_PROCESS, id(value)) for value in found.opaque]
+    return hashlib.sha256(repr((found.digest, libraries, unsure)).encode()).hexdigest()[:20]
 
 
 def _new_entry(cls: type[CompiledStrategy], digest: str) -> Entry:
@@ -54,10 +67,15 @@ class Chooser:
     def __init__(self, cls: type[CompiledStrategy], parameters: Mapping[str, object]) -> None:
         self._cls = cls
         self._parameters = _parameter_values(cls, parameters)
-        self._digest = Fingerprint(cls, ignoring=parameter_types(cls)).digest
+        found = Fingerprint(cls, ignoring=parameter_types(cls))
+        self._digest = _key(found)
         if self._digest not in _entries:
-            _entries[self._digest] = _new_entry(cls, self._digest)
-        self.entry = _entries[self._digest]
+            for array in found.arrays:
+                link_if_large(array)
+            _entries[self._digest] = _new_entry(cls, self._digest), found
+        self.entry = _entries[self._digest][0]
+        #: A value that keeps the machine code from serving another process, if there is one.
+        self.opaque = found.opaque[:1]
 
     def compile(self) -> None:
         failures.seen.clear()
@@ -96,9 +114,9 @@ def _parameter_values(cls: type, given: Mapping[str, object]) -> ParameterValues
             f"{cls.__name__} does not compile: it may have up to {MAX_PARAMETERS} parameters, "
             f"each a float, an int or a bool. {_WAY_OUT}"
         )
-    held = ParameterValues()
+    held, values = ParameterValues(), defaults_of(cls) | dict(given)
     for index, (name, kind) in enumerate(kinds.items()):
-        value: Any = given.get(name, getattr(cls, name))
+        value: Any = values[name]
         if not isinstance(value, numbers.Real) or (kind is not float and value != kind(value)):
             raise InputError(
                 f"{cls.__name__}.{name} is declared {kind.__name__} but is {value!r}. "

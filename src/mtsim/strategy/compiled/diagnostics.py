@@ -43,6 +43,10 @@ _REASONS = (
     (r"compiler re-entrant", "a method cannot call itself; make it a plain function"),
     (r"exception_match", "only a bare `except:` compiles"),
     (r"'Sequence' object has no", "NumPy needs an array here, as in np.array(view.scores)"),
+    (
+        r"(?s)matmul.*(same dtype|only supported on float)",
+        "@ needs two float arrays of one dtype; convert with .astype(np.float64)",
+    ),
     (r">>> contains\(\w+, (Literal\[str|unicode)", TEXT_COMPARISON),
     (r">>> getitem\(Tuple\(", "a tuple of mixed types needs a constant index; make all floats"),
     (r"Cannot unify (.+?) and (.+?) for '([A-Za-z_]\w*)", r"'\3' is both \1 and \2"),

@@ -13,13 +13,14 @@ from mtsim.native.kernels import KERNEL_OPTIONS
 from mtsim.native.structs import Struct, pointer_to, struct
 from mtsim.rules.tiles import NotText, Word
 from mtsim.strategy.base import CompiledStrategy, best_scored, defines
+from mtsim.strategy.bytecode import names_used
 from mtsim.strategy.compiled.checks import StrategyCompiler
 from mtsim.strategy.compiled.handles import add_attribute, add_method, new_handle, unwrap
 from mtsim.strategy.compiled.parents import with_explicit_super
 from mtsim.strategy.compiled.standins import STAND_INS
-from mtsim.strategy.fingerprint import is_own, names_used
 from mtsim.strategy.move import Kind
-from mtsim.strategy.parameters import parameter_types
+from mtsim.strategy.ownership import is_own
+from mtsim.strategy.parameters import defaults_of, parameter_types
 
 MAX_PARAMETERS = 256
 
@@ -45,9 +46,12 @@ class Translation:
         parameters = parameter_types(cls)
         for index, (name, kind) in enumerate(parameters.items()):
             self._add_parameter(name, kind, index)
-        for name in dir(cls):
-            if defines(cls, name) and not name.startswith("__") and name not in parameters:
-                self._add_member(name, inspect.getattr_static(cls, name))
+        members = {
+            name: inspect.getattr_static(cls, name) for name in dir(cls) if defines(cls, name)
+        }
+        for name, member in (members | defaults_of(cls)).items():
+            if not name.startswith("__") and name not in parameters:
+                self._add_member(name, member)
 
     def _add_parameter(self, name: str, kind: type, index: int) -> None:
         add_attribute(

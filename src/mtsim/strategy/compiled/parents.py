@@ -2,8 +2,9 @@
 
 import ast
 import linecache
-from collections.abc import Iterator
 from types import CodeType
+
+from mtsim.strategy.bytecode import nested_code
 
 
 class _PassSelf(ast.NodeTransformer):
@@ -36,20 +37,13 @@ def with_explicit_super(code: CodeType) -> CodeType | None:
 def _counterpart(tree: ast.Module, code: CodeType) -> CodeType | None:
     whole = compile(tree, code.co_filename, "exec", dont_inherit=True)
     place = (code.co_name, code.co_firstlineno)
-    return next((c for c in _nested(whole) if (c.co_name, c.co_firstlineno) == place), None)
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
+    return next((c for c in nested_code(whole) if (c.co_name, c.co_firstlineno) == place), None)
 
 
 def _substance(code: CodeType) -> list[object]:
     return [
         (each.co_code, each.co_names, each.co_varnames, each.co_freevars, _constants(each))
-        for each in _nested(code)
+        for each in nested_code(code)
     ]
 
 

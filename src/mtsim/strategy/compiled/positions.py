@@ -66,6 +66,8 @@ def _parts(position: Any) -> tuple[Table, State]:
 def _sample(view: Any) -> Any:
     state = state_of(view)
     sandbox = state.deciders[state.seat].sandbox
+    if not sandbox:
+        raise TypeError("view.sample() cannot be called here")
     position = _new_position(np.empty(_TABLE_BYTES, np.uint8), sandbox)
     table, workspace = _parts(position)
     copy_into(workspace, table_at(address_of(state)))

@@ -1,0 +1,61 @@
+"""Large constant arrays, which machine code finds by a name made from their contents.
+
+Numba would build their address into the code, which could then not be kept on disk.
+"""
+
+import hashlib
+from typing import Any
+
+import llvmlite.binding
+import numpy as np
+from llvmlite import ir
+from numba.core.compiler_machinery import AnalysisPass, register_pass
+
+_LARGE_BYTES = 50_000
+_linked: dict[str, Any] = {}
+
+
+def link_if_large(array: Any) -> str:
+    """The symbol at which machine code finds a copy of the array; empty for a small one."""
+    if array.nbytes < _LARGE_BYTES:
+        return ""
+    symbol = f"mtsim_array_{hashlib.sha256(array.tobytes()).hexdigest()}"
+    if symbol not in _linked:
+        _linked[symbol] = np.array(array, order="C")
+        llvmlite.binding.add_symbol(symbol, _linked[symbol].ctypes.data)
+    return symbol
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class LinkLargeArrays(AnalysisPass):
+    _name = "mtsim_link_large_arrays"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        context = state.targetctx = state.targetctx.subtarget()
+
+        def constant_array(builder: Any, kind: Any, array: Any) -> Any:
+            symbol = "" if kind.layout == "F" else link_if_large(array)
+            if not symbol:
+                return type(context).make_constant_array(context, builder, kind, array)
+            return _linked_array(context, builder, kind, np.ascontiguousarray(array), symbol)
+
+        context.make_constant_array = constant_array
+        return False
+
+
+def _linked_array(context: Any, builder: Any, kind: Any, array: Any, symbol: str) -> Any:
+    module, word = builder.module, ir.IntType(64)
+    data = module.globals.get(symbol) or ir.GlobalVariable(module, ir.IntType(8), symbol)
+    made = context.make_array(kind)(context, builder)
+    context.populate_array(
+        made,
+        data=builder.bitcast(data, made.data.type),
+        shape=list(map(word, array.shape)),
+        strides=list(map(word, array.strides)),
+        itemsize=word(array.itemsize),
+        meminfo=None,
+    )
+    return made._getvalue()
