@@ -6,17 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import mtsim
 from hosting import play
-from mtsim import Kind, Word, high_end, low_end, tile
+from mtsim import Kind, Word, tile
 from mtsim.bots.blocker import Blocker
 from mtsim.bots.hoarder import Hoarder
 from mtsim.bots.planner import Planner
 from mtsim.bots.search import Search
-from mtsim.plugins.origins import Builtin
 from mtsim.rules.tiles import numbered_tiles
 from mtsim.testing import position
 from mtsim.tournament.setup import read_setup
