@@ -4,10 +4,10 @@ The names listed here and in `mtsim.testing`, and the class in each module of `m
 public API. All else is private.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
-
 __version__ = "0.1.0"
+
+# Not from `typing`: the command cannot catch Ctrl-C until this file has been imported.
+TYPE_CHECKING = False
 
 # Imported on first use, so that `mtsim --help` loads no heavy library.
 _HOMES = {
@@ -59,12 +59,18 @@ if TYPE_CHECKING:
     from mtsim.strategy.view import Position, View
 else:
 
-    def __getattr__(name: str) -> Any:
-        if name == "figures":
-            return importlib.import_module("mtsim.figures")
-        if name not in _HOME_OF:
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
             raise AttributeError(f"module 'mtsim' has no attribute '{name}'")
-        return getattr(importlib.import_module(f"mtsim.{_HOME_OF[name]}"), name)
+        from importlib import import_module
+
+        from mtsim.signals import interrupts_deferred
+
+        with interrupts_deferred():  # Numba and NumPy cannot be imported a second time
+            if name == "figures":
+                return import_module("mtsim.figures")
+            globals()[name] = getattr(import_module(f"mtsim.{_HOME_OF[name]}"), name)
+        return globals()[name]
 
 
 __all__ = [

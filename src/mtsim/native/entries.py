@@ -4,8 +4,9 @@ With one signature for all, the engine can call a strategy, and a strategy the e
 address, so each is compiled and cached apart from the other.
 """
 
-import functools
-from collections.abc import Callable
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
@@ -16,6 +17,7 @@ from numba.extending import intrinsic
 from mtsim.native.cache import DiskCache
 from mtsim.native.kernels import KERNEL_OPTIONS, compiled_as
 from mtsim.native.sources import source_digest
+from mtsim.signals import interrupts_deferred
 
 Door = Callable[[int, int], int]
 
@@ -23,6 +25,14 @@ JIT_IS_ON: bool = not numba.config.DISABLE_JIT
 
 _SIGNATURE = types.int64(types.int64, types.int64)
 _by_address: dict[int, Door] = {}
+_compiler_lock = threading.RLock()
+
+
+@contextlib.contextmanager
+def compiler_undisturbed() -> Iterator[None]:
+    """One thread at a time, and Ctrl-C afterwards: Numba never recovers from one in its work."""
+    with _compiler_lock, interrupts_deferred():
+        yield
 
 
 class Entry:
@@ -32,38 +42,45 @@ class Entry:
         self._function = function
         self._key = f"{key or function.__name__}-{source_digest([function.__module__])}"
         self._options = KERNEL_OPTIONS | options
+        self._dispatcher: Any = None
+        self._call, self._address = function, 0
 
     @property
     def needs_compiling(self) -> bool:
-        loaded = "_dispatcher" in vars(self)
-        return JIT_IS_ON and not loaded and DiskCache(self._key).read() is None
-
-    @functools.cached_property
-    def _dispatcher(self) -> Any:
-        # Without the GIL, a watchdog thread can run while a strategy hangs.
-        dispatcher = numba.njit(nogil=True, **self._options)(self._function)
-        dispatcher._cache = DiskCache(self._key)
-        dispatcher.compile(_SIGNATURE)
-        return dispatcher
+        if self._address or not JIT_IS_ON:
+            return False
+        with compiler_undisturbed():  # the cache asks LLVM about the processor
+            return DiskCache(self._key).read() is None
 
     def load(self) -> None:
         """Compile now, unless the cache has the code."""
-        self.address  # noqa: B018 (a cached property)
+        if self._address:
+            return
+        with compiler_undisturbed():
+            if not self._address:  # another thread may have come first
+                address = self._compile() if JIT_IS_ON else id(self._function)
+                _by_address[address] = self._call
+                self._address = address
 
-    @functools.cached_property
+    def _compile(self) -> int:
+        # Without the GIL, a watchdog thread can run while a strategy hangs.
+        self._dispatcher = numba.njit(nogil=True, **self._options)(self._function)
+        self._dispatcher._cache = DiskCache(self._key)
+        self._call = self._dispatcher.compile(_SIGNATURE)
+        result = self._dispatcher.overloads[_SIGNATURE.args]
+        return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+    @property
     def call(self) -> Door:
-        door: Door = self._dispatcher.get_overload(_SIGNATURE) if JIT_IS_ON else self._function
-        return door
+        if not self._address:  # tested here too, as a Python strategy comes by at every choice
+            self.load()
+        return self._call
 
-    @functools.cached_property
+    @property
     def address(self) -> int:
         """What `call_address` takes."""
-        address = id(self._function)
-        if JIT_IS_ON:
-            result = self._dispatcher.overloads[_SIGNATURE.args]
-            address = result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
-        _by_address[address] = self.call
-        return address
+        self.load()
+        return self._address
 
 
 @intrinsic
