@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 
-_STDOUT, _STDERR = 1, 2
+STDOUT, STDERR = 1, 2
 
 
 def printable(text: str) -> str:
@@ -24,7 +24,7 @@ def notify(text: str) -> None:
 @contextlib.contextmanager
 def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
     """A bar that counts games, on a terminal only. Yields the function that advances it."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield lambda games: None
         return
     from rich import progress as bars
@@ -39,6 +39,7 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
+        redirect_stderr=False,
         speed_estimate_period=120,
     )
     task = bar.add_task(printable(label), total=total, completed=done, rate="")
@@ -52,22 +53,7 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
         yield advance
 
 
-@contextlib.contextmanager
-def stdout_to_stderr() -> Iterator[None]:
-    """Keep whatever a plugin prints, from Python or from C, out of the results."""
-    sys.stdout.flush()
-    saved = os.dup(_STDOUT)
-    os.dup2(_STDERR, _STDOUT)
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, _STDOUT)
-        os.close(saved)
-
-
 def claim_stdout() -> None:
     """Send a worker's standard output to standard error for good."""
-    os.dup2(_STDERR, _STDOUT)
+    os.dup2(STDERR, STDOUT)
     sys.stdout = sys.stderr

@@ -1,7 +1,7 @@
 """Ctrl-C and SIGTERM, which must end a command wherever they find it.
 
 Each becomes one KeyboardInterrupt, so that a run can tidy up and say how to resume. That is not
-enough alone: the compiler stays in C for seconds, and its finalizers swallow exceptions.
+enough alone: compiling holds it back for seconds, and finalizers swallow exceptions.
 """
 
 import os
@@ -14,9 +14,9 @@ import traceback
 from types import FrameType
 from typing import Any
 
-INTERRUPTED = 130
+from mtsim.cli import INTERRUPTED
+from mtsim.signals import STOP_SIGNALS
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 #: How long the main thread may take to notice a signal, and then to tidy up.
 _NOTICE_SECONDS, _TIDY_SECONDS = 1.5, 10.0
 _RETRY_SECONDS = 0.05
@@ -49,7 +49,7 @@ class Interrupts:
         signal.set_wakeup_fd(self._ringing.fileno(), warn_on_full_buffer=False)
         sys.unraisablehook = self._raise_again
         threading.Thread(target=self._enforce, daemon=True).start()
-        for number in _SIGNALS:
+        for number in STOP_SIGNALS:
             signal.signal(number, self._raise_once)
 
     @property
@@ -59,7 +59,7 @@ class Interrupts:
     def _raise_once(self, number: int, frame: FrameType | None) -> None:
         if self.happened:  # a second would break off the tidying up
             return
-        if _is_inside_llvm(frame):
+        if _is_inside_llvm(frame):  # as when a plugin compiles something of its own
             _signal_again_soon()
         else:
             self._raised.set()
@@ -74,7 +74,7 @@ class Interrupts:
 
     def _enforce(self) -> None:
         """Leaving abruptly is safe: a run's folder is consistent at every moment."""
-        while self._listening.recv(1)[0] not in _SIGNALS:
+        while self._listening.recv(1)[0] not in STOP_SIGNALS:
             pass
         if self._raised.wait(_NOTICE_SECONDS):
             time.sleep(_TIDY_SECONDS)

@@ -1,6 +1,7 @@
 """Commands for writing strategies."""
 
 import contextlib
+import sys
 from typing import Annotated
 
 import typer
@@ -8,9 +9,10 @@ import typer
 import mtsim
 from mtsim.cli import options as opt
 from mtsim.cli.output import print_data, print_table, wrapped
+from mtsim.cli.streams import let_plugins_print
 from mtsim.messages import command_line
 from mtsim.rules.limits import CHECK_TIMEOUT
-from mtsim.terminal import notify, printable, stdout_to_stderr
+from mtsim.terminal import notify, printable
 
 commands = typer.Typer()
 
@@ -66,8 +68,7 @@ def check(
     """Vet a strategy under many rule sets and player counts."""
     from mtsim.experiments.checking import FAILED
 
-    with stdout_to_stderr():
-        found = mtsim.check(strategy, games, seed, jobs=jobs, timeout=timeout)
+    found = mtsim.check(strategy, games, seed, jobs=jobs, timeout=timeout)
     failures = found[found["status"] == FAILED]
     if not print_data(found, output):
         columns = {
@@ -103,7 +104,9 @@ def debug(
     from mtsim.tournament.setup import read_setup
 
     setup = read_setup(strategies, players, seed, rules, opt.switches(set_))
-    with contextlib.nullcontext() if output == opt.Format.TABLE else stdout_to_stderr():
+    if output == opt.Format.TABLE:
+        let_plugins_print()
+    with contextlib.redirect_stdout(sys.stdout if output == opt.Format.TABLE else sys.stderr):
         seats = play_alone(setup, game, pdb)
     if not print_data(seats, output):
         columns = {

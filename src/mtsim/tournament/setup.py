@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mtsim.engine.setup import compile_engine
+from mtsim.native.entries import compiler_undisturbed
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve_all
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
 from mtsim.rules.limits import read_seed
 from mtsim.rules.ruleset import Rules, read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
 from mtsim.store.manifest import strategy_command
-from mtsim.terminal import stdout_to_stderr
 
 Strategies = StrategyLike | Sequence[StrategyLike]
 
@@ -38,8 +38,8 @@ class Setup:
     def prepare(self) -> None:
         """Compile in this process, once, so that workers find everything in the cache."""
         compile_engine()
-        with stdout_to_stderr():
-            for entrant in {id(each): each for each in self.entrants}.values():
+        for entrant in {id(each): each for each in self.entrants}.values():
+            with compiler_undisturbed():
                 entrant.contender().prepare()
 
 

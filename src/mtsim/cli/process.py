@@ -1,0 +1,53 @@
+"""A command's process, from start to exit. Only here does mtsim take over what a process shares."""
+
+import atexit
+import gc
+import logging
+import os
+import sys
+import threading
+import traceback
+from typing import NoReturn
+
+from mtsim.cli import INTERRUPTED
+from mtsim.cli.interrupts import Interrupts
+from mtsim.cli.streams import results_kept_apart
+from mtsim.errors import InputError, MtsimError
+from mtsim.terminal import notify
+
+_FAILED, _BAD_INPUT = 1, 2
+
+
+def run_and_exit() -> NoReturn:
+    interrupts, threads_before = Interrupts(), set(threading.enumerate())
+    atexit.register(gc.freeze)  # collecting Numba's objects would take most of the time to exit
+    # It logs a traceback for each failure that mtsim explains.
+    logging.getLogger("distributed.client").disabled = True
+    with results_kept_apart():
+        status = _run_command(interrupts)
+    if any(not thread.daemon for thread in set(threading.enumerate()) - threads_before):
+        # A plugin has left a thread running, and Python would wait for it for ever.
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)
+
+
+def _run_command(interrupts: Interrupts) -> int:
+    """Its exit status."""
+    try:
+        from mtsim.cli.commands import app
+
+        app(prog_name="mtsim")
+    except BaseException as error:
+        if interrupts.happened:  # a library may have turned it into an error of its own
+            return INTERRUPTED
+        if isinstance(error, SystemExit) and isinstance(error.code, int):
+            return error.code
+        if isinstance(error, MtsimError | OSError):
+            notify(f"Error: {error}")
+        else:
+            traceback.print_exc()
+        return _BAD_INPUT if isinstance(error, InputError) else _FAILED
+    return 0
