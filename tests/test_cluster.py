@@ -4,6 +4,8 @@ import contextlib
 import json
 import signal
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -223,3 +225,24 @@ def test_an_address_where_nothing_listens(here, monkeypatch):
             with pytest.raises(mtsim.InputError, match="Cannot reach a Dask scheduler"):
                 mtsim.run("greedy", scheduler=written)
     assert not list(here.iterdir())
+
+
+WITHOUT_CERTIFICATES = """
+import logging, sys, mtsim
+logger = logging.getLogger("distributed.client")
+logger.setLevel(logging.DEBUG)
+try:
+    mtsim.run("greedy", scheduler=sys.argv[1])
+except mtsim.InputError as error:
+    print(error, (logger.level, logger.disabled, logger.propagate, logger.handlers))
+"""
+
+
+def test_tls_without_settings_is_bad_input_and_the_callers_logger_is_untouched(here):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tls://127.0.0.1:{reserved.getsockname()[1]}"
+        command = [sys.executable, "-c", WITHOUT_CERTIFICATES, address]
+        printed = subprocess.check_output(command, text=True)
+    assert "distributed.comm.tls" in printed
+    assert printed.endswith("(10, False, True, [])\n")

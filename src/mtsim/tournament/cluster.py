@@ -1,4 +1,4 @@
-"""Workers on a Dask cluster, through joblib's Dask back end."""
+"""Workers on a Dask cluster, through joblib."""
 
 import contextlib
 import importlib.util
@@ -12,6 +12,7 @@ from typing import Any
 from mtsim import __version__
 from mtsim.errors import InputError, MtsimError, RunError
 from mtsim.plugins.blame import describe
+from mtsim.signals import interrupts_deferred
 
 _CONNECT_SECONDS = 10
 #: How long a cluster may be without workers, while they start or restart.
@@ -19,8 +20,15 @@ _EMPTY_SECONDS = 30
 _WATCH_SECONDS = 1
 
 
-class Cluster:
-    def __init__(self, address: str) -> None:
+def _import_distributed() -> Any:
+    """Its first import sets the levels of several loggers, over any that the caller has chosen."""
+    loggers = list(logging.root.manager.loggerDict.values())
+    chosen = {
+        logger: (logger.level, logger.propagate, logger.handlers[:])
+        for logger in loggers
+        if isinstance(logger, logging.Logger)
+    }
+    with interrupts_deferred():
         try:
             import distributed
         except ImportError:
@@ -28,17 +36,33 @@ class Cluster:
                 "--scheduler needs the extra mtsim[dask]. In mtsim's folder, run: "
                 "pip install '.[dask]'"
             ) from None
-        # It logs a traceback for each failure that is explained here.
-        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        for logger, (level, propagates, handlers) in chosen.items():
+            logger.setLevel(level)
+            logger.propagate, logger.handlers = propagates, handlers
+    return distributed
+
+
+def _how_to_connect(address: str) -> str:
+    if str(address).startswith(("tls://", "wss://")):
+        return (
+            "Check the address, and that Dask's settings under distributed.comm.tls name your "
+            "ca-file, client.cert and client.key."
+        )
+    return "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        distributed = _import_distributed()
         self._address = address
         try:
             self._client = distributed.Client(
                 address, timeout=_CONNECT_SECONDS, set_as_default=False
             )
-        except (OSError, ValueError) as error:
+        except Exception as error:  # each of Dask's protocols fails in its own way
             raise InputError(
                 f"Cannot reach a Dask scheduler at {address} ({describe(error)}). "
-                "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+                + _how_to_connect(address)
             ) from None
         try:
             self._check_members()
@@ -72,7 +96,7 @@ class Cluster:
 
         from mtsim.tournament.dask_backend import Backend
 
-        finished, backend = threading.Event(), Backend(client=self._client)
+        finished, backend = threading.Event(), Backend(self._client)
         threading.Thread(target=self._watch, args=(backend, finished), daemon=True).start()
         try:
             yield backend

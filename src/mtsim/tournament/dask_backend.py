@@ -2,45 +2,62 @@
 
 import os
 import threading
+import uuid
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from typing import Any
 
 import distributed
-from joblib._dask import DaskDistributedBackend
+from joblib import ParallelBackendBase
 
 _STUCK_SECONDS = 5
 
 
-class Backend(DaskDistributedBackend):  # type: ignore[misc]
+class Backend(ParallelBackendBase):  # type: ignore[misc]
     """joblib's own waits for ever on a task that Dask gives up on, and cancels nothing."""
+
+    supports_retrieve_callback = True
+
+    def __init__(self, client: distributed.Client) -> None:
+        super().__init__()
+        self._client = client
+        #: Each task that is out, and whom to tell of its end.
+        self._callbacks: dict[Any, Callable[[Any], None]] = {}
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         return max(2, n_jobs)  # told 1, joblib would play in the parent
 
-    def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Future[Any]:
-        def report_failure(done: Future[Any]) -> None:
-            if error := done.exception():
-                callback(error)
-
-        future: Future[Any] = super().submit(func, callback)
-        future.add_done_callback(report_failure)
+    def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Any:
+        try:
+            future = self._client.submit(func, key=f"mtsim-{uuid.uuid4().hex}")
+        except Exception:  # of many kinds, when the scheduler is gone
+            callback(None)
+            return None
+        self._callbacks[future] = callback
+        future.add_done_callback(self._report)
         return future
 
-    def retrieve_result_callback(self, out: Any) -> Any:
-        if isinstance(out, BaseException):
-            raise out
-        return super().retrieve_result_callback(out)
+    def _report(self, future: Any) -> None:
+        if callback := self._callbacks.pop(future, None):
+            callback(future)
+
+    def retrieve_result_callback(self, future: Any) -> Any:
+        if future is None:
+            raise CancelledError
+        try:
+            return future.result()
+        finally:
+            future.release()  # or the worker keeps the result for as long as joblib keeps this
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
-        super().abort_everything(ensure_ready)
-        if self.client.status == "running":
-            self.client.cancel(list(self._results))
+        abandoned, self._callbacks = self._callbacks, {}
+        if self._client.status == "running":
+            self._client.cancel(list(abandoned))
 
     def give_up(self) -> None:
         """Fail the tasks that are out, without the scheduler's help."""
-        for report in list(self._callbacks.values()):
-            report(CancelledError())
+        for callback in list(self._callbacks.values()):
+            callback(None)
 
 
 def is_abandoned() -> bool:
