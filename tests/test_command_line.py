@@ -2,19 +2,25 @@
 
 import contextlib
 import json
+import logging
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import mtsim
 from harness import MTSIM, files_in, posix_only
+from hosting import python, write
 from mtsim import cli as command_line
+from mtsim.cli.interrupts import Interrupts
 from mtsim.rules.limits import read_games
+from mtsim.tournament import memory, processes
 
 HEAVY = {"numba", "numpy", "pandas", "polars", "pyarrow", "matplotlib", "scipy", "joblib", "dask"}
 
@@ -22,8 +28,9 @@ HEAVY = {"numba", "numpy", "pandas", "polars", "pyarrow", "matplotlib", "scipy",
 @pytest.fixture
 def refusal(here, monkeypatch, capsys):
     """Run a command in this process, check that it is cleanly refused, and return the message."""
-    monkeypatch.setattr(command_line.Interrupts, "__init__", lambda self: None)
-    monkeypatch.setattr(command_line.Interrupts, "happened", False)
+    monkeypatch.setattr(Interrupts, "__init__", lambda self: None)
+    monkeypatch.setattr(Interrupts, "happened", False)
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "disabled", False)
 
     def call(*arguments):
         before = set(here.rglob("*")), files_in(here)
@@ -131,6 +138,59 @@ def test_a_suggested_command_is_never_broken(on_a_terminal):
 def test_more_jobs_than_memory_allows_are_refused(refusal, monkeypatch):
     monkeypatch.setattr("mtsim.tournament.processes._BYTES_A_WORKER", 10**15)
     assert "Lower --jobs" in refusal("run", "greedy", "--jobs", "2")
+
+
+@pytest.mark.parametrize(
+    ("membership", "limits"),
+    [
+        ("0::/", {"memory.max": 450_000_000}),
+        ("0::/jobs/mine", {"jobs/mine/memory.max": "max", "jobs/memory.max": 450_000_000}),
+        ("5:cpu:/\n4:memory:/docker/ab\n0::/", {"memory/memory.limit_in_bytes": 450_000_000}),
+    ],
+    ids=["v2", "v2, set further up", "v1"],
+)
+def test_a_containers_memory_limit_counts(tmp_path, monkeypatch, membership, limits):
+    for name, text in {"own": membership, **limits}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
+    monkeypatch.setattr(processes, "cpu_count", lambda: 64)
+    assert processes.read_jobs(None) == 2
+
+
+def test_resuming_past_the_disk_suggests_only_a_coarser_log(refusal, capsys, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=10**9))
+    for log, suggested in (("games", []), ("rounds", ["games"]), ("turns", ["rounds", "games"])):
+        mtsim.run("greedy", 1, 8, jobs=1, log=log, out=log)
+        capsys.readouterr()
+        assert re.findall(r"--log (\w+)", refusal("resume", log, "--games", "100B")) == suggested
+
+
+NOISY_NEIGHBOUR = """
+import atexit, ctypes, threading
+
+def chatter():
+    print("from Python")
+    os.write(1, b"from a descriptor")
+    ctypes.CDLL(None).printf(b"from C")
+
+chatter()
+atexit.register(chatter)
+threading.Thread(target=threading.Event().wait, daemon=False).start()
+"""
+
+
+@posix_only
+def test_a_command_ends_with_clean_results_whatever_lies_beside_it(cli, here):
+    for name in ("numbers", "random", "signal", "typing"):
+        (here / f"{name}.py").write_text("open('imported', 'w').close()")
+    write("noisy.py", NOISY_NEIGHBOUR + python("chatter()\nreturn moves[0]"))
+    options = ("--games", 4, "--set", "rounds=1", "--jobs", 2, "--format", "json")
+    done = cli("run", "noisy.py", "greedy", *options)
+    assert {row["strategy"] for row in json.loads(done.stdout)} == {"noisy", "greedy"}
+    assert all(f"from {place}" in done.stderr for place in ("Python", "a descriptor", "C"))
+    assert not (here / "imported").exists()
 
 
 def test_a_scheduler_without_the_extra(refusal, monkeypatch):

@@ -184,6 +184,55 @@ def test_ctrl_c_inside_llvm_is_no_crash(start, here, tmp_path_factory):
     assert not list(here.iterdir())
 
 
+CTRL_C_ON_IMPORT = """
+import signal, sys
+
+class Interrupter:
+    def find_spec(self, name, path, target=None):
+        if name in modules:
+            modules.remove(name)
+            signal.raise_signal(signal.SIGINT)
+
+modules = sys.argv.pop().split()
+sys.meta_path.insert(0, Interrupter())
+"""
+
+TRY_UNTIL_IT_WORKS = """
+import mtsim
+
+def play():
+    class Mine(mtsim.CompiledStrategy):
+        def score(self, view, move):
+            return move.points * SALT
+
+    mtsim.run([Mine, "greedy"], 1, jobs=1, out="r")
+
+for _ in modules[:]:
+    try:
+        play()
+    except KeyboardInterrupt:
+        print("heard", file=sys.stderr)
+play()
+"""
+
+
+@pytest.mark.parametrize("module", ["socket", "typer"])
+def test_ctrl_c_during_the_first_imports(start, module):
+    program = CTRL_C_ON_IMPORT + "from mtsim.cli import main; main()"
+    running = start("--version", module, program=("-c", program))
+    assert (running.finish(), running.messages) == (130, "")
+
+
+def test_a_script_can_try_again_after_ctrl_c_in_numbas_start_up(start):
+    play("warm", 1, jobs=1)
+    never_compiled = f"SALT = {random.random()}\n"
+    program = CTRL_C_ON_IMPORT + never_compiled + TRY_UNTIL_IT_WORKS
+    running = start("numba.core.types.misc numba.np.linalg", program=("-c", program))
+    assert running.finish() == 0, running.messages
+    assert running.messages.count("heard") == 2
+    assert len(committed("r")) == 1
+
+
 @pytest.mark.parametrize(
     "top_level",
     [

@@ -83,6 +83,12 @@ def test_a_plugin_that_kills_its_worker(cli):
     cli(*command, status=7)
 
 
+def test_a_crash_is_no_timeout_however_slowly_its_worker_starts():
+    write("mine.py", "import time\ntime.sleep(0.6)\n" + python("os._exit(7)"))
+    with pytest.raises(StrategyError, match="killed its worker process"):
+        mtsim.run("mine.py", 1, jobs=1, timeout=0.5)
+
+
 def test_a_compiled_plugin_that_kills_its_worker():
     bottomless = "def dive(n):\n    return dive(n + 1) % 7 + dive(n + 2) if n > 0 else 0  # here\n"
     message, command = failed_run(bottomless + rarely(compiled, "return moves[dive(1)]"))

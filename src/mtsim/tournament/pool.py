@@ -2,10 +2,9 @@
 
 import contextlib
 import math
+import os
 import tempfile
-import time
 import uuid
-import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
@@ -22,10 +21,10 @@ from mtsim.store.layout import Chunk
 from mtsim.strategy.base import Strategy
 from mtsim.tournament.cluster import Cluster
 from mtsim.tournament.failures import Failure
-from mtsim.tournament.processes import Processes, read_jobs
+from mtsim.tournament.processes import Processes, may_start_processes, read_jobs
 from mtsim.tournament.queue import ChunkQueue
 from mtsim.tournament.setup import Setup
-from mtsim.tournament.task import Outcome, Task, overrun, run_task
+from mtsim.tournament.task import Outcome, Task, last_state, overrun, run_task, was_stuck
 from mtsim.tournament.work import Work
 
 #: Chunks out or waiting to be read, for each worker. joblib itself sets no such limit.
@@ -35,6 +34,10 @@ _SHORTEST_TIMEOUT = 0.01
 Piece = tuple[Chunk, Any]
 
 
+class _Enough(Exception):
+    """Stops joblib's generator, which would warn if it were simply closed."""
+
+
 class Pool:
     """Workers for one command. Use it as a context manager."""
 
@@ -42,6 +45,8 @@ class Pool:
         self, jobs: object = None, scheduler: str | None = None, timeout: object = DEFAULT_TIMEOUT
     ) -> None:
         self._jobs = read_jobs(jobs)
+        if not may_start_processes():
+            self._jobs = 1
         self._timeout = read_number("timeout", timeout, _SHORTEST_TIMEOUT, MAX_TIMEOUT)
         self._scheduler = scheduler
         self._cluster: Cluster | None = None
@@ -126,6 +131,8 @@ class Pool:
             task = self._task(work, queue.take(), 2 * queue.seconds)
             self._out[task.chunk] = task
             yield task
+            if self._processes.are_bloated:  # the next wave starts new ones
+                return
 
     def _task(self, work: Work, chunk: Chunk, seconds: float = math.inf) -> Task:
         is_local_worker = not self._cluster and not self._stays_in_process(work.lineups)
@@ -134,9 +141,10 @@ class Pool:
 
     def _stays_in_process(self, lineups: Sequence[Setup]) -> bool:
         """With one job, built-ins need no guard, and a Python class is its caller's own code."""
+        if self._scheduler or self._jobs > 1:
+            return False
         origins = [each.origin for lineup in lineups for each in lineup.entrants]
-        is_one_job = self._jobs == 1 and not self._scheduler
-        return is_one_job and all(
+        return not may_start_processes() or all(
             isinstance(origin, Builtin)
             or (
                 isinstance(origin, InMemory)
@@ -153,7 +161,7 @@ class Pool:
             with self._cluster.backend() as backend:
                 yield from _in_parallel(tasks, backend, at_once + 1)
         elif self._stays_in_process(work.lineups):
-            yield from map(run_task, tasks)
+            yield from map(_run_here, tasks)
         else:
             self._processes.start(at_once)
             yield from _in_parallel(tasks, self._processes, at_once)
@@ -176,27 +184,27 @@ class Pool:
     def _find_killer(self, work: Work) -> Outcome:
         """A dead worker's error names no task, so play each unfinished game again, alone."""
         self._processes.stop()
-        suspects = [(task, state) for task in self._out.values() if (state := _last_state(task))]
+        suspects = [(task, state) for task in self._out.values() if (state := last_state(task))]
         for task, state in suspects:
-            began = time.monotonic()
             try:
                 failure = self._alone(work, Chunk(state.game, state.game + 1)).failure
             except BrokenExecutor:
                 self._processes.stop()
-                hung = time.monotonic() - began > self._timeout
-                what = overrun(self._timeout) if hung else "killed its worker process"
-                failure = Failure.at(_last_state(*self._out.values()) or state, what)
+                [again] = self._out.values()
+                what = overrun(self._timeout) if was_stuck(again) else "killed its worker process"
+                failure = Failure.at(last_state(again) or state, what)
             if failure:
                 return Outcome(task.chunk, task.chunk, 0.0, failure=failure)
         raise _unexplained_death(work, [state for _, state in suspects])
 
 
-def _last_state(task: Task) -> State | None:
-    """Where the task had got to, if it had begun a game."""
-    with contextlib.suppress(OSError, ValueError):
-        state = State.from_buffer_copy(task.beacon.read_bytes() if task.beacon else b"")
-        return state if state.round else None
-    return None
+def _run_here(task: Task) -> Outcome:
+    """In the caller's process, whose working folder a plugin may change."""
+    origins = [each.origin for lineup in task.work.lineups for each in lineup.entrants]
+    if all(isinstance(origin, Builtin) for origin in origins):
+        return run_task(task)  # any change is the caller's own, from another thread
+    with contextlib.chdir(os.curdir):
+        return run_task(task)
 
 
 def _unexplained_death(work: Work, states: list[State]) -> RunError:
@@ -210,12 +218,20 @@ def _unexplained_death(work: Work, states: list[State]) -> RunError:
 
 def _in_parallel(tasks: Iterable[Task], backend: Any, at_once: int) -> Iterator[Outcome]:
     parallel = joblib.Parallel(
-        max(2, at_once), backend, "generator_unordered", batch_size=1, pre_dispatch=at_once
+        max(2, at_once),
+        backend,
+        "generator_unordered",
+        batch_size=1,
+        pre_dispatch=at_once,
+        # Left out, these would come from a `joblib.parallel_config` of the caller's.
+        verbose=0,
+        prefer=None,
+        require=None,
     )
     outcomes = parallel(joblib.delayed(run_task)(task) for task in tasks)
     try:
-        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it before the filter)
+        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it)
             yield outcome
     finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib objects to being stopped early
-            outcomes.close()
+        with contextlib.suppress(_Enough):
+            outcomes.throw(_Enough())

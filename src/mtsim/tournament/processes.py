@@ -7,7 +7,8 @@ run a plugin inside this process, where a crash or a hang could not be reported.
 import contextlib
 import ctypes
 import faulthandler
-import multiprocessing.resource_tracker
+import functools
+import multiprocessing
 import os
 import signal
 import sys
@@ -19,16 +20,20 @@ from typing import Any
 
 import psutil
 from joblib import ParallelBackendBase, cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
 
 from mtsim.errors import InputError
 from mtsim.rules.limits import MAX_JOBS
 from mtsim.rules.values import read_whole
+from mtsim.signals import interrupts_deferred
 from mtsim.terminal import claim_stdout
+from mtsim.tournament.loky import new_executor
+from mtsim.tournament.memory import usable_memory
 
 _PARENT_CHECK_SECONDS = 0.5
 _PR_SET_PDEATHSIG = 1
 _BYTES_A_WORKER = 200_000_000
+#: Workers are replaced when one has grown by this much, in case a plugin leaks.
+_MOST_GROWTH_BYTES = 300_000_000
 _ENVIRONMENT = {
     # The workers already fill the cores.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
@@ -39,13 +44,18 @@ _ENVIRONMENT = {
 
 def read_jobs(jobs: object) -> int:
     """The number given or, for None, every core that there is memory for."""
-    most = max(1, psutil.virtual_memory().total // _BYTES_A_WORKER)
+    most = max(1, usable_memory() // _BYTES_A_WORKER)
     if jobs is None or jobs == -1:
         return int(min(cpu_count(), most))
     count = read_whole("jobs", jobs, 1, MAX_JOBS)
     if count > most:
-        raise InputError(f"This machine has memory for {most} jobs, not {count:,}. Lower --jobs.")
+        raise InputError(f"There is memory here for {most} jobs, not {count:,}. Lower --jobs.")
     return count
+
+
+def may_start_processes() -> bool:
+    """A daemonic process may not, such as a worker of a `multiprocessing.Pool`."""
+    return not multiprocessing.current_process().daemon
 
 
 def _start_worker(parent: int) -> None:
@@ -72,20 +82,15 @@ def _follow_parent(pid: int) -> None:
     os._exit(1)
 
 
-@contextlib.contextmanager
-def _interrupts_deferred() -> Iterator[None]:
-    """Workers that are left half started or half stopped print tracebacks, or linger."""
-    heard: list[int] = []
-    try:
-        with contextlib.ExitStack() as undo:
-            if threading.current_thread() is threading.main_thread():
-                for number in (signal.SIGINT, signal.SIGTERM):
-                    before = signal.signal(number, lambda number, _: heard.append(number))
-                    undo.callback(signal.signal, number, before)
-            yield
-    finally:
-        for first in heard[:1]:
-            signal.raise_signal(first)
+@functools.cache
+def _size_after_first_task() -> int:
+    return psutil.Process().memory_info().rss
+
+
+def _with_growth(task: Callable[[], Any]) -> tuple[Any, int]:
+    """The task's result, and the bytes by which this worker has grown."""
+    result = task()
+    return result, psutil.Process().memory_info().rss - _size_after_first_task()
 
 
 @contextlib.contextmanager
@@ -94,7 +99,6 @@ def _shielded_from_ctrl_c() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    multiprocessing.resource_tracker.ensure_running()  # its start would lift the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -103,7 +107,10 @@ def _shielded_from_ctrl_c() -> Iterator[None]:
 
 
 class Processes(ParallelBackendBase):  # type: ignore[misc]
-    """Workers start with the first task, and last until `stop` or a failure."""
+    """Workers start with the first task, and last until `stop` or a failure.
+
+    Ctrl-C waits while they start and stop. Left half way, they would print tracebacks, or linger.
+    """
 
     supports_retrieve_callback = True
 
@@ -111,25 +118,26 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
         super().__init__()
         self._count = 0
         self._executor: Any = None
+        #: Whether a worker has grown so much that `start` will replace them all.
+        self.are_bloated = False
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         return max(2, n_jobs)  # told 1, joblib would not use this back end
 
     def start(self, count: int) -> None:
         """Have at least this many workers."""
-        if self._executor is None or self._count < count:
+        if self._executor is None or self._count < count or self.are_bloated:
             self.stop()
-            with _interrupts_deferred():
-                self._count = count
-                self._executor = ProcessPoolExecutor(
-                    count, initializer=_start_worker, initargs=(os.getpid(),), env=_ENVIRONMENT
-                )
+            with interrupts_deferred():
+                self._count, self.are_bloated = count, False
+                initializer = functools.partial(_start_worker, os.getpid())
+                self._executor = new_executor(count, initializer, _ENVIRONMENT)
 
     def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Future[Any]:
         future: Future[Any]
         try:
-            with _interrupts_deferred(), _shielded_from_ctrl_c():
-                future = self._executor.submit(func)
+            with interrupts_deferred(), _shielded_from_ctrl_c():
+                future = self._executor.submit(_with_growth, func)
         except Exception as error:  # a worker has died, or all have been stopped
             future = Future()
             future.set_exception(error)
@@ -137,7 +145,9 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
         return future
 
     def retrieve_result_callback(self, future: Future[Any]) -> Any:
-        return future.result()
+        result, growth = future.result()
+        self.are_bloated |= growth > _MOST_GROWTH_BYTES
+        return result
 
     def abort_everything(self, ensure_ready: bool = True) -> None:
         self.stop()
@@ -145,5 +155,5 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
     def stop(self) -> None:
         executor, self._executor = self._executor, None
         if executor is not None:
-            with _interrupts_deferred():
+            with interrupts_deferred():
                 executor.shutdown(kill_workers=True)

@@ -10,7 +10,7 @@ from rich.filesize import decimal as in_units
 from mtsim.errors import InputError, RunError, StrategyError
 from mtsim.messages import counted
 from mtsim.rules.ruleset import tile_set, tiles_each, turn_limit
-from mtsim.store.layout import MANIFEST, choose_folder, make_folder, tables_of
+from mtsim.store.layout import MANIFEST, TABLES, choose_folder, make_folder, tables_of
 from mtsim.store.manifest import Manifest, read_manifest, resume_command
 from mtsim.store.writer import RunWriter, locked
 from mtsim.terminal import notify, progress
@@ -22,6 +22,13 @@ from mtsim.tournament.work import Storing
 # Measured on both presets at 2, 4 and 8 players, and rounded up.
 _BYTES_A_GAME_ROW, _BYTES_A_ROUND_ROW, _BYTES_A_LISTED_TILE, _BYTES_A_TURN_ROW = 3, 4, 1.7, 5.2
 _TURN_ROWS_A_TILE, _TURNS_A_TILE = 1.6, 0.7
+
+_STORE_LESS = "Free some space, play fewer games, or start a run that stores less:"
+_WAYS_TO_FIT = {
+    "games": "Free some space, or play fewer games.",
+    "rounds": f"{_STORE_LESS} --log games takes about a hundredth as much.",
+    "turns": f"{_STORE_LESS} --log rounds takes about a tenth as much, --log games a thousandth.",
+}
 
 
 def estimated_bytes(manifest: Manifest, games: int) -> float:
@@ -38,7 +45,7 @@ def estimated_bytes(manifest: Manifest, games: int) -> float:
     return games * sum(a_game[table] for table in tables_of(manifest.log))
 
 
-def check_space(folder: Path, needed: float) -> None:
+def check_space(folder: Path, needed: float, log: str = TABLES[-1]) -> None:
     existing = next(
         path for path in (folder.absolute(), *folder.absolute().parents) if path.exists()
     )
@@ -46,8 +53,7 @@ def check_space(folder: Path, needed: float) -> None:
     if needed > free:
         raise InputError(
             f"These games would take about {in_units(int(needed))}, but only {in_units(free)} is "
-            f"free for {folder}. Free some space, play fewer games, or start a run that stores "
-            "less: --log rounds takes about a tenth as much as turns, --log games a thousandth."
+            f"free for {folder}. {_WAYS_TO_FIT[log]}"
         )
 
 
@@ -77,7 +83,7 @@ def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
                 notify(f"{folder} already has all of its {manifest.games:,} games.")
             return
         setup = restore_setup(manifest)
-        check_space(folder, estimated_bytes(manifest, missing))
+        check_space(folder, estimated_bytes(manifest, missing), manifest.log)
         setup.prepare()
         notify(f"Playing {counted(missing, 'more game')} into {folder}.")
         with pool:

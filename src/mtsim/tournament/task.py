@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import dataclasses
 import faulthandler
-import functools
 import importlib
 import mmap
 import os
@@ -15,10 +14,11 @@ import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from mtsim.engine.state import State
 from mtsim.errors import RunError
+from mtsim.native.entries import compiler_undisturbed
 from mtsim.plugins.blame import own_line, what_and_where
 from mtsim.plugins.origins import Builtin
 from mtsim.rules.ruleset import RULES_VERSION
@@ -31,7 +31,6 @@ _WATCH_SECONDS = 0.1
 _STEP_SECONDS = 0.2
 #: How long past the timeout a worker whose watcher cannot run is left alive.
 _GRACE_SECONDS = 2.0
-_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -58,34 +57,56 @@ class Outcome(NamedTuple):
 def run_task(task: Task) -> Outcome:
     attempt = _Attempt(task)
     thread = threading.Thread(target=attempt.run, daemon=True)
-    thread.start()
-    try:
-        attempt.watch(thread)
-    finally:
-        attempt.is_cancelled = True
-        if task.beacon:
-            faulthandler.cancel_dump_traceback_later()
-        if thread.is_alive():
-            _interrupt(thread)
-            if task.on_cluster:
-                _dask().restart_if_stuck(thread)
+    with _open_alarm(task.beacon) if task.beacon else contextlib.nullcontext() as alarm:
+        try:
+            thread.start()
+            attempt.watch(thread, alarm)
+        finally:
+            attempt.is_cancelled = True
+            if alarm:
+                faulthandler.cancel_dump_traceback_later()
+            if thread.is_alive():
+                if task.on_cluster:
+                    _dask().restart_if_stuck(thread)
+                attempt.interrupt(thread)
     if attempt.error:
         raise attempt.error
     if task.beacon:
         with contextlib.suppress(OSError):
             task.beacon.unlink()
+            _alarm_file(task.beacon).unlink()
     return attempt.outcome
+
+
+def last_state(task: Task) -> State | None:
+    """Where a task whose worker died had got to, if it had begun a game."""
+    with contextlib.suppress(OSError, ValueError):
+        state = State.from_buffer_copy(task.beacon.read_bytes() if task.beacon else b"")
+        return state if state.round else None
+    return None
+
+
+def was_stuck(task: Task) -> bool:
+    """Whether it was the timeout that ended the task's worker."""
+    with contextlib.suppress(OSError):
+        return bool(task.beacon and _alarm_file(task.beacon).stat().st_size)
+    return False
+
+
+def _alarm_file(beacon: Path) -> Path:
+    """A worker that is ended for being stuck writes its stack here."""
+    return beacon.with_suffix(".stuck")
+
+
+def _open_alarm(beacon: Path) -> BinaryIO:
+    try:
+        return _alarm_file(beacon).open("wb")
+    except OSError:  # a full disk only costs detail in one message
+        return Path(os.devnull).open("wb")
 
 
 def _dask() -> Any:
     return importlib.import_module("mtsim.tournament.dask_backend")
-
-
-def _interrupt(thread: threading.Thread) -> None:
-    """Stop a thread that is running Python. One that is in compiled code or asleep goes on."""
-    stop = ctypes.py_object(KeyboardInterrupt)
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), stop)
-    thread.join(_STEP_SECONDS * 2)
 
 
 def _state_in(beacon: Path | None) -> State:
@@ -95,11 +116,6 @@ def _state_in(beacon: Path | None) -> State:
             with beacon.open("r+b") as file:
                 return State.from_buffer(mmap.mmap(file.fileno(), 0))
     return State()
-
-
-@functools.cache
-def _nowhere() -> int:
-    return os.open(os.devnull, os.O_WRONLY)
 
 
 class _Attempt:
@@ -127,7 +143,7 @@ class _Attempt:
     def _load(self) -> Host:
         work = self.task.work
         entrants = [each for lineup in work.lineups for each in lineup.entrants]
-        with _loading:
+        with compiler_undisturbed():
             builtins = {
                 (each.origin, each.code) for each in entrants if type(each.origin) is Builtin
             }
@@ -167,13 +183,24 @@ class _Attempt:
                 error = again.__cause__ or error
         self._fail(dataclasses.replace(failure, detail=what_and_where(error, contender.cls)))
 
-    def watch(self, thread: threading.Thread) -> None:
+    def interrupt(self, thread: threading.Thread) -> None:
+        """Break off a game in Python. Compiled code and a sleep go on.
+
+        Loading and writing are left to end, as a library that is broken off may never work again.
+        """
+        with compiler_undisturbed():
+            if self._host and self._host.is_playing:
+                stop = ctypes.py_object(KeyboardInterrupt)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), stop)
+        thread.join(_STEP_SECONDS * 2)
+
+    def watch(self, thread: threading.Thread, alarm: BinaryIO | None) -> None:
         current, spent, before = None, 0.0, _clocks()
         while thread.is_alive() and not (self.task.on_cluster and _dask().is_abandoned()):
-            if self.task.beacon:
+            if alarm:
                 # This needs no GIL, so it ends even a hang that keeps this thread from running.
                 seconds = self.task.timeout + _GRACE_SECONDS
-                faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere())
+                faulthandler.dump_traceback_later(seconds, exit=True, file=alarm)
             thread.join(_WATCH_SECONDS)
             host = self._host
             game = (host.state.lineup, host.state.game) if host and host.is_playing else None
