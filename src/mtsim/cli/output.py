@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from mtsim.cli.options import Format
+from mtsim.cli.streams import reclaim_stdout
 from mtsim.messages import interval
 from mtsim.terminal import printable
 
@@ -39,6 +40,7 @@ def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
 
 def print_data(frame: pd.DataFrame, output: Format) -> bool:
     """Print JSON or CSV if that is what was asked for, and say whether it was."""
+    reclaim_stdout()
     if output == Format.JSON:
         print(json.dumps(rows_of(frame), indent=2))
     elif output == Format.CSV:

@@ -9,6 +9,9 @@ from typing import Any, TextIO
 
 from mtsim.terminal import STDERR, STDOUT
 
+#: Streams that plugins put in `sys.stdout`. Freed, a wrapper would close the stream beneath it.
+_displaced: list[object] = []
+
 
 class _SharedStdout:
     """Standard output to a command, and standard error to whatever the command calls.
@@ -33,6 +36,7 @@ def _is_command_printing() -> bool:
 
 
 def _set_stdout(stream: Any) -> None:
+    _displaced.append(sys.stdout)
     vars(sys).update(stdout=stream, __stdout__=stream)
 
 
@@ -53,6 +57,13 @@ def results_kept_apart() -> Iterator[None]:
         _set_stdout(original)
         with contextlib.suppress(OSError):  # each line was flushed, so the command has met it
             results.close()
+
+
+def reclaim_stdout() -> None:
+    """Before results are printed, in case a plugin has replaced `sys.stdout`."""
+    stream: object = sys.__stdout__
+    if isinstance(stream, _SharedStdout):
+        _set_stdout(stream)
 
 
 def let_plugins_print() -> None:
