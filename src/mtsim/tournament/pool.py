@@ -1,6 +1,7 @@
 """Spreading work over workers through joblib, and stopping cleanly when it goes wrong."""
 
 import contextlib
+import functools
 import math
 import os
 import tempfile
@@ -59,13 +60,17 @@ class Pool:
             self._cluster = self._cleanup.enter_context(
                 contextlib.closing(Cluster(self._scheduler))
             )
-        beacons = tempfile.TemporaryDirectory(prefix="mtsim-", ignore_cleanup_errors=True)
-        self._beacons = Path(self._cleanup.enter_context(beacons))
-        self._cleanup.callback(self._processes.stop)
         return self
 
     def __exit__(self, *failure: object) -> None:
-        self._cleanup.close()
+        with self._cleanup:
+            self._processes.stop()
+
+    @functools.cached_property
+    def _beacons(self) -> Path:
+        """Made when first needed, as Ctrl-C during a compile leaves no time to remove it."""
+        folder = tempfile.TemporaryDirectory(prefix="mtsim-", ignore_cleanup_errors=True)
+        return Path(self._cleanup.enter_context(folder))
 
     @property
     def shares_disk(self) -> bool:
