@@ -243,6 +243,6 @@ def test_tls_without_settings_is_bad_input_and_the_callers_logger_is_untouched(h
         reserved.bind(("127.0.0.1", 0))
         address = f"tls://127.0.0.1:{reserved.getsockname()[1]}"
         command = [sys.executable, "-c", WITHOUT_CERTIFICATES, address]
-        printed = subprocess.check_output(command, text=True)
+        printed = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
     assert "distributed.comm.tls" in printed
     assert printed.endswith("(10, False, True, [])\n")

@@ -55,11 +55,15 @@ class Cluster:
     def __init__(self, address: str) -> None:
         distributed = _import_distributed()
         self._address = address
+        # Made in two steps, as one that fails to start must be closed, or it holds up the exit.
+        self._client = distributed.Client.__new__(distributed.Client)
         try:
-            self._client = distributed.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
-        except Exception as error:  # each of Dask's protocols fails in its own way
+            self._client.__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except BaseException as error:  # each of Dask's protocols fails in its own way
+            with contextlib.suppress(Exception):
+                self.close()
+            if not isinstance(error, Exception):
+                raise
             raise InputError(
                 f"Cannot reach a Dask scheduler at {address} ({describe(error)}). "
                 + _how_to_connect(address)
