@@ -178,6 +178,7 @@ def chatter():
 chatter()
 atexit.register(chatter)
 threading.Thread(target=threading.Event().wait, daemon=False).start()
+sys.stdout = open(os.dup(2), "w", buffering=1)
 """
 
 
