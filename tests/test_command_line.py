@@ -159,12 +159,19 @@ def test_a_containers_memory_limit_counts(tmp_path, monkeypatch, membership, lim
     assert processes.read_jobs(None) == 2
 
 
-def test_resuming_past_the_disk_suggests_only_a_coarser_log(refusal, capsys, monkeypatch):
+def test_too_little_disk_suggests_only_a_coarser_log(refusal, capsys, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=10**9))
     for log, suggested in (("games", []), ("rounds", ["games"]), ("turns", ["rounds", "games"])):
         mtsim.run("greedy", 1, 8, jobs=1, log=log, out=log)
         capsys.readouterr()
-        assert re.findall(r"--log (\w+)", refusal("resume", log, "--games", "100B")) == suggested
+        for command in (
+            f"resume {log}",
+            f"run greedy --log {log}",
+            f"sweep rounds=1,2 greedy --log {log}",
+        ):
+            message = refusal(*command.split(), "--games", "100B")
+            assert "Free some space" in message
+            assert re.findall(r"--log (\w+)", message) == suggested
 
 
 NOISY_NEIGHBOUR = """

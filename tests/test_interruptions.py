@@ -201,6 +201,8 @@ TRY_UNTIL_IT_WORKS = """
 import mtsim
 
 def play():
+    mtsim.run("greedy", 1, jobs=1)
+
     class Mine(mtsim.CompiledStrategy):
         def score(self, view, move):
             return move.points * SALT

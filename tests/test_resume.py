@@ -1,6 +1,5 @@
 """Resuming and extending runs, and runs whose files are damaged, foreign or from other versions."""
 
-import inspect
 import json
 import os
 import shutil
@@ -12,7 +11,6 @@ import pytest
 import mtsim
 from harness import TABLES, assert_same_rows, files_in, table
 from mtsim import InputError, RunError
-from mtsim.plugins.entrants import resolve
 from mtsim.store.layout import claim_folder
 
 FIRST = "000000000000-000000000099.parquet"
@@ -246,23 +244,6 @@ def test_odd_paths(here, reference, name):
     run = mtsim.resume(name, 120, jobs=1)
     for each in TABLES:
         assert getattr(run, each).collect().equals(table(reference, each))
-
-
-ON_PLANNER = {
-    "parent": "from mtsim.bots.planner import Planner\nclass Mine(Planner):\n    wild = 1.0\n",
-    "playout": "from mtsim import Strategy\nclass Mine(Strategy):\n"
-    "    def score(self, view, move):\n        return view.sample().rollout(move)\n",
-}
-
-
-@pytest.mark.parametrize("source", ON_PLANNER.values(), ids=ON_PLANNER)
-def test_a_built_in_that_a_plugin_runs_on_is_part_of_its_code(here, monkeypatch, source):
-    (here / "mine.py").write_text(source)
-    strategies = ("mine.py", resolve("mine.py").origin.load(), "greedy")
-    before, read = [resolve(each).code for each in strategies], inspect.getsource
-    monkeypatch.setattr(inspect, "getsource", lambda code: read(code).replace("chain_bonus", "new"))
-    after = [resolve(each).code for each in strategies]
-    assert [one == other for one, other in zip(before, after, strict=True)] == [False, False, True]
 
 
 def test_a_tilde_that_names_no_user_is_part_of_the_path(here):

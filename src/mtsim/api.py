@@ -11,11 +11,13 @@ from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.values import read_path
+from mtsim.signals import interrupts_deferred
 from mtsim.store.layout import choose_folder, claim_folder
 from mtsim.store.reader import StoredRun
 from mtsim.terminal import notify
 
 # Heavy modules are imported where they are used: reading a run needs no Numba, and so on.
+# Ctrl-C waits for them, as a library that is left half imported may never work again.
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
@@ -69,19 +71,22 @@ class Run:
 
     def win_rates(self, by: str | None = None) -> pd.DataFrame:
         """Each strategy's win rate and mean score, with 95% intervals. `by="seat"` splits them."""
-        from mtsim.analysis.win_rates import win_rates
+        with interrupts_deferred():
+            from mtsim.analysis.win_rates import win_rates
 
         return win_rates(self._stored, by)
 
     def word_values(self) -> pd.DataFrame:
         """The points that being dealt each word gains in a round, with 95% intervals."""
-        from mtsim.analysis.word_values import word_values
+        with interrupts_deferred():
+            from mtsim.analysis.word_values import word_values
 
         return word_values(self._stored)
 
     def report(self, out: PathLike | None = None) -> Path:
         """Write figures, their tables and a page to `out`, and return the page's path."""
-        from mtsim.report.writing import write_report
+        with interrupts_deferred():
+            from mtsim.report.writing import write_report
 
         return write_report(self._stored, out)
 
@@ -99,12 +104,14 @@ class Run:
         `html` also writes a page that steps through it. With no turn log the game is played again,
         which for a plugin needs `rerun`.
         """
-        from mtsim.replay.replaying import replay
+        with interrupts_deferred():
+            from mtsim.replay.replaying import replay
 
         return replay(self._stored, game, round, seat, html, rerun)
 
     def _repr_html_(self) -> str:
-        from mtsim.report.notebook import summary_html
+        with interrupts_deferred():
+            from mtsim.report.notebook import summary_html
 
         return summary_html(self._stored)
 
@@ -137,14 +144,15 @@ def run(
     Each strategy is a class, an instance that carries parameters, or a STRATEGY string. The other
     arguments mean what the options of `mtsim run` do; `set` maps rule switches to values.
     """
-    from mtsim.tournament import running
-    from mtsim.tournament.pool import Pool
-    from mtsim.tournament.setup import read_setup
+    with interrupts_deferred():
+        from mtsim.tournament import running
+        from mtsim.tournament.pool import Pool
+        from mtsim.tournament.setup import read_setup
 
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     setup = read_setup(strategies, players, seed, rules, set)
     manifest, folder = running.new_manifest(setup, count, log), choose_folder(out)
-    running.check_space(folder, running.estimated_bytes(manifest, count))
+    running.check_space(folder, running.estimated_bytes(manifest, count), log)
     pool.check_sendable([setup])
     with pool:
         setup.prepare()
@@ -163,8 +171,9 @@ def resume(
     scheduler: str | None = None,
 ) -> Run:
     """Finish an interrupted run, play its lost games again, or extend it to `games`."""
-    from mtsim.tournament.pool import Pool
-    from mtsim.tournament.running import resume_run
+    with interrupts_deferred():
+        from mtsim.tournament.pool import Pool
+        from mtsim.tournament.running import resume_run
 
     folder = run.path if isinstance(run, Run) else read_path(run)
     resume_run(folder, None if games is None else read_games(games), Pool(jobs, scheduler, timeout))

@@ -55,7 +55,7 @@ def sweep(
     key, setups = read_setting(setting, base)
     manifests = [running.new_manifest(setup, count, log) for setup in setups.values()]
     needed = sum(running.estimated_bytes(manifest, count) for manifest in manifests)
-    running.check_space(choose_folder(out, _FOLDER_PREFIX), needed)
+    running.check_space(choose_folder(out, _FOLDER_PREFIX), needed, log)
     pool.check_sendable(list(setups.values()))
     rows: list[dict[str, Any]] = []
     first, study = None, _study(key, setups, base, count, log)

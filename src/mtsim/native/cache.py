@@ -4,11 +4,13 @@ Numba's own cache looks only at the file of the outermost function, so it would 
 an edit to a callee. It also wants to write beside the source, which may be read-only.
 """
 
+import atexit
 import contextlib
 import functools
 import hashlib
 import os
 import pickle
+import shutil
 import sys
 import tempfile
 import time
@@ -43,23 +45,16 @@ def _build_key() -> str:
 
 @functools.cache
 def cache_folder() -> Path:
-    """MTSIM_CACHE, the user's cache folder or, failing both, one that lasts for this process."""
+    """In MTSIM_CACHE, the user's cache folder or, failing both, one that this process removes."""
     chosen = os.environ.get("MTSIM_CACHE") or platformdirs.user_cache_dir("mtsim")
     folder = Path(chosen).absolute() / _build_key()
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
         return folder
-    return _fallback_folder()
-
-
-_temporary: list[tempfile.TemporaryDirectory[str]] = []
-
-
-def _fallback_folder() -> Path:
-    _temporary.append(tempfile.TemporaryDirectory(prefix="mtsim-", ignore_cleanup_errors=True))
-    os.environ["MTSIM_CACHE"] = _temporary[-1].name  # so that workers share it
-    return Path(_temporary[-1].name) / _build_key()
+    temporary = tempfile.mkdtemp(prefix="mtsim-")
+    atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+    return Path(temporary) / _build_key()
 
 
 @functools.cache

@@ -12,10 +12,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import filelock
+import pyarrow.parquet as pq
 
 from mtsim.errors import InputError, RunError
 from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
-from mtsim.store.manifest import Manifest
+from mtsim.store.manifest import EntrantRecord, Manifest
 from mtsim.store.survey import Survey, survey
 from mtsim.terminal import notify
 
@@ -66,6 +67,20 @@ class RunWriter:
             )
         self.manifest = dataclasses.replace(self.manifest, games=games)
         return self.manifest
+
+    def first_scores(self, most_games: int) -> tuple[Chunk, list[int]]:
+        """The first few games that are stored, and every seat's score in them."""
+        start, stop = chunk = min(self._chunks)
+        with (self.folder / "games" / chunk.filename).open("rb") as file:
+            scores = pq.ParquetFile(file).read(["score"], use_threads=False)["score"]
+        games = Chunk(start, min(stop, start + most_games))
+        return games, scores[: games.games * self.manifest.players].to_pylist()
+
+    def describe(self, entrants: list[EntrantRecord]) -> None:
+        """Record what has been learned of the strategies, before the games that showed it."""
+        if entrants != self.manifest.entrants:
+            self.manifest = dataclasses.replace(self.manifest, entrants=entrants)
+            self._write_manifest()
 
     def __enter__(self) -> "RunWriter":
         shutil.rmtree(self.staging, ignore_errors=True)

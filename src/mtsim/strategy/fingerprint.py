@@ -1,6 +1,7 @@
 """A digest of everything that a strategy class's behaviour depends on, as it is in memory."""
 
 import contextlib
+import copyreg
 import enum
 import hashlib
 import pickle
@@ -150,9 +151,8 @@ def _taken_apart(value: Any) -> object:
         return value.tolist()
     if isinstance(value, Mapping):
         return tuple(value.items())
-    if isinstance(value, np.ufunc):
-        return value.__name__
-    pieces = value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+    reduce = copyreg.dispatch_table.get(type(value))
+    pieces = reduce(value) if reduce else value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
     if isinstance(pieces, str):
         return pieces
     return tuple(tuple(each) if isinstance(each, Iterator) else each for each in pieces)

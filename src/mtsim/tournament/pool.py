@@ -15,7 +15,9 @@ import joblib
 
 from mtsim.engine.state import State
 from mtsim.errors import RunError
+from mtsim.plugins.entrants import Entrant
 from mtsim.plugins.origins import Builtin, InMemory
+from mtsim.plugins.reads import merged
 from mtsim.rules.limits import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from mtsim.rules.values import read_number
 from mtsim.store.layout import Chunk
@@ -54,6 +56,7 @@ class Pool:
         self._processes = Processes()
         self._cleanup = contextlib.ExitStack()
         self._out: dict[Chunk, Task] = {}
+        self._files: dict[str, dict[str, str]] = {}
 
     def __enter__(self) -> "Pool":
         if self._scheduler:
@@ -107,6 +110,7 @@ class Pool:
                         if outcome.failure:
                             failed = outcome
                             break
+                        self._note_files(work, outcome)
                         del self._out[outcome.planned]
                         queue.report(outcome.planned, outcome.done, outcome.seconds)
                         yield outcome.done, outcome.result
@@ -127,6 +131,27 @@ class Pool:
                     chunk, result = waiting.pop(next_game)
                     next_game = chunk.stop
                     yield chunk, result
+
+    def play_once(self, work: Work, games: Chunk) -> Any:
+        """The result of these games, on one worker."""
+        try:
+            outcome = self._alone(work, games)
+        except BrokenExecutor:
+            outcome = self._find_killer(work)
+        if outcome.failure:
+            raise outcome.failure.as_error(work.lineups[outcome.failure.lineup])
+        self._note_files(work, outcome)
+        return outcome.result
+
+    def files_of(self, entrant: Entrant) -> dict[str, str]:
+        """Each file that it is known to read, on loading or in the games so far."""
+        return merged(entrant.files, self._files.get(entrant.label, {}))
+
+    def _note_files(self, work: Work, outcome: Outcome) -> None:
+        for entrant in (each for lineup in work.lineups for each in lineup.entrants):
+            if seen := outcome.files.get(entrant.label):
+                merged(entrant.files, seen)
+                self._files[entrant.label] = merged(self._files.get(entrant.label, {}), seen)
 
     def _tasks(self, work: Work, queue: ChunkQueue) -> Iterator[Task]:
         """One wave. It also ends when a cluster grows, as joblib cannot widen a call midway."""
@@ -184,6 +209,7 @@ class Pool:
             with contextlib.suppress(BrokenExecutor):
                 outcome = self._alone(work, Chunk(planned.start, failure.game))
                 if not outcome.failure:
+                    self._note_files(work, outcome)
                     yield outcome.done, outcome.result
 
     def _find_killer(self, work: Work) -> Outcome:

@@ -22,6 +22,7 @@ import psutil
 from joblib import ParallelBackendBase, cpu_count
 
 from mtsim.errors import InputError
+from mtsim.native.cache import cache_folder
 from mtsim.rules.limits import MAX_JOBS
 from mtsim.rules.values import read_whole
 from mtsim.signals import interrupts_deferred
@@ -131,7 +132,8 @@ class Processes(ParallelBackendBase):  # type: ignore[misc]
             with interrupts_deferred():
                 self._count, self.are_bloated = count, False
                 initializer = functools.partial(_start_worker, os.getpid())
-                self._executor = new_executor(count, initializer, _ENVIRONMENT)
+                settings = _ENVIRONMENT | {"MTSIM_CACHE": str(cache_folder().parent)}
+                self._executor = new_executor(count, initializer, settings)
 
     def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Future[Any]:
         future: Future[Any]

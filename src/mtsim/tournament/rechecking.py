@@ -11,12 +11,13 @@ from mtsim.errors import InputError
 from mtsim.messages import in_words
 from mtsim.plugins.origins import Builtin
 from mtsim.store.layout import Chunk
+from mtsim.store.writer import RunWriter
 from mtsim.terminal import notify
 from mtsim.tournament.host import Host
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.setup import Setup
 
-MOST_GAMES, _MOST_SECONDS = 100, 1.0
+_MOST_GAMES, _MOST_SECONDS = 100, 1.0
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class _Rechecking:
     """Returns every seat's score in each game, for as long as the time lasts."""
 
     lineups: Sequence[Setup]
-    most_games: int = MOST_GAMES
+    most_games: int = _MOST_GAMES
     tables: Sequence[str] = ("games",)
 
     def perform(self, host: Host, steps: Iterable[Chunk]) -> list[int]:
@@ -35,11 +36,11 @@ class _Rechecking:
         return host.log.games.score[: host.log.games.rows]
 
 
-def recheck(setup: Setup, games: Chunk, stored: list[int], pool: Pool) -> None:
-    """`stored` has every seat's score in those games, of which there are at most MOST_GAMES."""
+def recheck(setup: Setup, writer: RunWriter, pool: Pool) -> None:
     plugins = [each.label for each in setup.entrants if not isinstance(each.origin, Builtin)]
-    if not plugins:
+    if not (plugins and writer.game_count):
         return
+    games, stored = writer.first_scores(_MOST_GAMES)
     suspects = in_words([f"'{label}'" for label in dict.fromkeys(plugins)], "or")
     first = pool.play_once(_Rechecking([setup]), games)
     if (place := _first_difference(first, stored)) is None:

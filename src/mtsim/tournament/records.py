@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from mtsim.errors import InputError
@@ -38,6 +39,17 @@ def record_of(entrant: Entrant) -> EntrantRecord:
     return EntrantRecord(
         *described, kind, target, module, cls.__name__, entrant.files, entrant.needs
     )
+
+
+def updated_records(
+    manifest: Manifest, setup: Setup, files_of: Callable[[Entrant], dict[str, str]]
+) -> list[EntrantRecord]:
+    """With the files that each strategy has read by now, and where it is now."""
+    pairs = zip(manifest.entrants, setup.entrants, strict=True)
+    return [
+        dataclasses.replace(then, files=files_of(now), target=record_of(now).target)
+        for then, now in pairs
+    ]
 
 
 def restore_setup(manifest: Manifest, strict: bool = True, files_are_here: bool = True) -> Setup:

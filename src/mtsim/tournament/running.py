@@ -10,12 +10,13 @@ from rich.filesize import decimal as in_units
 from mtsim.errors import InputError, RunError, StrategyError
 from mtsim.messages import counted
 from mtsim.rules.ruleset import tile_set, tiles_each, turn_limit
-from mtsim.store.layout import MANIFEST, TABLES, choose_folder, make_folder, tables_of
+from mtsim.store.layout import MANIFEST, choose_folder, make_folder, tables_of
 from mtsim.store.manifest import Manifest, read_manifest, resume_command
 from mtsim.store.writer import RunWriter, locked
 from mtsim.terminal import notify, progress
 from mtsim.tournament.pool import Pool
-from mtsim.tournament.records import record_of, restore_setup
+from mtsim.tournament.rechecking import recheck
+from mtsim.tournament.records import record_of, restore_setup, updated_records
 from mtsim.tournament.setup import Setup
 from mtsim.tournament.work import Storing
 
@@ -45,7 +46,7 @@ def estimated_bytes(manifest: Manifest, games: int) -> float:
     return games * sum(a_game[table] for table in tables_of(manifest.log))
 
 
-def check_space(folder: Path, needed: float, log: str = TABLES[-1]) -> None:
+def check_space(folder: Path, needed: float, log: str) -> None:
     existing = next(
         path for path in (folder.absolute(), *folder.absolute().parents) if path.exists()
     )
@@ -82,11 +83,12 @@ def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
             with writer:
                 notify(f"{folder} already has all of its {manifest.games:,} games.")
             return
-        setup = restore_setup(manifest)
+        setup = restore_setup(manifest, files_are_here=pool.shares_disk)
         check_space(folder, estimated_bytes(manifest, missing), manifest.log)
         setup.prepare()
-        notify(f"Playing {counted(missing, 'more game')} into {folder}.")
         with pool:
+            recheck(setup, writer, pool)
+            notify(f"Playing {counted(missing, 'more game')} into {folder}.")
             _play(setup, writer, pool, "Playing")
 
 
@@ -101,6 +103,7 @@ def _play(setup: Setup, writer: RunWriter, pool: Pool, label: str) -> None:
             contextlib.closing(pool.play(work, writer.missing)) as pieces,
         ):
             for chunk, drafts in pieces:
+                writer.describe(updated_records(writer.manifest, setup, pool.files_of))
                 writer.commit(chunk, drafts)
                 advance(chunk.games)
     except KeyboardInterrupt:

@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -52,6 +52,8 @@ class Outcome(NamedTuple):
     seconds: float
     result: Any = None
     failure: Failure | None = None
+    #: See Host.files_read.
+    files: Mapping[str, Mapping[str, str]] = {}
 
 
 def run_task(task: Task) -> Outcome:
@@ -133,7 +135,8 @@ class _Attempt:
             began = time.monotonic()
             result = self.task.work.perform(host, self._steps(began))
             done = Chunk(self.task.chunk.start, self._next_game)
-            self.outcome = Outcome(self.task.chunk, done, time.monotonic() - began, result)
+            seconds = time.monotonic() - began
+            self.outcome = Outcome(self.task.chunk, done, seconds, result, files=host.files_read())
         except StrategyFailed as failed:
             with contextlib.suppress(KeyboardInterrupt):
                 self._explain(failed.__cause__ or failed)

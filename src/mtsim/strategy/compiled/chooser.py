@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from mtsim.engine.state import Decider, State, state_at
 from mtsim.errors import InputError
 from mtsim.native.arrays import link_if_large
-from mtsim.native.entries import Entry
+from mtsim.native.entries import Entry, compiler_undisturbed
 from mtsim.strategy.base import CompiledStrategy, best_scored, defines
 from mtsim.strategy.compiled import diagnostics, positions, switches  # noqa: F401 (extend View)
 from mtsim.strategy.compiled.checks import failures
@@ -80,7 +80,7 @@ class Chooser:
     def compile(self) -> None:
         failures.seen.clear()
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with compiler_undisturbed(), warnings.catch_warnings(action="ignore"):
                 self.entry.load()
         except Exception as error:
             _entries.pop(self._digest, None)  # Numba would not give the cause a second time
