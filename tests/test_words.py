@@ -133,6 +133,7 @@ class Observer:
 
     def watch(self, seats, turns):
         self.labels, self.direction = [row["strategy"] for row in seats], 1
+        self.skips = [0] * len(seats)
         self.hands = [[(tile, 0) for tile in row["dealt"]] for row in seats]
         for row in turns:
             self.act(**row)
@@ -161,6 +162,8 @@ class Observer:
             self.release(seat, tile, turn)
         if target is not None:
             self.aim(seat, tile, target)
+            self.skips[target] += tile == "skip"
+        self.skips[seat] -= action == "skipped"
         if gave:
             self.release(seat, gave, turn)
             self.release(target, got, turn)
@@ -169,6 +172,12 @@ class Observer:
             self.hands[seat if gave else target].append((got, turn))
         if (action, tile) == ("word", "reverse"):
             self.direction *= -1
+
+    def next_after(self, seat):
+        skips, at = list(self.skips), seat
+        while skips[at := (at + self.direction) % len(skips)]:
+            skips[at] -= 1
+        return (seat + self.direction) % len(skips) if at == seat else at
 
     def aim(self, seat, word, target):
         def credit(figures):
@@ -179,7 +188,7 @@ class Observer:
         self.note(
             seat,
             word,
-            target_next=target == (seat + self.direction) % len(self.hands),
+            target_next=target == self.next_after(seat),
             target_fewest=credit([len(hand) for hand in self.hands]),
             target_leader=credit(self.totals),
         )
@@ -197,6 +206,32 @@ def test_habits_are_those_seen_by_following_every_tile(awkward):
                 assert row[f"{name}_low"] <= row[name] <= row[f"{name}_high"]
             else:
                 assert np.isnan(row[name])
+
+
+class Restless(mtsim.Strategy):
+    def choose(self, view, moves):
+        return moves[view.boneyard % len(moves)]
+
+
+@pytest.mark.parametrize("players", [3, 4, 8])
+def test_the_next_player_is_the_engines(tmp_path, players):
+    rules = {"rounds": 3, "count.skip": 8, "count.reverse": 4, "self_target": players == 3}
+    run = play(tmp_path, [Restless], 8, players=players, log="turns", set=rules)
+    hits, skipped_over = collections.defaultdict(list), 0
+    for number in range(8):
+        game = mtsim.Game(players, 1, set=rules, number=number)
+        while not game.over:
+            view = game.view()
+            move, neighbour = Restless().choose(view, game.moves), view.direction % players
+            if move.target != mtsim.NONE:
+                hits[str(mtsim.Word(move.tile))].append(
+                    move.target == (view.next_player or neighbour)
+                )
+                skipped_over += view.next_player != neighbour
+            game.play(move)
+    assert skipped_over > 0
+    expected = {word: np.mean(each) for word, each in hits.items()}
+    assert values_of(run).target_next.dropna().to_dict() == pytest.approx(expected)
 
 
 def test_results_do_not_depend_on_how_the_games_are_split(awkward, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from mtsim.analysis.intervals import WIN_PARTS, Array
 from mtsim.analysis.word_habits import TARGETS, Tally
 from mtsim.rules.tiles import WORD_KINDS, WORD_NAMES
 
-_DRAW, _REVERSE, _TRADE = map(WORD_NAMES.index, ("draw", "reverse", "trade"))
+_SKIP, _DRAW, _REVERSE, _TRADE = map(WORD_NAMES.index, ("skip", "draw", "reverse", "trade"))
 _TILE_COLUMNS = ("tile", "gave", "got")
 
 
@@ -18,7 +18,7 @@ def turn_tallies(turns: pl.LazyFrame, hands: Hands, hand_size: int) -> dict[str,
     plays = events.filter("is_play")
     aimed = plays.filter(pl.col("target").is_not_null())
     candidates = (
-        _is_next(aimed, plays, hands),
+        _is_next(aimed, plays, turns, hands),
         _is_least(aimed, _hand_sizes(aimed, plays, turns, hands, hand_size)),
         _is_least(aimed, _totals_before(aimed, hands)),
     )
@@ -78,7 +78,8 @@ def _holding(events: pl.DataFrame, hands: Hands) -> Tally:
         for condition, seat, word in moves:
             rows = events.filter(condition, pl.col(word) >= 0)
             held += sign * _total(hands, rows, seat, word, rows["turn"].to_numpy())
-            copies += _total(hands, rows, seat, word) * (sign < 0)
+            if moves is arrivals:
+                copies += _total(hands, rows, seat, word)
     return Tally(held, copies)
 
 
@@ -88,13 +89,29 @@ def _between(rows: pl.DataFrame, start: Array, stop: Array) -> Array:
     return np.asarray(np.searchsorted(numbers, stop) - np.searchsorted(numbers, start))
 
 
-def _is_next(aimed: pl.DataFrame, plays: pl.DataFrame, hands: Hands) -> Array:
-    """By play and seat: whether that seat is next in the order of play."""
-    reverses = plays.filter(pl.col("tile") == _REVERSE)
-    turned = _between(reverses, aimed["first_row"].to_numpy(), aimed["row"].to_numpy())
+def _is_next(aimed: pl.DataFrame, plays: pl.DataFrame, turns: pl.LazyFrame, hands: Hands) -> Array:
+    """By play and seat: whether that seat is `timing`'s next player, who is `view.next_player`.
+
+    When Skips bring the turn straight back to the player, it is their neighbour.
+    """
+    so_far = aimed["first_row"].to_numpy(), aimed["row"].to_numpy()
     players = hands.strategy.shape[1]
-    following = (aimed["seat"].to_numpy() + np.where(turned % 2, -1, 1)) % players
-    return np.asarray(following[:, None] == np.arange(players))
+    seats = np.arange(players)
+    laid = plays.filter(pl.col("tile") == _SKIP)
+    served = turns.with_row_index("row").filter(action="skipped").select("row", "seat").collect()
+    skips = np.column_stack(
+        [
+            _between(laid.filter(target=seat), *so_far)
+            - _between(served.filter(seat=seat), *so_far)
+            for seat in range(players)
+        ]
+    )
+    turned = _between(plays.filter(pl.col("tile") == _REVERSE), *so_far)
+    direction, actor = np.where(turned % 2, -1, 1), aimed["seat"].to_numpy().astype(int)
+    seats_between = ((seats - actor[:, None]) * direction[:, None] - 1) % players
+    soonest = np.argmin(seats_between + players * skips, axis=1)
+    following = np.where(soonest == actor, (actor + direction) % players, soonest)
+    return np.asarray(following[:, None] == seats)
 
 
 def _is_least(aimed: pl.DataFrame, figures: Array) -> Array:
