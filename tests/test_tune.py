@@ -3,10 +3,15 @@
 import json
 import shlex
 
+import numpy as np
 import pytest
 
 import mtsim
 from hosting import compiled, write
+from mtsim.cli import app
+from mtsim.experiments import tuning
+from mtsim.plugins.entrants import resolve
+from mtsim.tournament.work import SCORE, WIN
 
 #: It starts out playing light tiles first, which is as wrong as can be.
 BACKWARDS = "return self.weight * -move.points + 10 * view.rng.random()"
@@ -37,6 +42,30 @@ def test_a_parameter_that_does_nothing_shows_no_gain(here):
     [row] = mtsim.tune(name, games=600, **SHORT).itertuples()
     assert (row.difference, row.verdict) == (0, "undecided")
     assert row.low < 0 < row.high
+
+
+@pytest.mark.parametrize(
+    ("wins", "points", "verdict", "offered", "said"),
+    [
+        (0, 3.4, "worse", "hoarder", "are worse"),
+        (0.2, 3.4, "worse", "hoarder", "are worse"),
+        (-0.2, -3.4, "worse", "hoarder", "are worse"),
+        (0, -3.4, "undecided", "hoarder,alarm=1", "a better score, but not more wins"),
+        (0.2, 0, "better", "hoarder,alarm=1", "are better"),
+    ],
+)
+def test_worse_values_are_not_offered(monkeypatch, capsys, wins, points, verdict, offered, said):
+    before, after = np.zeros((2, 1000, 3))
+    noise = np.resize([1, -1], 1000)
+    after[:, WIN], after[:, SCORE] = wins + noise / 2, points + 34 * noise
+    result = tuning._result(resolve("hoarder"), resolve("hoarder,alarm=1"), before, after)
+    assert result.verdict[0] == verdict
+    monkeypatch.setattr(mtsim, "tune", lambda *_, **__: result)
+    app(["tune", "hoarder"], standalone_mode=False)
+    first, *rest = capsys.readouterr().out.splitlines()
+    assert first == offered
+    assert said in " ".join(rest)
+    assert "alarm" not in " ".join(rest)
 
 
 def test_it_keeps_to_the_ranges_and_to_whole_numbers(here):

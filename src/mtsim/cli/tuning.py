@@ -6,7 +6,7 @@ import typer
 
 import mtsim
 from mtsim.cli import options as opt
-from mtsim.cli.output import print_data, print_notes, rows_of
+from mtsim.cli.output import Row, print_data, print_notes, rows_of
 from mtsim.errors import InputError
 from mtsim.messages import command_line, interval
 from mtsim.rules.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES
@@ -14,11 +14,15 @@ from mtsim.terminal import printable
 
 commands = typer.Typer()
 
-_VERDICTS = {
-    "better": "The tuned values are better.",
-    "worse": "The tuned values are worse: keep the starting ones.",
-    "undecided": "That does not show a gain. A larger --games may find one.",
-}
+
+def _verdict(row: Row) -> str:
+    if row["verdict"] == "worse":
+        return "The tuned values are worse, so the line above keeps the starting ones."
+    if row["verdict"] == "better":
+        return "The tuned values are better."
+    if row["score_high"] is not None and row["score_high"] < 0:
+        return "That shows a better score, but not more wins. A larger --games may find them."
+    return "That does not show a gain. A larger --games may find one."
 
 
 def _ranges(texts: list[str]) -> dict[str, tuple[str, str] | None]:
@@ -72,9 +76,9 @@ def tune(
     [row] = rows_of(result)
     wins = interval(row["difference"], row["low"], row["high"], "+.1%")
     points = interval(row["score_difference"], row["score_low"], row["score_high"], "+.1f")
-    print(printable(command_line([row["tuned"]])))
+    print(printable(command_line([row["start" if row["verdict"] == "worse" else "tuned"]])))
     measured = (
-        f"On {row['games']:,} fresh pairs of games, against the starting values, its win rate "
-        f"changed by {wins} and its score by {points} points a game, with 95% intervals."
+        f"On {row['games']:,} fresh pairs of games, tuning changed the win rate by {wins} and "
+        f"the score by {points} points a game, with 95% intervals. A low score is good."
     )
-    print_notes([f"{measured} {_VERDICTS[row['verdict']]}"])
+    print_notes([f"{measured} {_verdict(row)}"])

@@ -71,6 +71,7 @@ def tune(
 
     `games` is the whole budget. `vary` names the parameters to search, or maps each to its
     (low, high); by default it is every int and float. The one row's `tuned` is a STRATEGY string.
+    Keep `start` if `verdict` is "worse": `tuned` then clearly wins less, or scores worse.
     """
     budget, pool = read_games(games), Pool(jobs, scheduler, timeout)
     ruleset, start = load_rules(rules, set), resolve(strategy)
@@ -134,7 +135,8 @@ def _optimiser(axes: list[_Axis], seed: int) -> Any:
         raise InputError("tune needs cma. In mtsim's folder, run: pip install '.[tune]'") from None
     luck = np.random.default_rng(seed)
     ends = [[(end - axis.start) / axis.step for end in axis.bounds] for axis in axes]
-    ends += [[-math.inf, math.inf]] * (len(axes) == 1)  # CMA-ES needs two dimensions
+    if len(axes) == 1:
+        ends.append([-math.inf, math.inf])  # CMA-ES needs two dimensions
     options = {"verbose": -9, "seed": math.nan, "randn": lambda *shape: luck.normal(size=shape)}
     return cma.CMAEvolutionStrategy(
         [0] * len(ends), 1, options | {"bounds": np.transpose(ends).tolist()}
@@ -197,7 +199,10 @@ def _result(
     # One imagined gain and one loss (Bonett and Price), so that ties do not pass for certainty.
     gain = mean_interval(np.append(changes, [1, -1]))._replace(value=mean_interval(changes).value)
     points = mean_interval(after[:, SCORE] - before[:, SCORE])
-    verdict = "better" if gain.low > 0 else "worse" if gain.high < 0 else "undecided"
+    if gain.high < 0 or points.low > 0:
+        verdict = "worse"
+    else:
+        verdict = "better" if gain.low > 0 else "undecided"
     row = {"start": start.unlabelled, "tuned": best.unlabelled, "games": len(before)}
     row |= gain.fields("difference", "") | points.fields("score_difference", "score_")
     return pd.DataFrame([row | {"verdict": verdict}])
