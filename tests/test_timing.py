@@ -219,7 +219,7 @@ def test_intervals_cover_and_advice_is_rarely_false():
     edges = rows.dropna(subset="edge")
     assert 0.93 < ((edges.edge_low < 0) & (edges.edge_high > 0)).mean() < 0.97
     texts = [" ".join(timing_advice(table)["a"]).lower() for table in tables]
-    claims = [any(claim in text for claim in ("play it", "keep it", "aim at")) for text in texts]
+    claims = [any(claim in text for claim in ("play it", "keep it", "points (")) for text in texts]
     assert np.mean(claims) < 0.1  # 5% and its sampling error; uncorrected, most would
 
 
@@ -227,7 +227,8 @@ def test_planted_gains_become_advice():
     gains = np.array([[-6, 0, 0, 0], [0, 0, 0, 0], [6, 0, 3, 0]])
     results = planted(np.random.default_rng(1), 500, gains)
     skip = timing_advice(results)["a"][0]
-    assert skip.startswith("Skip: play it late; keep it early; no clear difference mid-round. Late")
+    when = "Skip: late, play it; early, keep it; mid-round, too few games to say."
+    assert skip.startswith(f"{when} Late")
     assert "aim at the opponent with fewest tiles" in skip
     # Stages that are sampled less often count for more: 24, 8 and 1 choices each.
     overall = results.iloc[0]

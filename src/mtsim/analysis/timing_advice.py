@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from mtsim.analysis.intervals import Estimate, estimate_in
+from mtsim.analysis.intervals import UNKNOWN, Estimate, estimate_in
 from mtsim.analysis.timing import CHOSEN, MIN_GAMES, VERSUS
-from mtsim.messages import in_words
+from mtsim.messages import counted, in_words
 from mtsim.rules.stages import ANY_STAGE, EARLY_TILES, MIDDLE_TILES, STAGES
 
 WHEN = {
@@ -31,6 +31,11 @@ TIMING_NOTES = (
     f"from {MIN_GAMES} games.",
 )
 
+#: A gain that is surely smaller than this many points, either way, is said not to matter.
+_SLIGHT_GAIN = 1
+_PLAY, _KEEP, _UNCLEAR = "play it", "keep it", "too few games to say"
+_SLIGHT = f"it matters by less than {counted(_SLIGHT_GAIN, 'point')}"
+
 #: Estimates by stage, and then by the target that gains and the one that it is set against.
 Edges = dict[str, dict[str, dict[str, Estimate]]]
 
@@ -38,11 +43,11 @@ Edges = dict[str, dict[str, dict[str, Estimate]]]
 def timing_advice(results: pd.DataFrame) -> dict[str, list[str]]:
     """For each strategy, a paragraph on each word.
 
-    By Bonferroni's correction, the chance that any claim about one strategy is false is under 5%.
+    By Bonferroni's correction, the chance that any claim about any of them is false is under 5%.
     """
+    claims = results.gain[results.target == CHOSEN].count() + results.edge.count()
     advice = {}
     for strategy, rows in results.groupby("strategy", sort=False):
-        claims = rows.gain[rows.target == CHOSEN].count() + rows.edge.count()
         advice[str(strategy)] = [
             _on_word(str(word), cells, claims) for word, cells in rows.groupby("word", sort=False)
         ]
@@ -66,26 +71,35 @@ def _on_word(word: str, cells: pd.DataFrame, claims: int) -> str:
     return " ".join([f"{word.title()}: {_when(gains)}.", *_whom(edges)])
 
 
-def _verdict(gain: Estimate | None) -> str:
-    if gain is None:
-        return "too few positions"
-    return "play it" if gain.low > 0 else "keep it" if gain.high < 0 else "no clear difference"
+def _verdict(gain: Estimate) -> str:
+    if gain.low > 0:
+        return _PLAY
+    if gain.high < 0:
+        return _KEEP
+    return _SLIGHT if gain.low > -_SLIGHT_GAIN and gain.high < _SLIGHT_GAIN else _UNCLEAR
 
 
 def _when(gains: dict[str, Estimate]) -> str:
-    stages: dict[str, list[str]] = {"play it": [], "keep it": []}
+    """Each stage comes before its verdict: "play it late" would say that earlier is worse."""
+    stages: dict[str, list[str]] = {_PLAY: [], _KEEP: [], _SLIGHT: [], _UNCLEAR: []}
     for stage in STAGES:
-        stages.setdefault(_verdict(gains.get(stage)), []).append(WHEN[stage])
-    if not stages["play it"] and not stages["keep it"]:
-        overall = _verdict(gains[ANY_STAGE])
-        if overall in ("play it", "keep it"):
-            return f"on average, {overall}; no one stage of the round gives a clear answer"
-        return "no clear difference between playing it and keeping it"
-    return "; ".join(
-        f"{verdict} {'at every stage' if len(names) == len(STAGES) else in_words(names)}"
-        for verdict, names in stages.items()
-        if names
-    )
+        stages[_verdict(gains.get(stage, UNKNOWN))].append(stage)
+    overall = _verdict(gains[ANY_STAGE])
+    if overall in (_PLAY, _KEEP) and not stages[_PLAY] and not stages[_KEEP]:
+        return f"on average, {overall}; no one stage of the round gives a clear answer"
+    clauses: list[str] = []
+    for verdict, names in stages.items():
+        if len(names) == len(STAGES):
+            return f"at every stage, {verdict}"
+        if clauses and names == list(STAGES[:-1]):
+            clauses.append(f"earlier, {verdict}")
+        elif names:
+            clauses.append(f"{in_words(WHEN[name] for name in names)}, {verdict}")
+    return "; ".join(clauses)
+
+
+def _sentence(clause: str) -> str:
+    return f"{clause.capitalize()}."
 
 
 def _whom(edges: Edges) -> list[str]:
@@ -95,13 +109,12 @@ def _whom(edges: Edges) -> list[str]:
     if not any(any(edge) for others in overall.values() for edge in others.values()):
         return []  # with one opponent, say, every rule picks the same
     usual = _beaten(overall)
-    sentences = [f"Aim at {_preference(usual, overall)}."] if usual else []
+    sentences = [_sentence(_preference(usual, overall))] if usual else []
     for stage in STAGES:
         found = _beaten(edges.get(stage, {}))
         # A stage is worth a sentence only where it shows something that the whole round does not.
         if any(set(losers) - set(usual.get(winner, ())) for winner, losers in found.items()):
-            opening = WHEN[stage].capitalize()
-            sentences.append(f"{opening}, aim at {_preference(found, edges[stage])}.")
+            sentences.append(_sentence(f"{WHEN[stage]}, {_preference(found, edges[stage])}"))
     return sentences or ["No target is clearly better than another."]
 
 
@@ -117,11 +130,16 @@ def _beaten(pairs: dict[str, dict[str, Estimate]]) -> dict[str, list[str]]:
 
 
 def _preference(wins: dict[str, list[str]], pairs: dict[str, dict[str, Estimate]]) -> str:
+    """Only a target that beats all the rest is the one to aim at."""
+
     def lead(target: str, other: str) -> str:
         value, low, high = pairs[target][other]
         return f"{value:.1f} points ({low:.1f} to {high:.1f}) better than {WHOM[other]}"
 
-    return "; or at ".join(
-        f"{WHOM[target]}, which is {in_words([lead(target, other) for other in losers])}"
-        for target, losers in wins.items()
-    )
+    clauses = []
+    for target, losers in wins.items():
+        leads = in_words(lead(target, other) for other in losers)
+        if len(losers) == len(pairs) - 1:
+            return f"aim at {WHOM[target]}, which is {leads}"
+        clauses.append(f"{WHOM[target]} is {leads}")
+    return f"no target is clearly best, but {in_words(clauses)}"
