@@ -6,6 +6,7 @@ from typing import Any
 from mtsim.engine import journal
 from mtsim.engine.codes import bits_of
 from mtsim.engine.deal import dealt_tile
+from mtsim.engine.state import ROUND_OVER
 from mtsim.errors import InputError
 from mtsim.manual.game import Game
 from mtsim.replay.scenes import Event, Laid, Player, Round, Scene
@@ -124,7 +125,9 @@ class _WatchedGame(Game):
             for seat, (hand, total) in enumerate(zip(self.hands, self.scores, strict=True))
         ]
         trains = {train: self._train(train) for train in (*range(self.players), MEXICAN)}
-        return Scene(events, players, trains, state.open_double, state.direction, state.boneyard)
+        # Once the round is over, nobody has to cover anything.
+        open_double = NONE if state.phase == ROUND_OVER else state.open_double
+        return Scene(events, players, trains, open_double, state.direction, state.boneyard)
 
     def _event(self, index: int) -> Event:
         state, event, aftermath = (

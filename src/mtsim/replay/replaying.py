@@ -1,5 +1,6 @@
 """`mtsim replay`."""
 
+import errno
 import os
 from pathlib import Path
 
@@ -66,4 +67,5 @@ def _write_page(path: Path, page: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, page.encode(errors="replace"))
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --html.") from None
+        fix = "Free some space, or choose" if error.errno == errno.ENOSPC else "Choose"
+        raise InputError(f"Cannot write {path}: {error.strerror}. {fix} another --html.") from None

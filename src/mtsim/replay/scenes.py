@@ -14,7 +14,8 @@ class Laid(NamedTuple):
     is_wild: bool
 
     def __str__(self) -> str:
-        return f"{'wild:' * self.is_wild}{self.near}-{self.far}"
+        ends = f"{self.near}-{self.far}"
+        return f"wild:{ends}" if self.is_wild else ends
 
 
 class Player(NamedTuple):
@@ -66,6 +67,10 @@ class Replay:
     rounds: list[Round]
     round_count: int
     totals: tuple[int, ...]
+
+    @property
+    def winners(self) -> list[int]:
+        return [seat for seat, total in enumerate(self.totals) if total == min(self.totals)]
 
     def name(self, seat: int) -> str:
         return f"{self.labels[seat]} (seat {seat})"

@@ -1,31 +1,45 @@
 const byId = (id) => document.getElementById(id);
-const rows = [...document.querySelectorAll("section")];
+const all = (selector) => [...document.querySelectorAll(selector)];
+const rows = all("section");
 // The page stores only what changes at each step.
 const rounds = JSON.parse(byId("rounds").textContent).map((changes) => {
   let step = {};
   return changes.map((change) => (step = { ...step, ...change }));
 });
-let round = 0, move = 0;
+let round = 0, move = 0, addressRetry;
 
 const lastMove = () => rounds[round].length - 1;
 const tag = (text, kind = "") => `<span class="tag ${kind}">${text}</span>`;
+const differs = (one, other) => JSON.stringify(one) !== JSON.stringify(other);
+
+// Most of the table is as it was, and a phone is slow to draw hundreds of pips again.
+function fill(element, html) {
+  if (element.drawn !== html) element.innerHTML = element.drawn = html;
+}
 
 function drawTrain(row, step, before) {
   const tiles = step[`train${row}`], [, hasMarker, skips] = step[`seat${row}`] ?? [];
   const end = tiles.length ? tiles.at(-1).split("-")[1] : step.engine;
-  rows[row].querySelector(".train").innerHTML = [
-    ...tiles.map((tile, place) => domino(tile, tile !== before[`train${row}`][place])),
-    step.openDouble === row ? tag(`cover the double ${end}`, "alert") : tag(`needs ${end}`),
+  const demand = step.openDouble === row ? tag(`cover the double ${end}`, "alert") : tag(`needs ${end}`);
+  const tags = [
+    step.scores.length ? "" : demand,
     hasMarker ? tag("marker up", "marker") : "",
     skips ? tag(skips > 1 ? `Skip × ${skips}` : "Skip", "alert") : "",
-  ].join("");
+    step.winners.includes(row) ? tag("Winner", "winner") : "",
+  ];
+  const train = rows[row].querySelector(".train");
+  const laid = tiles.map((tile, place) => domino(tile, tile !== before[`train${row}`][place]));
+  fill(train, `${laid.join("")}<span class="tags">${tags.join("")}</span>`);
+  train.classList.toggle("changed", row === step.actor || differs(step[`seat${row}`], before[`seat${row}`]));
 }
 
 function drawPlayer(seat, step, before) {
-  const held = [...before[`hand${seat}`]], [total] = step[`seat${seat}`];
+  const tiles = step[`hand${seat}`], held = [...before[`hand${seat}`]], [total] = step[`seat${seat}`];
   const isNew = (tile) => !held.includes(tile) || !held.splice(held.indexOf(tile), 1);
-  rows[seat].querySelector(".hand").innerHTML =
-    step[`hand${seat}`].map((tile) => domino(tile, isNew(tile))).join("");
+  const hand = rows[seat].querySelector(".hand");
+  hand.classList.toggle("changed", seat === step.actor || differs(tiles, held));
+  hand.querySelector(".count").textContent = tiles.length === 1 ? "1 tile" : `${tiles.length} tiles`;
+  fill(hand.querySelector(".tiles"), tiles.map((tile) => domino(tile, isNew(tile))).join(""));
   rows[seat].querySelector(".total").textContent =
     `${total} pts` + (step.scores.length ? ` (+${step.scores[seat]})` : "");
 }
@@ -46,12 +60,44 @@ function draw() {
   byId("next").disabled = round === rounds.length - 1 && move === lastMove();
 }
 
+// A table too tall for the screen shows only the open end of each train.
+function fit() {
+  const table = document.querySelector("main"), controls = document.querySelector("footer").offsetHeight;
+  document.documentElement.style.scrollPaddingBottom = `${controls}px`;
+  table.classList.remove("tight");
+  table.classList.toggle("tight", table.offsetHeight > innerHeight - controls);
+  for (const train of all(".train")) train.scrollLeft = train.scrollWidth;
+}
+
+// What matters most comes last, so that it stays in view if not everything can.
+function revealChanges() {
+  for (const selector of [".changed", ".hand .fresh", ".train .fresh", ".winner"]) {
+    for (const part of all(selector)) part.scrollIntoView({ block: "nearest" });
+  }
+}
+
+// A browser ignores or refuses a rush of new addresses, as when a key is held down.
+function writeAddress() {
+  const address = `#round=${byId("round").value}&move=${move}`;
+  clearTimeout(addressRetry);
+  addressRetry = setTimeout(() => location.hash === address || writeAddress(), 1000);
+  try { history.replaceState(null, "", address); } catch { /* the retry will do it */ }
+}
+
+function followAddress() {
+  const [, number, toMove] = location.hash.match(/^#round=(\d+)&move=(\d+)$/) ?? [];
+  const toRound = [...byId("round").options].findIndex((option) => option.value === number);
+  if (toRound >= 0) go(toRound, +toMove);
+}
+
 function go(toRound, toMove) {
   if (!(toRound in rounds)) return;
   round = toRound;
   move = Math.min(toMove, lastMove());
   draw();
-  document.querySelector(".acting")?.scrollIntoView({ block: "nearest" });
+  fit();
+  revealChanges();
+  writeAddress();
 }
 
 const buttons = {
@@ -72,4 +118,9 @@ document.onkeydown = (event) => {
   event.preventDefault();
   keys[event.key]();
 };
+window.onhashchange = followAddress;
+window.onresize = fit;
+history.scrollRestoration = "manual";
 draw();
+fit();
+followAddress();

@@ -28,7 +28,7 @@ def _line(text: str, heading: str = "") -> str:
 def _round(replay: Replay, round: Round) -> Iterator[str]:
     yield wording.opening(round)
     for seat, hand in enumerate(round.dealt):
-        yield _line(f"{replay.name(seat)}: {wording.hand_text(hand)}", "Deal" * (seat == 0))
+        yield _line(f"{replay.name(seat)}: {wording.hand_text(hand)}", "" if seat else "Deal")
     told = [(scene, event) for scene in round.scenes for event in scene.events]
     for turn, group in itertools.groupby(told, key=lambda pair: pair[1].turn):
         heading = f"Turn {turn}" if turn else "Hunt"
@@ -44,10 +44,12 @@ def _round(replay: Replay, round: Round) -> Iterator[str]:
 
 def _end(scene: Scene, train: int) -> str:
     tiles = scene.trains[train]
-    flags = ["open double"] * (scene.open_double == train)
+    flags = ["open double"] if scene.open_double == train else []
     if train != MEXICAN:
         player = scene.players[train]
-        flags += ["marker"] * player.has_marker + ["Skip"] * player.skips
+        if player.has_marker:
+            flags.append("marker")
+        flags += ["Skip" for _ in range(player.skips)]
     owner = "Mexican" if train == MEXICAN else f"seat {train}"
     end = f"on {tiles[-1].far}" if tiles else "empty"
     return f"{owner} {end}" + (f" ({', '.join(flags)})" if flags else "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mtsim.messages import counted
+from mtsim.messages import counted, in_words
 from mtsim.replay.scenes import Event, Replay, Round, Scene
 from mtsim.rules.tiles import MEXICAN, NONE, Word, is_word, tile_name
 
@@ -23,10 +23,9 @@ def ending(replay: Replay, round: Round) -> str:
 
 
 def outcome(replay: Replay) -> str:
-    lowest = min(replay.totals)
-    winners = [replay.name(seat) for seat, total in enumerate(replay.totals) if total == lowest]
+    winners = [replay.name(seat) for seat in replay.winners]
     verb = "wins the game" if len(winners) == 1 else "share the win"
-    return f"{' and '.join(winners)} {verb} with {counted(lowest, 'point')}."
+    return f"{in_words(winners)} {verb} with {counted(min(replay.totals), 'point')}."
 
 
 def hand_text(hand: tuple[int, ...]) -> str:
@@ -53,7 +52,9 @@ def _deed(replay: Replay, scene: Scene, event: Event) -> str:
     if action.action == "word":
         return f"plays {_tile(action.tile)}{_effect(replay, scene, event)}"
     if action.action == "place":
-        tile = _tile(action.tile) + f" as {action.near}-{action.far}" * (action.tile == Word.WILD)
+        tile = _tile(action.tile)
+        if action.tile == Word.WILD:
+            tile += f" as {action.near}-{action.far}"
         train = _train(replay, action.train, action.seat)
         end = f"leaving {action.far}" if scene.open_double == NONE else "a double to be covered"
         return f"plays {tile} on {train}, {end}"
@@ -69,13 +70,12 @@ def _deed(replay: Replay, scene: Scene, event: Event) -> str:
 
 def _effect(replay: Replay, scene: Scene, event: Event) -> str:
     action = event.action
+    seats = range(len(scene.players))
     if action.tile == Word.REVERSE:
-        return f": play now goes {direction_name(scene)}"
+        order = (str((action.seat + scene.direction * (step + 1)) % len(seats)) for step in seats)
+        return f": the order of play is now seats {in_words(order)}"
     if action.tile == Word.DERAIL:
-        if sum(bool(scene.trains[seat]) for seat in range(len(scene.players))) <= 1:
-            return ", to no effect: fewer than two personal trains are started"
-        side = "left" if action.direction == 1 else "right"
-        return f": the last tile of each started personal train moves {side}"
+        return _derailment([seat for seat in seats if scene.trains[seat]], action.direction)
     if action.target == NONE:
         return " as their last tile"
     if action.tile == Word.TWIST:
@@ -91,5 +91,12 @@ def _effect(replay: Replay, scene: Scene, event: Event) -> str:
     return f" on {target}"
 
 
-def direction_name(scene: Scene) -> str:
-    return "clockwise" if scene.direction == 1 else "anticlockwise"
+def _derailment(started: list[int], direction: int) -> str:
+    """By seat, since a replay has no round table at which to see what "left" means."""
+    if len(started) <= 1:
+        return ", to no effect: fewer than two personal trains are started"
+    moves = (
+        f"{seat} to {started[(place + direction) % len(started)]}"
+        for place, seat in enumerate(started)
+    )
+    return f": the trains' last tiles move from seat {in_words(moves)}"
