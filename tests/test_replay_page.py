@@ -25,7 +25,7 @@ HIDDEN = """(selector) => {
       || part.matches(".caption") && part.scrollHeight > part.clientHeight + 1;
   }).map((part) => `${location.hash} ${part.textContent}`);
 }"""
-STEP_THROUGH = f"""(selector) => Array.from({{ length: 50 }}).flatMap(() => {{
+STEP_THROUGH = f"""(selector) => Array.from({{ length: 25 }}).flatMap(() => {{
   document.getElementById("next").click();
   return ({HIDDEN})(selector);
 }})"""

@@ -1,10 +1,13 @@
 """Reports, their findings, and the figure functions."""
 
+import errno
 import html
+import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import types
 from pathlib import Path
 from xml.etree import ElementTree
@@ -90,6 +93,13 @@ def texts_of(ax):
     return [text for text in ax.figure.findobj(Text) if text.get_text() and text.get_visible()]
 
 
+def assert_fits_a_small_phone(tab):
+    tab.set_viewport_size({"width": 320, "height": 600})
+    assert tab.evaluate("document.documentElement.scrollWidth") == 320
+    flags = tab.locator("pre span", has_text=re.compile("^--")).all()
+    assert len({round(flag.bounding_box()["height"]) for flag in flags}) == 1  # none is broken
+
+
 def test_a_report_has_every_figure_and_ends_with_its_recipe(crowd, crowd_page):
     assert listing(crowd_page.parent) == files_of(EVERY_FIGURE)
     assert crowd_page.stat().st_size < 5_000_000
@@ -119,6 +129,11 @@ def test_the_page_works_offline_on_a_phone_and_in_print(crowd_page, tmp_path, pa
     assert {url for url in fetched if not url.startswith("data:")} == {alone.as_uri()}
     assert set(page.locator(".standings bdi").all_inner_texts()) == set(LABELS)
     assert page.locator("b, script").count() == 0
+    with page.expect_download() as download:
+        page.click("#scores a")
+    assert download.value.suggested_filename == "scores.csv"
+    assert download.value.path().read_bytes() == crowd_page.with_name("scores.csv").read_bytes()
+    assert_fits_a_small_phone(page)
     page.emulate_media(media="print")
     assert page.evaluate(
         "[...document.querySelectorAll('picture')].every(p => p.scrollWidth <= p.clientWidth)"
@@ -236,6 +251,20 @@ def test_an_interrupted_report_is_tidied_by_the_next(here, monkeypatch):
     assert listing(here) == {"b"}
 
 
+def test_a_full_disk_is_named(pair, crowd, here, monkeypatch):
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(mtsim.RunError, match=r"in elsewhere: No space.*Free some space"):
+        pair.report("elsewhere")
+    with pytest.raises(mtsim.InputError, match=r"game\.html: No space.*Free some space"):
+        crowd.replay(0, html="game.html")
+    with pytest.raises(mtsim.RunError, match=re.escape(f"{tempfile.gettempdir()}: No space")):
+        pair.replay(0)  # it has no turn log
+    assert not [path for path in here.rglob("*") if path.is_file()]
+
+
 def test_classic_rules_have_no_word_figures(here):
     path = play("run", rules="classic", log="rounds").report()
     assert listing(path.parent) == files_of(OF_GAMES + OF_ROUNDS)
@@ -302,7 +331,7 @@ def test_a_real_lead_is_claimed_and_a_close_one_is_not():
     assert "Above par: 0 and 1. Below par: 2 and 3." in close
 
 
-def test_a_sweep_has_a_report(here):
+def test_a_sweep_has_a_report(here, page):  # noqa: F811
     table = mtsim.sweep("players=2,4", ["greedy", "random"], 100, seed=1, jobs=1, out="sweep")
     path = Path("report/index.html")
     app(["report", "sweep", "--out", "report"], standalone_mode=False)
@@ -313,6 +342,26 @@ def test_a_sweep_has_a_report(here):
     assert f"A game's length falls by {shorter:.1f}" in words
     for name in names:
         assert getattr(mtsim.figures, name)(table).get_xlabel() == "Value of players"
+    page.goto(path.resolve().as_uri())
+    scores = page.locator(".standings").nth(1).locator("tbody tr").all_inner_texts()
+    for shown, row in zip(
+        scores, table.sort_values(["strategy", "value"]).itertuples(), strict=True
+    ):
+        level = interval(row.mean_score, row.score_low, row.score_high, ",.1f")
+        assert f"{row.strategy} {row.value} {level}" in " ".join(shown.split())
+    assert_fits_a_small_phone(page)
+
+
+@pytest.mark.parametrize(
+    ("setting", "gap"), [("points.wild=0,10,20,50,1000", 10), ("minutes=10,10.5,90", 0.5)]
+)
+def test_a_sweeps_dots_stay_by_their_values(here, setting, gap):
+    strategies = [f"{label}=greedy" for label in "abcd"]
+    table = mtsim.sweep(setting, strategies, 2, seed=1, jobs=1, log="games")
+    for figure in (mtsim.figures.sweep, mtsim.figures.sweep_scores):
+        drawn = np.array([bars.lines[0].get_xdata() for bars in figure(table).containers], float)
+        assert np.abs(drawn - table["value"].unique()).max() < gap / 8
+        assert len(np.unique(drawn)) == drawn.size
 
 
 def test_a_sweep_of_a_rule_that_changes_nothing_claims_nothing(here):

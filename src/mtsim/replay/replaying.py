@@ -2,7 +2,10 @@
 
 import errno
 import os
+import tempfile
 from pathlib import Path
+
+import polars as pl
 
 from mtsim.errors import InputError, RunError
 from mtsim.replay.page import as_page
@@ -38,11 +41,7 @@ def _rebuilt(
 ) -> Replay:
     seats = stored.one_game("games", game).sort("seat")
     labels, totals = seats["strategy"].to_list(), tuple(seats["score"])
-    turns, notes = (
-        (stored.one_game("turns", game), [])
-        if stored.has("turns")
-        else play_again(stored, game, rerun)
-    )
+    turns, notes = _turns(stored, game, rerun)
     try:
         rounds = rebuild(stored.manifest, game, turns.to_dicts(), seat)
         if tuple(player.total for player in rounds[-1].scenes[-1].players) != totals:
@@ -58,6 +57,21 @@ def _rebuilt(
     detail = f"seed {stored.manifest.seed}" if seat is None else f"as seat {seat} saw it"
     title = f"Game {game} of {stored.path.resolve().name}, {detail}"
     return Replay(title, labels, notes, shown, len(rounds), totals)
+
+
+def _turns(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame, list[str]]:
+    """The game's turn log, and any notes on where it came from."""
+    if stored.has("turns"):
+        return stored.one_game("turns", game), []
+    try:
+        return play_again(stored, game, rerun)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise RunError(
+            f"Cannot play game {game} again in {tempfile.gettempdir()}: {error.strerror}. "
+            "Free some space, or set TMPDIR to another folder."
+        ) from None
 
 
 def _write_page(path: Path, page: str) -> None:

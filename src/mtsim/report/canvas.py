@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import blended_transform_factory
 
@@ -41,7 +42,7 @@ class Canvas:
 
     def __init__(self, ax: Axes, labels: Sequence[str], is_alone: bool) -> None:
         self.ax, self._labels = ax, list(labels)
-        self._figure = ax.get_figure(root=True) if is_alone else None
+        self._figure = ax.figure if is_alone and isinstance(ax.figure, Figure) else None
         self.width = float((self._figure or ax).bbox.width / ax.figure.dpi)
         self.name_letters = round(self.width * _NAME_SHARE * _LETTERS_AN_INCH)
         self._fonts, self._undrawable = lettering.fonts_for(map(lettering.one_line, labels))
@@ -113,7 +114,8 @@ class Canvas:
         self.ax.grid(visible=True, axis=axis, color=palette.RULE, linewidth=0.7)
 
     def label_axes(self, x: str, y: str) -> None:
-        room = round((self.width - _FRAME_INCHES * bool(self._figure)) * _LETTERS_AN_INCH)
+        inches = self.width - _FRAME_INCHES if self._figure else self.width
+        room = round(inches * _LETTERS_AN_INCH)
         style: dict[str, Any] = {"fontsize": TEXT_SIZE, "color": palette.SOFT_INK, **self.plain}
         self.ax.set_xlabel(self._wrapped(x, room), **style)
         self.ax.set_ylabel(y, **style)

@@ -1,13 +1,19 @@
 """What an interval allows a sentence to say."""
 
+import math
+
 from mtsim.analysis.intervals import Estimate
 from mtsim.messages import in_words
 
 INTERVALS_NOTE = (
     "Brackets, bars and bands hold 95% intervals, with the game as the unit; a bar can be narrower "
-    "than its dot. The sentences allow "
-    "for the number of comparisons made, so they can be more cautious than one interval alone."
+    "than its dot. The sentences allow for all the comparisons on this page together, so they can "
+    "be more cautious than one interval alone."
 )
+#: A page's 5% chance of a false claim is split evenly among this many topics, and each part among
+#: that topic's intervals. A run's are win rates, head-to-head, words, seats and the opener. A
+#: sweep's are its winners and its four measures.
+_TOPICS = 5
 _MOST_NAMED = 6
 #: Unicode's isolates. They keep a right-to-left label from reordering its sentence.
 NAME_START, NAME_END = "\N{FIRST STRONG ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
@@ -29,9 +35,14 @@ def scaled(estimate: Estimate, factor: float) -> Estimate:
     return Estimate(value, *sorted(ends))
 
 
-def side_of(estimate: Estimate, reference: float, among: int) -> int:
+def cautious(estimate: Estimate, among: int, games: float = math.inf) -> Estimate:
+    """Wide enough to hold with all else on the page, as one of `among` in its topic."""
+    return estimate.widened(_TOPICS * among, games)
+
+
+def side_of(estimate: Estimate, reference: float, among: int, games: float = math.inf) -> int:
     """1 if it is clearly above the reference, -1 if clearly below, and else 0."""
-    _, low, high = estimate.widened(among)
+    _, low, high = cautious(estimate, among, games)
     return (low > reference) - (high < reference)
 
 
@@ -40,5 +51,5 @@ def close_rivals(rates: dict[str, Estimate], tables: int = 1) -> list[str]:
     best, *rivals = rates
     # Two strategies' rates mirror each other, so they pose only one question.
     among = tables * (len(rates) if len(rivals) > 1 else 1)
-    floor = rates[best].widened(among).low
+    floor = cautious(rates[best], among).low
     return [rival for rival in rivals if side_of(rates[rival], floor, among) >= 0]

@@ -6,10 +6,7 @@ from mtsim.analysis.intervals import Estimate, estimate_in
 from mtsim.messages import counted, in_words, interval
 from mtsim.report.claims import close_rivals, named, scaled, side_of, some_of
 from mtsim.report.subjects import RunTables
-from mtsim.rules.limits import POOLED
-
-#: With more strategies than this, the words' effects on each are left to the figure.
-_MOST_DESCRIBED = 4
+from mtsim.report.word_findings import word_findings
 
 
 class Finding(NamedTuple):
@@ -18,7 +15,7 @@ class Finding(NamedTuple):
 
 
 def run_findings(run: RunTables) -> list[Finding]:
-    found = [Finding("Who wins", who_wins(run)), Finding("Which words matter", _words(run))]
+    found = [Finding("Who wins", who_wins(run)), Finding("Which words matter", word_findings(run))]
     found.append(Finding("Where you sit", _seats(run) + _opener(run)))
     if run.stored.has("rounds"):
         found.append(Finding("How it goes", _rounds(run) + _leader(run)))
@@ -35,7 +32,7 @@ def who_wins(run: RunTables) -> list[str]:
     close = close_rivals(rates)
     record = f"{interval(*rates[best], '.1%')} of games per seat, where par is {run.par:.1%}"
     if not close:
-        second = f"{rivals[0]}{', the next best,' * (len(rivals) > 1)}"
+        second = f"{rivals[0]}, the next best," if len(rivals) > 1 else rivals[0]
         sentences = [
             f"{best} wins most: {record}.",
             f"That is clearly ahead of {second} at {interval(*rates[rivals[0]], '.1%')}.",
@@ -56,59 +53,7 @@ def _against_par(rates: dict[str, Estimate], par: float) -> list[str]:
         for heading, wanted in (("Above", 1), ("Below", -1))
         if (labels := [label for label, side in sides.items() if side == wanted])
     ]
-    return [" ".join(groups)] * bool(groups)
-
-
-def _words(run: RunTables) -> list[str]:
-    if not run.words:
-        return ["These rules have no word dominoes."]
-    if not run.stored.has("rounds"):
-        return ["To measure the words, play the run again with --log rounds."]
-    values = {
-        label: {row["word"].title(): estimate_in(row, "value", "") for _, row in rows.iterrows()}
-        for label, rows in run.word_values.dropna(subset="value").groupby("strategy")
-    }
-    if POOLED not in values:
-        return ["There are too few games to value any word."]
-    sentences = _pooled_words(values.pop(POOLED), " over all strategies" * (len(run.labels) > 1))
-    sentences += _best_word(run)
-    among = sum(map(len, values.values()))
-    for label in run.shown if 1 < len(run.labels) <= _MOST_DESCRIBED else ():
-        effects = [
-            f"{verb} by {in_words(words)}"
-            for verb, side in (("helped", 1), ("hurt", -1))
-            if (words := _on_side(values.get(label, {}), side, among))
-        ]
-        sentences += [f"{named(label)} is clearly {', and '.join(effects)}."] * bool(effects)
-    return sentences
-
-
-def _best_word(run: RunTables) -> list[str]:
-    pooled = run.word_values[run.word_values["strategy"] == POOLED].dropna(subset="value")
-    best = pooled.sort_values("value").iloc[-1]
-    alike = best["indistinct_from"].title().split()
-    if len(alike) == len(pooled) - 1:
-        return []
-    if alike:
-        return [f"{best['word'].title()} is highest, but cannot be told from {in_words(alike)}."]
-    return [f"{best['word'].title()} is clearly worth most."]
-
-
-def _on_side(values: dict[str, Estimate], side: int, among: int) -> list[str]:
-    """The words that clearly help (1) or hurt (-1), or do neither (0), the largest effect first."""
-    words = [word for word, value in values.items() if side_of(value, 0, among) == side]
-    return sorted(words, key=lambda word: -abs(values[word].value))
-
-
-def _pooled_words(values: dict[str, Estimate], whose: str) -> list[str]:
-    sentences = []
-    for verb, side in (("help", 1), ("hurt", -1)):
-        if words := _on_side(values, side, len(values)):
-            sizes = in_words(f"{word} {interval(*values[word], '+.1f')}" for word in words)
-            sentences.append(f"Words that {verb} when dealt, in points a round{whose}: {sizes}.")
-    if unclear := _on_side(values, 0, len(values)):
-        sentences.append(f"No clear effect{whose}: {in_words(unclear)}.")
-    return sentences
+    return [" ".join(groups)] if groups else []
 
 
 def _seats(run: RunTables) -> list[str]:
@@ -127,7 +72,7 @@ def _opener(run: RunTables) -> list[str]:
     if not run.stored.has("turns"):
         return []
     saved = estimate_in(run.opener.iloc[0], "saved")
-    side = side_of(saved, 0, among=1)
+    side = side_of(saved, 0, among=1, games=run.stored.game_count)
     if not side:
         return ["Opening a round has no clear effect on the score."]
     effect = f"{'saves' if side > 0 else 'costs'} {interval(*scaled(saved, side), '.1f')}"

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from mtsim.errors import InputError
+from mtsim.errors import InputError, RunError
 from mtsim.store.layout import make_folder, write_whole
 
 _LEDGER = ".mtsim-report"
@@ -61,6 +61,10 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> None:
     except PermissionError as error:
         raise InputError(
             f"Cannot write in {folder}: {error.strerror}. Choose another --out."
+        ) from None
+    except OSError as error:
+        raise RunError(
+            f"Cannot write in {folder}: {error.strerror}. Free some space, or choose another --out."
         ) from None
 
 

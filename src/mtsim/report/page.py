@@ -8,17 +8,16 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup, escape
 
-from mtsim.analysis.intervals import estimate_in
-from mtsim.messages import as_text, interval
-from mtsim.report import palette
+from mtsim.messages import as_text
 from mtsim.report.claims import NAME_END, NAME_START
 from mtsim.report.findings import Finding
-from mtsim.report.subjects import RunTables
+from mtsim.report.tables import Table
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.switches import SWITCHES
 from mtsim.terminal import printable
 
 _NAME = re.compile(f"{NAME_START}(.*?){NAME_END}")
+_FLAG = re.compile(r"(?<!\S)--[a-z]{1,12}\b")
 _INTERVAL = re.compile(r"\([-+\d.,%]+ to [-+\d.,%]+\)")
 
 
@@ -43,30 +42,19 @@ class Overview(NamedTuple):
     #: What the reader must know first, and how to read the findings.
     warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
-    standings: Sequence[Mapping[str, str]] = ()
-
-
-def standings(run: RunTables) -> list[dict[str, str]]:
-    return [
-        {
-            "label": str(label),
-            "colour": palette.colour_of(run.labels.index(str(label))),
-            "games": f"{int(row['games']):,}",
-            "win_rate": interval(*estimate_in(row, "win_rate", ""), ".1%"),
-            "score": interval(*estimate_in(row, "mean_score", "score_"), ",.1f"),
-        }
-        for label, row in run.ranking.iterrows()
-    ]
+    tables: Sequence[Table] = ()
 
 
 def _prose(sentence: str) -> Markup:
     """Names stand out and intervals stand back, so that a sentence can be read at a glance."""
-    html = _INTERVAL.sub(r'<small style="white-space: nowrap">\g<0></small>', str(escape(sentence)))
+    html = _FLAG.sub(r'<span style="white-space: nowrap">\g<0></span>', str(escape(sentence)))
+    html = _INTERVAL.sub(r'<small style="white-space: nowrap">\g<0></small>', html)
     return Markup(_NAME.sub(r'<bdi style="font-weight: 600">\1</bdi>', html))
 
 
-def _svg_address(svg: bytes) -> str:
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+def _address(content: bytes, kind: str) -> str:
+    """One that holds the file itself, so that the page can be sent alone."""
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _switches(rules: Rules) -> list[tuple[str, str, str]]:
@@ -81,5 +69,5 @@ def filled(template: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(prose=_prose, svg_address=_svg_address, switches=_switches)
+    templates.filters.update(prose=_prose, address=_address, switches=_switches)
     return printable(templates.get_template(template).render(values))

@@ -14,15 +14,15 @@ Obstacle = Callable[[RunTables], str]
 
 
 def _no_rival(run: RunTables) -> str:
-    return "Only one strategy played." * (len(run.ranking) == 1)
+    return "Only one strategy played." if len(run.ranking) == 1 else ""
 
 
 def _no_words(run: RunTables) -> str:
-    return "These rules have no word dominoes." * (not run.words)
+    return "" if run.words else "These rules have no word dominoes."
 
 
 def _one_round(run: RunTables) -> str:
-    return "Every game had only one round." * run.leaders.empty
+    return "Every game had only one round." if run.leaders.empty else ""
 
 
 def _chart(

@@ -98,7 +98,7 @@ def _by_word(
     canvas: Canvas, run: RunTables, table: pd.DataFrame, estimate: list[str], pooled: bool = False
 ) -> None:
     words = {word: word.title() for word in run.words}
-    strategies = run.shown + [POOLED] * pooled
+    strategies = [*run.shown, POOLED] if pooled else run.shown
     marks.dots_by_strategy(canvas, table.set_index("word"), estimate, words, strategies)
 
 

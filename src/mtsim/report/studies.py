@@ -11,6 +11,7 @@ from mtsim.report.claims import INTERVALS_NOTE
 from mtsim.report.findings import Finding
 from mtsim.report.subjects import StudyTables
 from mtsim.report.sweep_findings import sweep_findings
+from mtsim.report.tables import Table, sweep_tables
 from mtsim.store.manifest import damaged
 from mtsim.store.studies import load_study
 from mtsim.terminal import notify
@@ -23,6 +24,7 @@ class StudyKind(NamedTuple):
     #: Those of its results that the report reads.
     columns: Sequence[str]
     notes: Sequence[str]
+    tables: Callable[[StudyTables], list[Table]] = lambda study: []
 
 
 STUDY_KINDS = {
@@ -32,6 +34,7 @@ STUDY_KINDS = {
         sweep_findings,
         sweep_charts.COLUMNS,
         (INTERVALS_NOTE, "Changes are from the first value, whose rules are listed at the end."),
+        sweep_tables,
     ),
     "timing": StudyKind(
         "when to play each word",

@@ -21,7 +21,7 @@ MOST_SHOWN = 16
 def _rules_name(rules: Rules, but: str = "") -> str:
     for name, preset in PRESETS.items():
         if all(preset[key] == rules[key] for key in SWITCHES if key != but):
-            return f"{name} rules{' otherwise' * (but in SWITCHES)}"
+            return f"{name} rules otherwise" if but in SWITCHES else f"{name} rules"
     return "custom rules"
 
 
@@ -35,7 +35,9 @@ class RunTables:
     def scope(self, log: str = "games") -> str:
         """What a figure drawn from this table of the log rests on."""
         stored = self.stored
-        count = counted(stored.game_count, "game") + " (a partial run)" * stored.is_partial
+        count = counted(stored.game_count, "game")
+        if stored.is_partial:
+            count += " (a partial run)"
         if log == "turns" and stored.game_count > turns.SAMPLE_GAMES:
             count = f"The first {turns.SAMPLE_GAMES:,} of {count}"
         return f"{count} · {stored.manifest.players} players · {_rules_name(stored.manifest.rules)}"
@@ -124,13 +126,16 @@ class StudyTables:
         """Empty, unless it is a sweep that stopped early."""
         played = self.results["value"].nunique() if self.swept_key else 0
         planned = len(self.study.values)
-        return f"This sweep is partial: it has {played:,} of {planned:,} values." * (
-            played < planned
-        )
+        if played < planned:
+            return f"This sweep is partial: it has {played:,} of {planned:,} values."
+        return ""
 
     def scope(self, log: str = "games") -> str:
         study, key = self.study, self.swept_key
-        parts = [counted(study.games, "game") + " at each value" * bool(key)]
-        parts += ["a partial sweep"] * bool(self.partial_note)
-        parts += [f"{study.players} players"] * (key != "players")
+        games = counted(study.games, "game")
+        parts = [f"{games} at each value" if key else games]
+        if self.partial_note:
+            parts.append("a partial sweep")
+        if key != "players":
+            parts.append(f"{study.players} players")
         return " · ".join([*parts, _rules_name(study.rules, but=key)])

@@ -21,6 +21,8 @@ COLUMNS = (
 )
 #: How much of the x axis each strategy's dot is moved aside, so that none hides another.
 _NUDGE = 0.016
+#: The most of the smallest gap between values that one value's dots may cover.
+_MOST_OF_A_GAP = 0.25
 _MOST_VALUES_NAMED, _KEY_LETTERS, _LEVEL_LETTERS_AN_INCH = 8, 36, 8
 
 
@@ -28,12 +30,17 @@ def each_value(sweep: StudyTables) -> pd.DataFrame:
     return sweep.results.drop_duplicates("value")
 
 
+def _gap_and_span(places: list[float]) -> tuple[float, float]:
+    """Between the two closest places, and between the two farthest."""
+    return min(np.diff(sorted(places)), default=1), np.ptp(places) or 1
+
+
 def _scale(canvas: Canvas, sweep: StudyTables, y_label: str) -> dict[Any, float]:
     """Lay out the x axis, and give each value's place on it."""
     values, ax = each_value(sweep)["value"], canvas.ax
     is_numeric = values.dtype.kind in "if"
     places = list(values if is_numeric else range(len(values)))
-    gap, span = min(np.diff(sorted(places)), default=1), np.ptp(places) or 1
+    gap, span = _gap_and_span(places)
     if gap * _MOST_VALUES_NAMED >= span or not is_numeric:
         names = [as_text(value) for value in values]
         is_crowded = max(map(len, names)) * len(names) > canvas.width * _LEVEL_LETTERS_AN_INCH
@@ -59,7 +66,8 @@ def _by_strategy(
     canvas: Canvas, sweep: StudyTables, estimate: list[str], y_label: str
 ) -> dict[Any, float]:
     places, count = _scale(canvas, sweep, y_label), len(sweep.shown)
-    spread = _NUDGE * count * (np.ptp(list(places.values())) or 1)
+    gap, span = _gap_and_span(list(places.values()))
+    spread = min(_NUDGE * count * span, _MOST_OF_A_GAP * gap)
     for strategy, offset in zip(sweep.shown, marks.offsets(count, spread), strict=True):
         rows = sweep.results[sweep.results["strategy"] == strategy]
         _series(canvas, rows, rows["value"].map(places) + offset, estimate, **canvas.look(strategy))
@@ -101,7 +109,7 @@ def _game_table(sweep: StudyTables) -> pd.DataFrame:
 
 def no_rounds(sweep: StudyTables) -> str:
     needs = "This needs --log rounds, and the sweep was stored with --log games."
-    return needs * bool(sweep.results["turns"].isna().all())
+    return needs if sweep.results["turns"].isna().all() else ""
 
 
 _PAIRED = (
@@ -114,7 +122,7 @@ SECTIONS = {
         Chart(
             "sweep_scores",
             "Mean scores at each value",
-            "Dots at one value are moved a little apart, so that none hides another.",
+            "Dots at one value are moved a little apart, where the next value leaves room.",
             _scores,
             lambda sweep: sweep.results.filter(regex="^(key|value|strategy|games)$|score"),
         ),

@@ -1,41 +1,24 @@
 """A sweep's findings in plain sentences."""
 
-from collections.abc import Sequence
-
-import pandas as pd
-
 from mtsim.analysis.intervals import estimate_in
 from mtsim.messages import as_text, in_words, interval
 from mtsim.report.claims import close_rivals, named, scaled, side_of, some_of
 from mtsim.report.findings import Finding
 from mtsim.report.subjects import StudyTables
-from mtsim.report.sweep_charts import each_value, no_rounds
-
-#: Each measure's unit, and what to multiply it by to get that.
-_UNITS = {
-    "win_rate": ("percentage points", 100),
-    "score": ("points", 1),
-    "turns": ("turns", 1),
-    "blocked": ("percentage points", 100),
-}
+from mtsim.report.sweep_charts import no_rounds
+from mtsim.report.sweep_measures import OF_THE_GAME, SCORE, WIN_RATE, Measure, Record
 
 
 def sweep_findings(sweep: StudyTables) -> list[Finding]:
-    results, key = sweep.results, sweep.swept_key
-    found = [Finding("Who wins", _winners(sweep))] * (len(sweep.labels) > 1)
-    if results["value"].nunique() == 1:
+    found = [Finding("Who wins", _winners(sweep))] if len(sweep.labels) > 1 else []
+    if sweep.results["value"].nunique() == 1:
         return [*found, Finding("Changes", ["There is only one value, so nothing to compare."])]
-    strategies = [(named(label), results[results["strategy"] == label]) for label in sweep.shown]
-    rates = _changes(key, "win_rate", strategies)
-    if results["par"].nunique() > 1:
+    rates = _changes(sweep, WIN_RATE)
+    if sweep.results["par"].nunique() > 1:
         rates.append("Par falls as the table grows, which accounts for some of any change.")
-    found += [
-        Finding("Win rates", rates),
-        Finding("Mean scores", _changes(key, "score", strategies)),
-    ]
+    found += [Finding("Win rates", rates), Finding("Mean scores", _changes(sweep, SCORE))]
     if not no_rounds(sweep):
-        length = _changes(key, "turns", [("A game's length", each_value(sweep))])
-        blocked = _changes(key, "blocked", [("The share of rounds blocked", each_value(sweep))])
+        length, blocked = (_changes(sweep, measure) for measure in OF_THE_GAME)
         found.append(Finding("The game", length + blocked))
     return found
 
@@ -53,24 +36,38 @@ def _winners(sweep: StudyTables) -> list[str]:
     return [f"{verdict} at {key} = {some_of(at)}." for verdict, at in values.items()]
 
 
-def _changes(key: str, measure: str, subjects: Sequence[tuple[str, pd.DataFrame]]) -> list[str]:
-    """Each subject's rows start with that of the first value, from which changes are measured."""
-    among = sum(len(rows) - 1 for _, rows in subjects)
-    unit, factor = _UNITS[measure]
+def _changes(sweep: StudyTables, measure: Measure) -> list[str]:
+    subjects = measure.rows(sweep)
+    among = sum(len(rows) - 1 for rows in subjects.values())
     sentences, steady = [], []
-    for subject, rows in subjects:
-        first, *later = rows.to_dict("records")
-        changes = {as_text(row["value"]): estimate_in(row, f"{measure}_change") for row in later}
-        sides = {value: side_of(change, 0, among) for value, change in changes.items()}
-        for verb, side in (("rises", 1), ("falls", -1)):
-            if values := [value for value in changes if sides[value] == side]:
-                # The last value is quoted, since the largest of several would be biased.
-                *others, last = values
-                size = interval(*scaled(changes[last], side * factor), ",.1f")
-                span = f"from {key} = {as_text(first['value'])} to {last}"
-                also = f" It also {verb} at {some_of(others)}." if others else ""
-                sentences.append(f"{subject} {verb} by {size} {unit} {span}.{also}")
-        steady += [subject] * (not any(sides.values()))
+    for strategy, (first, *later) in subjects.items():
+        subject = measure.subject or named(strategy)
+        sides = [side_of(measure.change(row), 0, among, row["games"]) for row in later]
+        for side in (1, -1):
+            if rows := [row for row, found in zip(later, sides, strict=True) if found == side]:
+                sentences.append(f"{subject} {_movement(measure, side, first, rows)}")
+        if not any(sides):
+            steady.append(subject)
     if steady:
-        sentences.append(f"{in_words(steady)} show{'s' * (len(steady) == 1)} no clear change.")
+        verb = "shows" if len(steady) == 1 else "show"
+        sentences.append(f"{in_words(steady)} {verb} no clear change.")
     return sentences
+
+
+def _movement(measure: Measure, side: int, first: Record, rows: list[Record]) -> str:
+    # The last value is quoted, since the largest of several would be biased.
+    *others, last = rows
+    factor = 100 if measure.form.endswith("%") else 1
+    size = f"by {interval(*scaled(measure.change(last), side * factor), ',.1f')} {measure.unit}"
+    before, after = (format(measure.level(row).value, measure.form) for row in (first, last))
+    if measure is SCORE:  # a score that falls is a gain
+        verb = "worsens" if side > 0 else "improves"
+        how = f"from {before} to {after}, {size}"
+    else:
+        verb = "rises" if side > 0 else "falls"
+        how = f"{size}, from {before} to {after}"
+    span = f"{last['key']} goes from {as_text(first['value'])} to {as_text(last['value'])}"
+    sentence = f"{verb} {how}, as {span}."
+    if others:
+        sentence += f" It also {verb} at {some_of([as_text(row['value']) for row in others])}."
+    return sentence

@@ -45,7 +45,7 @@ def _gains(
 def _no_targets(study: StudyTables) -> str:
     if not set(study.words) & set(TARGETED_WORDS):
         return "No word in these rules has a target."
-    return "With two players there is only one opponent." * (study.study.players == 2)
+    return "With two players there is only one opponent." if study.study.players == 2 else ""
 
 
 _NO_ESTIMATE = f"A strategy has no dot where fewer than {MIN_GAMES} games gave it that choice."

@@ -10,11 +10,12 @@ from mtsim.report import folder, lettering
 from mtsim.report.charts import Chart, S
 from mtsim.report.claims import INTERVALS_NOTE
 from mtsim.report.findings import run_findings
-from mtsim.report.page import Overview, Recipe, filled, standings
+from mtsim.report.page import Overview, Recipe, filled
 from mtsim.report.rendering import render
 from mtsim.report.run_charts import RUN_SECTIONS
 from mtsim.report.studies import STUDY_KINDS, open_study
 from mtsim.report.subjects import RunTables, StudyTables
+from mtsim.report.tables import standings
 from mtsim.rules.values import read_path
 from mtsim.store.reader import StoredRun
 from mtsim.store.spreadsheets import to_csv
@@ -43,7 +44,7 @@ def _run_overview(run: RunTables) -> Overview:
     stored, manifest = run.stored, run.stored.manifest
     specs = [entrant.spec for entrant in manifest.entrants]
     recipe = Recipe(specs, manifest.rules, manifest.seed, manifest.versions, manifest.command)
-    warnings = [stored.partial_note] * stored.is_partial
+    warnings = [stored.partial_note] if stored.is_partial else []
     if in_memory := dict.fromkeys(each.label for each in manifest.entrants if not each.target):
         warnings.append(
             f"The code of {in_words(in_memory)} was not in a file. To make this run again, pass "
@@ -51,7 +52,7 @@ def _run_overview(run: RunTables) -> Overview:
         )
     title, findings = stored.path.resolve().name, run_findings(run)
     return Overview(
-        title, run.scope(), findings, recipe, warnings, [INTERVALS_NOTE], standings(run)
+        title, run.scope(), findings, recipe, warnings, [INTERVALS_NOTE], [standings(run)]
     )
 
 
@@ -60,8 +61,10 @@ def _study_overview(tables: StudyTables) -> Overview:
     recipe = Recipe(study.entrants, study.rules, study.seed, study.versions, study.command)
     findings = kind.findings(tables)
     title = f"{tables.name}: {kind.topic.format(key=tables.swept_key)}"
-    warnings = [tables.partial_note] * bool(tables.partial_note)
-    return Overview(title, tables.scope(), findings, recipe, warnings, kind.notes)
+    warnings = [tables.partial_note] if tables.partial_note else []
+    return Overview(
+        title, tables.scope(), findings, recipe, warnings, kind.notes, kind.tables(tables)
+    )
 
 
 def _write(
@@ -94,6 +97,7 @@ def _write(
         entrants=Counter(overview.recipe.entrants),
         sections=sections,
         images=images,
+        files=files,
         left_out=left_out,
     )
     folder.publish(out, files | {_PAGE: page.encode()})
