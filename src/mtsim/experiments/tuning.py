@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import math
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,13 +15,14 @@ from numpy.typing import NDArray
 from mtsim.analysis.intervals import mean_interval
 from mtsim.errors import InputError, suggest
 from mtsim.experiments.field import DEFAULT_OPPONENT, opponents
+from mtsim.native.entries import compiler_undisturbed
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES, read_games, read_seed
 from mtsim.rules.ruleset import read_players
 from mtsim.rules.values import read_number
 from mtsim.store.layout import Chunk
-from mtsim.strategy.parameters import parameter_types
+from mtsim.strategy.parameters import defaults_of, parameter_types
 from mtsim.terminal import notify, progress
 from mtsim.tournament.pool import Pool
 from mtsim.tournament.setup import USUAL_PLAYERS, Setup, Strategies
@@ -100,7 +101,8 @@ def _axes(start: Entrant, vary: Varied) -> list[_Axis]:
     if not numeric:
         raise InputError(f"{start.label} has nothing to tune. Give it `weight: float = 1.0`, say.")
     names = [vary] if isinstance(vary, str) else list(vary or numeric)
-    values = {name: float(start.parameters.get(name, getattr(cls, name))) for name in numeric}
+    given = defaults_of(cls) | start.parameters
+    values = {name: float(given.get(name, 0)) for name in numeric}
     # A parameter at or near zero says nothing of its scale, so borrow the others'.
     typical = float(np.median([abs(value) for value in values.values() if value] or [10.0]))
     axes = []
@@ -127,9 +129,16 @@ def _bounds(name: str, kind: type, given: Sequence[object] | None) -> Bounds:
     return low, high
 
 
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """Two threads that each set the warning filters aside would put back each other's."""
+    with compiler_undisturbed(), warnings.catch_warnings(action="ignore"):
+        yield
+
+
 def _optimiser(axes: list[_Axis], seed: int) -> Any:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _quietly():
             import cma
     except ImportError:
         raise InputError("tune needs cma. In mtsim's folder, run: pip install '.[tune]'") from None
@@ -166,7 +175,7 @@ class _Search:
             points = self._optimiser.ask()
             results = self.play([self._at(point) for point in points], self._deals, pool, advance)
             # The margin in points ranks candidates with far less noise than wins do.
-            with warnings.catch_warnings(action="ignore"):
+            with _quietly():
                 self._optimiser.tell(points, list(-results[:, :, MARGIN].sum(axis=1)))
             # The centre of the search, and not its luckiest sample.
             self.best = self._at(self._optimiser.result.xfavorite)

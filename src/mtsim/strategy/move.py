@@ -112,8 +112,8 @@ def code_of(choice: object) -> int:
     if (code := _codes_by_identity.get(id(choice))) is not None:
         return code
     with contextlib.suppress(TypeError, ValueError):
-        if isinstance(choice, Move) and MOVES[code := _encoded(choice)] == choice:
-            return code
+        if isinstance(choice, Move) and MOVES[encoded := _encoded(choice)] == choice:
+            return encoded
     return codes.NO_MOVE
 
 
