@@ -2,7 +2,8 @@
 
 import copy
 import ctypes
-from typing import NamedTuple
+import numbers
+from typing import Any, NamedTuple
 
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.deal import reset_game
@@ -148,7 +149,7 @@ class Game:
         if matches:
             reason = f"it could mean any of {len(matches)} moves"
         elif isinstance(wanted, Move) and wanted.kind in list(Kind):
-            reason = why_illegal(wanted, self._state, self.view())
+            reason = why_illegal(_widened(wanted), self._state, self.view())
         else:
             reason = "it is not one of game.moves"
         examples = "; ".join(map(str, (matches or self.moves)[:4]))
@@ -168,6 +169,12 @@ class Game:
                 return
             self._deal()
             code = NO_MOVE
+
+
+def _widened(move: Move) -> Move:
+    """With plain ints for NumPy's, whose arithmetic wraps."""
+    fields: list[Any] = [int(each) if isinstance(each, numbers.Integral) else each for each in move]
+    return Move(*fields)
 
 
 def _describes(wanted: object, move: Move) -> bool:

@@ -2,6 +2,9 @@
 
 A numbered tile is `high << END_BITS | low`. A word has the same shape: its high end is WORD_ROW
 and its low end is a slot of its own, so a hand stores both kinds without a branch.
+
+`int(number | 0)` widens any NumPy integer, so that nothing wraps. Python needs the `int` and Numba
+the `| 0`, which also refuses a float.
 """
 
 import re
@@ -79,9 +82,10 @@ class Word(Tile, Enum):
 
 def tile_code(high: int, low: int) -> int:
     """`tile`, as a plain integer."""
-    if min(high, low) < 0 or max(high, low) > MAX_PIP:
+    one, other = int(high | 0), int(low | 0)
+    if min(one, other) < 0 or max(one, other) > MAX_PIP:
         raise ValueError("a tile's ends run from 0 to 18")
-    return max(high, low) << END_BITS | min(high, low)
+    return max(one, other) << END_BITS | min(one, other)
 
 
 def tile(high: int, low: int) -> Tile:
@@ -91,27 +95,27 @@ def tile(high: int, low: int) -> Tile:
 
 def is_word(tile: int) -> bool:
     """Whether the tile is one of the seven words, Wild included."""
-    return tile >= FIRST_WORD
+    return bool(tile >= FIRST_WORD)
 
 
 def high_end(tile: int) -> int:
     """The larger number on a tile; NONE for a word."""
-    return tile >> END_BITS if 0 <= tile < FIRST_WORD else NONE
+    return int(tile | 0) >> END_BITS if 0 <= tile < FIRST_WORD else NONE
 
 
 def low_end(tile: int) -> int:
     """The smaller number on a tile; NONE for a word."""
-    return tile & END_MASK if 0 <= tile < FIRST_WORD else NONE
+    return int(tile | 0) & END_MASK if 0 <= tile < FIRST_WORD else NONE
 
 
 def is_double(tile: int) -> bool:
     """Whether the tile is a numbered double."""
-    return tile >> END_BITS == tile & END_MASK
+    return bool(tile >> END_BITS == tile & END_MASK)
 
 
 def fits(tile: int, pip: int) -> bool:
     """Whether the tile is a numbered one that shows `pip`."""
-    return pip != NONE and (high_end(tile) == pip or low_end(tile) == pip)
+    return bool(pip != NONE and (high_end(tile) == pip or low_end(tile) == pip))
 
 
 def tile_name(code: int) -> str:
@@ -128,11 +132,11 @@ def numbered_tiles(max_pip: int) -> list[Tile]:
 #: Every tile of the largest set, by its code.
 TILES: dict[int, Tile] = {int(each): each for each in (*numbered_tiles(MAX_PIP), *Word)}
 
-_TWO_ENDS = re.compile(r"\[?(\d{1,3})\s*[-|/:–—−]\s*(\d{1,3})\]?")
+_TWO_ENDS = re.compile(r"\[?(\d{1,3})\s*[-|/:xX×–—−]\s*(\d{1,3})\]?")
 
 
 def parse_ends(text: str) -> tuple[int, int] | None:
-    """The two numbers of `5-12`, `5|12` or `5/12`, in the order written."""
+    """The two numbers of `5-12`, `5|12`, `5/12` or `5x12`, in the order written."""
     match = _TWO_ENDS.fullmatch(text.strip())
     return (int(match[1]), int(match[2])) if match else None
 
