@@ -174,6 +174,13 @@ def test_intervals_cover_and_the_best_move_is_rarely_ruled_out():
         ('"12-5 5-3 9-1"', "[9-1, 5/12, 5|3]"),
         ('"12-5 5-3 9-1"', "9–1; 12-5,5-3  # mine"),
         ('"12-5 5-3 9-1"', '[\n  "12-5",\n  "5-3 9-1",\n]'),
+        ('"12-5 5-3 9-1"', '"12x5,5X3, 9 × 1"'),
+        ('"12-5 5-3 9-1"', '"(12,5),(5, 3) (1,9)"'),
+        ('"12-5 5-3 9-1"', '"[(12, 5), (5, 3), (1, 9)]"'),
+        ('"12-5 5-3 9-1"', "[(12, 5), (5, 3), (1, 9)]"),
+        ('"12-5 5-3 9-1"', '[[12,5], [5,3], "9-1"]'),
+        ('"12-5 5-3 9-1"', '"[12|5] [5|3] [9|1]"'),
+        ('"12-5 5-3 9-1"', '"１２－５ 5-3\u200b 9-1"'),
         ("[opponent1]", "[Opponent 1]"),
         ("[opponent1]", "[opponent.1]"),
         ("hand_size = 4", 'Hand Size = "4"'),
@@ -275,3 +282,27 @@ def test_the_example_from_the_command_line(cli):
     assert [row["value"] for row in rows] == sorted((row["value"] for row in rows), reverse=True)
     assert rows == mtsim.advise(EXAMPLE, 1, rollouts=2000).to_dict("records")
     assert "Cannot read" in cli("advise", "nowhere.toml", status=2).stderr
+
+
+@pytest.mark.parametrize("marker", ["true", "yes"], ids=["valid", "another line is repaired"])
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("'O’Brien'", "O’Brien"),
+        ('"Ann “Ace”"', "Ann “Ace”"),
+        ('"№ 57"  # ½', "№ 57"),
+        ("“O’Brien №1”", "O’Brien №1"),
+        ("O'Brien² # bare", "O'Brien²"),
+        ('"""\nAnn"""', "Ann"),
+        ("1.50", "1.50"),
+    ],
+)
+def test_a_name_is_kept_as_typed(here, marker, written, name):
+    moves = advise(SMALLEST.replace("true", marker) + f"name = {written}\n").move
+    assert f"9-1 on {name}'s train" in list(moves)
+
+
+def test_a_path_is_kept_as_typed(here):
+    Path("Ann’s №1.toml").write_text("max_pip = 9")
+    with pytest.raises(mtsim.InputError, match="not in a double-9 set"):
+        advise('rules = "Ann’s №1.toml"\n' + SMALLEST)

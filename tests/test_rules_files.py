@@ -61,6 +61,10 @@ def test_other_ways_to_type_it(read, clean, typed):
         ("max_pip = 9.5", "whole number"),
         ("start_others = maybe", "true or false"),
         ("minutes = 1,5", "must be a number"),
+        ("seconds_per_turn = 0,500", "no comma"),
+        ("minutes = '1,500'", "no comma"),
+        ("points.wild = 0,500", "whole number"),
+        ("rounds = 0", "from 1 to 13"),
         ("minutes = nan", "must be a number"),
         ("points.wild = 1.000", "could mean 1 or 1000"),
         ("rounds = 14", "engines for only 13"),
@@ -71,6 +75,22 @@ def test_other_ways_to_type_it(read, clean, typed):
 def test_a_mistake_is_named_with_its_line(read, line, cause):
     with pytest.raises(InputError, match=rf"\.toml, line 3\b.*{cause}"):
         read(f"# House rules\r\nself_target = true\r\n{line}\r\n")
+
+
+@pytest.mark.parametrize(
+    "text", ["rounds = 3\n# Größe ÄÖÜ\n", "rounds = 3\u200b\r\n", "rounds=3 #🚂🚂"]
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("padding", ["", " "])
+def test_a_short_file_with_an_odd_character(read, text, encoding, padding):
+    assert read(padding + text, encoding).rounds == 3
+
+
+def test_the_range_of_rounds_follows_the_set(read):
+    with pytest.raises(InputError, match=r"line 1: .*from 1 to 10,"):
+        read("rounds = 0\nmax_pip = 9")
+    with pytest.raises(InputError, match="from 1 to 7,"):
+        load_rules({"max_pip": 6}, {"rounds": 20})
 
 
 def test_a_rule_that_has_slipped_under_a_heading(read):

@@ -11,7 +11,7 @@ _SPARE_DECIMALS = 2
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def in_words(items: Iterable[str], joint: str = "and") -> str:
@@ -37,6 +37,15 @@ def as_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def spellable(value: object) -> object:
+    """The value, or words in place of one with more digits than Python will print."""
+    try:
+        repr(value)
+    except ValueError:
+        return "an enormous number"
+    return value
 
 
 def command_line(words: Iterable[object]) -> str:

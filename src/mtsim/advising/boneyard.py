@@ -29,7 +29,7 @@ def unlisted_tiles(
     if position.boneyard is not None:
         count = supply.spare - position.boneyard
         note = f"That boneyard leaves {counted(count, 'tile')} played but not listed. {_AT_RANDOM}"
-        return [count] * GUESSES, [note] * bool(count)
+        return [count] * GUESSES, [note] if count else []
     fewest, left = supply.needed, counted(supply.spare - supply.needed, "tile")
     if not any(known.lengths):
         return [fewest] * GUESSES, [f"Nothing else has been played, so the boneyard has {left}."]

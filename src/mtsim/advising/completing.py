@@ -107,7 +107,8 @@ def _lengths(position: TypedPosition) -> Iterator[str]:
         if train.length is None and train.end != NONE:
             is_first = train.last is not None and train.last.near == position.engine
             train.length = 1 if is_first else TILES_TO_TWIST
-            guessed[train.length] += [train.title] * (index != MEXICAN)
+            if index != MEXICAN:
+                guessed[train.length].append(train.title)
     if position.rules.count.twist:
         for length, titles in guessed.items():
             tiles = "is just one tile" if length == 1 else "are at least two tiles"

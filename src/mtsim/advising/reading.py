@@ -24,7 +24,7 @@ from mtsim.rules.files import RulesLike, Switches, apply_entries, load_rules
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.tiles import MAX_COPIES, MAX_PLAYERS, MAX_TILES, MEXICAN
 from mtsim.rules.typed_toml import Entry, entries_of, read_entries
-from mtsim.rules.values import read_path, read_truth, read_whole
+from mtsim.rules.values import plain_text, read_path, read_truth, read_whole
 
 PositionLike = str | os.PathLike[str] | Mapping[str, object]
 Value = TypeVar("Value")
@@ -36,6 +36,7 @@ _OPPONENT_KEYS = (*_OWN_KEYS, "name", "hand_size", "lacks")
 _OPPONENTS = {f"opponent{seat}": seat for seat in range(1, MAX_PLAYERS)}
 _SECTIONS = {"me": 0, "mexican": MEXICAN} | _OPPONENTS
 _SWITCH_SECTIONS = ("set", "rules")
+_TEXT_KEYS = ("name", "rules")
 
 
 @dataclass
@@ -49,8 +50,9 @@ class Section:
     def read(self, key: str, reader: Callable[[Any], Value]) -> Value | None:
         if key not in self.entries:
             return None
-        with self.entries[key].blamed():
-            return reader(self.entries[key].value)
+        entry = self.entries[key]
+        with entry.blamed():
+            return reader(entry.as_typed if key in _TEXT_KEYS else entry.value)
 
     def need(self, key: str, reader: Callable[[Any], Value], example: str) -> Value:
         value = self.read(key, reader)
@@ -140,8 +142,8 @@ def read_position(source: PositionLike, rules: RulesLike | None, set_: Switches)
 
 
 def _named_rules(name: object, folder: Path) -> Rules:
-    text = str(name).strip()
-    return load_rules(text if text.lower() in PRESETS else folder / text)
+    preset = plain_text(str(name)).strip().lower()
+    return load_rules(preset if preset in PRESETS else folder / str(name).strip())
 
 
 def _sort_entries(entries: list[Entry], table: Section) -> tuple[dict[int, Section], list[Entry]]:

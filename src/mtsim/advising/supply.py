@@ -104,8 +104,10 @@ def _check_total(position: TypedPosition, supply: Supply, unseen: int) -> None:
     over = supply.needed + (position.boneyard or 0) - supply.spare
     if over > 0:
         wants = [f"the opponents hold {unseen - supply.spare}"]
-        wants += [f"the trains need {supply.needed} more"] * bool(supply.needed)
-        wants += [f"the boneyard has {position.boneyard}"] * bool(position.boneyard)
+        if supply.needed:
+            wants.append(f"the trains need {supply.needed} more")
+        if position.boneyard:
+            wants.append(f"the boneyard has {position.boneyard}")
         raise position.section.error(
             "boneyard",
             f"that is {counted(over, 'tile')} too many. The set has {unseen} besides those "

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Collection
 
+import numpy as np
+
 from mtsim.engine.arrange import Link
 from mtsim.errors import InputError, suggest
+from mtsim.messages import as_text
 from mtsim.rules.limits import MAX_LABEL
 from mtsim.rules.tiles import NONE, Word, parse_ends, parse_tile
 from mtsim.rules.values import normal_name, read_whole
@@ -15,12 +18,29 @@ _DIRECTIONS = {"clockwise": 1, "left": 1, "1": 1}
 _DIRECTIONS |= dict.fromkeys(("anticlockwise", "counterclockwise", "right", "reversed"), -1)
 _NOTHING = ("empty", "none", "not_started")
 _WILD = re.compile(r"wild[\s:]*(?:as\s*)?", re.IGNORECASE)
-_SPACED_DIVIDER = re.compile(r"(?<=\d) ?([^\w\s,;\[\]]) ?(?=\d)")
+_SPACED_DIVIDER = re.compile(r"(?<=\d) ?([^\w\s,;\[\]()]|[xX]) ?(?=\d)")
+_BRACKETED_PAIR = re.compile(r"[(\[]\s*(\d+)\s*[-,;|/:\s]\s*(\d+)\s*[)\]]")
 
 
-def _items(value: object) -> list[str]:
-    """The parts of a list, or of text split at spaces, commas and semicolons."""
-    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+def _spelled(value: object) -> str:
+    """`[10, 1]` for that list, whatever the type of its numbers."""
+    if isinstance(value, list | tuple | np.ndarray):
+        return f"[{', '.join(map(_spelled, value))}]"
+    return str(value)
+
+
+def _listed(value: object) -> str:
+    """A list's parts, with commas between."""
+    return _spelled(value)[1:-1] if isinstance(value, list | tuple | np.ndarray) else str(value)
+
+
+def _dashed(text: str) -> str:
+    """With `10-1` for `(10,1)` or `[10, 1]`."""
+    return _BRACKETED_PAIR.sub(r" \1-\2 ", text).strip()
+
+
+def _items(text: str) -> list[str]:
+    """Split at spaces, commas and semicolons."""
     if normal_name(text) in _NOTHING:
         return []
     return re.findall(r"[^\s,;]+", _SPACED_DIVIDER.sub(r"\1", " ".join(text.split())))
@@ -33,11 +53,15 @@ def _one_of(key: str, name: str, options: Collection[str]) -> str:
 
 
 def read_tiles(value: object, max_pip: int) -> list[int]:
-    return [parse_tile(item, max_pip) for item in _items(value)]
+    text = _dashed(_listed(value))
+    if text.startswith("[") and text.endswith("]"):  # a whole list, in quotes
+        text = text[1:-1]
+    return [parse_tile(item, max_pip) for item in _items(text)]
 
 
 def read_numbers(key: str, value: object, max_pip: int) -> list[int]:
-    return [read_whole(f"each number in {key}", item, 0, max_pip) for item in _items(value)]
+    items = _items(_listed(value))
+    return [read_whole(f"each number in {key}", item, 0, max_pip) for item in items]
 
 
 def read_end(value: object, max_pip: int) -> int:
@@ -49,7 +73,7 @@ def read_end(value: object, max_pip: int) -> int:
 
 def read_engine(value: object, max_pip: int) -> int:
     """`9` or `9-9`."""
-    ends = parse_ends(str(value))
+    ends = parse_ends(_dashed(_spelled(value)))
     if ends and ends[0] != ends[1]:
         raise InputError(f"the engine is a double, so it cannot be {value}.")
     return read_whole("engine", ends[0] if ends else value, 0, max_pip)
@@ -57,7 +81,7 @@ def read_engine(value: object, max_pip: int) -> int:
 
 def read_last(value: object, end: int, max_pip: int) -> Link:
     """`4-9`, either way round, or `wild 4-9`."""
-    text = str(value).strip()
+    text = _dashed(_spelled(value))
     wild = _WILD.match(text)
     numbers = text[wild.end() :] if wild else text
     ends = parse_ends(numbers)
@@ -83,7 +107,7 @@ def read_turn(value: object) -> str:
 
 
 def read_name(value: object) -> str:
-    name = " ".join(str(value).split())
+    name = " ".join(as_text(value).split())
     if len(name) > MAX_LABEL:
         raise InputError(f"a name has at most {MAX_LABEL} characters.")
     return name

@@ -2,11 +2,12 @@
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from mtsim.errors import InputError, suggest
-from mtsim.messages import as_text
+from mtsim.messages import as_text, spellable
 from mtsim.plugins.entrants import Entrant
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.switches import SWITCHES, Value
@@ -20,6 +21,7 @@ Setting = str | Mapping[str, Iterable[object]]
 MAX_VALUES = 1_000
 _PLAYERS = "players"
 _HOW = "Give one key and its values, as in count.wild=0,2,4."
+_COMMA_IN_DIGITS, _COMMA_BEFORE_ZEROS = re.compile(r"\d,\d"), re.compile(r"\d,0\d")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Base:
 
 def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, Setup]]:
     """The key as mtsim spells it, and each value's setup. Any bad value is refused here."""
-    given_key, given = _split(setting)
+    given_key, values = _split(setting)
+    given = _listed(values)
     key = _find_key(given_key, base.entrants)
     setups: dict[Value, Setup] = {}
     for text in given:
@@ -42,13 +45,15 @@ def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, Setup]]
             value, setup = _setup_for(key, text, base)
         except InputError as error:
             raise InputError(f"With {key}={text}: {error}") from None
+        if isinstance(values, str) and not isinstance(value, str):
+            _refuse_commas_in_numbers(key, values)
         if value in setups:
             raise InputError(f"{key} is given the value {as_text(value)} twice. Give each once.")
         setups[value] = setup
     return key, setups
 
 
-def _split(setting: Setting) -> tuple[str, list[object]]:
+def _split(setting: Setting) -> tuple[str, Iterable[object]]:
     key = ""
     values: object = None
     if isinstance(setting, str):
@@ -56,13 +61,26 @@ def _split(setting: Setting) -> tuple[str, list[object]]:
     elif isinstance(setting, Mapping) and len(setting) == 1:
         [(key, values)] = setting.items()
     if not str(key).strip() or not isinstance(values, Iterable):
-        raise InputError(f"Cannot read {setting!r} as what to sweep. {_HOW}")
+        raise InputError(f"Cannot read {spellable(setting)!r} as what to sweep. {_HOW}")
+    return str(key).strip(), values
+
+
+def _listed(values: Iterable[object]) -> list[object]:
     if isinstance(values, str):
         values = [text.strip() for text in values.split(",")]
-    given = list(itertools.islice(values, MAX_VALUES + 1))
+    given = [spellable(value) for value in itertools.islice(values, MAX_VALUES + 1)]
     if not 1 <= len(given) <= MAX_VALUES or any(str(value) == "" for value in given):
         raise InputError(f"A sweep takes 1 to {MAX_VALUES:,} values, none of them empty. {_HOW}")
-    return str(key).strip(), given
+    return given
+
+
+def _refuse_commas_in_numbers(key: str, values: str) -> None:
+    """`50,1,000` and `0,5, 1,5` each mean two numbers."""
+    if _COMMA_BEFORE_ZEROS.search(values) or (", " in values and _COMMA_IN_DIGITS.search(values)):
+        raise InputError(
+            f"In {key}={values}, a comma seems to be part of a number. Use commas only between "
+            f"values, as in 0.5,50,1000."
+        )
 
 
 def _find_key(given: str, entrants: Sequence[Entrant]) -> str:

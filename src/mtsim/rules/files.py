@@ -44,12 +44,13 @@ def apply_entries(rules: Rules, entries: list[Entry]) -> Rules:
             table, _, name = entry.key.partition(".")
             if name in SWITCHES:
                 raise InputError(f"{name} does not belong in [{table}]. Put it above any heading.")
-            switches[entry.key] = find_switch(entry.key).read(entry.value)
-    # The only clash between switches is too many rounds for the set.
+            if entry.key != "rounds":
+                switches[entry.key] = find_switch(entry.key).read(entry.value)
+    # Only the range of rounds depends on another switch.
     for entry in entries:
         if entry.key == "rounds":
             with entry.blamed():
-                return rules.changed(switches)
+                return rules.changed({**switches, "rounds": entry.value})
     return rules.changed(switches)
 
 

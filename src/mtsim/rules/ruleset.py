@@ -81,7 +81,7 @@ class Rules:
     self_target: bool = False
 
     def __init__(self, switches: Mapping[str, object] | None = None) -> None:
-        values = _read_switches(switches or {})
+        values = _read_switches(switches or {}, self.max_pip)
         values.setdefault("rounds", int(values.get("max_pip", self.max_pip)) + 1)
         for key, value in values.items():
             group, _, word = key.partition(".")
@@ -107,13 +107,25 @@ class Rules:
         kept = self.to_dict()
         if self.rounds == self.max_pip + 1:
             del kept["rounds"]
-        return Rules(kept | _read_switches(switches))
+        return Rules(kept | _read_switches(switches, self.max_pip))
 
 
-def _read_switches(switches: Mapping[str, object]) -> dict[str, Value]:
+def _read_switches(switches: Mapping[str, object], max_pip: int) -> dict[str, Value]:
+    """`max_pip` holds unless the switches change it."""
     if not isinstance(switches, Mapping):
         raise InputError(f'Give switches as a dict, such as {{"count.wild": 4}}, not {switches!r}.')
-    return {find_switch(key).key: find_switch(key).read(value) for key, value in switches.items()}
+    given = {find_switch(key).key: value for key, value in switches.items()}
+    values = {key: SWITCHES[key].read(value) for key, value in given.items() if key != "rounds"}
+    if "rounds" in given:
+        values["rounds"] = _read_rounds(given["rounds"], int(values.get("max_pip", max_pip)))
+    return values
+
+
+def _read_rounds(value: object, max_pip: int) -> Value:
+    try:
+        return SWITCHES["rounds"].read(value)
+    except InputError:  # which gives the range of the largest set, and not of this one
+        return read_whole("rounds", value, 1, max_pip + 1)
 
 
 PRESETS = {

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from mtsim.errors import InputError, suggest
+from mtsim.messages import spellable
 from mtsim.rules.tiles import MAX_COPIES, MAX_PIP, MAX_TILES, WORD_NAMES
 from mtsim.rules.values import normal_name, read_number, read_truth, read_whole
 
@@ -24,6 +25,7 @@ class Switch:
     fractional: bool = False
 
     def read(self, value: object) -> Value:
+        value = spellable(value)
         name = normal_name(str(value))
         if name in self.options:
             return name

@@ -1,39 +1,22 @@
 """Reading TOML as people save and type it, remembering each key's line for messages."""
 
-import codecs
 import contextlib
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mtsim.errors import InputError
-from mtsim.rules.values import normal_name
+from mtsim.messages import spellable
+from mtsim.rules.decoding import decode_text
+from mtsim.rules.toml_repair import HEADER, KEY, repaired
+from mtsim.rules.values import normal_name, plain_text
 
 MAX_FILE_BYTES = 1_000_000
 #: Not counting a comment.
 MAX_LINE = 2_000
-
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# What word processors and web pages put in place of plain characters.
-_PLAIN = str.maketrans(
-    {"“": '"', "”": '"', "‘": "'", "’": "'"} | dict.fromkeys("\u200b\ufeff\x1a", "")
-)
-# What comes along with a block copied from Markdown.
-_FENCE = re.compile(r"\s*```(toml)?\s*")
-_HEADER = re.compile(r"\s*\[\s*([^\[\],=#]+?)\s*\]\s*(#.*)?$")
-_ASSIGNMENT = re.compile(r"\s*([\w.\-\"' ]+)=([^#]*)")
-_INNER_SPACES = re.compile(r"(?<=\w) +(?=\w)")
-_BARE_LIST = re.compile(r"\[[^\"'\[\]{}\\]*\]")
 
 
 @dataclass(frozen=True)
@@ -41,8 +24,13 @@ class Entry:
     """One value of a file, under its dotted key in normal form."""
 
     key: str
-    value: Any
+    as_typed: Any
     place: str
+
+    @property
+    def value(self) -> Any:
+        """For all but names and paths, in which a look-alike character is meant."""
+        return _plain(self.as_typed)
 
     @contextlib.contextmanager
     def blamed(self) -> Iterator[None]:
@@ -55,13 +43,12 @@ class Entry:
 
 def read_entries(path: Path) -> list[Entry]:
     """The file's values in order. Keys that differ only in case or dashes are one key."""
-    text = unicodedata.normalize("NFKC", _read_text(path)).translate(_PLAIN)
-    lines = ["" if _FENCE.fullmatch(line) else line for line in re.split(r"\r\n|\r|\n", text)]
+    lines = re.split(r"\r\n|\r|\n", _read_text(path))
     for number, line in enumerate(lines, start=1):
         if len(line.partition("#")[0]) > MAX_LINE:
             raise InputError(f"{path}, line {number} is over the limit of {MAX_LINE:,} characters.")
     try:
-        values = list(_flatten(tomllib.loads("\n".join(map(_quote_bare_value, lines)) + "\n")))
+        values = list(_flatten(_parse(lines)))
     except tomllib.TOMLDecodeError as error:
         raise InputError(_syntax_message(path, lines, str(error))) from None
     except (RecursionError, ValueError):
@@ -79,7 +66,7 @@ def read_entries(path: Path) -> list[Entry]:
 
 def entries_of(table: dict[str, Any], place: str) -> list[Entry]:
     """The values of a dict that is shaped like a file."""
-    return [Entry(key, value, place) for key, value in _flatten(table)]
+    return [Entry(key, spellable(value), place) for key, value in _flatten(table)]
 
 
 def _read_text(path: Path) -> str:
@@ -90,28 +77,21 @@ def _read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes. Check the path.")
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return decode_text(data, path)
+
+
+def _parse(lines: list[str]) -> dict[str, Any]:
+    # Floats stay text, so that 1.000 can be told from 1.
     try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+        return tomllib.loads("\n".join([*lines, ""]), parse_float=str)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads("\n".join([*map(repaired, lines), ""]), parse_float=str)
 
 
-def _quote_bare_value(line: str) -> str:
-    """Turn `key = yes` into `key = "yes"`. The reader of each key then judges the text."""
-    match = _ASSIGNMENT.match(line)
-    if not match:
-        return _INNER_SPACES.sub("_", line) if _HEADER.match(line) and '"' not in line else line
-    value = match[2].strip()
-    key = _INNER_SPACES.sub("_", match[1])
-    if _BARE_LIST.fullmatch(value):
-        items = [f'"{item.strip()}"' for item in value[1:-1].split(",") if item.strip()]
-        return f"{key}= [{', '.join(items)}]"
-    if not value or any(mark in value for mark in "\"'[]{}\\"):
-        return key + line[match.end(1) :]
-    return f'{key}= "{value}"'
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return plain_text(value) if isinstance(value, str) else value
 
 
 def _syntax_message(path: Path, lines: list[str], problem: str) -> str:
@@ -127,18 +107,19 @@ def _syntax_message(path: Path, lines: list[str], problem: str) -> str:
 
 
 def _dotted(text: str) -> str:
-    return ".".join(normal_name(part.strip("\"' ")) for part in text.split("."))
+    return ".".join(normal_name(part.strip("\"' ")) for part in plain_text(text).split("."))
 
 
 def _key_lines(lines: list[str]) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     prefix = ""
-    for number, line in enumerate(lines, start=1):
-        if header := _HEADER.match(line):
+    for number, line in enumerate(map(plain_text, lines), start=1):
+        key, equals, _ = line.partition("=")
+        if header := HEADER.match(line):
             prefix = _dotted(header[1]) + "."
             found.setdefault(prefix[:-1], []).append(number)
-        elif assignment := _ASSIGNMENT.match(line):
-            found.setdefault(prefix + _dotted(assignment[1]), []).append(number)
+        elif equals and KEY.fullmatch(key):
+            found.setdefault(prefix + _dotted(key.strip()), []).append(number)
     return found
 
 

@@ -4,17 +4,29 @@ import math
 import numbers
 import os
 import re
+import unicodedata
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
 from mtsim.errors import InputError
+from mtsim.messages import spellable
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "y": True, "1": True}
 _TRUTHS |= {"false": False, "no": False, "off": False, "n": False, "0": False}
-_GROUPED = re.compile(r"[+-]?\d{1,3}(,\d{3})+")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+#: Half the world writes 1.5 as 1,500. Nobody writes 1 as 1,000.
+_MAYBE_DECIMAL = re.compile(r"[+-]?\d+,(?!000$)\d+")
 _DOTTED = re.compile(r"([1-9]\d{0,2})\.000")
 _MULTIPLIERS = {"k": 10**3, "m": 10**6, "b": 10**9}
 _LARGEST_EXPONENT = 30
+# What word processors and web pages put in place of plain characters.
+STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+_INVISIBLE = str.maketrans("", "", "\u200b\ufeff\x1a")
+
+
+def plain_text(text: str) -> str:
+    """With ordinary characters for their look-alikes. It is not for names or paths."""
+    return unicodedata.normalize("NFKC", text).translate(STRAIGHT_QUOTES).translate(_INVISIBLE)
 
 
 def normal_name(text: str) -> str:
@@ -23,12 +35,23 @@ def normal_name(text: str) -> str:
 
 
 def read_path(value: object) -> Path:
-    if not isinstance(value, str | os.PathLike):
-        raise InputError(f"A path is needed here, not {value!r}.")
-    return Path(os.path.expanduser(value))  # noqa: PTH111 (Path's raises on a name such as ~old)
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(text, str):
+        raise InputError(f"A path is needed here, not {spellable(value)!r}.")
+    if not _can_name_a_file(text):
+        raise InputError(f"The path {text!r} holds a character that no path can. Remove it.")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises on a name such as ~old)
+
+
+def _can_name_a_file(text: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(text)
+    except UnicodeError:
+        return False
 
 
 def read_truth(name: str, value: object) -> bool:
+    value = spellable(value)
     truth = _TRUTHS.get(str(value).strip().lower())
     if truth is None:
         raise InputError(f"{name} must be true or false, not {value!r}.")
@@ -46,7 +69,17 @@ def _decimal(value: object) -> Decimal | None:
     return number if number.is_finite() else None
 
 
+def _refuse_decimal_comma(name: str, value: object) -> None:
+    if isinstance(value, str) and _MAYBE_DECIMAL.fullmatch(value.strip()):
+        raise InputError(
+            f"{name} must be a number with no comma, not {value!r}. Use a point for decimals, as "
+            "in 1.5, and nothing between thousands, as in 1500."
+        )
+
+
 def read_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    value = spellable(value)
+    _refuse_decimal_comma(name, value)
     number = _decimal(value)
     if number is None or not math.isfinite(number) or not low <= float(number) <= high:
         bounds = f" from {low:,} to {high:,}" if math.isfinite(high) else ""
@@ -62,6 +95,7 @@ def _refuse_dotted_thousands(name: str, value: object) -> None:
 
 
 def read_whole(name: str, value: object, low: int, high: int) -> int:
+    value = spellable(value)
     _refuse_dotted_thousands(name, value)
     number = _decimal(value)
     if number is None or not low <= number <= high or number != number.to_integral_value():
@@ -71,10 +105,14 @@ def read_whole(name: str, value: object, low: int, high: int) -> int:
 
 def read_count(name: str, value: object, high: int) -> int:
     """A positive count: `1000000`, `1_000_000`, `1,000,000`, `1e6`, `1M` or `50k`."""
+    value = spellable(value)
     _refuse_dotted_thousands(name, value)
     text = str(value).strip().lower()
     multiplier = _MULTIPLIERS.get(text[-1:], 1)
-    number = _decimal(text[:-1] if multiplier > 1 else text)
+    if multiplier > 1:
+        text = text[:-1]
+        _refuse_decimal_comma(name, text)
+    number = _decimal(text)
     if number is not None and abs(number.adjusted()) < _LARGEST_EXPONENT:
         count = number * multiplier
         if 1 <= count <= high and count == count.to_integral_value():
