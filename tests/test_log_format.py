@@ -2,10 +2,13 @@
 
 import json
 import random
+import re
 
 import duckdb
+import fastparquet
 import pandas as pd
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 import mtsim
@@ -36,7 +39,7 @@ def folder(tmp_path_factory):
 
 def test_the_manifest_describes_the_run(folder):
     manifest = json.loads((folder / "run.json").read_text())
-    assert (manifest["format"], manifest["seed"], manifest["players"]) == (1, 5, 3)
+    assert (manifest["format"], manifest["seed"], manifest["players"]) == (2, 5, 3)
     assert [each["label"] for each in manifest["entrants"]] == ["greedy", "random", "greedy"]
     assert all(each["code"] for each in manifest["entrants"])
     assert list(manifest["rules"]) == list(SWITCHES)
@@ -55,6 +58,31 @@ def test_pandas_polars_and_duckdb_read_a_folder_alike(folder, name):
     assert by_duckdb.pl().equals(by_polars)
     assert pl.from_pandas(pd.read_parquet(folder / name)).cast(by_polars.schema).equals(by_polars)
     assert getattr(mtsim.load(folder), name).collect().equals(by_polars)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_fastparquet_reads_the_same_rows(folder, name):
+    read = fastparquet.ParquetFile(str(folder / name)).to_pandas().astype(object)
+    assert read.where(read.notna(), None).to_dict("records") == table(folder, name).to_dicts()
+
+
+def test_the_turn_logs_footer_is_as_the_format_specifies(folder):
+    footer = pq.read_metadata(next((folder / "turns").iterdir()))
+    assert re.fullmatch(r"mtsim version \S+ \(build \S+\)", footer.created_by)
+    assert {footer.row_group(0).column(i).file_offset for i in range(footer.num_columns)} == {0}
+
+
+def test_a_game_takes_under_9_kb(tmp_path):
+    mtsim.run(["greedy", "random"], 300, 4, seed=1, jobs=1, out=tmp_path)
+    assert sum(path.stat().st_size for path in tmp_path.rglob("*.parquet")) < 300 * 9000
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_runs_tables_have_wide_integers_and_filter_as_they_read(folder, name):
+    rows = getattr(mtsim.load(folder), name)
+    assert {kind for kind in rows.collect().dtypes if kind.is_integer()} == {pl.Int64}
+    assert rows.select((pl.col("seat") * 2**30).max()).collect().item() == 2**31
+    assert "SELECTION" in rows.filter(seat=1).explain()
 
 
 def test_a_field_that_does_not_apply_is_null(folder):

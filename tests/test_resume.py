@@ -44,6 +44,12 @@ def edit_manifest(run, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
+def edit_unchecked(run, **changes):
+    content = json.loads((run / "run.json").read_text())
+    del content["checksum"]
+    (run / "run.json").write_text(json.dumps(content | changes))
+
+
 def assert_refused(run, error, message, **options):
     before = files_in(run)
     with pytest.raises(error, match=message):
@@ -66,7 +72,7 @@ def test_a_finished_run_is_left_as_it_is(run, capsys):
 
 
 def test_games_can_cut_a_run_short_but_never_removes_any(run, reference):
-    edit_manifest(run, games=1_000_000)
+    edit_unchecked(run, games=1_000_000)
     assert_refused(run, InputError, "already reaches 120 games", games=119)
     assert not mtsim.resume(run, 120).partial
     assert_same_rows(run, reference)
@@ -101,6 +107,16 @@ def test_a_plugin_resumes_from_any_folder_until_it_changes(here, monkeypatch):
     plugin.unlink()
     assert_refused(run.path, InputError, "no file .*my bot", games=7)
     assert len(mtsim.load(run.path).win_rates()) == 2
+
+
+def test_a_moved_plugins_path_can_be_edited(here, capsys):
+    (here / "old.py").write_text(PLUGIN)
+    run = play("r", 2, strategies=["mine=old.py", "greedy"]).path
+    (here / "moved").mkdir()
+    (here / "old.py").rename("moved/old.py")
+    (run / "run.json").write_text((run / "run.json").read_text().replace("old.py", "moved/old.py"))
+    assert mtsim.resume(run, 3, jobs=1).games.collect().height == 6
+    assert "run.json has been changed" in capsys.readouterr().err
 
 
 def truncate(path):
@@ -179,7 +195,7 @@ def test_a_file_of_another_kind_is_named_and_left(run, capsys):
 
 def test_games_that_a_crash_left_uncommitted_do_not_count(run, reference, cli):
     (run / "games" / FIRST).unlink()
-    edit_manifest(run, chunks=[])
+    edit_unchecked(run, chunks=[])
     done = cli("winrates", run, "--format", "json")
     assert "partial: it has 20 of 120 games" in done.stderr
     assert f"{run / 'turns' / FIRST} has no games file" in done.stderr
@@ -191,7 +207,7 @@ def test_games_that_a_crash_left_uncommitted_do_not_count(run, reference, cli):
 def test_a_run_killed_before_its_first_game(run, reference):
     for name in TABLES:
         shutil.rmtree(run / name)
-    edit_manifest(run, chunks=[])
+    edit_unchecked(run, chunks=[])
     with pytest.raises(RunError, match="no finished games yet"):
         mtsim.load(run).win_rates()
     assert_same_rows(mtsim.resume(run, jobs=1).path, reference)
@@ -208,8 +224,8 @@ def test_commands_that_start_together_get_their_own_folders(here):
 
 
 def test_a_newer_format_gets_a_clear_message(run):
-    (run / "run.json").write_text('{"format": 2}')
-    with pytest.raises(InputError, match=r"format 2, from a newer mtsim.*Upgrade"):
+    edit_manifest(run, format=3)
+    with pytest.raises(InputError, match=r"format 3, from a newer mtsim.*Upgrade"):
         mtsim.load(run)
     assert_refused(run, InputError, "from a newer mtsim")
 
@@ -223,7 +239,7 @@ def test_an_unreadable_manifest_is_named(run, text):
 @pytest.mark.parametrize("key", ["seed", "players", "games", "log", "entrants", "rules", "chunks"])
 @pytest.mark.parametrize("value", [None, -1, 1.5, [7], {"x": 1}])
 def test_a_manifest_with_a_senseless_value_is_named(run, key, value):
-    edit_manifest(run, **{key: value})
+    edit_unchecked(run, **{key: value})
     with pytest.raises(RunError, match=r"run\.json is damaged"):
         mtsim.load(run)
 

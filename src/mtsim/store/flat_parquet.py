@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from mtsim import __version__
 from mtsim.store.thrift import Long, Struct, encode, varint
 
 _MAGIC, _FORMAT_VERSION, _LENGTH_BYTES = b"PAR1", 1, 4
@@ -21,6 +22,7 @@ _REQUIRED, _OPTIONAL, _UTF8 = 0, 1, 0
 _PLAIN, _RLE, _RLE_DICTIONARY = 0, 3, 8
 _DATA_PAGE, _DICTIONARY_PAGE = 0, 2
 _ZSTD, _ZSTD_LEVEL = 6, 1
+_CREATED_BY = f"mtsim version {__version__} (build {__version__})"
 _GROUP = 8  # bit-packed values come in eights
 
 
@@ -100,7 +102,7 @@ class FlatWriter:
                 3: Long(self._rows),
                 4: self._groups,
                 5: [{1: key.encode(), 2: value.encode()} for key, value in metadata.items()],
-                6: b"mtsim",
+                6: _CREATED_BY.encode(),
                 7: [{1: {}}] * len(self._schema),  # statistics follow each type's usual order
             }
         )
@@ -133,7 +135,7 @@ class FlatWriter:
             11: Long(start),
             12: statistics,
         }
-        return {2: Long(start), 3: description}
+        return {2: Long(0), 3: description}  # file_offset is 0 when only the footer describes it
 
     def _write_page(self, kind: int, details: Struct, content: bytes) -> None:
         packed = self._codec.compress(content)

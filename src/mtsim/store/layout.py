@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtsim.errors import InputError, suggest
+from mtsim.messages import spellable
 from mtsim.rules.values import read_path
 
 #: From coarsest to finest. A log level stores its own table and those before it.
@@ -25,6 +26,7 @@ STAMP = "mtsim"
 MEXICAN_IN_LOG = -1
 
 _CHUNK_NAME = re.compile(r"(\d{12})-(\d{12})\.parquet")
+_LITTER = re.compile(r"\._.*|\.DS_Store|\.directory|(eh)?thumbs\.db|desktop\.ini|Icon\r", re.I)
 
 
 class Chunk(NamedTuple):
@@ -47,6 +49,11 @@ def chunk_named(filename: str) -> Chunk | None:
     return Chunk(int(match[1]), int(match[2]) + 1) if match else None
 
 
+def is_litter(path: Path) -> bool:
+    """Whether it is what a file manager leaves in any folder that it shows or copies."""
+    return bool(_LITTER.fullmatch(path.name))
+
+
 def gaps(chunks: Iterable[Chunk], games: int) -> list[Chunk]:
     """The ranges below `games` that no chunk covers."""
     edges = [Chunk(0, 0), *sorted(chunks), Chunk(games, games)]
@@ -59,7 +66,8 @@ def stamp(run_id: str, table: str, chunk: Chunk) -> str:
 
 def tables_of(log: str) -> tuple[str, ...]:
     if log not in TABLES:
-        raise InputError(f"Unknown log level '{log}'. {suggest(str(log), TABLES)}")
+        given = str(spellable(log))
+        raise InputError(f"Unknown log level '{given}'. {suggest(given, TABLES)}")
     return TABLES[: TABLES.index(log) + 1]
 
 
@@ -84,7 +92,7 @@ def choose_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
 def _holds_files(folder: Path) -> bool:
     """What a run leaves when it is killed before it has a manifest does not count."""
     leftovers = (folder / LOCK, _draft_of(folder / MANIFEST))
-    return any(path not in leftovers for path in folder.iterdir())
+    return any(path not in leftovers and not is_litter(path) for path in folder.iterdir())
 
 
 def claim_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
@@ -120,6 +128,8 @@ def write_whole(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:  # a failed write names no file
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()

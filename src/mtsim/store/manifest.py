@@ -18,9 +18,12 @@ from mtsim.rules.files import rule_options
 from mtsim.rules.limits import MAX_ENTRANTS, MAX_GAMES, read_seed
 from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
 from mtsim.rules.values import read_whole
+from mtsim.store.checksums import MISMATCH, json_checksum
 from mtsim.store.layout import MANIFEST, Chunk, chunk_named, tables_of, write_whole
+from mtsim.terminal import notify
 
-FORMAT = 1
+FORMAT = 2
+CHECKSUM = "checksum"
 
 
 def current_versions() -> dict[str, Any]:
@@ -43,7 +46,9 @@ class EntrantRecord:
     target: str
     module: str
     name: str
+    #: Each file that the strategy read, and its digest.
     files: dict[str, str] = field(default_factory=dict)
+    #: The version or digest of each built-in, view method and library that it uses.
     needs: dict[str, str] = field(default_factory=dict)
 
 
@@ -61,10 +66,15 @@ class Manifest:
     chunks: list[Chunk] = field(default_factory=list)
     #: The same for any two runs whose games are the same. Every file is stamped with it.
     run_id: str = ""
+    #: Whether run.json has changed, in a part that no figure depends on. It is not stored.
+    edited: bool = False
 
     def __post_init__(self) -> None:
         if not self.run_id:
-            entrants = [[e.label, e.name, e.parameters, e.code] for e in self.entrants]
+            entrants = [
+                [e.label, e.name, e.parameters, e.code, e.needs, sorted(e.files.values())]
+                for e in self.entrants
+            ]
             identity = repr([self.seed, self.players, entrants, self.rules.to_dict()])
             object.__setattr__(self, "run_id", hashlib.sha256(identity.encode()).hexdigest()[:20])
 
@@ -84,7 +94,20 @@ class Manifest:
     def write(self, folder: Path) -> None:
         content = {"format": FORMAT, **dataclasses.asdict(self), "rules": self.rules.to_dict()}
         content["chunks"] = [chunk.filename for chunk in self.chunks]
-        write_whole(folder / MANIFEST, json.dumps(content, indent=2).encode() + b"\n")
+        del content["edited"]
+        checksum = f"{json_checksum(_essentials(content))} {json_checksum(content)}"
+        write_json(folder / MANIFEST, content, checksum)
+
+
+def _essentials(content: dict[str, Any]) -> dict[str, Any]:
+    """All but the versions and where the code is, which people may edit and `resume` tests."""
+    entrants = [[entrant["label"], entrant["parameters"]] for entrant in content["entrants"]]
+    return content | {"entrants": entrants, "versions": None}
+
+
+def note_edits(folder: Path, manifest: Manifest) -> None:
+    if manifest.edited:
+        notify(f"{folder / MANIFEST} has been changed, in its versions or its strategies' code.")
 
 
 def strategy_command(name: str, specs: list[str], options: list[Any]) -> str:
@@ -98,6 +121,20 @@ def resume_command(folder: Path, *options: object) -> str:
     return command_line(["mtsim", "resume", not_an_option, *options])
 
 
+def write_json(path: Path, content: dict[str, Any], checksum: str) -> None:
+    # Not last, so that deleting its line leaves valid JSON.
+    whole = {"format": FORMAT, CHECKSUM: checksum, **content}
+    write_whole(path, json.dumps(whole, indent=2).encode() + b"\n")
+
+
+def check_json(path: Path, content: dict[str, Any], checksum: str) -> None:
+    if checksum != json_checksum(content):
+        raise RunError(
+            f"{path} is damaged or was edited: it {MISMATCH}. Restore it from a copy or, to keep "
+            f'an edit of your own, delete its "{CHECKSUM}" line.'
+        )
+
+
 def read_json(path: Path) -> dict[str, Any]:
     """A file of mtsim's whose `format` this version can read."""
     try:
@@ -107,7 +144,7 @@ def read_json(path: Path) -> dict[str, Any]:
         raise damaged(path, error) from None
     if stored > FORMAT:
         raise InputError(
-            f"{path.parent} is in format {stored}, from a newer mtsim. This one ({__version__}) "
+            f"{path} is in format {stored}, from a newer mtsim. This one ({__version__}) "
             f"reads up to format {FORMAT}. Upgrade mtsim to open it."
         )
     return content
@@ -146,7 +183,12 @@ def read_manifest(folder: Path) -> Manifest:
         problem = f"it has no {MANIFEST}" if os.path.isdir(folder) else "there is no such folder"  # noqa: PTH112
         raise InputError(f"{folder} is not a run: {problem}. {_nearby_run(folder)}")
     content = read_json(path)
+    edited = False
     try:
+        if CHECKSUM in content:
+            of_essentials, _, of_all = content.pop(CHECKSUM).partition(" ")
+            check_json(path, _essentials(content), of_essentials)
+            edited = of_all != json_checksum(content)
         rules = Rules(dict(content["rules"]))
         players = read_players(rules, content["players"])
         read_whole("the number of entrants", len(content["entrants"]), players, MAX_ENTRANTS)
@@ -160,6 +202,7 @@ def read_manifest(folder: Path) -> Manifest:
             versions=dict(content["versions"]),
             chunks=[_read_chunk(name) for name in content["chunks"]],
             run_id=str(content["run_id"]),
+            edited=edited,
         )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise damaged(path, error) from None

@@ -1,4 +1,4 @@
-"""The three tables' schemas, and writing the engine's columns to them."""
+"""Writing the engine's columns to the three tables."""
 
 import contextlib
 import os
@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from mtsim.engine.journal import ACTION_NAMES
 from mtsim.rules.tiles import MEXICAN, NONE, TILE_CODES, TILES
+from mtsim.store.checksums import BLANK, seal
 from mtsim.store.flat_parquet import Column, FlatWriter, Names
 from mtsim.store.layout import MEXICAN_IN_LOG, STAMP, Chunk, stamp
+from mtsim.store.schemas import NAME, SCHEMAS
 
-_NUMBER = pa.int32()
-# Stored as plain strings. The dictionary only spares the writer from hashing each one.
-_NAME = pa.dictionary(pa.int32(), pa.string())
 _TILE_INDEX = np.zeros(TILE_CODES, np.int32)
 _TILE_INDEX[list(TILES)] = range(len(TILES))
 _SHORT_TILE_INDEX = _TILE_INDEX.astype(np.int16)
@@ -35,37 +34,6 @@ def _strings(texts: Sequence[str]) -> Any:
 _TILE_TEXTS = [str(tile) for tile in TILES.values()]
 _TILE_NAMES = _strings(_TILE_TEXTS)
 _TILE_DICTIONARY, _ACTION_DICTIONARY = Names(_TILE_TEXTS), Names(ACTION_NAMES)
-
-
-def _schema(optional: Sequence[str] = (), **columns: Any) -> Any:
-    fields = {"game": pa.int64(), **columns}
-    return pa.schema([pa.field(name, kind, name in optional) for name, kind in fields.items()])
-
-
-SCHEMAS = {
-    "games": _schema(
-        seat=_NUMBER, entrant=_NUMBER, strategy=_NAME, score=_NUMBER, win=pa.float64()
-    ),
-    "rounds": _schema(
-        round=_NUMBER,
-        seat=_NUMBER,
-        strategy=_NAME,
-        engine=_NUMBER,
-        dealt=pa.list_(_NAME),
-        left=pa.list_(_NAME),
-        score=_NUMBER,
-        went_out=pa.bool_(),
-        turns=_NUMBER,
-    ),
-    "turns": _schema(
-        ("tile", "train", "far", "target", "direction", "gave", "got", "choices"),
-        **dict.fromkeys(("round", "step", "turn", "seat"), _NUMBER),
-        **dict.fromkeys(("action", "tile"), _NAME),
-        **dict.fromkeys(("train", "far", "target", "direction"), _NUMBER),
-        **dict.fromkeys(("gave", "got"), _NAME),
-        **dict.fromkeys(("choices", "hand_size", "hand_points", "boneyard"), _NUMBER),
-    ),
-}
 
 
 def _numbers(column: Any, rows: int) -> NDArray[Any]:
@@ -88,7 +56,7 @@ def _turn_column(turns: Any, field: Any) -> Column:
         values = values.take(np.flatnonzero(present))
     if field.name == "action":
         return Column(values, present, _ACTION_DICTIONARY)
-    if field.type == _NAME:
+    if field.type == NAME:
         return Column(_SHORT_TILE_INDEX.take(values), present, _TILE_DICTIONARY)
     if field.name == "train":
         values += (values == MEXICAN) * np.int16(MEXICAN_IN_LOG - MEXICAN)
@@ -103,7 +71,7 @@ class ChunkWriter:
         distinct = list(dict.fromkeys(labels))
         self._labels = _strings(distinct)
         self._label_of_entrant = np.array([distinct.index(label) for label in labels], np.int32)
-        self._files = {table: path.open("wb") for table, path in paths.items()}
+        self._files = {table: path.open("w+b") for table, path in paths.items()}
         by_arrow = dict(self._files)
         turns = by_arrow.pop("turns", None)
         self._turns = FlatWriter(turns, SCHEMAS["turns"]) if turns else None
@@ -122,11 +90,12 @@ class ChunkWriter:
 
     def finish(self, chunk: Chunk) -> None:
         for table, writer in self._writers.items():
-            writer.add_key_value_metadata({STAMP: stamp(self._run_id, table, chunk)})
+            writer.add_key_value_metadata({STAMP: stamp(self._run_id, table, chunk) + BLANK})
             writer.close()
         if self._turns:
-            self._turns.finish({STAMP: stamp(self._run_id, "turns", chunk)})
+            self._turns.finish({STAMP: stamp(self._run_id, "turns", chunk) + BLANK})
         for file in self._files.values():
+            seal(file)
             file.flush()
             os.fsync(file.fileno())
 
@@ -154,15 +123,15 @@ class ChunkWriter:
 
 def _open(file: Any, table: str) -> Any:
     schema = SCHEMAS[table]
-    whole_numbers = [field.name for field in schema if pa.types.is_integer(field.type)]
-    named = [field.name for field in schema if field.type == _NAME]
+    # DELTA_BINARY_PACKED is a little smaller, but fastparquet silently misreads it.
+    repetitive = [field.name for field in schema if field.name != "game"]
     return pq.ParquetWriter(
         file,
         schema,
         compression="zstd",
         compression_level=1,
-        use_dictionary=[*named, "dealt.list.element", "left.list.element"],
-        column_encoding=dict.fromkeys(whole_numbers, "DELTA_BINARY_PACKED"),
+        use_dictionary=[*repetitive, "dealt.list.element", "left.list.element"],
+        data_page_version="1.0",  # fastparquet cannot read lists from later pages
         write_statistics=["game"],
         write_batch_size=1 << 16,
         store_schema=False,

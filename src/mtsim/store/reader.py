@@ -1,14 +1,17 @@
 """Reading a stored run. Nothing here, or built on it, runs a plugin's code."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 import polars as pl
 
 from mtsim.errors import InputError, RunError
 from mtsim.rules.values import read_path
+from mtsim.store.faults import fault_of
+from mtsim.store.frames import scan_files
 from mtsim.store.layout import TABLES, Chunk, tables_of
-from mtsim.store.manifest import read_manifest, resume_command
+from mtsim.store.manifest import note_edits, read_manifest, resume_command
 from mtsim.store.survey import survey
 from mtsim.terminal import notify
 
@@ -29,13 +32,10 @@ class StoredRun:
         self.path = read_path(path)
         self.manifest = read_manifest(self.path)
         self._folder = self.path.absolute()
+        self._verified: set[tuple[str, Chunk]] = set()
+        note_edits(self.path, self.manifest)
         found = survey(self.path, self.manifest)
-        if found.faults:
-            lines = _first_few([f"  {file} {fault}" for file, fault in found.faults.items()])
-            raise RunError(
-                "\n".join([f"The run in {self.path} is damaged:", *lines])
-                + f"\nTo set such files aside and play lost games again: {self.resume_command}"
-            )
+        self._refuse(found.faults)
         unread = [f"{path} is not part of this run, and is not read." for path in found.strays]
         unread += [
             f"{path} has no games file to go with it, and is not read." for path in found.orphans
@@ -73,8 +73,9 @@ class StoredRun:
             raise RunError(f"{self.path} has no finished games yet. Run: {self.resume_command}")
 
     def scan(self, table: str) -> pl.LazyFrame:
+        """The whole table, with 64-bit integers: polars lets a sum of narrower ones wrap."""
         self.require(table)
-        return self._scan(table, self.chunks)
+        return self._scan(table, self.chunks, wide=True)
 
     def pieces(self, table: str) -> Iterator[pl.LazyFrame]:
         """The table in whole games, in order, in pieces that fit in memory.
@@ -101,7 +102,9 @@ class StoredRun:
         holding = [chunk for chunk in self.chunks if chunk.start <= game < chunk.stop]
         if not holding:
             first, last = self.chunks[0].start, self.chunks[-1].stop - 1
-            extent = f"its games run from {first:,} to {last:,}{', with gaps' * self.is_partial}"
+            extent = f"its games run from {first:,} to {last:,}"
+            if self.is_partial:
+                extent += ", with gaps"
             raise InputError(f"{self.path} has no game {game}: {extent}.")
         return self._scan(table, holding).filter(pl.col("game") == game).collect()
 
@@ -114,6 +117,27 @@ class StoredRun:
             group.append(chunk)
         yield group
 
-    def _scan(self, table: str, chunks: Sequence[Chunk]) -> pl.LazyFrame:
-        files = [self._folder / table / chunk.filename for chunk in chunks]
-        return pl.scan_parquet(files, glob=False, hive_partitioning=False)
+    def _scan(self, table: str, chunks: Sequence[Chunk], wide: bool = False) -> pl.LazyFrame:
+        self._verify(table, chunks)
+        return scan_files(table, [self._folder / table / chunk.filename for chunk in chunks], wide)
+
+    def _verify(self, table: str, chunks: Sequence[Chunk]) -> None:
+        """Each file is read through once, and only if it is wanted."""
+        faults = {}
+        for chunk in chunks:
+            if (table, chunk) in self._verified:
+                continue
+            path = self._folder / table / chunk.filename
+            if fault := fault_of(path, self.manifest, chunk, thorough=True):
+                faults[self.path / table / chunk.filename] = fault
+            else:
+                self._verified.add((table, chunk))
+        self._refuse(faults)
+
+    def _refuse(self, faults: Mapping[Path, str]) -> None:
+        if faults:
+            lines = _first_few([f"  {file} {fault}" for file, fault in faults.items()])
+            raise RunError(
+                "\n".join([f"The run in {self.path} is damaged:", *lines])
+                + f"\nTo set such files aside and play lost games again: {self.resume_command}"
+            )

@@ -1,16 +1,20 @@
 """A stored sweep or timing study: its result table, and how it was made."""
 
-import json
+import io
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
+from mtsim.errors import RunError
 from mtsim.rules.ruleset import Rules
-from mtsim.store.layout import write_whole
-from mtsim.store.manifest import FORMAT, damaged, read_json
+from mtsim.store.checksums import BLANK, MISMATCH, is_intact, json_checksum, seal
+from mtsim.store.layout import STAMP, write_whole
+from mtsim.store.manifest import CHECKSUM, FORMAT, check_json, damaged, read_json, write_json
 
 _DESCRIPTION, _RESULTS = "study.json", "results.parquet"
 
@@ -37,20 +41,43 @@ def is_study(path: str | os.PathLike[str]) -> bool:
 
 
 def save_study(folder: Path, study: Study) -> None:
-    write_whole(folder / _RESULTS, study.results.to_parquet(index=False))
     description = {"format": FORMAT, **vars(study), "rules": study.rules.to_dict()}
     del description["results"]
-    write_whole(folder / _DESCRIPTION, json.dumps(description, indent=2).encode() + b"\n")
+    try:
+        write_whole(folder / _RESULTS, _sealed(study.results))
+        write_json(folder / _DESCRIPTION, description, json_checksum(description))
+    except OSError as error:
+        raise RunError(
+            f"Cannot write {error.filename}: {error.strerror}. Free some space, or choose another "
+            "--out."
+        ) from None
+
+
+def _sealed(results: pd.DataFrame) -> bytes:
+    table, file = pa.Table.from_pandas(results, preserve_index=False), io.BytesIO()
+    with pq.ParquetWriter(file, table.schema) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({STAMP: "results" + BLANK})
+    seal(file)
+    return file.getvalue()
+
+
+def _read_results(path: Path, has_checksum: bool) -> pd.DataFrame:
+    try:
+        with path.open("rb") as file:
+            if has_checksum and not is_intact(file):
+                raise ValueError(f"it {MISMATCH}")
+            return pd.read_parquet(file)
+    except Exception as error:  # with no checksum, damage can surface as any error at all
+        raise damaged(path, error) from None
 
 
 def load_study(folder: Path) -> Study:
     description = read_json(folder / _DESCRIPTION)
-    del description["format"]
-    try:
-        with (folder / _RESULTS).open("rb") as file:
-            results = pd.read_parquet(file)
-    except (OSError, ValueError) as error:
-        raise damaged(folder / _RESULTS, error) from None
+    if CHECKSUM in description:
+        checksum = description.pop(CHECKSUM)
+        check_json(folder / _DESCRIPTION, description, checksum)
+    results = _read_results(folder / _RESULTS, has_checksum=description.pop("format") != 1)
     try:
         description.update(results=results, rules=Rules(description["rules"]))
         return Study(**description)

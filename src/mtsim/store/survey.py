@@ -1,11 +1,11 @@
 """Checking every file in a run's folder."""
 
+import itertools
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pyarrow.parquet as pq
-
-from mtsim.store.layout import STAMP, TABLES, Chunk, chunk_named, stamp, tables_of
+from mtsim.store.faults import FOREIGN, fault_of
+from mtsim.store.layout import TABLES, Chunk, chunk_named, is_litter, tables_of
 from mtsim.store.manifest import Manifest
 
 
@@ -21,19 +21,20 @@ class Survey:
     strays: list[Path] = field(default_factory=list)
 
 
-def survey(folder: Path, manifest: Manifest) -> Survey:
+def survey(folder: Path, manifest: Manifest, thorough: bool = False) -> Survey:
+    """Unless `thorough`, only each file's footer is read."""
     found, tables = Survey(), tables_of(manifest.log)
     sound: dict[str, set[Chunk]] = {table: set() for table in TABLES}
     # Games first: a chunk that a writer commits meanwhile already has its other files.
     for table in TABLES:
         paths = sorted((folder / table).iterdir()) if (folder / table).is_dir() else []
-        for path in paths:
+        for path in itertools.filterfalse(is_litter, paths):
             chunk = chunk_named(path.name)
             if path.suffix != ".parquet":
                 found.strays.append(path)
             elif chunk is None or chunk.stop > manifest.games or table not in tables:
-                found.faults[path] = "is not part of this run"
-            elif fault := _fault(path, stamp(manifest.run_id, table, chunk)):
+                found.faults[path] = FOREIGN
+            elif fault := fault_of(path, manifest, chunk, thorough):
                 found.faults[path] = fault
             else:
                 sound[table].add(chunk)
@@ -63,12 +64,3 @@ def _without_overlaps(
                 continue
         kept.append(chunk)
     return kept
-
-
-def _fault(path: Path, expected: str) -> str:
-    try:
-        with path.open("rb") as file:
-            metadata = pq.read_metadata(file).metadata or {}
-    except (OSError, ValueError):
-        return "is truncated or unreadable"
-    return "" if metadata.get(STAMP.encode()) == expected.encode() else "is not part of this run"

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 
 from mtsim.errors import InputError, RunError
 from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
-from mtsim.store.manifest import EntrantRecord, Manifest
+from mtsim.store.manifest import EntrantRecord, Manifest, note_edits
 from mtsim.store.survey import Survey, survey
 from mtsim.terminal import notify
 
@@ -45,7 +45,9 @@ class RunWriter:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self._tables = tables_of(manifest.log)
-        self._found = survey(folder, manifest)
+        self._found = survey(folder, manifest, thorough=True)
+        self._written = manifest
+        note_edits(folder, manifest)
         self._chunks = self._found.chunks
         self.staging = (folder / STAGING).absolute()
 
@@ -116,7 +118,10 @@ class RunWriter:
             (self.folder / table / chunk.filename).unlink(missing_ok=True)
 
     def _write_manifest(self) -> None:
-        dataclasses.replace(self.manifest, chunks=sorted(self._chunks)).write(self.folder)
+        current = dataclasses.replace(self.manifest, chunks=sorted(self._chunks))
+        if self.missing or current != self._written:  # so a whole run keeps its older format
+            current.write(self.folder)
+            self._written = current
 
     def _tidy(self, found: Survey) -> None:
         for path, fault in found.faults.items():

@@ -1,0 +1,40 @@
+"""The three tables' columns, as they are stored."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+NUMBER = pa.int32()
+# Stored as plain strings. The dictionary only spares the writer from hashing each one.
+NAME = pa.dictionary(pa.int32(), pa.string())
+
+
+def _schema(optional: Sequence[str] = (), **columns: Any) -> Any:
+    fields = {"game": pa.int64(), **columns}
+    return pa.schema([pa.field(name, kind, name in optional) for name, kind in fields.items()])
+
+
+SCHEMAS = {
+    "games": _schema(seat=NUMBER, entrant=NUMBER, strategy=NAME, score=NUMBER, win=pa.float64()),
+    "rounds": _schema(
+        ("dealt", "left"),  # never null, but fastparquet misreads a list that cannot be
+        round=NUMBER,
+        seat=NUMBER,
+        strategy=NAME,
+        engine=NUMBER,
+        dealt=pa.list_(NAME),
+        left=pa.list_(NAME),
+        score=NUMBER,
+        went_out=pa.bool_(),
+        turns=NUMBER,
+    ),
+    "turns": _schema(
+        ("tile", "train", "far", "target", "direction", "gave", "got", "choices"),
+        **dict.fromkeys(("round", "step", "turn", "seat"), NUMBER),
+        **dict.fromkeys(("action", "tile"), NAME),
+        **dict.fromkeys(("train", "far", "target", "direction"), NUMBER),
+        **dict.fromkeys(("gave", "got"), NAME),
+        **dict.fromkeys(("choices", "hand_size", "hand_points", "boneyard"), NUMBER),
+    ),
+}
