@@ -19,6 +19,7 @@ from mtsim.cli.output import (
     rows_of,
     with_interval,
 )
+from mtsim.errors import RunError
 from mtsim.messages import interval
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_ROLLOUTS, DEFAULT_TIMEOUT
 from mtsim.rules.stages import ANY_STAGE, STAGES, TARGETS
@@ -77,6 +78,8 @@ def timing(
     )
     if not print_data(results, output):
         _print_timing(results)
+    if results.attrs["path"] is None:
+        raise RunError("The table was printed, but could not be stored. Keep it from there.")
 
 
 def _print_timing(results: pd.DataFrame) -> None:
@@ -140,13 +143,15 @@ def advise(
         end = 9
     """
     ranking = mtsim.advise(position, seed, rollouts=rollouts, rules=rules, set=opt.switches(set_))
-    assumed = [" ".join(["Assumed:", *ranking.attrs["assumed"]])] * bool(ranking.attrs["assumed"])
+    assumed = [" ".join(["Assumed:", *notes])] if (notes := ranking.attrs["assumed"]) else []
     source = f"{ranking.rollouts.sum():,} rollouts with seed {ranking.attrs['seed']}"
     if print_data(ranking, output):
         notify("\n".join([f"From {source}.", *assumed]))
         return
     print_table(ranking, {**_MOVE_COLUMNS, **(_MOVE_DETAILS if details else {})}, left=(0, 1))
-    note = _ADVICE_NOTE.format(source=source) + f" {_DETAILS_NOTE}" * details
+    note = _ADVICE_NOTE.format(source=source)
+    if details:
+        note += f" {_DETAILS_NOTE}"
     print_notes([_recommendation(ranking), note, *assumed])
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mtsim.analysis.timing import TimingTable
 from mtsim.engine.forks import play_compiled_round
-from mtsim.errors import InputError, StrategyError
+from mtsim.errors import InputError, RunError, StrategyError
 from mtsim.messages import counted
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
@@ -39,7 +39,8 @@ def timing(
     """The points gained by playing each word now and not waiting a move, with 95% intervals.
 
     There is a row for each strategy, word, stage of the round and target. The arguments are those
-    of `mtsim.run`. The table is also stored, in the folder named by its `attrs["path"]`.
+    of `mtsim.run`. The table is also stored, in the folder named by its `attrs["path"]`. If
+    it cannot be stored it is still returned, and that is None.
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     setup = read_setup(strategies, players, seed, rules, set)
@@ -57,11 +58,19 @@ def timing(
             claim_folder(out)  # so that a bad one is refused now, and not after playing
         notify(f"Playing {counted(count, 'game')} with seed {setup.seed}.")
         results = _play(setup, count, pool, TimingTable(setup.labels, words, setup.players))
-    folder = claim_folder(out, _FOLDER_PREFIX)
-    save_study(folder, _study(setup, count, results))
-    notify(f"Stored in {folder}.")
-    results.attrs["path"] = str(folder)
+    results.attrs["path"] = _store(_study(setup, count, results), out)
     return results
+
+
+def _store(study: Study, out: str | os.PathLike[str] | None) -> str | None:
+    try:
+        folder = claim_folder(out, _FOLDER_PREFIX)
+        save_study(folder, study)
+    except (InputError, RunError) as error:  # raising would lose what was played
+        notify(f"The result is not stored. {error}")
+        return None
+    notify(f"Stored in {folder}.")
+    return str(folder)
 
 
 def _prepare(setup: Setup) -> None:
