@@ -17,8 +17,9 @@ def is_usable(content: bytes, manifest: Manifest, table: str, chunk: Chunk) -> b
     }
     try:
         rows, schema = pl.scan_parquet(content), frame_schema(table)
-        # A filter reads the footer's statistics too.
-        games = rows.select("game").filter(pl.col("game") >= chunk.start).collect()
+        # Picking one game, as a replay does, reads parts of the file that nothing else does.
+        rows.filter(game=(chunk.start + chunk.stop) // 2).collect()
+        games = rows.select("game").collect()
         if rows.collect_schema() != schema or games.n_unique() != chunk.games:
             return False
         for name in schema:  # one at a time, to keep memory small
