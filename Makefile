@@ -18,6 +18,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py $(if $(YARDSTICK),--yardstick "$(YARDSTICK)")

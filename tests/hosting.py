@@ -3,8 +3,8 @@
 import textwrap
 from pathlib import Path
 
-from mtsim.tournament.host import Host
-from mtsim.tournament.setup import read_setup
+from mtsim.tournament.match.host import Host
+from mtsim.tournament.match.setup import read_setup
 
 _NAMES = "CompiledStrategy, Kind, Move, NONE, Strategy, fits, is_word, run, tile"
 IMPORTS = f"from mtsim import {_NAMES}\nimport math, os, random, sys\nimport numpy as np\n"

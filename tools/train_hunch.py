@@ -62,7 +62,7 @@ def measure(view, moves):
     guesses = [view.sample() for _ in range(GUESSES)]
     margins = np.array([[guess.rollout(move) for guess in guesses] for move in moves])
     rows = [
-        [1, margin, *_features.describe(view, move)]
+        [1, margin, *_features.as_row(view, move)]
         for move, margin in zip(moves, margins.mean(axis=1), strict=True)
     ]
     return np.pad(rows, ((0, MOST_MOVES - len(rows)), (0, 0)))

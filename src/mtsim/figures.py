@@ -5,19 +5,20 @@ figure, and returns the Axes. No display is needed.
 """
 
 import os
-from collections.abc import Mapping, Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mtsim.api import Run
-from mtsim.errors import InputError
-from mtsim.report.canvas import WIDE
-from mtsim.report.charts import Chart, S
-from mtsim.report.run_charts import RUN_SECTIONS
-from mtsim.report.studies import STUDY_KINDS, open_study
-from mtsim.report.subjects import RunTables
-from mtsim.rules.values import read_path
+from mtsim.base.errors import InputError
+from mtsim.base.values import read_path
+from mtsim.report.drawing.canvas import WIDE
+from mtsim.report.drawing.charts import Chart, S
+from mtsim.report.runs import game_charts, strategy_charts, word_charts
+from mtsim.report.runs.run_subject import RunSubject
+from mtsim.report.studies import sweep_charts, timing_charts
+from mtsim.report.studies.study_page import open_study
+from mtsim.report.studies.study_subject import StudySubject
+from mtsim.runs import Run
 from mtsim.store.studies import is_study
 
 __all__ = [
@@ -48,118 +49,118 @@ _StudyLike = pd.DataFrame | str | os.PathLike[str]
 
 def win_rates(run: _RunLike, ax: Axes | None = None) -> Axes:
     """Each strategy's win rate against par."""
-    return _of_run("win_rates", run, ax)
+    return _of_run(strategy_charts.draw_win_rates, run, ax)
 
 
 def head_to_head(run: _RunLike, ax: Axes | None = None) -> Axes:
     """How often each strategy finishes ahead of each other one."""
-    return _of_run("head_to_head", run, ax)
+    return _of_run(strategy_charts.draw_head_to_head, run, ax)
 
 
 def scores(run: _RunLike, ax: Axes | None = None) -> Axes:
     """Each strategy's distribution of final scores, and its mean."""
-    return _of_run("scores", run, ax)
+    return _of_run(strategy_charts.draw_scores, run, ax)
 
 
 def hand_sizes(run: _RunLike, ax: Axes | None = None) -> Axes:
     """Each strategy's mean hand size over a round. Needs the turn log."""
-    return _of_run("hand_sizes", run, ax)
+    return _of_run(strategy_charts.draw_hand_sizes, run, ax)
 
 
 def word_values(run: _RunLike, ax: Axes | None = None) -> Axes:
     """What being dealt each word is worth to each strategy. Needs the round log."""
-    return _of_run("word_values", run, ax)
+    return _of_run(word_charts.draw_word_values, run, ax)
 
 
 def word_plays(run: _RunLike, ax: Axes | None = None) -> Axes:
     """How far through the round each strategy plays each word. Needs the turn log."""
-    return _of_run("word_plays", run, ax)
+    return _of_run(word_charts.draw_word_plays, run, ax)
 
 
 def words_caught(run: _RunLike, ax: Axes | None = None) -> Axes:
     """How often each strategy ends a round holding each word. Needs the round log."""
-    return _of_run("words_caught", run, ax)
+    return _of_run(word_charts.draw_words_caught, run, ax)
 
 
 def seats(run: _RunLike, ax: Axes | None = None) -> Axes:
     """Each seat's win rate against par."""
-    return _of_run("seats", run, ax)
+    return _of_run(game_charts.draw_seats, run, ax)
 
 
 def opener(run: _RunLike, ax: Axes | None = None) -> Axes:
     """The points saved by opening a round, or by sitting after the opener. Needs the turn log."""
-    return _of_run("opener", run, ax)
+    return _of_run(game_charts.draw_opener, run, ax)
 
 
 def round_lengths(run: _RunLike, ax: Axes | None = None) -> Axes:
     """The distribution of round lengths, by how the round ends. Needs the round log."""
-    return _of_run("round_lengths", run, ax)
+    return _of_run(game_charts.draw_round_lengths, run, ax)
 
 
 def blocked_rounds(run: _RunLike, ax: Axes | None = None) -> Axes:
     """How often each round is blocked. Needs the round log."""
-    return _of_run("blocked_rounds", run, ax)
+    return _of_run(game_charts.draw_blocked_rounds, run, ax)
 
 
 def leaders(run: _RunLike, ax: Axes | None = None) -> Axes:
     """How often the leader after each round wins the game. Needs the round log."""
-    return _of_run("leaders", run, ax)
+    return _of_run(game_charts.draw_leaders, run, ax)
 
 
 def sweep(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """Win rates at each value of a sweep."""
-    return _of_study("sweep", "sweep", study, ax)
+    return _of_study("sweep", sweep_charts.WIN_RATES, study, ax)
 
 
 def sweep_scores(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """Mean scores at each value of a sweep."""
-    return _of_study("sweep", "sweep_scores", study, ax)
+    return _of_study("sweep", sweep_charts.SCORES, study, ax)
 
 
 def sweep_lengths(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """The mean length of a game at each value of a sweep. Needs the round log."""
-    return _of_study("sweep", "sweep_lengths", study, ax)
+    return _of_study("sweep", sweep_charts.LENGTHS, study, ax)
 
 
 def sweep_blocked(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """The share of blocked rounds at each value of a sweep. Needs the round log."""
-    return _of_study("sweep", "sweep_blocked", study, ax)
+    return _of_study("sweep", sweep_charts.BLOCKED_ROUNDS, study, ax)
 
 
 def timing(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """The gain from playing each word now, at each stage of a round."""
-    return _of_study("timing", "timing", study, ax)
+    return _of_study("timing", timing_charts.BY_STAGE, study, ax)
 
 
 def timing_targets(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """The gain from playing each word now, on each kind of target."""
-    return _of_study("timing", "timing_targets", study, ax)
+    return _of_study("timing", timing_charts.BY_TARGET, study, ax)
 
 
-def _of_run(name: str, run: _RunLike, ax: Axes | None) -> Axes:
+def _of_run(chart: Chart[RunSubject], run: _RunLike, ax: Axes | None) -> Axes:
     if not isinstance(run, Run | str | os.PathLike):
-        raise InputError(f"figures.{name} needs a Run or its folder, not a {type(run).__name__}.")
+        raise InputError(
+            f"figures.{chart.name} needs a Run or its folder, not a {type(run).__name__}."
+        )
     stored = (run if isinstance(run, Run) else Run(run))._stored
-    return _draw(RUN_SECTIONS, name, RunTables(stored), ax)
+    return _draw(chart, RunSubject(stored), ax)
 
 
-def _of_study(kind: str, name: str, study: _StudyLike, ax: Axes | None) -> Axes:
+def _of_study(kind: str, chart: Chart[StudySubject], study: _StudyLike, ax: Axes | None) -> Axes:
     path = study.attrs.get("path") if isinstance(study, pd.DataFrame) else study
     folder = read_path(path) if isinstance(path, str | os.PathLike) else None
     tables = open_study(folder) if folder and is_study(folder) else None
     if tables is None or tables.study.kind != kind:
         raise InputError(
-            f"figures.{name} needs the folder of a `mtsim {kind}`, or what mtsim.{kind} returned."
+            f"figures.{chart.name} needs the folder of a `mtsim {kind}`, or what mtsim.{kind} "
+            "returned."
         )
-    return _draw(STUDY_KINDS[kind].sections, name, tables, ax)
+    return _draw(chart, tables, ax)
 
 
-def _draw(
-    sections: Mapping[str, Sequence[Chart[S]]], name: str, subject: S, ax: Axes | None
-) -> Axes:
-    chart = next(each for section in sections.values() for each in section if each.name == name)
+def _draw(chart: Chart[S], subject: S, ax: Axes | None) -> Axes:
     if reason := chart.obstacle(subject):
-        raise InputError(f"Cannot draw figures.{name}. {reason}")
+        raise InputError(f"Cannot draw figures.{chart.name}. {reason}")
     is_alone = ax is None
     if ax is None:
         from matplotlib import pyplot  # only now, as it picks a back end

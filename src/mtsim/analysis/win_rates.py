@@ -5,20 +5,21 @@ from typing import Any
 import pandas as pd
 import polars as pl
 
-from mtsim.analysis.intervals import WIN_PARTS, Estimate, Mean, Ratios, Share
-from mtsim.errors import InputError
+from mtsim.analysis.stats.intervals import WIN_PARTS, Estimate, Mean, Ratios, Share
+from mtsim.base.errors import InputError
+from mtsim.base.messages import spellable
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
 
-WIN, SCORE = Share(pl.col("win"), parts=WIN_PARTS), Mean(pl.col("score"))
+WINS, MEAN_SCORE = Share(pl.col("win"), parts=WIN_PARTS), Mean(pl.col("score"))
 
 
 def win_rates(stored: StoredRun, by: str | None = None) -> pd.DataFrame:
     """A row for each strategy in the order given or, `by` "seat", for each strategy and seat."""
     if by not in (None, "seat"):
-        raise InputError(f"Win rates can be split only by 'seat', not by {by!r}.")
+        raise InputError(f"Win rates can be split only by 'seat', not by {spellable(by)!r}.")
     keys = ["strategy", by] if by else ["strategy"]
-    games = Ratios(keys, win=WIN, score=SCORE)
+    games = Ratios(keys, win=WINS, score=MEAN_SCORE)
     for piece in stored.pieces("games"):
         games.add(piece)
     rounds = Ratios(keys, went_out=Share(pl.col("went_out")))

@@ -6,17 +6,17 @@ from numpy.typing import NDArray
 from mtsim import MEXICAN, NONE, Kind, Move, View, Word, high_end, is_double, is_word, low_end, tile
 from mtsim.bots.planner import derailed_end, fewest_tiles
 
-Row = tuple[float, ...]
+Facts = tuple[float, ...]
 
-_KINDS = len(Kind)
+_KINDS = Kind.PASS + 1  # those that the network was fitted on
 # Typical sizes, to divide by.
 _TILES, _POINTS, _HAND_POINTS, _FITS, _CHAIN, _BONEYARD = 10.0, 20.0, 100.0, 6.0, 4.0, 40.0
 _LARGEST = 5.0  # unusual rules must not send the network far from what it has learned
 
 
-def describe(view: View, move: Move) -> NDArray[np.float64]:
+def as_row(view: View, move: Move) -> NDArray[np.float64]:
     kind = np.zeros(_KINDS)
-    kind[move.kind] = 1.0
+    kind[min(move.kind, _KINDS - 1)] = 1.0
     facts = (
         _my_hand(view)
         + _table(view)
@@ -29,7 +29,7 @@ def describe(view: View, move: Move) -> NDArray[np.float64]:
     return row
 
 
-def _my_hand(view: View) -> Row:
+def _my_hand(view: View) -> Facts:
     size, points, words, doubles = len(view.hand), 0, 0, 0
     for held in view.hand:
         points += view.points(held)
@@ -39,7 +39,7 @@ def _my_hand(view: View) -> Row:
     return (1 / size, size / _TILES, points / _HAND_POINTS, words / 2, wilds / 1, doubles / 2)
 
 
-def _table(view: View) -> Row:
+def _table(view: View) -> Facts:
     fewest, opponents = fewest_tiles(view), view.players - 1
     return (
         1 / fewest,
@@ -75,7 +75,7 @@ def _outlets(view: View, move: Move) -> int:
     return count
 
 
-def _plan(view: View, move: Move) -> Row:
+def _plan(view: View, move: Move) -> Facts:
     """What the move leaves of my best chain."""
     gone = move.gave if move.kind == Kind.TRADE else move.tile
     chain, end = view.best_chain(view.ends[0]), _own_end_after(view, move)
@@ -96,7 +96,7 @@ def _plan(view: View, move: Move) -> Row:
     )
 
 
-def _placement(view: View, move: Move) -> Row:
+def _placement(view: View, move: Move) -> Facts:
     placed, numbered = 1.0 * (move.train != NONE), move.kind == Kind.PLACE
     near, far = max(move.near, 0), max(move.far, 0)
     follow, unseen = view.held_fitting(far) - numbered, view.unseen_fitting(far)
@@ -123,7 +123,7 @@ def _placement(view: View, move: Move) -> Row:
     )
 
 
-def _opponent(view: View, move: Move) -> Row:
+def _opponent(view: View, move: Move) -> Facts:
     """The player whom the word is aimed at, or whose train is played on."""
     seat = max(move.target, 0 if move.train == MEXICAN else move.train, 0)
     aimed, size, old = 1.0 * (seat > 0), view.hand_sizes[seat], view.ends[seat]
@@ -144,7 +144,7 @@ def _opponent(view: View, move: Move) -> Row:
     )
 
 
-def _word(view: View, move: Move) -> Row:
+def _word(view: View, move: Move) -> Facts:
     gives, reverses = 1.0 * (move.gave != NONE), 1.0 * (move.kind == Kind.REVERSE)
     gave = move.gave if move.gave != NONE else Word.SKIP
     high, low = max(high_end(gave), 0), max(low_end(gave), 0)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from mtsim import Move, View
-from mtsim.bots._features import describe
+from mtsim.bots._features import as_row
 
 WEIGHTS_FILE = Path(__file__).with_suffix(".npz")
 
@@ -17,7 +17,7 @@ def hunch(view: View, move: Move) -> float:
     """In points of margin. Only differences between the moves of one position mean anything."""
     # Sums run in a fixed order, unlike a matrix product's, so every machine plays the same game.
     hidden = _BIAS.copy()
-    for index, value in enumerate(describe(view, move)):
+    for index, value in enumerate(as_row(view, move)):
         if value:
             hidden += value * _INNER[index]
     worth = 0.0

@@ -14,8 +14,8 @@ import traceback
 from types import FrameType
 from typing import Any
 
+from mtsim.base.signals import STOP_SIGNALS
 from mtsim.cli import INTERRUPTED
-from mtsim.signals import STOP_SIGNALS
 
 #: How long the main thread may take to notice a signal, and then to tidy up.
 _NOTICE_SECONDS, _TIDY_SECONDS = 1.5, 10.0

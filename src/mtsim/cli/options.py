@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from mtsim.errors import InputError
+from mtsim.base.errors import InputError
 
 
 class Format(StrEnum):
@@ -19,8 +19,8 @@ _STRATEGY_HELP = (
     "A name, file.py, file.py:Class or module:Class. Add ,NAME=VALUE or put LABEL= first."
 )
 
-Strategy = Annotated[str, Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
-Strategies = Annotated[list[str], Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
+StrategyName = Annotated[str, Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
+StrategyNames = Annotated[list[str], Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 
 Games = Annotated[str, Option("--games", metavar="N", help="Whole games: 5000, 50k, 1M or 1e6.")]
@@ -39,15 +39,17 @@ Seed = Annotated[int | None, Option("--seed", metavar="S", help="By default, a f
 Jobs = Annotated[
     int | None, Option("--jobs", metavar="J", help="Worker processes; by default, every core.")
 ]
-Rules = Annotated[
+RulesName = Annotated[
     str, Option("--rules", metavar="NAME|FILE", help="deluxe, classic or a TOML file.")
 ]
 Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change one rule; see `mtsim rules`. Repeatable."),
 ]
-Log = Annotated[str, Option("--log", metavar="games|rounds|turns", help="Finest table to store.")]
-Out = Annotated[
+LogLevel = Annotated[
+    str, Option("--log", metavar="games|rounds|turns", help="Finest table to store.")
+]
+OutFolder = Annotated[
     Path | None,
     Option("--out", metavar="DIR", help="Where to store it; by default, a new folder in runs/."),
 ]

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 import math
-import shutil
-import sys
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+from mtsim.base.messages import interval
+from mtsim.base.terminal import printable
 from mtsim.cli.options import Format
-from mtsim.cli.streams import reclaim_stdout
-from mtsim.messages import interval
-from mtsim.terminal import printable
+from mtsim.cli.streams import results, say, terminal_width
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,13 +38,12 @@ def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
 
 def print_data(frame: pd.DataFrame, output: Format) -> bool:
     """Print JSON or CSV if that is what was asked for, and say whether it was."""
-    reclaim_stdout()
     if output == Format.JSON:
-        print(json.dumps(rows_of(frame), indent=2))
+        say(json.dumps(rows_of(frame), indent=2))
     elif output == Format.CSV:
         from mtsim.store.spreadsheets import to_csv
 
-        print(to_csv(frame), end="")
+        say(to_csv(frame), end="")
     return output != Format.TABLE
 
 
@@ -60,7 +57,7 @@ def print_table(frame: pd.DataFrame, columns: Columns, left: Sequence[int] = (0,
     from rich.table import Table
     from rich.text import Text
 
-    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH, highlight=False)
+    console = Console(file=results(), width=terminal_width() or _PIPED_WIDTH, highlight=False)
     rows = rows_of(frame)
     texts = [
         [Text(printable(str(text))) for text in (heading, *map(cell, rows))]
@@ -91,9 +88,9 @@ def _parts(widths: Sequence[int], left: Sequence[int], room: int) -> list[list[i
     return parts
 
 
-def wrapped(text: str, indent: str = "") -> str:
+def paragraph(text: str, indent: str = "") -> str:
     """A paragraph that fits the terminal, with every line indented."""
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _NOTE_WIDTH
+    width = terminal_width() or _NOTE_WIDTH
     room = max(min(width, _NOTE_WIDTH) - len(indent), 1)
     lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
     return "\n".join(indent + printable(line) for line in lines)
@@ -103,9 +100,9 @@ def print_notes(notes: Iterable[str]) -> None:
     """Paragraphs. A command that ends one gets a line of its own, unbroken, to be pasted."""
     for note in notes:
         prose, found, arguments = note.partition(": mtsim ")
-        print(f"\n{wrapped(f'{prose}:' if found else prose)}")
+        say(f"\n{paragraph(f'{prose}:' if found else prose)}")
         if found:
-            print(printable(f"  mtsim {arguments}"))
+            say(printable(f"  mtsim {arguments}"))
 
 
 def with_interval(name: str, form: str, prefix: str | None = None) -> Callable[[Row], str]:

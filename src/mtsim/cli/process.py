@@ -9,11 +9,10 @@ import threading
 import traceback
 from typing import NoReturn
 
+from mtsim.base.errors import InputError, MtsimError
+from mtsim.base.terminal import notify
 from mtsim.cli import INTERRUPTED
 from mtsim.cli.interrupts import Interrupts
-from mtsim.cli.streams import results_kept_apart
-from mtsim.errors import InputError, MtsimError
-from mtsim.terminal import notify
 
 _FAILED, _BAD_INPUT = 1, 2
 
@@ -23,8 +22,7 @@ def run_and_exit() -> NoReturn:
     atexit.register(gc.freeze)  # collecting Numba's objects would take most of the time to exit
     # It logs a traceback for each failure that mtsim explains.
     logging.getLogger("distributed.client").disabled = True
-    with results_kept_apart():
-        status = _run_command(interrupts)
+    status = _run_command(interrupts)
     if any(not thread.daemon for thread in set(threading.enumerate()) - threads_before):
         # A plugin has left a thread running, and Python would wait for it for ever.
         atexit._run_exitfuncs()
@@ -37,7 +35,7 @@ def run_and_exit() -> NoReturn:
 def _run_command(interrupts: Interrupts) -> int:
     """Its exit status."""
     try:
-        from mtsim.cli.commands import app
+        from mtsim.cli.application import app
 
         app(prog_name="mtsim")
     except BaseException as error:

@@ -3,41 +3,31 @@
 import contextlib
 import os
 import sys
-import traceback
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import TextIO
 
-from mtsim.terminal import STDERR, STDOUT
+from mtsim.base.terminal import STDERR, STDOUT
 
-#: Streams that plugins put in `sys.stdout`. Freed, a wrapper would close the stream beneath it.
-_displaced: list[object] = []
-
-
-class _SharedStdout:
-    """Standard output to a command, and standard error to whatever the command calls.
-
-    A plugin may print at any time: on import, in a game, from a thread of its own or at exit.
-    """
-
-    def __init__(self, results: TextIO, original: TextIO) -> None:
-        self.results, self.original = results, original
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.results if _is_command_printing() else sys.stderr, name)
+_USUAL_WIDTH = 80
+_kept_apart: list[TextIO] = []
 
 
-def _is_command_printing() -> bool:
-    """Whether the nearest caller in mtsim is part of the command line."""
-    for frame, _ in traceback.walk_stack(sys._getframe()):
-        module = str(frame.f_globals.get("__name__"))
-        if module.startswith("mtsim.") and module != __name__:
-            return module.startswith("mtsim.cli.")
-    return False
+def results() -> TextIO:
+    """What standard output was when the command began."""
+    return _kept_apart[-1] if _kept_apart else sys.stdout
 
 
-def _set_stdout(stream: Any) -> None:
-    _displaced.append(sys.stdout)
-    vars(sys).update(stdout=stream, __stdout__=stream)
+def say(text: object = "", end: str = "\n") -> None:
+    print(text, end=end, file=results(), flush=True)
+
+
+def terminal_width() -> int:
+    """0 if the results do not go to a terminal."""
+    if not results().isatty():
+        return 0
+    chosen = os.environ.get("COLUMNS", "")
+    actual = os.get_terminal_size(results().fileno()).columns
+    return (int(chosen) if chosen.isdecimal() else 0) or actual or _USUAL_WIDTH
 
 
 @contextlib.contextmanager
@@ -48,27 +38,10 @@ def results_kept_apart() -> Iterator[None]:
         yield  # closed, or captured by a program that has called `main`
         return
     original.reconfigure(errors="backslashreplace", line_buffering=True)
-    results = os.fdopen(os.dup(STDOUT), "w", 1, original.encoding, original.errors)
+    _kept_apart.append(os.fdopen(os.dup(STDOUT), "w", 1, original.encoding, original.errors))
     os.dup2(STDERR, STDOUT)
-    _set_stdout(_SharedStdout(results, original))
     try:
         yield
     finally:
-        _set_stdout(original)
         with contextlib.suppress(OSError):  # each line was flushed, so the command has met it
-            results.close()
-
-
-def reclaim_stdout() -> None:
-    """Before results are printed, in case a plugin has replaced `sys.stdout`."""
-    stream: object = sys.__stdout__
-    if isinstance(stream, _SharedStdout):
-        _set_stdout(stream)
-
-
-def let_plugins_print() -> None:
-    """Give standard output back to everyone, for a debugger."""
-    stream: object = sys.__stdout__
-    if isinstance(stream, _SharedStdout):
-        os.dup2(stream.results.fileno(), STDOUT)
-        _set_stdout(stream.original)
+            _kept_apart.pop().close()

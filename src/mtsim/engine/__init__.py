@@ -1,1 +1,1 @@
-"""The one implementation of the rules: small kernels over one struct, compiled by Numba."""
+"""The one implementation of the rules, and nothing else: small kernels over one struct."""

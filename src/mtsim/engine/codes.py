@@ -4,12 +4,10 @@ Each optional field is stored plus one, so that zero bits mean "does not apply".
 """
 
 from mtsim.native.kernels import kernel
-from mtsim.rules.tiles import FIRST_WORD, NONE, Word
+from mtsim.rules.tiles import NONE, Kind, Word
 
-PLACE, WILD, SKIP, DRAW, REVERSE, TRADE, TWIST, DERAIL, PASS = range(9)
-WILD_TILE = int(Word.WILD)
-TRADE_TILE = int(Word.TRADE)
-
+PLACE, WILD, PASS = int(Kind.PLACE), int(Kind.WILD), int(Kind.PASS)
+WILD_TILE, TRADE_TILE = int(Word.WILD), int(Word.TRADE)
 #: Not a move: what to pass when there is none to apply.
 NO_MOVE = -1
 
@@ -53,12 +51,6 @@ def tile_move(kind: int, tile: int, points: int) -> int:
 
 
 @kernel
-def kind_of_word(word: int) -> int:
-    """For any word but Wild."""
-    return SKIP + word - FIRST_WORD
-
-
-@kernel
 def move_kind(code: int) -> int:
     return bits_of(code, KIND)
 
@@ -79,8 +71,14 @@ def move_points(code: int) -> int:
 
 
 @kernel
+def is_placement(code: int) -> bool:
+    """Whether it lays a numbered tile or a Wild on a train."""
+    return move_kind(code) <= WILD
+
+
+@kernel
 def move_is_double(code: int) -> bool:
-    return (move_kind(code) <= WILD) & (get(code, NEAR) == get(code, FAR))
+    return is_placement(code) & (get(code, NEAR) == get(code, FAR))
 
 
 @kernel

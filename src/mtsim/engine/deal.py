@@ -5,23 +5,16 @@ from mtsim.engine.chance import round_key, seed_streams
 from mtsim.engine.codes import put
 from mtsim.engine.hands import add_tile, draw_tile, take_from_pile, tile_with
 from mtsim.engine.journal import record
+from mtsim.engine.legal import FIRST_TURN_FREE
 from mtsim.engine.seats import absolute_seat, first_seat, wrapped
-from mtsim.engine.state import (
-    ENGINE_HIGHEST,
-    ENGINE_HUNT,
-    ENGINE_PLACED,
-    EXTRA,
-    FIRST_TURN_FREE,
-    TRAINS,
-    TURN,
-    State,
-    Table,
-    round_at,
-)
+from mtsim.engine.state import EXTRA, TRAINS, TURN, State, Table, round_at
 from mtsim.engine.turns import discard, end_round
 from mtsim.native.kernels import kernel
 from mtsim.native.structs import address_of, clear, copy_into
-from mtsim.rules.tiles import END_BITS, END_MASK, NONE
+from mtsim.rules.switches import option
+from mtsim.rules.tiles import END_BITS, END_MASK, NONE, Seat
+
+_HUNT, _PLACED, _HIGHEST = (option("engine", name) for name in ("hunt", "placed", "highest"))
 
 
 @kernel
@@ -69,7 +62,7 @@ def _deal(table: Table, engines: int) -> int:
     engine, seat = NONE, table.seat
     for _ in range(table.rules.hand_size * table.players):
         tile = draw_tile(table, seat)
-        is_better = engine == NONE or (table.rules.engine == ENGINE_HIGHEST and tile > engine)
+        is_better = engine == NONE or (table.rules.engine == _HIGHEST and tile > engine)
         if _is_among(tile, engines) & is_better:
             engine, table.seat = tile, seat
         seat = seat + 1 if seat + 1 < table.players else 0
@@ -113,9 +106,9 @@ def start_round(state: State) -> None:
     state.round += 1
     clear_table(state)
     engines = ~state.used_engines
-    if state.rules.engine == ENGINE_HUNT:
+    if state.rules.engine == _HUNT:
         engines = 1 << _scheduled_engine(state)
-    elif state.rules.engine == ENGINE_PLACED:
+    elif state.rules.engine == _PLACED:
         engines = 0
         _place_engine(state)
     engine = _deal(state, engines)
@@ -124,7 +117,7 @@ def start_round(state: State) -> None:
 
 
 @kernel
-def dealt_tile(table: Table, seat: int, index: int) -> int:
+def dealt_tile(table: Table, seat: Seat, index: int) -> int:
     """The tile that `seat` was dealt in place `index`, read back from the pile."""
     order = index * table.players + wrapped(table, seat - first_seat(table))
-    return table.pile[table.rules.box_size - 1 - (table.rules.engine == ENGINE_PLACED) - order]
+    return table.pile[table.rules.box_size - 1 - (table.rules.engine == _PLACED) - order]

@@ -3,7 +3,7 @@
 from mtsim.engine.chance import below
 from mtsim.engine.state import Hand, Table
 from mtsim.native.kernels import kernel, lowest_bit
-from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, WORD_KINDS, WORD_ROW
+from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, WORD_KINDS, WORD_ROW, Seat
 
 
 @kernel
@@ -78,7 +78,7 @@ def take_from_pile(table: Table, index: int) -> int:
 
 
 @kernel
-def draw_tile(table: Table, seat: int) -> int:
+def draw_tile(table: Table, seat: Seat) -> int:
     """One step of a Fisher-Yates shuffle, so only the tiles that get drawn are shuffled."""
     depth = below(table.shuffle, 1 if table.stacked else table.boneyard)
     tile = take_from_pile(table, table.boneyard - 1 - depth)

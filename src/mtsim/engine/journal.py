@@ -5,13 +5,13 @@ Its aftermath holds the rest of a log row.
 """
 
 from mtsim.engine import codes
-from mtsim.engine.codes import bits_of, get, put
+from mtsim.engine.codes import bits_of, put
 from mtsim.engine.seats import wrapped
 from mtsim.engine.state import State, Table
 from mtsim.native.kernels import kernel
+from mtsim.rules.actions import ACTION_NAMES
 from mtsim.rules.tiles import NONE
 
-ACTION_NAMES = ("hunt", "open", "place", "word", "draw", "mark", "pass", "skipped")
 HUNTED, OPENED, PLACED, PLAYED_WORD, DREW, MARKED, PASSED, SKIPPED = range(len(ACTION_NAMES))
 
 # Fields of an event, after those of its move.
@@ -29,12 +29,17 @@ _MOVE_BITS = (1 << ACTION[0]) - 1
 
 
 @kernel
+def event_of(table: Table, action: int, move: int) -> int:
+    return move & _MOVE_BITS | action << ACTION[0] | table.seat << ACTOR[0]
+
+
+@kernel
 def record(state: State, action: int, move: int, got: int, choices: int) -> None:
     """Note what the player to move has just done. `choices` is 0 where they had no say."""
     if not state.recording:
         return
     hand = state.hands[state.seat]
-    event = move & _MOVE_BITS | action << ACTION[0] | state.seat << ACTOR[0]
+    event = event_of(state, action, move)
     state.events[state.event_count] = event if got == NONE else event | put(GOT, got)
     state.aftermaths[state.event_count] = (
         state.turn << TURN_NUMBER[0]
@@ -52,21 +57,3 @@ def event_seat(table: Table, event: int, field: tuple[int, int]) -> int:
     relative = codes.get_or_none(event, field)
     in_ring = 0 <= relative < table.players
     return wrapped(table, bits_of(event, ACTOR) + relative) if in_ring else relative
-
-
-@kernel
-def _without(event: int, field: tuple[int, int]) -> int:
-    return event & ~(bits_of(event, field) << field[0])
-
-
-@kernel
-def as_seen_by(table: Table, event: int, viewer: int) -> int:
-    """The event without the tiles that `viewer` did not see."""
-    action, mine = bits_of(event, ACTION), bits_of(event, ACTOR) == viewer
-    if action in (HUNTED, DREW):
-        return event if mine else _without(event, codes.TILE)
-    if get(event, GOT) < 0 or event_seat(table, event, codes.TARGET) == viewer:
-        return event
-    if mine and codes.move_kind(event) == codes.TRADE:
-        return event
-    return _without(_without(event, GOT), codes.GAVE)

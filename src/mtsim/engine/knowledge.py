@@ -1,31 +1,23 @@
-"""What players learn about each other's hands. Only certainties are kept."""
+"""What players learn about each other's hands. Only certainties are kept, and no rule uses them."""
 
+from mtsim.engine import codes
 from mtsim.engine.legal import WILD_SLOT, words_allowed
-from mtsim.engine.state import Table
+from mtsim.engine.state import COVER_DRAWN, DRAWN, Table
 from mtsim.native.kernels import kernel
 from mtsim.native.structs import clear, copy_into
-from mtsim.rules.tiles import END_MASK, NONE, Word
+from mtsim.rules.tiles import END_MASK, NONE, Seat
+from mtsim.rules.word_table import WORDS, Aim
 
-# A Twist can lack a target, so passing does not show that a player has none.
+#: Passing shows that a player has none of these. A Twist, though, can lack a target.
 _ALWAYS_PLAYABLE = sum(
-    1 << (word & END_MASK) for word in Word if word not in (Word.TWIST, Word.WILD)
+    1 << (word & END_MASK)
+    for word, rule in WORDS.items()
+    if rule.aim not in (Aim.LONG_TRAIN, Aim.PLACEMENT)
 )
 
 
 @kernel
-def note_no_match(table: Table) -> None:
-    """The player to move passed where a fitting tile would have had to be played."""
-    words = WILD_SLOT * (table.wanted != 0) | _ALWAYS_PLAYABLE * words_allowed(table)
-    table.lacks[table.seat] |= table.wanted | words * table.rules.must_play_words
-
-
-@kernel
-def note_unknown_tile(table: Table, seat: int) -> None:
-    table.lacks[seat] = 0
-
-
-@kernel
-def _drop_sighting(table: Table, index: int) -> None:
+def drop_sighting(table: Table, index: int) -> None:
     # The rest keep their order, which would otherwise betray other players' sightings.
     table.sighting_count -= 1
     for later in range(index, table.sighting_count):
@@ -34,25 +26,55 @@ def _drop_sighting(table: Table, index: int) -> None:
 
 
 @kernel
-def keep_own_sightings(table: Table) -> None:
-    for index in range(table.sighting_count - 1, -1, -1):
-        if table.sightings[index].witness != table.seat:
-            _drop_sighting(table, index)
-
-
-@kernel
-def note_tile_left(table: Table, holder: int, tile: int, partner: int) -> None:
+def _tile_left(table: Table, holder: Seat, tile: int, partner: Seat) -> None:
     """`tile` left a hand: in view of everyone if `partner` is NONE, or else of them alone."""
     for index in range(table.sighting_count - 1, -1, -1):
         sighting = table.sightings[index]
         unsure = partner != NONE and sighting.witness != partner
         if sighting.holder == holder and (unsure or sighting.tile == tile):
-            _drop_sighting(table, index)
+            drop_sighting(table, index)
 
 
 @kernel
-def note_tile_given(table: Table, giver: int, holder: int, tile: int) -> None:
+def _tile_given(table: Table, giver: Seat, holder: Seat, tile: int) -> None:
     sighting = table.sightings[table.sighting_count]
     sighting.tile, sighting.holder, sighting.witness = tile, holder, giver
     table.sighting_count += 1
-    note_unknown_tile(table, holder)
+    table.lacks[holder] = 0
+
+
+@kernel
+def after_pass(table: Table) -> None:
+    """The player to move passed where a fitting tile would have had to be played."""
+    words = WILD_SLOT * (table.wanted != 0) | _ALWAYS_PLAYABLE * words_allowed(table)
+    table.lacks[table.seat] |= table.wanted | words * table.rules.must_play_words
+
+
+@kernel
+def after_draw(table: Table) -> None:
+    table.lacked = table.lacks[table.seat]
+    table.lacks[table.seat] = 0
+
+
+@kernel
+def after_forced_draw(table: Table, target: Seat) -> None:
+    table.lacks[target] = 0
+
+
+@kernel
+def after_play(table: Table, move: int) -> None:
+    is_numbered = codes.move_kind(move) == codes.PLACE
+    # A tile that could be played only after a draw is the tile drawn: the rest is as it was.
+    drew = (table.phase == DRAWN) | (table.phase == COVER_DRAWN)
+    was_drawn = drew & (is_numbered | (table.rules.must_play_words != 0))
+    table.lacks[table.seat] |= table.lacked * was_drawn
+    if not is_numbered:  # there is one copy of a numbered tile, and all can see that it is played
+        _tile_left(table, table.seat, codes.move_tile(move), NONE)
+
+
+@kernel
+def after_trade(table: Table, target: Seat, gave: int, got: int) -> None:
+    _tile_left(table, target, got, table.seat)
+    _tile_left(table, table.seat, gave, target)
+    _tile_given(table, target, table.seat, got)
+    _tile_given(table, table.seat, target, gave)

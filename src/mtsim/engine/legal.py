@@ -4,13 +4,31 @@ from mtsim.engine import codes
 from mtsim.engine.codes import TRADE_TILE, WILD_TILE, put, tile_move
 from mtsim.engine.hands import list_hand, tile_with
 from mtsim.engine.seats import absolute_seat, absolute_train, all_seats, relative_train
-from mtsim.engine.state import EXTRA, FIRST_TURN_FREE, MEXICAN_AT_ONCE, Hand, State, Table
+from mtsim.engine.state import EXTRA, Hand, State, Table
 from mtsim.native.kernels import kernel, lowest_bit
-from mtsim.rules.tiles import END_BITS, END_MASK, MEXICAN, NONE, WORD_ROW
+from mtsim.rules.switches import option
+from mtsim.rules.tiles import (
+    END_BITS,
+    END_MASK,
+    FIRST_WORD,
+    MEXICAN,
+    NONE,
+    WORD_ROW,
+    Kind,
+    RelativeSeat,
+)
+from mtsim.rules.word_table import WORDS, Aim
 
 WILD_SLOT = 1 << (WILD_TILE & END_MASK)
 _EVERY_SLOT = -1
 TILES_TO_TWIST = 2
+FIRST_TURN_FREE = option("first_turn", "free")
+_MEXICAN_AT_ONCE = option("mexican_opens", "at_once")
+
+# The table of words, as compiled code can read it.
+_KINDS = tuple(int(Kind[word.name]) for word in WORDS)
+_AIMS = tuple(int(rule.aim) for rule in WORDS.values())
+_NOTHING, _PLAYER, _LONG_TRAIN, _SWAP, _SIDE, _ = map(int, Aim)
 
 
 @kernel
@@ -23,7 +41,7 @@ def usable_trains(table: Table) -> int:
     unstarted = all_seats(table) & ~table.started
     own_started = table.started & own != 0
     trains = own | table.marked | unstarted * (own_started & rules.start_others)
-    trains |= ((unstarted == 0) | (rules.mexican_opens == MEXICAN_AT_ONCE)) << MEXICAN
+    trains |= ((unstarted == 0) | (rules.mexican_opens == _MEXICAN_AT_ONCE)) << MEXICAN
     if (table.phase == EXTRA) | ((rules.first_turn != FIRST_TURN_FREE) & (not own_started)):
         trains = own
     return trains & ~blocked
@@ -58,7 +76,7 @@ def _matching_trains(table: Table, hand: Hand, trains: int) -> int:
 
 
 @kernel
-def _add_fitting(state: State, hand: Hand, train: int, near: int, count: int) -> int:
+def _add_fitting(state: State, hand: Hand, train: RelativeSeat, near: int, count: int) -> int:
     where = put(codes.TRAIN, train) | put(codes.NEAR, near)
     fars = hand.fits[near]
     while fars:
@@ -129,18 +147,21 @@ def _add_targets(state: State, move: int, tiles_needed: int, count: int) -> int:
 
 @kernel
 def _add_word(state: State, hand: Hand, word: int, count: int) -> int:
-    kind = codes.kind_of_word(word)
-    move = tile_move(kind, word, state.rules.points[word])
-    if kind == codes.DERAIL:
+    """Any word but Wild, which is placed."""
+    aim = _AIMS[word - FIRST_WORD]
+    move = tile_move(_KINDS[word - FIRST_WORD], word, state.rules.points[word])
+    if aim == _SIDE:
         state.moves[count] = move | put(codes.LEFTWARD, 1)
         state.moves[count + 1] = move | put(codes.LEFTWARD, 0)
         return count + 2
-    if kind == codes.REVERSE or (kind == codes.TRADE and hand.size == 1):
+    if aim == _NOTHING or (aim == _SWAP and hand.size == 1):
         state.moves[count] = move
         return count + 1
-    if kind == codes.TRADE:
+    if aim == _SWAP:
         return _add_trades(state, hand, move, count)
-    return _add_targets(state, move, TILES_TO_TWIST * (kind == codes.TWIST), count)
+    if aim in (_PLAYER, _LONG_TRAIN):
+        return _add_targets(state, move, TILES_TO_TWIST * (aim == _LONG_TRAIN), count)
+    raise NotImplementedError("no moves are listed for that aim")
 
 
 @kernel

@@ -20,7 +20,6 @@ ROUND_ENDED, NEEDS_CHOICE, DEALT = range(3)
 def ask_compiled(state: State) -> int:
     """The choice of the compiled strategy to move, among `state.moves`."""
     decider = state.deciders[state.seat]
-    state.listings.ready = 0
     return call_address(decider.entry, address_of(state), decider.parameters)
 
 

@@ -2,29 +2,29 @@
 
 from mtsim.engine.state import Table
 from mtsim.native.kernels import kernel
-from mtsim.rules.tiles import MEXICAN
+from mtsim.rules.tiles import MEXICAN, RelativeSeat, Seat
 
 
 @kernel
-def wrapped(table: Table, seat: int) -> int:
+def wrapped(table: Table, seat: Seat) -> Seat:
     """`seat` modulo the players, for a seat at most one lap out. Division is slow."""
     return seat + table.players * ((seat < 0) - (seat >= table.players))
 
 
 @kernel
-def absolute_seat(table: Table, relative: int) -> int:
+def absolute_seat(table: Table, relative: RelativeSeat) -> Seat:
     seat = table.seat + relative
     return seat - table.players if seat >= table.players else seat
 
 
 @kernel
-def absolute_train(table: Table, relative: int) -> int:
+def absolute_train(table: Table, relative: RelativeSeat) -> Seat:
     seat = absolute_seat(table, relative)
     return MEXICAN if relative == MEXICAN else seat
 
 
 @kernel
-def relative_train(table: Table, train: int) -> int:
+def relative_train(table: Table, train: Seat) -> RelativeSeat:
     """Also for seats. MEXICAN and NONE stay as they are."""
     return wrapped(table, train - table.seat) if 0 <= train < MEXICAN else train
 
@@ -35,5 +35,5 @@ def all_seats(table: Table) -> int:
 
 
 @kernel
-def first_seat(table: Table) -> int:
+def first_seat(table: Table) -> Seat:
     return (table.round - 1) % table.players

@@ -1,7 +1,7 @@
 """Everything that the engine remembers, as C structs. Seats are absolute here."""
 
-from ctypes import c_int16, c_int32, c_int64, c_uint8, c_uint16, c_uint32
-from typing import Annotated
+from ctypes import c_double, c_int32, c_int64, c_uint8, c_uint16, c_uint32
+from typing import TYPE_CHECKING, Annotated
 
 from mtsim.native.structs import Struct, pointer_to, struct
 from mtsim.rules.switches import SWITCHES
@@ -13,6 +13,7 @@ from mtsim.rules.tiles import (
     MAX_TILES,
     TILE_CODES,
     WORD_KINDS,
+    Seat,
 )
 
 TRAINS = MAX_PLAYERS + 1
@@ -33,40 +34,22 @@ EXTRA = 4  # they may add to their own train or stop: after the engine, or in a 
 ROUND_OVER = 5
 
 
-def _options(key: str) -> range:
-    """A switch's options are stored as their places in its list."""
-    return range(len(SWITCHES[key].options))
+class _PlainSwitches(Struct):
+    """A field for each switch that is not by word. See `option`, for those that have options."""
 
+    _fields_ = tuple(
+        (key, c_double if switch.fractional else c_int64)
+        for key, switch in SWITCHES.items()
+        if "." not in key
+    )
 
-ENGINE_HUNT, ENGINE_PLACED, ENGINE_FIRST_DRAWN, ENGINE_HIGHEST = _options("engine")
-FIRST_TURN_FREE, FIRST_TURN_OWN, FIRST_TURN_CHAIN = _options("first_turn")
-MEXICAN_AFTER_ALL, MEXICAN_AT_ONCE = _options("mexican_opens")
-MARKER_ANY_TRAIN, MARKER_OWN_TRAIN = _options("marker_down")
-DOUBLE_ANNOUNCE, DOUBLE_MARK, DOUBLE_DRAW = _options("own_double")
-DEAD_BLOCKS, DEAD_RELEASED = _options("dead_double")
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> int: ...
 
 
 @struct
-class Switches(Struct):
-    """The rules. Each plain switch has a field of the same name."""
-
-    engine: int
-    minutes: float
-    seconds_per_turn: float
-    max_pip: int
-    rounds: int
-    hand_size: int
-    double_blank: int
-    first_turn: int
-    start_others: int
-    mexican_opens: int
-    marker_down: int
-    own_double: int
-    dead_double: int
-    out_on_double: int
-    must_play_words: int
-    skip_blocks_train: int
-    self_target: int
+class RuleValues(_PlainSwitches):
     turn_limit: int
     box_size: int
     copies: Annotated[list[int], c_uint8 * WORD_KINDS]
@@ -106,19 +89,19 @@ class Sighting(Struct):
 class Round(Struct):
     """What starts afresh with each round."""
 
-    seat: int  # to move; in a snapshot, the viewer
+    seat: Seat  # to move; in a snapshot, the viewer
     phase: int
     direction: int
     turn: int
     boneyard: int
     engine: int  # its pip
-    open_double: int  # a train, or NONE
+    open_double: Seat  # a train, or NONE
     marked: int  # a bit for each seat
     started: int  # a bit for each train
     skipping: int  # a bit for each seat with a Skip on its train
     chaining: int  # the player to move started their train in this turn, under `chain`
     stuck: int  # turns in a row that count towards a block
-    winner: int  # the seat that went out, or NONE
+    winner: Seat  # the seat that went out, or NONE
     watching: int  # in a snapshot: the viewer is not the one to move
     stacked: int  # the boneyard is drawn in order, for positions set up by hand
     wanted: int  # a bit for each number that the player to move could match
@@ -154,14 +137,7 @@ class Table(Round):
     used_engines: int  # a bit for each pip
     over: int
     totals: Annotated[list[int], c_int64 * MAX_PLAYERS]
-    rules: Switches
-
-
-@struct
-class Snapshot(Table):
-    """A position and its round's events, with one seat's blind spots blanked."""
-
-    events: Annotated[list[int], c_int64 * MAX_EVENTS]
+    rules: RuleValues
 
 
 @struct
@@ -170,34 +146,6 @@ class Decider(Struct):
 
     entry: int
     parameters: int
-    sandbox: int  # the State in which its rollouts run
-
-
-@struct
-class Listings(Struct):
-    """Sequences that a compiled strategy has asked for, kept for one decision."""
-
-    ready: int  # a bit for each listing
-    sizes: Annotated[list[int], c_int16 * (2 + TRAINS + PIPS)]
-    tiles: Annotated[list[int], c_uint16 * ((2 + TRAINS + PIPS) * MAX_TILES)]
-
-
-@struct
-class Trail(Struct):
-    """Working memory for the search for a chain."""
-
-    fits: Annotated[list[int], c_uint32 * HAND_ROWS]
-    pips: Annotated[list[int], c_uint8 * MAX_TILES]
-    untried: Annotated[list[int], c_uint32 * MAX_TILES]
-    worth: Annotated[list[int], c_int32 * MAX_TILES]
-    best: Annotated[list[int], c_uint8 * MAX_TILES]
-    # For a large hand; see engine.trimming.
-    first: int
-    doubles: int  # a bit for each number
-    lost: int
-    least_lost: int
-    droppable: Annotated[list[int], c_uint32 * HAND_ROWS]
-    kept: Annotated[list[int], c_uint32 * HAND_ROWS]
 
 
 @struct
@@ -205,26 +153,13 @@ class State(Table):
     """A position, with who plays it and the engine's working memory."""
 
     deciders: Annotated[list[Decider], Decider * MAX_PLAYERS]
-    # Addresses, through which a compiled strategy runs the engine without compiling it again.
-    advance_entry: int
-    guess_entry: int
-    chain_entry: int
-    trim_entry: int
-    # For the parent process, which reads them if this one dies.
-    lineup: int
-    hooked_seat: int  # one more than the seat whose hook is running, or 0
+    advance_entry: int  # an address, so that others can run the engine without compiling it
     by_hand: int  # stop at forced moves too
     recording: int
     event_count: int
     move_count: int
     moves: Annotated[list[int], c_int64 * MAX_MOVES]
-    ties: Annotated[list[int], c_uint16 * MAX_MOVES]
     spare_tiles: Annotated[list[int], c_uint16 * MAX_TILES]
-    spare_masks: Annotated[list[int], c_uint32 * MAX_TILES]
-    undealt: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # tiles that a guess still owes each seat
-    trail: Trail
-    listings: Listings
-    snapshot: Snapshot
     events: Annotated[list[int], c_int64 * MAX_EVENTS]  # this round's; see engine.journal
     aftermaths: Annotated[list[int], c_int64 * MAX_EVENTS]
 

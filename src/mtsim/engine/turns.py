@@ -1,33 +1,25 @@
-"""Applying a move, and handing on the turn."""
+"""A turn: playing a tile or passing, and what follows. engine.words has what each word does."""
 
-from mtsim.engine import codes, journal
+from mtsim.engine import codes, journal, knowledge
 from mtsim.engine.codes import get, put
 from mtsim.engine.hands import add_tile, draw_tile, end_bits, remove_tile
 from mtsim.engine.journal import record
-from mtsim.engine.knowledge import note_no_match, note_tile_left, note_unknown_tile
 from mtsim.engine.seats import absolute_train, wrapped
-from mtsim.engine.state import (
-    COVER,
-    COVER_DRAWN,
-    DEAD_RELEASED,
-    DOUBLE_ANNOUNCE,
-    DOUBLE_DRAW,
-    DRAWN,
-    EXTRA,
-    FIRST_TURN_CHAIN,
-    MARKER_ANY_TRAIN,
-    ROUND_OVER,
-    TURN,
-    State,
-    Table,
-)
+from mtsim.engine.state import COVER, COVER_DRAWN, DRAWN, EXTRA, ROUND_OVER, TURN, State, Table
 from mtsim.engine.words import apply_word
 from mtsim.native.kernels import count_bits, kernel
-from mtsim.rules.tiles import NONE, WORD_ROW
+from mtsim.rules.switches import option
+from mtsim.rules.tiles import NONE, WORD_ROW, Seat
+
+_FIRST_TURN_CHAIN = option("first_turn", "chain")
+_MARKER_ANY_TRAIN = option("marker_down", "any_train")
+_DOUBLE_ANNOUNCE, _DOUBLE_DRAW = option("own_double", "announce"), option("own_double", "draw")
+_DEAD_RELEASED = option("dead_double", "released")
 
 
 @kernel
-def end_round(table: Table, winner: int) -> None:
+def end_round(table: Table, winner: Seat) -> None:
+    """Everyone scores what they hold. `winner` is NONE if the round is blocked."""
     table.phase = ROUND_OVER
     table.winner = winner
     for seat in range(table.players):
@@ -44,15 +36,21 @@ def _next_seat(table: Table) -> None:
 
 
 @kernel
+def _serve_skip(state: State) -> None:
+    state.skips[state.seat] -= 1
+    if state.skips[state.seat] == 0:
+        state.skipping ^= 1 << state.seat
+    state.stuck = 0
+    record(state, journal.SKIPPED, codes.PASS, NONE, 0)
+
+
+@kernel
 def _end_turn(state: State) -> None:
     state.phase = TURN
     state.chaining = False
     _next_seat(state)
     while state.skipping >> state.seat & 1:
-        state.skips[state.seat] -= 1
-        state.skipping ^= (state.skips[state.seat] == 0) << state.seat
-        state.stuck = 0
-        record(state, journal.SKIPPED, codes.PASS, NONE, 0)
+        _serve_skip(state)
         _next_seat(state)
 
 
@@ -65,7 +63,7 @@ def discard(table: Table, tile: int) -> None:
 
 
 @kernel
-def extend_train(table: Table, train: int, tile: int, far: int) -> None:
+def extend_train(table: Table, train: Seat, tile: int, far: int) -> None:
     table.inner[train] = table.ends[train]
     table.ends[train] = far
     table.lengths[train] += 1
@@ -77,27 +75,30 @@ def extend_train(table: Table, train: int, tile: int, far: int) -> None:
 
 
 @kernel
+def _lower_marker(table: Table, train: Seat) -> None:
+    comes_down = (table.rules.marker_down == _MARKER_ANY_TRAIN) | (train == table.seat)
+    table.marked &= ~(comes_down << table.seat)
+
+
+@kernel
 def _needs_cover(table: Table, pip: int) -> bool:
     all_on_table = count_bits(table.played.fits[pip]) > table.rules.max_pip
-    return not (table.rules.dead_double == DEAD_RELEASED and all_on_table)
+    return not (table.rules.dead_double == _DEAD_RELEASED and all_on_table)
 
 
 @kernel
 def _place(state: State, move: int) -> bool:
     """Lay a numbered tile or a Wild. Returns whether the turn is over."""
-    rules, seat, far = state.rules, state.seat, get(move, codes.FAR)
-    train = absolute_train(state, get(move, codes.TRAIN))
-    if rules.first_turn == FIRST_TURN_CHAIN:
-        state.chaining |= (train == seat) & (state.lengths[train] == 0)
-    state.marked &= ~(((rules.marker_down == MARKER_ANY_TRAIN) | (train == seat)) << seat)
+    train, far = absolute_train(state, get(move, codes.TRAIN)), get(move, codes.FAR)
+    if state.rules.first_turn == _FIRST_TURN_CHAIN:
+        state.chaining |= (train == state.seat) & (state.lengths[train] == 0)
+    _lower_marker(state, train)
     extend_train(state, train, get(move, codes.TILE), far)
     record(state, journal.PLACED, move, NONE, state.move_count)
     if far == get(move, codes.NEAR) and _needs_cover(state, far):
-        state.open_double = train
-        state.phase = COVER
+        state.open_double, state.phase = train, COVER
         return False
-    state.open_double = NONE
-    state.phase = EXTRA
+    state.open_double, state.phase = NONE, EXTRA
     return not state.chaining
 
 
@@ -111,16 +112,9 @@ def _is_out(table: Table) -> bool:
 @kernel
 def _play_tile(state: State, move: int) -> bool:
     """Returns whether the turn is over."""
-    kind, tile = codes.move_kind(move), get(move, codes.TILE)
-    discard(state, tile)
-    # A tile that could be played only after a draw is the tile drawn: the rest is as it was.
-    drew = (state.phase == DRAWN) | (state.phase == COVER_DRAWN)
-    was_drawn = drew & ((kind == codes.PLACE) | (state.rules.must_play_words != 0))
-    state.lacks[state.seat] |= state.lacked * was_drawn
-    if kind != codes.PLACE:
-        # Sightings of a numbered tile need no upkeep: there is one copy, and it is now played.
-        note_tile_left(state, state.seat, tile, NONE)
-    if kind <= codes.WILD:
+    discard(state, get(move, codes.TILE))
+    knowledge.after_play(state, move)
+    if codes.is_placement(move):
         turn_over = _place(state, move)
     else:
         record(state, journal.PLAYED_WORD, move, apply_word(state, move), state.move_count)
@@ -132,20 +126,24 @@ def _play_tile(state: State, move: int) -> bool:
 
 
 @kernel
-def _draw(state: State) -> bool:
-    """Returns whether the player is sure to have no move but to pass again."""
-    state.lacked = state.lacks[state.seat]
-    note_unknown_tile(state, state.seat)
+def _draw(state: State) -> int:
     tile = draw_tile(state, state.seat)
+    knowledge.after_draw(state)
     state.phase = DRAWN if state.phase == TURN else COVER_DRAWN
     record(state, journal.DREW, codes.PASS | put(codes.TILE, tile), NONE, state.move_count)
-    might_play = end_bits(tile) & (state.wanted | 1 << WORD_ROW)
+    return tile
+
+
+@kernel
+def _must_pass_again(state: State, drawn: int) -> bool:
+    """A short cut, for speed alone: listing the moves after this draw would give just a pass."""
+    might_play = end_bits(drawn) & (state.wanted | 1 << WORD_ROW)
     return (might_play == 0) & (state.move_count + state.by_hand == 1)
 
 
 @kernel
-def _mark(state: State) -> bool:
-    """Raise the marker. Returns whether play goes on."""
+def _raise_marker(state: State) -> bool:
+    """Returns whether play goes on, or else the round is blocked."""
     # A marker that has only now gone up may give the others a move, so the count starts again.
     was_up = state.marked >> state.seat & 1
     state.stuck = (state.stuck * was_up + 1) * (state.boneyard == 0)
@@ -158,22 +156,33 @@ def _mark(state: State) -> bool:
 
 
 @kernel
+def _may_draw(table: Table) -> bool:
+    if table.phase == COVER:  # an empty hand here has not gone out on its double
+        return table.rules.own_double == _DOUBLE_DRAW or table.hands[table.seat].size == 0
+    return table.phase == TURN
+
+
+@kernel
+def _just_stops(table: Table) -> bool:
+    """Whether a pass ends the turn with no draw and no marker."""
+    if table.phase == COVER:
+        return table.rules.own_double == _DOUBLE_ANNOUNCE and not _may_draw(table)
+    return table.phase == EXTRA
+
+
+@kernel
 def _pass(state: State) -> bool:
-    """Draw, raise the marker, or just stop. Returns whether the turn is over."""
-    may_draw, just_stop = state.phase == TURN, state.phase == EXTRA
-    if not just_stop:
-        note_no_match(state)
-    if state.phase == COVER:
-        may_draw = state.rules.own_double == DOUBLE_DRAW or state.hands[state.seat].size == 0
-        just_stop = state.rules.own_double == DOUBLE_ANNOUNCE and not may_draw
-    if just_stop:
+    """Stop, draw or raise the marker. Returns whether the turn is over."""
+    if state.phase != EXTRA:
+        knowledge.after_pass(state)
+    if _just_stops(state):
         record(state, journal.PASSED, codes.PASS, NONE, state.move_count)
         return True
-    if may_draw & (state.boneyard > 0):
-        if not _draw(state):
+    if _may_draw(state) & (state.boneyard > 0):
+        if not _must_pass_again(state, _draw(state)):
             return False
-        note_no_match(state)  # the forced pass, without listing the moves again
-    return _mark(state)
+        knowledge.after_pass(state)
+    return _raise_marker(state)
 
 
 @kernel

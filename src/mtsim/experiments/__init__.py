@@ -1,1 +1,1 @@
-"""Commands that play games to answer one question, and then analyse them."""
+"""A module or folder for each command that plays games or makes a strategy, named for it."""

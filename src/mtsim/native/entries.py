@@ -14,10 +14,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from mtsim.base.signals import interrupts_deferred
 from mtsim.native.cache import DiskCache
 from mtsim.native.kernels import KERNEL_OPTIONS, compiled_as
 from mtsim.native.sources import source_digest
-from mtsim.signals import interrupts_deferred
 
 Door = Callable[[int, int], int]
 

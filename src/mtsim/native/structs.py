@@ -26,13 +26,13 @@ from numba.extending import (
 from mtsim.native.kernels import compiled_as
 
 Struct = ctypes.Structure
-Layout = TypeVar("Layout", bound=Struct)
+AnyStruct = TypeVar("AnyStruct", bound=Struct)
 
 _SCALARS: dict[type, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
 _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
 
 
-def struct(layout: type[Layout]) -> type[Layout]:
+def struct(layout: type[AnyStruct]) -> type[AnyStruct]:
     """Lay out a class's annotations: int, float, a struct, or `Annotated[..., ctypes type]`."""
     layout._fields_ = [
         (name, get_args(hint)[1] if get_args(hint) else _SCALARS.get(hint) or hint)
@@ -164,7 +164,7 @@ def _set_item(context: Any, builder: Any, call: Any, args: Any) -> None:
     _store(builder, *_item_place(context, builder, call.args[0], args), args[2])
 
 
-def pointer_to(layout: type[Layout]) -> Callable[[int], Layout]:
+def pointer_to(layout: type[AnyStruct]) -> Callable[[int], AnyStruct]:
     """A function that gives the struct at an address."""
 
     @intrinsic
@@ -175,7 +175,7 @@ def pointer_to(layout: type[Layout]) -> Callable[[int], Layout]:
         return Pointer(layout)(types.int64), generate
 
     @compiled_as(lambda address: cast_address(address))
-    def struct_at(address: int) -> Layout:
+    def struct_at(address: int) -> AnyStruct:
         return layout.from_address(address)
 
     return struct_at

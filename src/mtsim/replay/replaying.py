@@ -7,16 +7,17 @@ from pathlib import Path
 
 import polars as pl
 
-from mtsim.errors import InputError, RunError
-from mtsim.replay.page import as_page
-from mtsim.replay.rebuilding import Disagreement, rebuild
-from mtsim.replay.rerunning import changed_rules, play_again
+from mtsim.base.errors import InputError, RunError
+from mtsim.base.limits import MAX_GAMES
+from mtsim.base.values import read_path, read_whole
+from mtsim.game.stepping import Disagreement, step_through
+from mtsim.replay.as_html import as_page
+from mtsim.replay.as_text import as_story
 from mtsim.replay.scenes import Replay
-from mtsim.replay.text import as_text
-from mtsim.rules.limits import MAX_GAMES
-from mtsim.rules.values import read_path, read_whole
+from mtsim.replay.staging import stage
 from mtsim.store.layout import write_whole
 from mtsim.store.reader import StoredRun
+from mtsim.tournament.rerunning import changed_rules, play_again
 
 
 def replay(
@@ -33,7 +34,7 @@ def replay(
     rebuilt = _rebuilt(stored, game, round, seat, rerun)
     if html is not None:
         _write_page(read_path(html), as_page(rebuilt))
-    return as_text(rebuilt)
+    return as_story(rebuilt)
 
 
 def _rebuilt(
@@ -43,7 +44,7 @@ def _rebuilt(
     labels, totals = seats["strategy"].to_list(), tuple(seats["score"])
     turns, notes = _turns(stored, game, rerun)
     try:
-        rounds = rebuild(stored.manifest, game, turns.to_dicts(), seat)
+        rounds = stage(step_through(stored.manifest, game, turns.to_dicts()), seat)
         if tuple(player.total for player in rounds[-1].scenes[-1].players) != totals:
             raise Disagreement("the final scores")
     except Disagreement as place:

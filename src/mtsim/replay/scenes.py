@@ -47,7 +47,7 @@ class Scene(NamedTuple):
     boneyard: int
 
 
-class Round(NamedTuple):
+class ToldRound(NamedTuple):
     number: int
     engine: int
     dealt: list[tuple[int, ...]]
@@ -64,7 +64,7 @@ class Replay:
     labels: list[str]
     notes: list[str]
     #: Those to show, out of `round_count`.
-    rounds: list[Round]
+    rounds: list[ToldRound]
     round_count: int
     totals: tuple[int, ...]
 

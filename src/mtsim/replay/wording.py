@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from mtsim.messages import counted, in_words
-from mtsim.replay.scenes import Event, Replay, Round, Scene
+from mtsim.base.messages import counted, in_words
+from mtsim.replay.scenes import Event, Replay, Scene, ToldRound
 from mtsim.rules.tiles import MEXICAN, NONE, Word, is_word, tile_name
 
 
@@ -12,11 +12,11 @@ def sentence(replay: Replay, scene: Scene, event: Event) -> str:
     return f"{replay.name(event.action.seat)} {_deed(replay, scene, event)}.{choices}"
 
 
-def opening(round: Round) -> str:
+def opening(round: ToldRound) -> str:
     return f"Round {round.number}: the engine is {round.engine}-{round.engine}."
 
 
-def ending(replay: Replay, round: Round) -> str:
+def ending(replay: Replay, round: ToldRound) -> str:
     if round.went_out == NONE:
         return "The boneyard is empty and nobody can play: the round is blocked."
     return f"{replay.name(round.went_out)} goes out."

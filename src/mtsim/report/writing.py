@@ -5,21 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from mtsim.messages import counted, in_words
-from mtsim.report import folder, lettering
-from mtsim.report.charts import Chart, S
-from mtsim.report.claims import INTERVALS_NOTE
-from mtsim.report.findings import run_findings
-from mtsim.report.page import Overview, Recipe, filled
-from mtsim.report.rendering import render
-from mtsim.report.run_charts import RUN_SECTIONS
-from mtsim.report.studies import STUDY_KINDS, open_study
-from mtsim.report.subjects import RunTables, StudyTables
-from mtsim.report.tables import standings
-from mtsim.rules.values import read_path
+from mtsim.base.messages import counted
+from mtsim.base.terminal import notify
+from mtsim.base.values import read_path
+from mtsim.report.drawing import lettering
+from mtsim.report.drawing.charts import Chart, S
+from mtsim.report.drawing.rendering import render
+from mtsim.report.pages import folder
+from mtsim.report.pages.page import Overview, filled
+from mtsim.report.runs.run_page import RUN_SECTIONS, run_overview
+from mtsim.report.runs.run_subject import RunSubject
+from mtsim.report.studies.study_page import STUDY_KINDS, open_study, study_overview
 from mtsim.store.reader import StoredRun
 from mtsim.store.spreadsheets import to_csv
-from mtsim.terminal import notify
 
 Out = str | os.PathLike[str] | None
 
@@ -27,44 +25,17 @@ _PAGE, _KINDS = "index.html", ("png", "svg", "csv")
 
 
 def write_report(stored: StoredRun, out: Out) -> Path:
-    return _write(RunTables(stored), RUN_SECTIONS, _run_overview, _folder_for(stored.path, out))
+    return _write(RunSubject(stored), RUN_SECTIONS, run_overview, _folder_for(stored.path, out))
 
 
 def write_study_report(path: Path, out: Out) -> Path:
     study = open_study(path)
     sections = STUDY_KINDS[study.study.kind].sections
-    return _write(study, sections, _study_overview, _folder_for(path, out))
+    return _write(study, sections, study_overview, _folder_for(path, out))
 
 
 def _folder_for(source: Path, out: Out) -> Path:
     return Path("reports", source.resolve().name) if out is None else read_path(out)
-
-
-def _run_overview(run: RunTables) -> Overview:
-    stored, manifest = run.stored, run.stored.manifest
-    specs = [entrant.spec for entrant in manifest.entrants]
-    recipe = Recipe(specs, manifest.rules, manifest.seed, manifest.versions, manifest.command)
-    warnings = [stored.partial_note] if stored.is_partial else []
-    if in_memory := dict.fromkeys(each.label for each in manifest.entrants if not each.target):
-        warnings.append(
-            f"The code of {in_words(in_memory)} was not in a file. To make this run again, pass "
-            "the same code to mtsim.run, with the options of the command at the end."
-        )
-    title, findings = stored.path.resolve().name, run_findings(run)
-    return Overview(
-        title, run.scope(), findings, recipe, warnings, [INTERVALS_NOTE], [standings(run)]
-    )
-
-
-def _study_overview(tables: StudyTables) -> Overview:
-    study, kind = tables.study, STUDY_KINDS[tables.study.kind]
-    recipe = Recipe(study.entrants, study.rules, study.seed, study.versions, study.command)
-    findings = kind.findings(tables)
-    title = f"{tables.name}: {kind.topic.format(key=tables.swept_key)}"
-    warnings = [tables.partial_note] if tables.partial_note else []
-    return Overview(
-        title, tables.scope(), findings, recipe, warnings, kind.notes, kind.tables(tables)
-    )
 
 
 def _write(

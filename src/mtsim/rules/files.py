@@ -5,13 +5,13 @@ import os
 import textwrap
 from collections.abc import Mapping
 
-from mtsim.errors import InputError, suggest
-from mtsim.messages import as_text
+from mtsim.base.errors import InputError, suggest
+from mtsim.base.messages import as_text
+from mtsim.base.terminal import notify
+from mtsim.base.typed_toml import TypedValue, read_entries
+from mtsim.base.values import read_path
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.switches import SWITCHES, Value, find_switch
-from mtsim.rules.typed_toml import Entry, read_entries
-from mtsim.rules.values import read_path
-from mtsim.terminal import notify
 
 RulesLike = Rules | str | os.PathLike[str] | Mapping[str, object]
 Switches = Mapping[str, object] | None
@@ -37,7 +37,7 @@ def load_rules(source: RulesLike = "deluxe", switches: Switches = None) -> Rules
     return rules.changed(switches) if switches else rules
 
 
-def apply_entries(rules: Rules, entries: list[Entry]) -> Rules:
+def apply_entries(rules: Rules, entries: list[TypedValue]) -> Rules:
     switches = {}
     for entry in entries:
         with entry.blamed():

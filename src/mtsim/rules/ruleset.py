@@ -2,18 +2,18 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import attrgetter
 from typing import Any
 
-from mtsim.errors import InputError, suggest
-from mtsim.rules.switches import SWITCHES, Value, find_switch
+from mtsim.base.errors import InputError
+from mtsim.base.values import read_whole
+from mtsim.rules.switches import SWITCHES, SwitchValues, Value, find_switch
 from mtsim.rules.tiles import (
     MAX_PLAYERS,
     MIN_PLAYERS,
-    TILES,
     WORD_NAMES,
     Tile,
     Word,
@@ -22,63 +22,17 @@ from mtsim.rules.tiles import (
     low_end,
     numbered_tiles,
 )
-from mtsim.rules.values import read_whole
 
 #: Rises whenever a seed would give a different game, and never for speed alone.
 RULES_VERSION = 1
 
 
-@dataclass(frozen=True)
-class PerWord(Mapping[str, int]):
-    """One number for each word: `rules.count.wild`, `rules.count["wild"]` or by its tile."""
-
-    skip: int
-    draw: int
-    reverse: int
-    trade: int
-    twist: int
-    derail: int
-    wild: int
-
-    def __getitem__(self, word: str | int) -> int:
-        name = word if isinstance(word, str) else str(TILES.get(word, word))
-        if name not in WORD_NAMES:
-            raise KeyError(f"{name} is not a word. {suggest(name, WORD_NAMES)}")
-        return int(getattr(self, name))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(WORD_NAMES)
-
-    def __len__(self) -> int:
-        return len(WORD_NAMES)
-
-
 @dataclass(frozen=True, init=False)
-class Rules:
+class Rules(SwitchValues):
     """Every switch, by name: `rules.max_pip`, `rules.count.wild` or `rules["count.wild"]`.
 
     `Rules()` is the `deluxe` preset, and `Rules({"count.wild": 4})` changes it.
     """
-
-    engine: str = "hunt"
-    minutes: float = 0
-    seconds_per_turn: float = 10
-    max_pip: int = 12
-    rounds: int = 13
-    hand_size: int | str = 7
-    count: PerWord = PerWord(2, 2, 2, 2, 2, 2, 2)
-    points: PerWord = PerWord(30, 30, 30, 30, 40, 40, 50)
-    double_blank: int = 0
-    first_turn: str = "free"
-    start_others: bool = True
-    mexican_opens: str = "after_all"
-    marker_down: str = "any_train"
-    own_double: str = "announce"
-    dead_double: str = "blocks"
-    out_on_double: bool = True
-    must_play_words: bool = True
-    skip_blocks_train: bool = False
-    self_target: bool = False
 
     def __init__(self, switches: Mapping[str, object] | None = None) -> None:
         values = _read_switches(switches or {}, self.max_pip)

@@ -1,17 +1,22 @@
-"""Every rule switch: its key, the values it takes, and what it means."""
+"""Every rule switch: its default, the values that it takes, and what it means."""
 
-from dataclasses import dataclass
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any
 
-from mtsim.errors import InputError, suggest
-from mtsim.messages import spellable
+from mtsim.base.errors import InputError, suggest
+from mtsim.base.messages import spellable
+from mtsim.base.values import normal_name, read_number, read_truth, read_whole
 from mtsim.rules.tiles import MAX_COPIES, MAX_PIP, MAX_TILES, WORD_NAMES
-from mtsim.rules.values import normal_name, read_number, read_truth, read_whole
+from mtsim.rules.word_table import WORDS, PerWord
 
 Value = int | float | bool | str
 
 MIN_PIP = 6
 MAX_POINTS = 1_000
 MAX_CLOCK = 1_000_000
+_COPIES = PerWord(*(rule.copies for rule in WORDS.values()))
+_POINTS = PerWord(*(rule.points for rule in WORDS.values()))
 
 
 @dataclass(frozen=True)
@@ -48,75 +53,98 @@ class Switch:
         return ", ".join([*numbers, *(f'"{name}"' for name in self.options)]) or "true, false"
 
 
-_ALL = (
-    Switch(
-        "engine",
+def _switch(default: Any, meaning: str, *options: str, **limits: Any) -> Any:
+    return field(default=default, metadata={"switch": Switch("", meaning, options, **limits)})
+
+
+@dataclass(frozen=True, init=False)
+class SwitchValues:
+    """The one declaration of each switch. Rules, files, views and the engine all follow it."""
+
+    engine: str = _switch(
+        "hunt",
         "How a round's opening double is found. hunt: its holder opens, after drawing for it if "
         "need be. placed: it is on the hub before the deal. first_drawn: the first unused double "
         "dealt or hunted. highest: the highest unused double dealt, or else the first hunted.",
-        ("hunt", "placed", "first_drawn", "highest"),
-    ),
-    Switch(
-        "minutes",
+        *("hunt", "placed", "first_drawn", "highest"),
+    )
+    minutes: float = _switch(
+        0,
         "A timed game ends with the round in which its simulated clock gets here. 0 is no limit.",
         bounds=(0, MAX_CLOCK),
         fractional=True,
-    ),
-    Switch(
-        "seconds_per_turn",
+    )
+    seconds_per_turn: float = _switch(
+        10,
         "What each turn, a skipped one too, adds to that clock.",
         bounds=(0.001, MAX_CLOCK),
         fractional=True,
-    ),
-    Switch("max_pip", "The highest number in the set.", bounds=(MIN_PIP, MAX_PIP)),
-    Switch("rounds", "Rounds in a game: at most max_pip + 1.", bounds=(1, MAX_PIP + 1)),
-    Switch(
-        "hand_size",
+    )
+    max_pip: int = _switch(12, "The highest number in the set.", bounds=(MIN_PIP, MAX_PIP))
+    rounds: int = _switch(13, "Rounds in a game: at most max_pip + 1.", bounds=(1, MAX_PIP + 1))
+    hand_size: int | str = _switch(
+        7,
         "Tiles dealt to each player, up to what the set can deal. by_players: 15 for up to four "
         "players, 12 for five or six, 10 for more.",
-        ("by_players",),
+        "by_players",
         bounds=(1, MAX_TILES // 2),
-    ),
-    *(
-        Switch(f"count.{word}", "Copies of each word in the set.", bounds=(0, MAX_COPIES))
-        for word in WORD_NAMES
-    ),
-    *(
-        Switch(f"points.{word}", "What each word costs if left in hand.", bounds=(0, MAX_POINTS))
-        for word in WORD_NAMES
-    ),
-    Switch("double_blank", "What 0-0 costs if left in hand.", bounds=(0, MAX_POINTS)),
-    Switch(
-        "first_turn",
+    )
+    count: PerWord = _switch(_COPIES, "Copies of each word in the set.", bounds=(0, MAX_COPIES))
+    points: PerWord = _switch(
+        _POINTS, "What each word costs if left in hand.", bounds=(0, MAX_POINTS)
+    )
+    double_blank: int = _switch(0, "What 0-0 costs if left in hand.", bounds=(0, MAX_POINTS))
+    first_turn: str = _switch(
+        "free",
         "free: no special rule. own: until your train is started you may place only there. "
         "chain: as own, and in the turn that starts it you may keep adding to it.",
-        ("free", "own", "chain"),
-    ),
-    Switch("start_others", "Once your train is started, you may start another's unmarked train."),
-    Switch(
-        "mexican_opens",
+        *("free", "own", "chain"),
+    )
+    start_others: bool = _switch(
+        True, "Once your train is started, you may start another's unmarked train."
+    )
+    mexican_opens: str = _switch(
+        "after_all",
         "Whether the Mexican train waits until every personal train is started.",
-        ("after_all", "at_once"),
-    ),
-    Switch("marker_down", "Where you must place to lower your marker.", ("any_train", "own_train")),
-    Switch(
-        "own_double",
+        *("after_all", "at_once"),
+    )
+    marker_down: str = _switch(
+        "any_train", "Where you must place to lower your marker.", *("any_train", "own_train")
+    )
+    own_double: str = _switch(
+        "announce",
         "If you cannot cover your own double. announce: your turn just ends. mark: your marker "
         "goes up. draw: you draw once, and your marker goes up unless that covers it.",
-        ("announce", "mark", "draw"),
-    ),
-    Switch(
-        "dead_double",
+        *("announce", "mark", "draw"),
+    )
+    dead_double: str = _switch(
+        "blocks",
         "A double whose numbered covers are all on the table. blocks: it is open like any other. "
         "released: it needs no cover.",
-        ("blocks", "released"),
-    ),
-    Switch("out_on_double", "You may go out on a double while tiles are left to draw."),
-    Switch("must_play_words", "You must play a word or Wild when you have no other move."),
-    Switch("skip_blocks_train", "Nobody may place on a train while a Skip lies on it."),
-    Switch("self_target", "Skip, Draw and Twist may target their own player."),
-)
-SWITCHES = {switch.key: switch for switch in _ALL}
+        *("blocks", "released"),
+    )
+    out_on_double: bool = _switch(True, "You may go out on a double while tiles are left to draw.")
+    must_play_words: bool = _switch(
+        True, "You must play a word or Wild when you have no other move."
+    )
+    skip_blocks_train: bool = _switch(False, "Nobody may place on a train while a Skip lies on it.")
+    self_target: bool = _switch(False, "Skip, Draw and Twist may target their own player.")
+
+
+def _keys(name: str, default: object) -> list[str]:
+    return [f"{name}.{word}" for word in WORD_NAMES] if isinstance(default, PerWord) else [name]
+
+
+SWITCHES: dict[str, Switch] = {
+    key: dataclasses.replace(declared.metadata["switch"], key=key)
+    for declared in dataclasses.fields(SwitchValues)
+    for key in _keys(declared.name, declared.default)
+}
+
+
+def option(key: str, name: str) -> int:
+    """How the engine stores one of a switch's options."""
+    return SWITCHES[key].options.index(name)
 
 
 def find_switch(key: str) -> Switch:

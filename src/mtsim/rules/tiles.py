@@ -9,8 +9,9 @@ the `| 0`, which also refuses a float.
 
 import re
 from enum import Enum
+from typing import TypeAlias
 
-from mtsim.errors import InputError, suggest
+from mtsim.base.errors import InputError, suggest
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 8
@@ -22,16 +23,16 @@ MEXICAN = MAX_PLAYERS
 #: A field that does not apply. Far from zero, so it is out of range as any index.
 NONE = -9999
 
-WORD_NAMES = ("skip", "draw", "reverse", "trade", "twist", "derail", "wild")
-WORD_KINDS = len(WORD_NAMES)
-
 END_BITS = 5
 END_MASK = (1 << END_BITS) - 1
 WORD_ROW = MAX_PIP + 1
 FIRST_SLOT = WORD_ROW + 1
 FIRST_WORD = WORD_ROW << END_BITS | FIRST_SLOT
-TILE_CODES = FIRST_WORD + WORD_KINDS
-MAX_TILES = (MAX_PIP + 1) * (MAX_PIP + 2) // 2 + WORD_KINDS * MAX_COPIES
+
+#: A place at the table, from 0, clockwise. A train goes by its owner's, or is MEXICAN.
+Seat: TypeAlias = int
+#: The same, counted from one player: 0 is that player, and 1 is on their left.
+RelativeSeat: TypeAlias = int
 
 
 class NotText(int):
@@ -78,6 +79,31 @@ class Word(Tile, Enum):
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
+
+
+class Kind(NotText, Enum):
+    """What a move does: place a numbered tile, play one of the words, or pass."""
+
+    PLACE = 0
+    WILD = 1
+    SKIP = 2
+    DRAW = 3
+    REVERSE = 4
+    TRADE = 5
+    TWIST = 6
+    DERAIL = 7
+    PASS = 8
+
+    def __repr__(self) -> str:
+        return f"Kind.{self.name}"
+
+    __str__ = __repr__
+
+
+WORD_NAMES = tuple(word.name.lower() for word in Word)
+WORD_KINDS = len(Word)
+TILE_CODES = FIRST_WORD + WORD_KINDS
+MAX_TILES = (MAX_PIP + 1) * (MAX_PIP + 2) // 2 + WORD_KINDS * MAX_COPIES
 
 
 def tile_code(high: int, low: int) -> int:

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mtsim import __version__
-from mtsim.store.thrift import Long, Struct, encode, varint
+from mtsim.base.version import __version__
+from mtsim.store.thrift import Fields, Long, encode, varint
 
 _MAGIC, _FORMAT_VERSION, _LENGTH_BYTES = b"PAR1", 1, 4
 _INT32, _INT64, _BYTE_ARRAY = 1, 2, 6
@@ -56,7 +56,7 @@ def _physical_type(field: Any) -> int:
     return {pa.int32(): _INT32, pa.int64(): _INT64}.get(field.type, _BYTE_ARRAY)
 
 
-def _schema_element(field: Any) -> Struct:
+def _schema_element(field: Any) -> Fields:
     kind, repetition = _physical_type(field), _OPTIONAL if field.nullable else _REQUIRED
     element: dict[int, Any] = {1: kind, 3: repetition, 4: field.name.encode()}
     return element | {6: _UTF8, 10: {1: {}}} if kind == _BYTE_ARRAY else element
@@ -81,7 +81,7 @@ class FlatWriter:
     def __init__(self, file: BinaryIO, schema: Any) -> None:
         self._file, self._schema = file, schema
         self._codec = pa.Codec("zstd", _ZSTD_LEVEL)
-        self._groups: list[Struct] = []
+        self._groups: list[Fields] = []
         self._rows = self._raw_bytes = 0
         file.write(_MAGIC)
 
@@ -94,7 +94,7 @@ class FlatWriter:
         self._rows += rows
 
     def finish(self, metadata: Mapping[str, str]) -> None:
-        root: Struct = {4: b"schema", 5: len(self._schema)}
+        root: Fields = {4: b"schema", 5: len(self._schema)}
         footer = encode(
             {
                 1: _FORMAT_VERSION,
@@ -108,7 +108,7 @@ class FlatWriter:
         )
         self._file.write(footer + len(footer).to_bytes(_LENGTH_BYTES, "little") + _MAGIC)
 
-    def _write_column(self, field: Any, column: Column, rows: int) -> Struct:
+    def _write_column(self, field: Any, column: Column, rows: int) -> Fields:
         start, raw_before = self._file.tell(), self._raw_bytes
         statistics: dict[int, Any] = {3: Long(rows - len(column.values))}
         if column.names:
@@ -123,7 +123,7 @@ class FlatWriter:
         self._write_page(_DICTIONARY_PAGE, {7: {1: distinct, 2: _PLAIN}}, dictionary)
         data_start, header = self._file.tell(), {1: rows, 2: _RLE_DICTIONARY, 3: _RLE, 4: _RLE}
         self._write_page(_DATA_PAGE, {5: header}, _data_page(column, lowest, distinct))
-        description: Struct = {
+        description: Fields = {
             1: _physical_type(field),
             2: [_PLAIN, _RLE, _RLE_DICTIONARY],
             3: [field.name.encode()],
@@ -137,7 +137,7 @@ class FlatWriter:
         }
         return {2: Long(0), 3: description}  # file_offset is 0 when only the footer describes it
 
-    def _write_page(self, kind: int, details: Struct, content: bytes) -> None:
+    def _write_page(self, kind: int, details: Fields, content: bytes) -> None:
         packed = self._codec.compress(content)
         header = encode({1: kind, 2: len(content), 3: len(packed), **details})
         self._file.write(header)

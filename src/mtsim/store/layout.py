@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from mtsim.errors import InputError, suggest
-from mtsim.messages import spellable
-from mtsim.rules.values import read_path
+from mtsim.base.errors import InputError, suggest
+from mtsim.base.messages import spellable
+from mtsim.base.values import read_path
 
 #: From coarsest to finest. A log level stores its own table and those before it.
 TABLES = ("games", "rounds", "turns")

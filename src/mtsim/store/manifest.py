@@ -11,16 +11,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mtsim import __version__
-from mtsim.errors import InputError, RunError
-from mtsim.messages import command_line
+from mtsim.base.errors import InputError, RunError
+from mtsim.base.limits import MAX_ENTRANTS, MAX_GAMES, read_seed
+from mtsim.base.messages import command_line
+from mtsim.base.terminal import notify
+from mtsim.base.values import read_whole
+from mtsim.base.version import __version__
 from mtsim.rules.files import rule_options
-from mtsim.rules.limits import MAX_ENTRANTS, MAX_GAMES, read_seed
 from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
-from mtsim.rules.values import read_whole
 from mtsim.store.checksums import MISMATCH, json_checksum
 from mtsim.store.layout import MANIFEST, Chunk, chunk_named, tables_of, write_whole
-from mtsim.terminal import notify
 
 FORMAT = 2
 CHECKSUM = "checksum"

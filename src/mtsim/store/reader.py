@@ -6,14 +6,14 @@ from pathlib import Path
 
 import polars as pl
 
-from mtsim.errors import InputError, RunError
-from mtsim.rules.values import read_path
+from mtsim.base.errors import InputError, RunError
+from mtsim.base.terminal import notify
+from mtsim.base.values import read_path
 from mtsim.store.faults import fault_of
 from mtsim.store.frames import scan_files
 from mtsim.store.layout import TABLES, Chunk, tables_of
 from mtsim.store.manifest import note_edits, read_manifest, resume_command
 from mtsim.store.survey import survey
-from mtsim.terminal import notify
 
 #: About how many games `pieces` gives at a time: a few million rows of each table.
 _GAMES_A_PIECE = {"games": 200_000, "rounds": 20_000, "turns": 2_000}

@@ -13,8 +13,8 @@ class Long(int):
 
 
 #: A struct maps field numbers, ascending and under 16 apart, to values. No number is negative.
-Struct: TypeAlias = Mapping[int, "Value"]
-Value: TypeAlias = int | bytes | Struct | Sequence["Value"]
+Fields: TypeAlias = Mapping[int, "Encodable"]
+Encodable: TypeAlias = int | bytes | Fields | Sequence["Encodable"]
 
 
 def varint(number: int) -> bytes:
@@ -26,13 +26,13 @@ def varint(number: int) -> bytes:
     return bytes(encoded)
 
 
-def _type_of(value: Value) -> int:
+def _type_of(value: Encodable) -> int:
     if isinstance(value, int):
         return _INT64 if isinstance(value, Long) else _INT32
     return _BINARY if isinstance(value, bytes) else _STRUCT if isinstance(value, dict) else _LIST
 
 
-def encode(value: Value) -> bytes:
+def encode(value: Encodable) -> bytes:
     if isinstance(value, int):
         return varint(2 * value)  # the lowest bit is the sign
     if isinstance(value, bytes):
@@ -40,7 +40,7 @@ def encode(value: Value) -> bytes:
     return _struct(value) if isinstance(value, Mapping) else _list(value)
 
 
-def _struct(fields: Struct) -> bytes:
+def _struct(fields: Fields) -> bytes:
     encoded, previous = bytearray(), 0
     for number, value in fields.items():
         encoded.append((number - previous) << _NIBBLE | _type_of(value))
@@ -49,7 +49,7 @@ def _struct(fields: Struct) -> bytes:
     return bytes(encoded) + b"\0"
 
 
-def _list(items: Sequence[Value]) -> bytes:
+def _list(items: Sequence[Encodable]) -> bytes:
     head = bytes([min(len(items), _LONG_LIST) << _NIBBLE | _type_of(items[0])])
     size = varint(len(items)) if len(items) >= _LONG_LIST else b""
     return head + size + b"".join(map(encode, items))

@@ -14,11 +14,11 @@ from pathlib import Path
 import filelock
 import pyarrow.parquet as pq
 
-from mtsim.errors import InputError, RunError
+from mtsim.base.errors import InputError, RunError
+from mtsim.base.terminal import notify
 from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
 from mtsim.store.manifest import EntrantRecord, Manifest, note_edits
 from mtsim.store.survey import Survey, survey
-from mtsim.terminal import notify
 
 
 @contextlib.contextmanager

@@ -3,14 +3,15 @@
 import reprlib
 from collections.abc import Callable
 
-from mtsim.engine.snapshots import snapshot_bytes
-from mtsim.engine.state import State, Stream
-from mtsim.errors import IllegalMove
+from mtsim.base.errors import IllegalMove
+from mtsim.engine.state import Stream
 from mtsim.rules.tiles import MAX_PLAYERS
-from mtsim.strategy.base import BaseStrategy
+from mtsim.strategy.classes import BaseStrategy
 from mtsim.strategy.move import MOVES, code_of
 from mtsim.strategy.rng import Rng
-from mtsim.strategy.view import Sandbox, View
+from mtsim.strategy.sight.snapshots import snapshot_bytes
+from mtsim.strategy.sight.workspace import Workspace
+from mtsim.strategy.view import SandboxSource, View
 
 
 class Asker:
@@ -21,9 +22,9 @@ class Asker:
 
     def show(
         self,
-        state: State,
+        state: Workspace,
         seat: int,
-        sandbox: Sandbox,
+        sandbox: SandboxSource,
         method: Callable[..., object],
         *args: object,
     ) -> object:
@@ -35,7 +36,7 @@ class Asker:
         luck.count, luck.upcoming = stream.count, stream.upcoming
         return answer
 
-    def choice(self, state: State, strategy: BaseStrategy, sandbox: Sandbox) -> int:
+    def choice(self, state: Workspace, strategy: BaseStrategy, sandbox: SandboxSource) -> int:
         """The code of the move that the strategy picks from `state.moves`."""
         legal = state.moves[: state.move_count]
         moves = list(map(MOVES.__getitem__, legal))

@@ -1,32 +1,13 @@
 """Moves and past actions, as Python strategies see them."""
 
 import contextlib
-from enum import Enum
 from typing import NamedTuple
 
 from mtsim.engine import codes, journal
 from mtsim.engine.seats import relative_train
 from mtsim.engine.state import Table
-from mtsim.rules.tiles import MEXICAN, NONE, TILES, NotText, Tile, tile_name
-
-
-class Kind(NotText, Enum):
-    """What a move does: place a numbered tile, play one of the words, or pass."""
-
-    PLACE = codes.PLACE
-    WILD = codes.WILD
-    SKIP = codes.SKIP
-    DRAW = codes.DRAW
-    REVERSE = codes.REVERSE
-    TRADE = codes.TRADE
-    TWIST = codes.TWIST
-    DERAIL = codes.DERAIL
-    PASS = codes.PASS
-
-    def __repr__(self) -> str:
-        return f"Kind.{self.name}"
-
-    __str__ = __repr__
+from mtsim.rules.actions import ACTION_NAMES
+from mtsim.rules.tiles import MEXICAN, NONE, TILES, Kind, NotText, Tile, tile_name
 
 
 class Move(NamedTuple):
@@ -61,7 +42,8 @@ class Move(NamedTuple):
         word = Kind(self.kind).name.title()
         if self.kind in (Kind.PLACE, Kind.WILD):
             ends = f"{self.near}-{self.far}"
-            return f"{'Wild as ' * (self.kind == Kind.WILD)}{ends} on {train_name(self.train)}"
+            laid = f"Wild as {ends}" if self.kind == Kind.WILD else ends
+            return f"{laid} on {train_name(self.train)}"
         if self.kind == Kind.DERAIL:
             return f"Derail to the {'left' if self.direction == 1 else 'right'}"
         if self.target == NONE:
@@ -148,7 +130,7 @@ def read_action(table: Table, event: int, relative: bool) -> Action:
 
     return Action(
         seat=seat(codes.bits_of(event, journal.ACTOR)),
-        action=journal.ACTION_NAMES[codes.bits_of(event, journal.ACTION)],
+        action=ACTION_NAMES[codes.bits_of(event, journal.ACTION)],
         tile=as_tile(codes.move_tile(event)),
         train=seat(journal.event_seat(table, event, codes.TRAIN)),
         near=codes.move_near(event),

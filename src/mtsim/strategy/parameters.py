@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from types import MemberDescriptorType, ModuleType
 from typing import Any
 
-from mtsim.errors import InputError, suggest
-from mtsim.rules.values import read_number, read_truth, read_whole
+from mtsim.base.errors import InputError, suggest
+from mtsim.base.messages import spellable
+from mtsim.base.values import read_number, read_truth, read_whole
 
 Parameter = bool | int | float | str
 
@@ -81,7 +82,7 @@ def _read(name: str, kind: type, value: object) -> Parameter:
         return read_truth(name, value)
     if kind is int:
         return read_whole(name, value, -_LARGEST_WHOLE, _LARGEST_WHOLE)
-    return read_number(name, value) if kind is float else str(value)
+    return read_number(name, value) if kind is float else str(spellable(value))
 
 
 def read_parameters(cls: type, given: Mapping[str, object]) -> dict[str, Parameter]:

@@ -1,6 +1,6 @@
 """The table as one player sees it, for strategies that run as Python.
 
-Compiled strategies get the same names, from the same kernels, in strategy.compiled.views.
+Compiled strategies get the same names, from the same kernels, in strategy.compiler.view_type.
 """
 
 import copy
@@ -11,27 +11,29 @@ from functools import cached_property
 from operator import index as whole
 from typing import Any, SupportsIndex, TypeVar, overload
 
-from mtsim.engine import chance, sight
-from mtsim.engine.chains import list_chain
+from mtsim.base.errors import IllegalMove
+from mtsim.engine import chance
 from mtsim.engine.hands import list_hand
-from mtsim.engine.sampling import guess_hidden_tiles, roll_out
 from mtsim.engine.seats import absolute_seat
-from mtsim.engine.setup import connect, read_rules
-from mtsim.engine.snapshots import EVENTS_OFFSET
-from mtsim.engine.state import State, Table
-from mtsim.errors import IllegalMove
+from mtsim.engine.state import Table
 from mtsim.native.structs import copy_into
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import FIRST_WORD, MAX_TILES, MEXICAN, NONE, TILES
 from mtsim.strategy.move import Action, Move, code_of, read_action
 from mtsim.strategy.rng import Rng
+from mtsim.strategy.sight import facts
+from mtsim.strategy.sight.chains import list_chain
+from mtsim.strategy.sight.preparing import connect, read_rules
+from mtsim.strategy.sight.sampling import guess_hidden_tiles, roll_out
+from mtsim.strategy.sight.snapshots import EVENTS_OFFSET
+from mtsim.strategy.sight.workspace import Workspace
 
 #: The names whose meaning has been corrected, each with its version. All others have version 1.
 VIEW_VERSIONS = {"best_chain": 2, "chain_length": 2}
 
 Item = TypeVar("Item")
-#: Gives a State with a strategy in every seat, to play guessed positions out in.
-Sandbox = Callable[[], State]
+#: Gives a Workspace with a strategy in every seat, to play guessed positions out in.
+SandboxSource = Callable[[], Workspace]
 
 
 class ByTrain(tuple[Item, ...]):
@@ -65,7 +67,7 @@ class View:
     rng: Rng
     """This seat's random numbers."""
 
-    def __init__(self, snapshot: bytes, rng: Rng, sandbox: Sandbox) -> None:
+    def __init__(self, snapshot: bytes, rng: Rng, sandbox: SandboxSource) -> None:
         self._snapshot = snapshot
         self._sandbox = sandbox
         self.rng = rng
@@ -88,57 +90,57 @@ class View:
     @cached_property
     def hand(self) -> tuple[int, ...]:
         """My tiles, in ascending order, words last."""
-        return listed_tiles(sight.list_own_hand, self._table)
+        return listed_tiles(facts.list_own_hand, self._table)
 
     @cached_property
     def unseen(self) -> tuple[int, ...]:
         """The tiles in the boneyard and in other hands, in ascending order."""
-        return listed_tiles(sight.list_unseen, self._table)
+        return listed_tiles(facts.list_unseen, self._table)
 
     @cached_property
     def hand_sizes(self) -> tuple[int, ...]:
         """How many tiles each seat holds."""
-        return self._by_seat(sight.hand_size)
+        return self._by_seat(facts.hand_size)
 
     @cached_property
     def scores(self) -> tuple[int, ...]:
         """Each seat's total from the rounds that have ended."""
-        return self._by_seat(sight.score)
+        return self._by_seat(facts.score)
 
     @cached_property
     def markers(self) -> tuple[bool, ...]:
         """Whether each seat's marker is up."""
-        return self._by_seat(sight.marker)
+        return self._by_seat(facts.marker)
 
     @cached_property
     def skips(self) -> tuple[int, ...]:
         """How many Skips lie on each seat's train."""
-        return self._by_seat(sight.skips)
+        return self._by_seat(facts.skips)
 
     @cached_property
     def ends(self) -> ByTrain[int]:
         """The open number of each train; the engine's, for one not started."""
-        return self._by_train(sight.end)
+        return self._by_train(facts.end)
 
     @cached_property
     def inner_ends(self) -> ByTrain[int]:
         """The other number on each train's last tile, which a Twist would open; else `NONE`."""
-        return self._by_train(sight.inner_end)
+        return self._by_train(facts.inner_end)
 
     @cached_property
     def lengths(self) -> ByTrain[int]:
         """How many tiles each train has."""
-        return self._by_train(sight.length)
+        return self._by_train(facts.length)
 
     @cached_property
     def trains(self) -> ByTrain[tuple[int, ...]]:
         """Each train's tiles, from the hub outward."""
-        return self._by_train(lambda table, train: listed_tiles(sight.list_train, table, train))
+        return self._by_train(lambda table, train: listed_tiles(facts.list_train, table, train))
 
     @property
     def open_double(self) -> int:
         """The train whose double must be covered, or `NONE`."""
-        return sight.open_double(self._table)
+        return facts.open_double(self._table)
 
     @property
     def boneyard(self) -> int:
@@ -167,7 +169,7 @@ class View:
     @property
     def next_player(self) -> int:
         """Who plays after me as things stand, Skips taken into account."""
-        return sight.next_player(self._table)
+        return facts.next_player(self._table)
 
     @cached_property
     def history(self) -> tuple[Action, ...]:
@@ -177,19 +179,19 @@ class View:
 
     def points(self, tile: int) -> int:
         """What a tile costs if left in hand."""
-        return sight.points(self._table, whole(tile))
+        return facts.points(self._table, whole(tile))
 
     def held_fitting(self, pip: int) -> int:
         """How many numbered tiles in my hand show `pip`."""
-        return sight.held_fitting(self._table, whole(pip))
+        return facts.held_fitting(self._table, whole(pip))
 
     def unseen_fitting(self, pip: int) -> int:
         """How many numbered tiles that I have not seen show `pip`."""
-        return sight.unseen_fitting(self._table, whole(pip))
+        return facts.unseen_fitting(self._table, whole(pip))
 
     def lacks(self, seat: int, pip: int) -> bool:
         """Whether `seat` has shown, by passing, that it now holds no tile with `pip`."""
-        return sight.lacks(self._table, whole(seat), whole(pip))
+        return facts.lacks(self._table, whole(seat), whole(pip))
 
     def best_chain(self, end: int) -> tuple[int, ...]:
         """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie."""
@@ -200,7 +202,7 @@ class View:
         return len(self._chain(whole(end), whole(without)))
 
     def _chain(self, end: int, without: int) -> list[int]:
-        sight.check_pip(self._table, end)
+        facts.check_pip(self._table, end)
         state = _workspace(self._table)
         state.spare_tiles[0] = without if 0 <= without < FIRST_WORD else FIRST_WORD
         return state.spare_tiles[: list_chain.call(ctypes.addressof(state), end)]
@@ -222,13 +224,13 @@ class View:
 class Position:
     """One guess at the hidden tiles, from `view.sample()`."""
 
-    def __init__(self, table: Table, sandbox: Sandbox) -> None:
+    def __init__(self, table: Table, sandbox: SandboxSource) -> None:
         self._table = table
         self._sandbox = sandbox
 
     def hand(self, seat: int) -> tuple[int, ...]:
         """The tiles that this guess gives to `seat`."""
-        sight.check_seat(self._table, seat)
+        facts.check_seat(self._table, seat)
         hand = self._table.hands[absolute_seat(self._table, whole(seat))]
         return listed_tiles(list_hand, self._table, hand)
 
@@ -244,10 +246,10 @@ class Position:
             raise IllegalMove(f"{move!r} is not one of my moves in this position.") from None
 
 
-def _workspace(table: Table) -> State:
+def _workspace(table: Table) -> Workspace:
     if not hasattr(_scratch, "state"):
-        _scratch.state = connect(State())
-    state: State = _scratch.state
+        _scratch.state = connect(Workspace())
+    state: Workspace = _scratch.state
     copy_into(state, table)
     return state
 

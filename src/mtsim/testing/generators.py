@@ -4,8 +4,8 @@ import random
 
 from hypothesis import strategies as st
 
-from mtsim.manual.game import Game
-from mtsim.rules.limits import MAX_SEED
+from mtsim.base.limits import MAX_SEED
+from mtsim.game.by_hand import Game
 from mtsim.rules.ruleset import PRESETS, Rules, tile_set, tiles_each
 from mtsim.rules.switches import SWITCHES, Switch
 from mtsim.rules.tiles import MAX_PIP, MAX_PLAYERS, MIN_PLAYERS

@@ -3,10 +3,9 @@
 from collections import Counter
 
 from mtsim.engine.hands import list_hand
-from mtsim.manual.game import Game
+from mtsim.game.by_hand import Game
 from mtsim.rules.ruleset import tile_points, tile_set
-from mtsim.rules.tiles import MEXICAN, NONE, fits, tile
-from mtsim.strategy.move import Kind
+from mtsim.rules.tiles import MEXICAN, NONE, Kind, fits, tile
 from mtsim.strategy.view import listed_tiles
 
 

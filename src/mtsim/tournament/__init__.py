@@ -1,1 +1,1 @@
-"""Playing many games: seating, workers, chunks, failures and resuming."""
+"""Playing a run into its folder: starting it, resuming it, and playing a game of it again."""

@@ -7,15 +7,15 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from mtsim.errors import InputError
-from mtsim.messages import in_words
-from mtsim.plugins.origins import Builtin
+from mtsim.base.errors import InputError
+from mtsim.base.messages import in_words
+from mtsim.base.terminal import notify
 from mtsim.store.layout import Chunk
 from mtsim.store.writer import RunWriter
-from mtsim.terminal import notify
-from mtsim.tournament.host import Host
-from mtsim.tournament.pool import Pool
-from mtsim.tournament.setup import Setup
+from mtsim.strategy.loading.origins import Builtin
+from mtsim.tournament.match.host import Host
+from mtsim.tournament.match.setup import Setup
+from mtsim.tournament.workers.pool import Pool
 
 _MOST_GAMES, _MOST_SECONDS = 100, 1.0
 

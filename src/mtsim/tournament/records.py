@@ -7,19 +7,19 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from mtsim.errors import InputError
-from mtsim.plugins.catalog import builtin_files
-from mtsim.plugins.entrants import Entrant, resolve
-from mtsim.plugins.identity import changed_need
-from mtsim.plugins.naming import parse_name, split_class
-from mtsim.plugins.origins import Builtin, InMemory
-from mtsim.plugins.reads import OUTPUT
-from mtsim.plugins.released import released_code
+from mtsim.base.errors import InputError
 from mtsim.rules.ruleset import RULES_VERSION
 from mtsim.store.manifest import EntrantRecord, Manifest
-from mtsim.strategy.ownership import file_digest, is_installed
+from mtsim.strategy.compiler.ownership import file_digest, is_installed
+from mtsim.strategy.loading.catalog import builtin_files
+from mtsim.strategy.loading.entrants import Entrant, resolve
+from mtsim.strategy.loading.identity import changed_need
+from mtsim.strategy.loading.naming import parse_name, split_class
+from mtsim.strategy.loading.origins import Builtin, InMemory
+from mtsim.strategy.loading.reads import OUTPUT
+from mtsim.strategy.loading.released import released_code
 from mtsim.strategy.parameters import parameter_types
-from mtsim.tournament.setup import Setup
+from mtsim.tournament.match.setup import Setup
 
 
 def record_of(entrant: Entrant) -> EntrantRecord:

@@ -1,0 +1,1 @@
+"""Statistical methods. They know nothing of dominoes."""

@@ -1,0 +1,97 @@
+"""Least squares in one pass, with errors clustered by game."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from mtsim.analysis.stats.intervals import ALPHA, UNKNOWN, Array, Estimate, t_interval
+
+#: With fewer games than this behind a slope, clustered errors come out too small.
+FEWEST_GAMES = 30
+#: A variance this small beside its terms is only rounding.
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One outcome's slopes, with NaN for each that cannot be estimated."""
+
+    slopes: Array
+    covariance: Array
+    #: For each slope, the games in which its predictor was not always zero.
+    games: Array
+
+    def estimate(self, index: int) -> Estimate:
+        if np.isnan(self.slopes[index]):
+            return UNKNOWN
+        slope, variance = self.slopes[index], self.covariance[index, index]
+        return t_interval(float(slope), float(variance), self.games[index])
+
+    def indistinct_pairs(self) -> set[tuple[int, int]]:
+        """The pairs of slopes that Holm's method cannot tell apart, over all pairs at once."""
+        known = np.flatnonzero(~np.isnan(self.slopes)).tolist()
+        ranked = sorted((self._p_value(*pair), pair) for pair in itertools.combinations(known, 2))
+        while ranked and ranked[0][0] <= ALPHA / len(ranked):
+            del ranked[0]
+        return {pair for _, pair in ranked}
+
+    def _p_value(self, i: int, j: int) -> float:
+        variance = self.covariance[i, i] + self.covariance[j, j] - 2 * self.covariance[i, j]
+        t = abs(self.slopes[i] - self.slopes[j]) / np.sqrt(variance)
+        return float(2 * special.stdtr(min(self.games[i], self.games[j]) - 1, -t))
+
+
+def moments(predictors: Array, outcomes: Array) -> Array:
+    """X'[X Y] for each leading index. Rows run along the last axis but one.
+
+    The first predictor is 1 in a row that exists. A row that does not is all zeros.
+    """
+    columns = np.concatenate([predictors, outcomes], axis=-1, dtype=float)
+    return np.swapaxes(columns[..., : predictors.shape[-1]], -1, -2) @ columns
+
+
+class Regression:
+    """Several outcomes on the same counts.
+
+    A game's term in the sandwich, X'y - X'X b, is linear in its moments. So the sum of the moments
+    and of their products is enough, and the slopes need not be known first.
+    """
+
+    def __init__(self, predictors: int, outcomes: int) -> None:
+        self._sum = np.zeros((predictors, predictors + outcomes))
+        self._products = np.zeros((self._sum.size, self._sum.size))
+        self._games = np.zeros(predictors, int)
+
+    def add(self, game_moments: Array) -> None:
+        """One `moments` matrix for each game."""
+        flat = game_moments.reshape(len(game_moments), -1)
+        self._sum += game_moments.sum(axis=0)
+        # Not a matrix product: on a busy machine, BLAS spends far longer waiting for its threads.
+        self._products += np.einsum("gi,gj->ij", flat, flat)
+        self._games += np.count_nonzero(game_moments[:, 0, : len(self._games)], axis=0)
+
+    def fit(self, outcome: int, scale: float = 1.0) -> Fit:
+        """The slopes, without the intercept, of that outcome divided by `scale`."""
+        count = len(self._games)
+        slopes, covariance = np.full(count, np.nan), np.full((count, count), np.nan)
+        seen = np.flatnonzero(self._games)
+        design = self._sum[np.ix_(seen, seen)]
+        if self._games[0] >= FEWEST_GAMES and np.linalg.matrix_rank(design) == len(seen):
+            slopes[seen], covariance[np.ix_(seen, seen)] = self._solve(seen, count + outcome)
+        slopes[(self._games < FEWEST_GAMES) | ~(covariance.diagonal() > 0)] = np.nan
+        return Fit(slopes[1:] / scale, covariance[1:, 1:] / scale**2, self._games[1:])
+
+    def _solve(self, seen: Array, column: int) -> tuple[Array, Array]:
+        inverse = np.linalg.inv(self._sum[np.ix_(seen, seen)])
+        slopes = inverse @ self._sum[seen, column]
+        residual = np.zeros(self._sum.shape[1])
+        residual[seen], residual[column] = -slopes, 1
+        products = self._products.reshape(self._sum.shape * 2)[seen][:, :, seen]
+        meat = np.einsum("iajb,a,b->ij", products, residual, residual)
+        if meat[0, 0] <= _ROUNDING * products[0, column, 0, column]:
+            meat[:] = 0  # an outcome that never varied says nothing about what moves it
+        games, rows = self._games[0], self._sum[0, 0]
+        small_sample = games / (games - 1) * (rows - 1) / (rows - len(seen))
+        return slopes, small_sample * inverse @ meat @ inverse

@@ -1,0 +1,1 @@
+"""When, and on whom, each word is best played."""

@@ -1,0 +1,1 @@
+"""What each word is worth, and what players do with it."""

@@ -1,0 +1,58 @@
+"""What players do with each word. These figures describe, and do not show cause."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from mtsim.analysis.stats.intervals import WIN_PARTS, Array, Estimate, Sums
+from mtsim.analysis.words.dealt import DealtWords
+from mtsim.rules.ruleset import Rules
+from mtsim.rules.tiles import WORD_NAMES
+
+TARGET_HABITS = ("target_next", "target_fewest", "target_leader")
+HABITS = ("played", "caught", "caught_cost", "plays", "turns_held", *TARGET_HABITS)
+_MEANS = ("plays", "turns_held")
+
+
+class Tally(NamedTuple):
+    """The two sides of a ratio, by game, seat and word. For a target, `top` is in WIN_PARTS."""
+
+    top: Array
+    bottom: Array
+
+
+class WordHabits:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._sums: dict[tuple[str, str, int], Sums] = {}
+
+    def add(self, hands: DealtWords, tallies: Mapping[str, Tally]) -> None:
+        for habit, tally in tallies.items():
+            for label, totals in hands.by_strategy(np.stack(tally, axis=-1, dtype=float)):
+                for word, (tops, bottoms) in enumerate(np.moveaxis(totals, 0, -1).copy()):
+                    held = self._sums.get((habit, label, word), Sums())
+                    self._sums[habit, label, word] = held.plus(Sums.of(tops, bottoms))
+
+    def estimate(self, habit: str, label: str, word: int) -> Estimate:
+        sums = self._sums.get((habit, label, word), Sums())
+        if habit in _MEANS:
+            mean = sums.mean()
+            return mean._replace(low=max(mean.low, 0.0))
+        if habit == "caught_cost":
+            # A share of the most it could cost, as being caught can be too rare for a t interval.
+            name = WORD_NAMES[word]
+            most = self._rules.count[name] * self._rules.points[name]
+            return Estimate(*(most * end for end in sums.share()))
+        return sums.scaled(WIN_PARTS if habit in TARGET_HABITS else 1).share()
+
+
+def round_tallies(hands: DealtWords, rules: Rules) -> dict[str, Tally]:
+    """The habits that the rounds table shows."""
+    dealt, kept = hands.dealt.sum(axis=1), np.minimum(hands.dealt, hands.left).sum(axis=1)
+    copies = np.array([rules.count[word] for word in WORD_NAMES])
+    return {
+        "played": Tally(dealt - kept, dealt),
+        "caught": Tally(np.count_nonzero(hands.left, axis=1), hands.rounds),
+        "caught_cost": Tally(hands.left.sum(axis=1), hands.rounds * copies),
+    }

@@ -1,0 +1,1 @@
+"""What everything else builds on: errors, messages, limits, signals and typed files."""

@@ -1,0 +1,27 @@
+"""`mtsim report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import mtsim
+from mtsim.cli.streams import say
+
+
+def report(
+    run: Annotated[
+        Path, typer.Argument(metavar="RUN", help="The folder of a run, a sweep or a timing study.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where to write it; by default, reports/<run's name>."),
+    ] = None,
+) -> None:
+    """Write figures and index.html, and print the page's path."""
+    from mtsim.base.values import read_path
+    from mtsim.report.writing import write_study_report
+    from mtsim.store.studies import is_study
+
+    run = read_path(run)
+    say(write_study_report(run, out) if is_study(run) else mtsim.load(run).report(out))

@@ -1,0 +1,160 @@
+"""`mtsim check`: is a strategy sound under many rules, repeatable, and how fast is it?"""
+
+import dataclasses
+import math
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mtsim.base.errors import InputError, RunError
+from mtsim.base.limits import CHECK_TIMEOUT, MAX_GAMES, read_games, read_seed
+from mtsim.base.terminal import notify
+from mtsim.experiments.check.trials import SCENARIOS, Trial, play_trial, seated
+from mtsim.strategy.classes import CompiledStrategy
+from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve_all
+from mtsim.tournament.match.setup import Setup
+from mtsim.tournament.workers.pool import Pool
+from mtsim.tournament.workers.task import overrun
+
+CHECK_PASSED, CHECK_FAILED, CHECK_SKIPPED = "passed", "failed", "skipped"
+
+_CHECKS = ("loads", "plays", "repeats", "uncompiled", "speed")
+_OPPONENTS = ("builtin:greedy", "builtin:random")
+#: Seconds of play at the usual table, where speed is measured, and at each of the others.
+_USUAL_SECONDS, _TABLE_SECONDS = 0.4, 0.05
+#: A strategy slower than this plays games of one round at the other tables.
+_SLOW_GAMES_PER_SECOND = 10
+#: Playing the games again starts no new table after this long.
+_AGAIN_SECONDS = 5.0
+#: Uncompiled code can be a thousand times slower, which is no fault.
+_UNCOMPILED_TIMEOUT = 10.0
+
+_USE_RNG = (
+    "Take chance from view.rng alone, keep nothing from game to game (in a global or on the "
+    "class), and do not depend on the clock or on the order of a set of strings."
+)
+_COMPILED_DIFFERS = (
+    "Compiled integers wrap at 64 bits, an integer to a negative power is 0, and NumPy may round "
+    "or order ties differently."
+)
+
+
+class _Finding(NamedTuple):
+    status: str
+    games: int
+    detail: str
+    games_per_second: float = math.nan
+
+
+def check(
+    strategy: StrategyLike,
+    games: int | float | str | None = None,
+    seed: int | None = None,
+    *,
+    jobs: int | None = 1,
+    timeout: float = CHECK_TIMEOUT,
+) -> pd.DataFrame:
+    """Vet a strategy under many rule sets and player counts.
+
+    There is a row for each check, whose `status` is passed, failed or skipped. `games` is shared
+    among the tables; by default the strategy plays as many as fit in a few seconds.
+    """
+    each_table = None if games is None else math.ceil(read_games(games) / len(SCENARIOS))
+    checker = _Checker(resolve_all([strategy, *_OPPONENTS]), read_seed(seed), jobs, timeout)
+    label = checker.entrants[0].label
+    notify(f"Checking {label} with seed {checker.seed}.")
+    findings = list(checker.findings(each_table))
+    findings += [_Finding(CHECK_SKIPPED, 0, "")] * (len(_CHECKS) - len(findings))
+    rows = [(label, name, *finding) for name, finding in zip(_CHECKS, findings, strict=True)]
+    return pd.DataFrame(rows, columns=["strategy", "check", *_Finding._fields])
+
+
+class _Checker:
+    def __init__(
+        self, entrants: Sequence[Entrant], seed: int, jobs: int | None, timeout: float
+    ) -> None:
+        self.entrants, self.seed, self._jobs = entrants, seed, jobs
+        self._first_pool, self._timeout = Pool(jobs, timeout=timeout), timeout
+        self._is_compiled = issubclass(entrants[0].origin.load(), CompiledStrategy)
+        self._usual = seated(SCENARIOS[0], entrants, seed, False)
+        self._trials: list[Trial] = []
+
+    def findings(self, each_table: int | None) -> Iterator[_Finding]:
+        """In the order of `_CHECKS`, for as long as it makes sense to go on."""
+        try:
+            self._usual.prepare()
+            yield _Finding(
+                CHECK_PASSED, 0, "It compiles." if self._is_compiled else "It is Python."
+            )
+            yield self._plays(each_table)
+        except (InputError, RunError) as error:
+            yield _Finding(
+                CHECK_FAILED, sum(len(trial.results) for trial in self._trials), str(error)
+            )
+            return
+        repeats = self._repeats()
+        yield repeats
+        if self._is_compiled and repeats.status == CHECK_PASSED:
+            yield self._uncompiled()
+        else:
+            yield _Finding(CHECK_SKIPPED, 0, "" if self._is_compiled else "It is never compiled.")
+        yield self._speed()
+
+    def _plays(self, each_table: int | None) -> _Finding:
+        pool = self._first_pool
+        with pool.ready_for(self._usual):
+            for table in SCENARIOS:
+                seconds = _TABLE_SECONDS if self._trials else _USUAL_SECONDS
+                is_slow = any(t.games_per_second < _SLOW_GAMES_PER_SECOND for t in self._trials[:1])
+                setup = seated(table, self.entrants, self.seed, is_slow and not each_table)
+                limits = (each_table, math.inf) if each_table else (MAX_GAMES, seconds)
+                self._trials.append(play_trial(pool, setup, *limits))
+        played = sum(len(trial.results) for trial in self._trials)
+        return _Finding(
+            CHECK_PASSED, played, f"No error or illegal move at {len(SCENARIOS)} tables."
+        )
+
+    def _repeats(self) -> _Finding:
+        return self._again(self.entrants[0], self._timeout, "when played again", _USE_RNG)
+
+    def _uncompiled(self) -> _Finding:
+        entrant = self.entrants[0].uncompiled()
+        return self._again(entrant, _UNCOMPILED_TIMEOUT, "when run as Python", _COMPILED_DIFFERS)
+
+    def _again(self, entrant: Entrant, timeout: float, how: str, advice: str) -> _Finding:
+        """On new workers and in another order, so that what one game leaves for the next shows."""
+        same, deadline = 0, math.inf
+        try:
+            with Pool(self._jobs, timeout=timeout) as pool:
+                for first, results, _ in reversed(self._trials):
+                    setup = dataclasses.replace(first, entrants=(entrant, *first.entrants[1:]))
+                    again = play_trial(pool, setup, len(results), _TABLE_SECONDS).results
+                    differing = np.flatnonzero((again != results[: len(again)]).any(axis=1))
+                    if differing.size:
+                        where = _difference(setup, int(differing[0]), how)
+                        return _Finding(CHECK_FAILED, same + len(again), f"{where} {advice}")
+                    same += len(again)
+                    deadline = min(deadline, time.monotonic() + _AGAIN_SECONDS)
+                    if time.monotonic() > deadline:
+                        break
+        except RunError as error:
+            if entrant.may_compile or overrun(timeout) not in str(error):
+                return _Finding(CHECK_FAILED, same, str(error))
+        if not same:
+            return _Finding(CHECK_SKIPPED, 0, f"A game takes over {timeout:g} s {how}.")
+        return _Finding(CHECK_PASSED, same, f"The same results {how}.")
+
+    def _speed(self) -> _Finding:
+        _, results, rate = self._trials[0]
+        about = f"{float(f'{rate:.2g}'):,g}"
+        detail = f"About {about} games a second on one core, in one seat of four."
+        return _Finding(CHECK_PASSED, len(results), detail, rate)
+
+
+def _difference(setup: Setup, game: int, how: str) -> str:
+    named = all(entrant.target for entrant in setup.entrants)
+    command = f" ({setup.command('debug', '--game', game)})" if named else ""
+    return f"Game {game} of seed {setup.seed} had different results {how}{command}."

@@ -1,0 +1,212 @@
+"""Playing a round, and now and then finishing it twice: with a word played, and with it kept.
+
+A fork runs in the game's own Workspace, which is put back afterwards.
+"""
+
+from collections.abc import Callable
+from ctypes import c_double, c_int64
+from typing import Annotated
+
+from mtsim.analysis.timing.stages import SAMPLING, STAGES, TARGETS, stage_of
+from mtsim.engine.chance import below, next_bits, restart, round_key
+from mtsim.engine.codes import NO_MOVE, move_gave, move_target, move_tile
+from mtsim.engine.loop import NEEDS_CHOICE, ask_compiled, run_engine
+from mtsim.engine.state import MAX_MOVES, Stream, Table
+from mtsim.native.entries import Entry
+from mtsim.native.kernels import kernel, scramble
+from mtsim.native.structs import Struct, copy_into, pointer_to, struct
+from mtsim.rules.tiles import FIRST_WORD, MAX_PLAYERS, WORD_KINDS, is_word
+from mtsim.strategy.sight.facts import hand_size, next_player, score
+from mtsim.strategy.sight.sampling import margin
+from mtsim.strategy.sight.workspace import Workspace, workspace_at
+
+#: What the tallies are by: seat, word, stage and target.
+TALLY_SHAPE = (MAX_PLAYERS, WORD_KINDS, len(STAGES), len(TARGETS))
+
+_STAGE_COUNT, _TARGET_COUNT = len(STAGES), len(TARGETS)
+_CELLS = MAX_PLAYERS * WORD_KINDS * _STAGE_COUNT * _TARGET_COUNT
+_CHOSEN, _NEXT, _FEWEST, _LEADER = range(_TARGET_COUNT)
+_MOST_FORKS = WORD_KINDS * (1 + _TARGET_COUNT)
+# In place of a target's seat: the moves that keep the word, and all that play it.
+_KEEP, _ANYONE = -2, -1
+_SAMPLING_STREAM = 0  # the game's own streams count from 1
+
+_stage_of, _is_word = kernel(stage_of), kernel(is_word)
+
+#: The choice of the seat to move.
+Ask = Callable[[Workspace], int]
+#: Told True before each fork, and False when the real game goes on.
+Branch = Callable[[bool], None]
+
+
+@struct
+class Forks(Struct):
+    state: int  # an address
+    entries: Annotated[list[int], c_int64 * MAX_PLAYERS]  # each seat's own
+    sampling: Stream
+    # The position that is being forked.
+    table: Table
+    event_count: int
+    move_count: int
+    moves: Annotated[list[int], c_int64 * MAX_MOVES]
+    tried_count: int
+    tried: Annotated[list[int], c_int64 * _MOST_FORKS]
+    margins: Annotated[list[float], c_double * _MOST_FORKS]
+    # The tallies.
+    positions: Annotated[list[int], c_int64 * _CELLS]
+    gains: Annotated[list[float], c_double * _CELLS]
+
+
+forks_at = pointer_to(Forks)
+
+
+@kernel
+def _is_offered(move: int, word: int, target: int) -> bool:
+    if target == _KEEP:
+        return move_tile(move) != word and move_gave(move) != word
+    return move_tile(move) == word and (target == _ANYONE or move_target(move) == target)
+
+
+@kernel
+def _can(forks: Forks, word: int, target: int) -> bool:
+    index = 0
+    while index < forks.move_count and not _is_offered(forks.moves[index], word, target):
+        index += 1
+    return index < forks.move_count
+
+
+@kernel
+def _save(forks: Forks, state: Workspace) -> None:
+    copy_into(forks.table, state)
+    forks.event_count, forks.move_count, forks.tried_count = state.event_count, state.move_count, 0
+    for index in range(state.move_count):
+        forks.moves[index] = state.moves[index]
+
+
+@kernel
+def _restore(forks: Forks, state: Workspace) -> None:
+    copy_into(state, forks.table)
+    state.event_count, state.move_count = forks.event_count, forks.move_count
+    for index in range(forks.move_count):
+        state.moves[index] = forks.moves[index]
+
+
+@kernel
+def _narrow(state: Workspace, word: int, target: int) -> None:
+    kept = 0
+    for index in range(state.move_count):
+        state.moves[kept] = state.moves[index]
+        kept += _is_offered(state.moves[index], word, target)
+    state.move_count = kept
+
+
+@kernel
+def _fork(forks: Forks, word: int, target: int, ask: Ask, branch: Branch) -> float:
+    """The mover's margin, after their strategy has picked among just these moves."""
+    state, seat = workspace_at(forks.state), forks.table.seat
+    branch(True)
+    _restore(forks, state)
+    _narrow(state, word, target)
+    move = state.moves[0] if state.move_count == 1 else ask(state)
+    for index in range(forks.tried_count):
+        if forks.tried[index] == move:
+            return forks.margins[index]
+    forks.tried[forks.tried_count] = move
+    _restore(forks, state)  # the engine must see the whole list of moves
+    # Every fork goes on with the same luck, which that pick has not used.
+    restart(state.luck[seat], next_bits(state.luck[seat]))
+    while run_engine(state, move) == NEEDS_CHOICE:
+        move = ask(state)
+    forks.margins[forks.tried_count] = margin(state, seat)
+    forks.tried_count += 1
+    return margin(state, seat)
+
+
+@kernel
+def _opponent(table: Table, target: int) -> int:
+    """Who is meant, counted from the mover. A tie goes to the first in the order of play."""
+    if target == _NEXT and next_player(table) != 0:
+        return next_player(table)
+    best = least = 0
+    for step in range(1, table.players):
+        seat = step if table.direction == 1 else table.players - step
+        amount = hand_size(table, seat) if target == _FEWEST else score(table, seat)
+        if step == 1 or (target != _NEXT and amount < least):
+            best, least = seat, amount
+    return best
+
+
+@kernel
+def _stage(table: Table) -> int:
+    smallest = table.hands[0].size
+    for seat in range(1, table.players):
+        smallest = min(smallest, table.hands[seat].size)
+    return _stage_of(smallest)
+
+
+@kernel
+def _weigh_word(forks: Forks, word: int, ask: Ask, branch: Branch) -> None:
+    table = forks.table
+    # The targets count only where all are legal, so that they are compared like for like.
+    targets = _TARGET_COUNT
+    for target in range(_NEXT, _TARGET_COUNT):
+        if not _can(forks, word, _opponent(table, target)):
+            targets = _NEXT
+    cell = (table.seat * WORD_KINDS + word - FIRST_WORD) * _STAGE_COUNT + _stage(table)
+    kept = _fork(forks, word, _KEEP, ask, branch)
+    for target in range(targets):
+        seat = _ANYONE if target == _CHOSEN else _opponent(table, target)
+        forks.gains[cell * _TARGET_COUNT + target] += _fork(forks, word, seat, ask, branch) - kept
+        forks.positions[cell * _TARGET_COUNT + target] += 1
+
+
+@kernel
+def _weigh_words(forks: Forks, state: Workspace, ask: Ask, branch: Branch) -> None:
+    playable = 0
+    for index in range(state.move_count):
+        tile = move_tile(state.moves[index])
+        if _is_word(tile):
+            playable |= 1 << (tile - FIRST_WORD)
+    if not playable:
+        return
+    _save(forks, state)
+    for index in range(WORD_KINDS):
+        if playable >> index & 1 and _can(forks, FIRST_WORD + index, _KEEP):
+            _weigh_word(forks, FIRST_WORD + index, ask, branch)
+    _restore(forks, state)
+    branch(False)
+
+
+@kernel
+def _play_to_a_choice(forks: Forks, state: Workspace, move: int) -> bool:
+    """Make the move, and stop at the next choice of any seat, compiled or not."""
+    for seat in range(state.players):
+        forks.entries[seat], state.deciders[seat].entry = state.deciders[seat].entry, 0
+    status = run_engine(state, move)
+    for seat in range(state.players):
+        state.deciders[seat].entry = forks.entries[seat]
+    return status == NEEDS_CHOICE
+
+
+@kernel
+def play_round(forks: Forks, ask: Ask, branch: Branch) -> None:
+    """Play a round that has just been dealt, and add its forks to the tallies."""
+    state, move = workspace_at(forks.state), NO_MOVE
+    key = round_key(state.seed, state.game, state.round)
+    restart(forks.sampling, scramble(key, _SAMPLING_STREAM))
+    while _play_to_a_choice(forks, state, move):
+        if below(forks.sampling, SAMPLING[_stage(state)]) == 0:
+            _weigh_words(forks, state, ask, branch)
+        move = ask(state)
+
+
+@kernel
+def _nothing_to_copy(is_fork: bool) -> None:
+    """Compiled strategies keep no state."""
+
+
+@Entry
+def play_compiled_round(address: int, unused: int) -> int:
+    """`play_round`, where every seat is compiled."""
+    play_round(forks_at(address), ask_compiled, _nothing_to_copy)
+    return 0

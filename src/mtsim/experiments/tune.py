@@ -1,0 +1,215 @@
+"""`mtsim.tune`: searching a strategy's numeric parameters with CMA-ES."""
+
+import contextlib
+import dataclasses
+import math
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mtsim.analysis.stats.intervals import mean_interval
+from mtsim.base.errors import InputError, suggest
+from mtsim.base.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES, read_games, read_seed
+from mtsim.base.terminal import notify, progress
+from mtsim.base.values import read_number
+from mtsim.experiments.opponents import DEFAULT_OPPONENT, opponents
+from mtsim.native.entries import compiler_undisturbed
+from mtsim.rules.files import RulesLike, Switches, load_rules
+from mtsim.rules.ruleset import read_players
+from mtsim.store.layout import Chunk
+from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve
+from mtsim.strategy.parameters import defaults_of, parameter_types
+from mtsim.tournament.match.setup import USUAL_PLAYERS, Setup, Strategies
+from mtsim.tournament.match.work import MARGIN, SCORE, WIN, Scoring
+from mtsim.tournament.workers.pool import Pool
+
+Bounds = tuple[float, float]
+#: Parameters by name, each with its range or None.
+Varied = Sequence[str] | Mapping[str, tuple[float | str, float | str] | None] | None
+
+_SHARE_FOR_THE_CHECK = 0.2
+_GENERATIONS_A_PARAMETER, _FEWEST_GENERATIONS, _MOST_GENERATIONS = 3, 12, 80
+#: The first steps, as a share of a parameter's size or of its range.
+_STEP_OF_SIZE, _STEP_OF_RANGE = 0.5, 0.25
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """One parameter. The optimiser works in steps from `start`, so that all have one scale."""
+
+    name: str
+    kind: type
+    start: float
+    step: float
+    bounds: Bounds
+
+    def value(self, steps: float) -> float:
+        exact = float(self.start + steps * self.step)
+        digits = 0 if self.kind is int else 2 - math.floor(math.log10(self.step))
+        return min(max(round(exact, digits), self.bounds[0]), self.bounds[1])
+
+
+def tune(
+    strategy: StrategyLike,
+    against: Strategies = DEFAULT_OPPONENT,
+    games: int | float | str = DEFAULT_TUNING_GAMES,
+    players: int | None = None,
+    seed: int | None = None,
+    *,
+    vary: Varied = None,
+    jobs: int | None = None,
+    rules: RulesLike = "deluxe",
+    set: Switches = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Search for better parameters, then measure them against the starting ones on fresh games.
+
+    `games` is the whole budget. `vary` names the parameters to search, or maps each to its
+    (low, high); by default it is every int and float. The one row's `tuned` is a STRATEGY string.
+    Keep `start` if `verdict` is "worse": `tuned` then clearly wins less, or scores worse.
+    """
+    budget, pool = read_games(games), Pool(jobs, scheduler, timeout)
+    ruleset, start = load_rules(rules, set), resolve(strategy)
+    seats = read_players(ruleset, USUAL_PLAYERS if players is None else players)
+    field = opponents(against, seats)
+    table = Setup((start, *field), ruleset, seats, read_seed(seed))
+    axes = _axes(start, vary)
+    search = _Search(table, axes, budget)
+    with pool.ready_for(table):
+        notify(f"Tuning {len(axes)} of {start.label}'s parameters with seed {table.seed}.")
+        try:
+            with progress("Tuning", search.total_games) as advance:
+                search.run(pool, advance)
+                before, after = search.play([start, search.best], search.check_games, pool, advance)
+        except KeyboardInterrupt:
+            notify(f"Interrupted. The best so far, not yet tested: {search.best.unlabelled}")
+            raise
+    return _result(start, search.best, before, after)
+
+
+def _axes(start: Entrant, vary: Varied) -> list[_Axis]:
+    cls = start.origin.load()
+    numeric = {name: kind for name, kind in parameter_types(cls).items() if kind in (int, float)}
+    if not numeric:
+        raise InputError(f"{start.label} has nothing to tune. Give it `weight: float = 1.0`, say.")
+    names = [vary] if isinstance(vary, str) else list(vary or numeric)
+    given = defaults_of(cls) | start.parameters
+    values = {name: float(given.get(name, 0)) for name in numeric}
+    # A parameter at or near zero says nothing of its scale, so borrow the others'.
+    typical = float(np.median([abs(value) for value in values.values() if value] or [10.0]))
+    axes = []
+    for name in dict.fromkeys(names):
+        if name not in numeric:
+            raise InputError(f"{start.label} has no numeric '{name}'. {suggest(name, numeric)}")
+        bounds = _bounds(name, numeric[name], vary.get(name) if isinstance(vary, Mapping) else None)
+        step = _STEP_OF_RANGE * (bounds[1] - bounds[0])
+        if math.isinf(step):
+            step = _STEP_OF_SIZE * (abs(values[name]) or typical)
+        step = max(step, 1) if numeric[name] is int else step
+        axes.append(_Axis(name, numeric[name], float(np.clip(values[name], *bounds)), step, bounds))
+    return axes
+
+
+def _bounds(name: str, kind: type, given: Sequence[object] | None) -> Bounds:
+    if given is None:
+        return -math.inf, math.inf
+    low, high = (read_number(f"Each end of {name}'s range", end) for end in given)
+    if kind is int and not (low.is_integer() and high.is_integer()):
+        raise InputError(f"Each end of {name}'s range must be a whole number, as {name} is one.")
+    if low >= high:
+        raise InputError(f"{name}'s range must run from low to high, not {low:g} to {high:g}.")
+    return low, high
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """Two threads that each set the warning filters aside would put back each other's."""
+    with compiler_undisturbed(), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def _optimiser(axes: list[_Axis], seed: int) -> Any:
+    try:
+        with _quietly():
+            import cma
+    except ImportError:
+        raise InputError("tune needs cma. In mtsim's folder, run: pip install '.[tune]'") from None
+    luck = np.random.default_rng(seed)
+    ends = [[(end - axis.start) / axis.step for end in axis.bounds] for axis in axes]
+    if len(axes) == 1:
+        ends.append([-math.inf, math.inf])  # CMA-ES needs two dimensions
+    options = {"verbose": -9, "seed": math.nan, "randn": lambda *shape: luck.normal(size=shape)}
+    return cma.CMAEvolutionStrategy(
+        [0] * len(ends), 1, options | {"bounds": np.transpose(ends).tolist()}
+    )
+
+
+class _Search:
+    """Each generation's candidates share deals, and no deal is ever used twice."""
+
+    def __init__(self, table: Setup, axes: list[_Axis], budget: int) -> None:
+        self._table, self._axes = table, axes
+        self._optimiser = _optimiser(axes, table.seed)
+        wanted = _GENERATIONS_A_PARAMETER * len(axes)
+        self._generations = min(max(wanted, _FEWEST_GENERATIONS), _MOST_GENERATIONS)
+        candidates = self._generations * self._optimiser.popsize
+        self._deals = int(budget * (1 - _SHARE_FOR_THE_CHECK) / candidates)
+        if not self._deals:
+            fewest = math.ceil(candidates / (1 - _SHARE_FOR_THE_CHECK))
+            raise InputError(f"Tuning these parameters needs --games {fewest} at the very least.")
+        self.check_games = (budget - self._deals * candidates) // 2
+        self.total_games = self._deals * candidates + 2 * self.check_games
+        self.best = table.entrants[0]
+        self._next_game = 0
+
+    def run(self, pool: Pool, advance: Callable[[int], None]) -> None:
+        for _ in range(self._generations):
+            points = self._optimiser.ask()
+            results = self.play([self._at(point) for point in points], self._deals, pool, advance)
+            # The margin in points ranks candidates with far less noise than wins do.
+            with _quietly():
+                self._optimiser.tell(points, list(-results[:, :, MARGIN].sum(axis=1)))
+            # The centre of the search, and not its luckiest sample.
+            self.best = self._at(self._optimiser.result.xfavorite)
+
+    def play(
+        self, candidates: list[Entrant], games: int, pool: Pool, advance: Callable[[int], None]
+    ) -> NDArray[np.float64]:
+        field = self._table.entrants[1:]
+        lineups = [dataclasses.replace(self._table, entrants=(each, *field)) for each in candidates]
+        deals = Chunk(self._next_game, self._next_game + games)
+        self._next_game = deals.stop
+        results = {}
+        with contextlib.closing(pool.play(Scoring(lineups), [deals])) as pieces:
+            for chunk, result in pieces:
+                results[chunk] = result
+                advance(chunk.games * len(lineups))
+        return np.concatenate([results[chunk] for chunk in sorted(results)], axis=1)
+
+    def _at(self, point: Sequence[float]) -> Entrant:
+        values = {
+            axis.name: axis.value(steps) for axis, steps in zip(self._axes, point, strict=False)
+        }
+        return self._table.entrants[0].with_parameters(values)
+
+
+def _result(
+    start: Entrant, best: Entrant, before: NDArray[np.float64], after: NDArray[np.float64]
+) -> pd.DataFrame:
+    changes = after[:, WIN] - before[:, WIN]
+    # One imagined gain and one loss (Bonett and Price), so that ties do not pass for certainty.
+    gain = mean_interval(np.append(changes, [1, -1]))._replace(value=mean_interval(changes).value)
+    points = mean_interval(after[:, SCORE] - before[:, SCORE])
+    if gain.high < 0 or points.low > 0:
+        verdict = "worse"
+    else:
+        verdict = "better" if gain.low > 0 else "undecided"
+    row = {"start": start.unlabelled, "tuned": best.unlabelled, "games": len(before)}
+    row |= gain.fields("difference", "") | points.fields("score_difference", "score_")
+    return pd.DataFrame([row | {"verdict": verdict}])

@@ -1,1 +1,0 @@
-"""One game, stepped by hand."""

@@ -1,1 +1,0 @@
-"""From the name of a strategy to code that any worker can run."""

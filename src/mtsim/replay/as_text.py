@@ -1,0 +1,66 @@
+"""A replay as plain text."""
+
+import itertools
+from collections.abc import Iterator
+
+from mtsim.base.terminal import printable
+from mtsim.replay import wording
+from mtsim.replay.scenes import Replay, Scene, ToldRound
+from mtsim.rules.tiles import MEXICAN
+
+_MARGIN = len("Turn 999  ")
+_KEY = "After each turn: that player's hand, and the open end of each seat's train."
+
+
+def as_story(replay: Replay) -> str:
+    lines = [replay.title, *replay.notes, _KEY]
+    for round in replay.rounds:
+        lines += ["", *_round(replay, round)]
+    totals = (f"{replay.name(seat)} {total}" for seat, total in enumerate(replay.totals))
+    lines += ["", f"Final scores: {', '.join(totals)}.", wording.outcome(replay)]
+    return printable("\n".join(lines))
+
+
+def _line(text: str, heading: str = "") -> str:
+    return f"{heading:<{_MARGIN}}{text}"
+
+
+def _round(replay: Replay, round: ToldRound) -> Iterator[str]:
+    yield wording.opening(round)
+    for seat, hand in enumerate(round.dealt):
+        yield _line(f"{replay.name(seat)}: {wording.hand_text(hand)}", "" if seat else "Deal")
+    told = [(scene, event) for scene in round.scenes for event in scene.events]
+    for turn, group in itertools.groupby(told, key=lambda pair: pair[1].turn):
+        heading = f"Turn {turn}" if turn else "Hunt"
+        for scene, event in group:
+            yield _line(wording.sentence(replay, scene, event), heading)
+            heading = ""
+        if turn and event.action.action != "skipped":
+            yield _line(f"  Hand: {wording.hand_text(scene.players[event.action.seat].hand)}")
+            ends = ", ".join(_end(scene, train) for train in scene.trains)
+            yield _line(f"  Ends: {ends}. Boneyard: {scene.boneyard}.")
+    yield from _ending(replay, round)
+
+
+def _end(scene: Scene, train: int) -> str:
+    tiles = scene.trains[train]
+    flags = ["open double"] if scene.open_double == train else []
+    if train != MEXICAN:
+        player = scene.players[train]
+        if player.has_marker:
+            flags.append("marker")
+        flags += ["Skip" for _ in range(player.skips)]
+    owner = "Mexican" if train == MEXICAN else f"seat {train}"
+    end = f"on {tiles[-1].far}" if tiles else "empty"
+    return f"{owner} {end}" + (f" ({', '.join(flags)})" if flags else "")
+
+
+def _ending(replay: Replay, round: ToldRound) -> Iterator[str]:
+    last = round.scenes[-1]
+    yield _line(wording.ending(replay, round), "End")
+    for seat, player in enumerate(last.players):
+        score = f"scores {round.scores[seat]}, for a total of {player.total}"
+        yield _line(f"{replay.name(seat)} {score}")
+        yield _line(f"  Hand: {wording.hand_text(player.hand)}")
+        yield _line(f"  Train: {wording.listed(last.trains[seat])}")
+    yield _line(f"Mexican train: {wording.listed(last.trains[MEXICAN])}")

@@ -1,0 +1,1 @@
+"""The figures and findings of a sweep or a timing study."""

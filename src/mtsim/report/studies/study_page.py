@@ -1,0 +1,72 @@
+"""What the page of each kind of stored study holds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mtsim.analysis.timing.advice import TIMING_NOTES
+from mtsim.base.terminal import notify
+from mtsim.report.drawing.charts import Chart
+from mtsim.report.pages.claims import INTERVALS_NOTE, Finding
+from mtsim.report.pages.grids import Grid
+from mtsim.report.pages.page import Overview, Recipe
+from mtsim.report.studies.study_subject import StudySubject
+from mtsim.report.studies.sweep_charts import SWEEP_COLUMNS, SWEEP_SECTIONS
+from mtsim.report.studies.sweep_findings import sweep_findings
+from mtsim.report.studies.sweep_measures import sweep_tables
+from mtsim.report.studies.timing_charts import TIMING_COLUMNS, TIMING_SECTIONS, timing_findings
+from mtsim.store.manifest import damaged
+from mtsim.store.studies import load_study
+
+
+class StudyKind(NamedTuple):
+    topic: str
+    sections: Mapping[str, Sequence[Chart[StudySubject]]]
+    findings: Callable[[StudySubject], list[Finding]]
+    #: Those of its results that the report reads.
+    columns: Sequence[str]
+    notes: Sequence[str]
+    tables: Callable[[StudySubject], list[Grid]] = lambda study: []
+
+
+STUDY_KINDS = {
+    "sweep": StudyKind(
+        "a sweep of {key}",
+        SWEEP_SECTIONS,
+        sweep_findings,
+        SWEEP_COLUMNS,
+        (INTERVALS_NOTE, "Changes are from the first value, whose rules are listed at the end."),
+        sweep_tables,
+    ),
+    "timing": StudyKind(
+        "when to play each word",
+        TIMING_SECTIONS,
+        timing_findings,
+        TIMING_COLUMNS,
+        TIMING_NOTES,
+    ),
+}
+
+
+def open_study(path: Path) -> StudySubject:
+    study = load_study(path)
+    if study.kind not in STUDY_KINDS:
+        raise damaged(path, ValueError(f"'{study.kind}' is no kind of study"))
+    for column in STUDY_KINDS[study.kind].columns:
+        if column not in study.results:
+            raise damaged(path, KeyError(column))
+    tables = StudySubject(study, path.resolve().name)
+    if tables.partial_note:
+        notify(f"{tables.partial_note} To play it all: {study.command}")
+    return tables
+
+
+def study_overview(tables: StudySubject) -> Overview:
+    study, kind = tables.study, STUDY_KINDS[tables.study.kind]
+    recipe = Recipe(study.entrants, study.rules, study.seed, study.versions, study.command)
+    findings = kind.findings(tables)
+    title = f"{tables.name}: {kind.topic.format(key=tables.swept_key)}"
+    warnings = [tables.partial_note] if tables.partial_note else []
+    return Overview(
+        title, tables.scope(), findings, recipe, warnings, kind.notes, kind.tables(tables)
+    )

@@ -1,1 +1,0 @@
-"""Compiling a CompiledStrategy, and the types that its code sees."""

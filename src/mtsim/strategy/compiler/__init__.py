@@ -1,0 +1,1 @@
+"""From a CompiledStrategy to machine code, and the types that its code sees."""

@@ -1,0 +1,140 @@
+"""A CompiledStrategy as an entry that the engine can call."""
+
+import ctypes
+import hashlib
+import numbers
+import uuid
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+from mtsim.base.errors import InputError
+from mtsim.engine.state import Decider
+from mtsim.native.arrays import link_if_large
+from mtsim.native.entries import Entry, compiler_undisturbed
+from mtsim.native.kernels import kernel
+from mtsim.strategy.classes import CompiledStrategy, best_scored, defines
+from mtsim.strategy.compiler import diagnostics, position_type, rules_type  # noqa: F401 (extend View)
+from mtsim.strategy.compiler.fingerprint import Fingerprint
+from mtsim.strategy.compiler.handles import wrap
+from mtsim.strategy.compiler.mistakes import failures
+from mtsim.strategy.compiler.ownership import module_digest
+from mtsim.strategy.compiler.translation import (
+    MAX_PARAMETERS,
+    ParameterValues,
+    Translation,
+    parameters_at,
+)
+from mtsim.strategy.compiler.view_type import MOVE, MOVE_LIST, VIEW
+from mtsim.strategy.parameters import defaults_of, parameter_types
+from mtsim.strategy.sight.workspace import Workspace, workspace_at
+
+_WAY_OUT = "To use any Python at all, subclass Strategy in place of CompiledStrategy."
+_THIS_PROCESS = uuid.uuid4().hex
+#: The fingerprint keeps alive each value that a key knows by its id.
+_entries: dict[str, tuple[Entry, Fingerprint]] = {}
+
+
+@intrinsic
+def _code_of(typing_context: Any, move: Any) -> Any:
+    """Also takes a Move that may be None, and fails at run time if it is."""
+    return types.int64(MOVE), lambda context, builder, _, args: builder.extract_value(args[0], 0)
+
+
+@kernel
+def _begin_choice(address: int, parameters: int) -> Workspace:
+    state = workspace_at(address)
+    state.listings.ready, state.sandbox = 0, parameters_at(parameters).sandbox
+    return state
+
+
+def _key(found: Fingerprint) -> str:
+    """Code that reads a value which cannot be looked into serves only that very value."""
+    libraries = list(map(module_digest, sorted(found.libraries)))
+    unsure = [(_THIS_PROCESS, id(value)) for value in found.opaque]
+    return hashlib.sha256(repr((found.digest, libraries, unsure)).encode()).hexdigest()[:20]
+
+
+def _new_entry(cls: type[CompiledStrategy], digest: str) -> Entry:
+    handle = Translation(cls, digest).handle
+
+    def by_score(address: int, parameters: int) -> Any:
+        state, strategy = _begin_choice(address, parameters), wrap(handle, (parameters,))
+        moves = wrap(MOVE_LIST, (address, 0, 1, state.move_count))
+        return _code_of(best_scored(strategy, wrap(VIEW, (address,)), moves, state.ties))
+
+    def by_choice(address: int, parameters: int) -> Any:
+        moves = wrap(MOVE_LIST, (address, 0, 1, _begin_choice(address, parameters).move_count))
+        return _code_of(wrap(handle, (parameters,)).choose(wrap(VIEW, (address,)), moves))
+
+    chooser = by_choice if defines(cls, "choose") else by_score
+    chooser.__qualname__ = f"chooser_{digest}"
+    return Entry(chooser, f"strategy-{digest}", _nrt=True)
+
+
+class Chooser:
+    """One compiled strategy with one set of parameters."""
+
+    def __init__(self, cls: type[CompiledStrategy], parameters: Mapping[str, object]) -> None:
+        self._cls = cls
+        self._parameters = _parameter_values(cls, parameters)
+        found = Fingerprint(cls, ignoring=parameter_types(cls))
+        self._digest = _key(found)
+        if self._digest not in _entries:
+            for array in found.arrays:
+                link_if_large(array)
+            _entries[self._digest] = _new_entry(cls, self._digest), found
+        self.entry = _entries[self._digest][0]
+        #: A value that keeps the machine code from serving another process, if there is one.
+        self.opaque = found.opaque[:1]
+
+    def compile(self) -> None:
+        failures.seen.clear()
+        try:
+            with compiler_undisturbed(), warnings.catch_warnings(action="ignore"):
+                self.entry.load()
+        except Exception as error:
+            _entries.pop(self._digest, None)  # Numba would not give the cause a second time
+            raise InputError(
+                f"{self._cls.__name__} does not compile: {self._cause(error)}\n{_WAY_OUT}"
+            ) from None
+
+    def _cause(self, error: Exception) -> str:
+        if failures.seen:
+            return diagnostics.explain(*failures.seen[0])
+        # Its own functions compiled, so the fault is in what they take or return.
+        wanted = "choose(self, view, moves) must return one of moves"
+        method = self._cls.choose
+        if not defines(self._cls, "choose"):
+            wanted, method = "score(self, view, move) must return a number", self._cls.score  # type: ignore[assignment]
+        code = getattr(method, "__code__", None)
+        place = diagnostics.source_line(code.co_filename, code.co_firstlineno) if code else error
+        return f"{wanted}\n  {place}"
+
+    def decider(self, sandbox: Workspace | None = None) -> Decider:
+        """It points into this object and the sandbox, so keep both while it is in use."""
+        self.compile()
+        self._parameters.sandbox = 0 if sandbox is None else ctypes.addressof(sandbox)
+        return Decider(self.entry.address, ctypes.addressof(self._parameters))
+
+
+def _parameter_values(cls: type, given: Mapping[str, object]) -> ParameterValues:
+    kinds = parameter_types(cls)
+    if len(kinds) > MAX_PARAMETERS or str in kinds.values():
+        raise InputError(
+            f"{cls.__name__} does not compile: it may have up to {MAX_PARAMETERS} parameters, "
+            f"each a float, an int or a bool. {_WAY_OUT}"
+        )
+    held, values = ParameterValues(), defaults_of(cls) | dict(given)
+    for index, (name, kind) in enumerate(kinds.items()):
+        value: Any = values[name]
+        if not isinstance(value, numbers.Real) or (kind is not float and value != kind(value)):
+            raise InputError(
+                f"{cls.__name__}.{name} is declared {kind.__name__} but is {value!r}. "
+                "Change the annotation or the value."
+            )
+        held.values[index] = float(value)
+    return held

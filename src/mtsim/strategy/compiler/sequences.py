@@ -1,0 +1,171 @@
+"""Read-only, bounds-checked sequences for compiled code. They act like tuples and copy nothing."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import lower_builtin, models, overload, overload_method, register_model
+
+from mtsim.native.kernels import KERNEL_OPTIONS
+from mtsim.rules.tiles import MEXICAN
+from mtsim.strategy.compiler.handles import Handle, unwrap, wrap
+
+INTEGERS = (types.Integer, types.Boolean)
+
+
+class Sequence(Handle, types.IterableType):
+    """Holds an address, a start, a step and a length. `read(address, index)` gives an item."""
+
+    size = 4
+
+    def __init__(
+        self, name: str, read: Callable[[int, int], Any], item: Any, by_train: bool = False
+    ) -> None:
+        self.read, self.item, self.by_train = read, item, by_train
+        self.sliced = Sequence(f"{name}[:]", read, item) if by_train else self
+        super().__init__(name)
+
+    @property
+    def iterator_type(self) -> Any:
+        return _Iterator(self)
+
+
+class _Iterator(types.SimpleIteratorType):
+    def __init__(self, sequence: Sequence) -> None:
+        self.sequence = sequence
+        super().__init__(f"iter({sequence})", sequence.item)
+
+
+@register_model(_Iterator)
+class _IteratorModel(models.StructModel):
+    def __init__(self, manager: Any, iterator: _Iterator) -> None:
+        index = types.EphemeralPointer(types.int64)
+        super().__init__(manager, iterator, [("sequence", iterator.sequence), ("index", index)])
+
+
+def _for_sequences(function: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Overload a built-in function for sequences alone."""
+
+    def register(implement: Callable[..., Any]) -> Any:
+        def select(*args: Any) -> Any:
+            return implement(*args) if args and isinstance(args[0], Sequence) else None
+
+        return overload(function, jit_options=KERNEL_OPTIONS | options, strict=False)(select)
+
+    return register
+
+
+def _unchecked(values: Any, index: int) -> Any:
+    """The item at an index known to be in range. It exists only in compiled code."""
+
+
+@_for_sequences(_unchecked)
+def _read_unchecked(values: Sequence, index: Any) -> Any:
+    read = values.read
+
+    def item(values: Any, index: int) -> Any:
+        address, start, step, _ = unwrap(values)
+        return read(address, start + step * index)
+
+    return item
+
+
+@lower_builtin("getiter", Sequence)
+def _iterate(context: Any, builder: Any, call: Any, args: Any) -> Any:
+    iterator = context.make_helper(builder, call.return_type)
+    iterator.sequence = args[0]
+    iterator.index = cgutils.alloca_once_value(builder, context.get_constant(types.int64, 0))
+    return iterator._getvalue()
+
+
+@lower_builtin("iternext", _Iterator)
+@iternext_impl(RefType.UNTRACKED)
+def _next(context: Any, builder: Any, call: Any, args: Any, result: Any) -> None:
+    iterator = context.make_helper(builder, call.args[0], value=args[0])
+    index = builder.load(iterator.index)
+    more = builder.icmp_signed("<", index, builder.extract_value(iterator.sequence, 3))
+    result.set_valid(more)
+    with builder.if_then(more):
+        read = context.typing_context.resolve_value_type(_unchecked)
+        typed = read.get_call_type(context.typing_context, (call.args[0].sequence, types.int64), {})
+        result.yield_(context.get_function(read, typed)(builder, (iterator.sequence, index)))
+        builder.store(cgutils.increment_index(builder, index), iterator.index)
+
+
+@_for_sequences(len)
+def _length(values: Sequence) -> Any:
+    return lambda values: unwrap(values)[3]
+
+
+@_for_sequences(bool)
+def _truth(values: Sequence) -> Any:
+    return lambda values: len(values) > 0
+
+
+@_for_sequences(operator.not_)
+def _emptiness(values: Sequence) -> Any:
+    return lambda values: len(values) == 0
+
+
+@_for_sequences(operator.getitem)
+def _get(values: Sequence, index: Any) -> Any:
+    by_train, sliced = values.by_train, values.sliced
+
+    def part(values: Any, index: slice) -> Any:
+        address, start, step, length = unwrap(values)
+        first, stop, stride = index.indices(length)
+        count = len(range(first, stop, stride))
+        return wrap(sliced, (address, start + step * first, step * stride, count))
+
+    def item(values: Any, index: int) -> Any:
+        place = index + len(values) if index < 0 else index
+        if not (0 <= place < len(values) or (by_train and index == MEXICAN)):
+            raise IndexError("index out of range")
+        return _unchecked(values, place)
+
+    if isinstance(index, types.SliceType):
+        return part
+    return item if isinstance(index, INTEGERS) else None
+
+
+def _comparable(values: Sequence, wanted: Any) -> bool:
+    numbers = isinstance(values.item, INTEGERS) and isinstance(wanted, INTEGERS)
+    return bool(numbers or wanted == values.item)
+
+
+@_for_sequences(operator.contains)
+def _contains(values: Sequence, wanted: Any) -> Any:
+    return (
+        (lambda values, wanted: values.count(wanted) > 0) if _comparable(values, wanted) else None
+    )
+
+
+@overload_method(Sequence, "count", jit_options=KERNEL_OPTIONS, strict=False)
+def _count(values: Sequence, wanted: Any) -> Any:
+    def count(values: Any, wanted: Any) -> int:
+        found = 0
+        for item in values:
+            found += item == wanted
+        return found
+
+    return count if _comparable(values, wanted) else None
+
+
+@overload_method(Sequence, "index", jit_options=KERNEL_OPTIONS, strict=False)
+def _index(values: Sequence, wanted: Any) -> Any:
+    def index(values: Any, wanted: Any) -> int:
+        for place in range(len(values)):
+            if values[place] == wanted:
+                return place
+        raise ValueError("that is not in the sequence")
+
+    return index if _comparable(values, wanted) else None
+
+
+@_for_sequences(np.array, _nrt=True)
+def _array(values: Sequence) -> Any:
+    return lambda values: np.array(list(values))

@@ -1,0 +1,156 @@
+"""Turning a strategy's methods, and the helpers that they name, into compiled functions."""
+
+import builtins
+import ctypes
+import inspect
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Annotated, Any
+
+import numba
+import numpy as np
+
+from mtsim.native.kernels import KERNEL_OPTIONS
+from mtsim.native.structs import Struct, pointer_to, struct
+from mtsim.rules.tiles import Kind, NotText, Word
+from mtsim.strategy.classes import CompiledStrategy, best_scored, defines
+from mtsim.strategy.compiler.bytecode import names_used
+from mtsim.strategy.compiler.handles import add_attribute, add_method, new_handle, unwrap
+from mtsim.strategy.compiler.mistakes import StrategyCompiler
+from mtsim.strategy.compiler.ownership import is_own
+from mtsim.strategy.compiler.parents import with_explicit_super
+from mtsim.strategy.compiler.standins import STAND_INS
+from mtsim.strategy.parameters import defaults_of, parameter_types
+
+MAX_PARAMETERS = 256
+
+# mtsim's own part of a strategy, which `super().choose(...)` reaches.
+_INHERITED = (CompiledStrategy.choose, best_scored)
+
+
+@struct
+class ParameterValues(Struct):
+    sandbox: int  # see Workspace
+    values: Annotated[list[float], ctypes.c_double * MAX_PARAMETERS]
+
+
+parameters_at = pointer_to(ParameterValues)
+
+
+class Translation:
+    """The compiled twin of one class. `handle` is the type of its `self`."""
+
+    def __init__(self, cls: type[CompiledStrategy], digest: str) -> None:
+        self._cls, self._digest = cls, digest
+        self._functions: dict[FunctionType, Any] = {}
+        self.handle = new_handle(f"Self_{digest}")
+        parameters = parameter_types(cls)
+        for index, (name, kind) in enumerate(parameters.items()):
+            self._add_parameter(name, kind, index)
+        members = {
+            name: inspect.getattr_static(cls, name) for name in dir(cls) if defines(cls, name)
+        }
+        for name, member in (members | defaults_of(cls)).items():
+            if not name.startswith("__") and name not in parameters:
+                self._add_member(name, member)
+
+    def _add_parameter(self, name: str, kind: type, index: int) -> None:
+        add_attribute(
+            self.handle, name, lambda self: kind(parameters_at(unwrap(self)[0]).values[index])
+        )
+
+    def _add_member(self, name: str, member: object) -> None:
+        if isinstance(member, staticmethod):
+            static = self._function(member.__func__)
+            add_method(self.handle, name, lambda self, *args: static(*args))
+        elif isinstance(member, property):
+            getter = self._function(member.fget)
+            add_attribute(self.handle, name, lambda self: getter(self), _nrt=True)
+        elif isinstance(member, FunctionType):
+            add_method(self.handle, name, self._copy(member), **self._options(name == "score"))
+        else:
+            constant = self._value(member, [])
+            add_attribute(self.handle, name, lambda self: constant, _nrt=True)
+
+    @staticmethod
+    def _options(inline: bool = False) -> dict[str, Any]:
+        """Users' code fails as Python would, where the engine's is trusted."""
+        checked = {"boundscheck": True, "error_model": "python", "_nrt": True}
+        compiler = {"forceinline": inline, "pipeline_class": StrategyCompiler}
+        return KERNEL_OPTIONS | checked | compiler
+
+    def _function(self, function: Any) -> Any:
+        if function not in self._functions:
+            self._copy(function, share=True)
+        return self._functions[function]
+
+    def _copy(self, function: FunctionType, share: bool = False) -> FunctionType:
+        """The same code, with compiled twins in place of the globals and closure that it uses."""
+        # A cached function is loaded by its module's name, so that must always be importable.
+        scope: dict[str, Any] = {"__name__": __name__, "__builtins__": vars(builtins)}
+        names = names_used(function.__code__)
+        closure = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        calls_parent = "super" in names and "__class__" in closure
+        rewritten = with_explicit_super(function.__code__) if calls_parent else None
+        code = _without_keyword_only(rewritten or function.__code__)
+        cells = {name: CellType() for name in code.co_freevars}
+        twin = FunctionType(code, scope, function.__name__, None, tuple(cells.values()))
+        twin.__defaults__ = self._value(_defaults(function), []) or None
+        # Machine code is linked by name, and an edited helper must not find its old self.
+        twin.__qualname__ = f"{function.__name__}_{self._digest}"
+        if share:  # before its globals are followed, which may lead back to it
+            self._functions[function] = numba.njit(no_cpython_wrapper=True, **self._options())(twin)
+        for name, cell in cells.items():
+            cell.cell_contents = self._value(closure[name].cell_contents, names)
+        scope.update(STAND_INS)
+        for name in names:
+            if name in function.__globals__ and not name.startswith("__"):
+                scope[name] = self._value(function.__globals__[name], names)
+        if rewritten:
+            parents = super(closure["__class__"].cell_contents, self._cls)
+            scope["super"] = self._namespace(parents, names)
+        return twin
+
+    def _value(self, value: Any, names: list[str]) -> Any:
+        value = getattr(value, "py_func", None) or value if self._is_own(value) else value
+        if isinstance(value, FunctionType) and (self._is_own(value) or value in _INHERITED):
+            return self._function(value)
+        if isinstance(value, NotText):
+            return int(value)
+        if type(value) is list and {type(item) for item in value} == {int, float}:
+            return tuple(map(float, value))  # only a tuple of one type can be indexed freely
+        if type(value) in (tuple, list, set, frozenset):
+            return tuple(self._value(item, names) for item in value)
+        if isinstance(value, np.ndarray):
+            return np.ascontiguousarray(value)
+        if self._is_namespace(value):
+            return self._namespace(value, names)
+        return value
+
+    def _is_own(self, value: object) -> bool:
+        named = isinstance(value, ModuleType) or hasattr(value, "__module__")
+        return named and is_own(value, self._cls)
+
+    def _is_namespace(self, value: object) -> bool:
+        if isinstance(value, type):
+            return issubclass(value, CompiledStrategy) or value in (Kind, Word)
+        return isinstance(value, ModuleType) and (value.__name__ == "mtsim" or self._is_own(value))
+
+    def _namespace(self, source: Any, names: list[str]) -> ModuleType:
+        """A module of twins, so that `helpers.weigh(...)` and `Parent.score(...)` compile."""
+        twin = ModuleType(getattr(source, "__name__", "super"))
+        for name in names:
+            if not name.startswith("__") and hasattr(source, name):
+                rest = [other for other in names if other != name]
+                setattr(twin, name, self._value(getattr(source, name), rest))
+        return twin
+
+
+def _without_keyword_only(code: CodeType) -> CodeType:
+    """Numba would give a keyword-only parameter the last positional argument."""
+    return code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+
+
+def _defaults(function: FunctionType) -> tuple[Any, ...]:
+    code, named = function.__code__, function.__kwdefaults__ or {}
+    keyword_only = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+    return (*(function.__defaults__ or ()), *(named.get(name) for name in keyword_only))

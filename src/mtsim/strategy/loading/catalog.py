@@ -1,0 +1,141 @@
+"""The strategies that can be named, found without running any of them."""
+
+import ast
+import contextlib
+import functools
+import importlib.metadata
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from mtsim.base.errors import InputError
+from mtsim.strategy.loading.bundles import parse, read_source
+
+LOCAL_FOLDER = Path("strategies")
+ENTRY_POINT_GROUP = "mtsim.strategies"
+
+_BOTS = Path(__file__).parents[2] / "bots"
+_KINDS = {"Strategy": "python", "CompiledStrategy": "compiled"}
+
+
+class Listing(NamedTuple):
+    name: str
+    source: str
+    kind: str
+    description: str
+    parameters: str
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    paths = sorted(folder.glob("*.py"))
+    return {path.stem: path for path in paths if not path.name.startswith(("_", "."))}
+
+
+def local_files() -> dict[str, Path]:
+    return _files_in(LOCAL_FOLDER)
+
+
+def builtin_files() -> dict[str, Path]:
+    return _files_in(_BOTS)
+
+
+def entry_points() -> dict[str, importlib.metadata.EntryPoint]:
+    return _entry_points_on(tuple((place, _modified(place)) for place in sys.path))
+
+
+def _modified(folder: str) -> int | None:
+    with contextlib.suppress(OSError):
+        return Path(folder).stat().st_mtime_ns
+    return None
+
+
+@functools.lru_cache(maxsize=1)
+def _entry_points_on(import_path: object) -> dict[str, importlib.metadata.EntryPoint]:
+    """Reading every package's metadata is slow. An install changes a folder on the path."""
+    return {point.name: point for point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def known_names() -> list[str]:
+    return list(local_files() | entry_points() | builtin_files())
+
+
+def local_strategy_files() -> dict[str, Path]:
+    """Without the helper modules that lie beside them."""
+    return {name: path for name, path in local_files().items() if any(_read(name, path, ""))}
+
+
+def strategy_names() -> list[str]:
+    return list(local_strategy_files() | entry_points() | builtin_files())
+
+
+def list_strategies() -> list[Listing]:
+    """In the order in which a name is looked up."""
+    rows = [row for name, path in local_files().items() for row in _read(name, path, str(path))]
+    for name, point in entry_points().items():
+        source = f"entry point {point.value}"
+        path = _entry_point_file(point)
+        found = list(_read(name, path, source, point.attr or "")) if path else []
+        rows += found or [Listing(name, source, "", "", "")]
+    rows += [row for name, path in builtin_files().items() for row in _read(name, path, "built-in")]
+    seen: set[str] = set()
+    for index, row in enumerate(rows):
+        if row.name in seen:
+            rows[index] = row._replace(source=f"{row.source} (hidden)")
+        seen.add(row.name)
+    return rows
+
+
+def _entry_point_file(point: importlib.metadata.EntryPoint) -> Path | None:
+    stem = point.module.replace(".", "/")
+    places = [point.dist.locate_file(stem + end) for end in (".py", "/__init__.py") if point.dist]
+    return next(filter(Path.exists, (Path(str(place)) for place in places)), None)
+
+
+def _read(name: str, path: Path, source: str, only: str = "") -> Iterator[Listing]:
+    try:
+        module = parse(read_source(path))
+    except InputError as error:
+        yield Listing(name, source, "unreadable", str(error), "")
+        return
+    classes = _strategy_classes(module)
+    shown = {key: each for key, each in classes.items() if only in ("", key) and key[0] != "_"}
+    for key, (kind, parameters, node) in shown.items():
+        alone = len(shown) == 1 or key.lower() == name.replace("_", "").lower()
+        summary = (ast.get_docstring(node) or ast.get_docstring(module) or "").partition("\n")[0]
+        settings = ", ".join(f"{parameter}={value}" for parameter, value in parameters.items())
+        yield Listing(name if alone else f"{name}:{key}", source, kind, summary, settings)
+
+
+_Found = tuple[str, dict[str, str], ast.ClassDef]
+
+
+def _strategy_classes(module: ast.Module) -> dict[str, _Found]:
+    found: dict[str, _Found] = {}
+    for node in (node for node in module.body if isinstance(node, ast.ClassDef)):
+        bases = [ast.unparse(base).rpartition(".")[2] for base in node.bases]
+        parents = [found.get(base) or _builtin_class(base) for base in bases]
+        inherited = next((parent[:2] for parent in parents if parent), ("", {}))
+        kind = next((_KINDS[base] for base in bases if base in _KINDS), inherited[0])
+        plays = any(getattr(member, "name", "") in ("choose", "score") for member in node.body)
+        if kind or (plays and bases):
+            found[node.name] = (kind, inherited[1] | _parameters(node), node)
+    return found
+
+
+def _builtin_class(name: str) -> _Found | None:
+    path = builtin_files().get(name.lower())
+    return _strategy_classes(parse(read_source(path))).get(name) if path else None
+
+
+def _parameters(node: ast.ClassDef) -> dict[str, str]:
+    found = {}
+    for member in node.body:
+        if isinstance(member, ast.AnnAssign) and member.value:
+            name = ast.unparse(member.target)
+            with contextlib.suppress(ValueError):
+                if not isinstance(ast.literal_eval(member.value), int | float | str):
+                    continue
+            if not name.startswith("_") and "ClassVar" not in ast.unparse(member.annotation):
+                found[name] = ast.unparse(member.value)
+    return found

@@ -1,0 +1,253 @@
+"""Entrants: a strategy, its parameters and its label."""
+
+import dataclasses
+import importlib
+import importlib.machinery
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mtsim.base.errors import InputError, suggest
+from mtsim.base.limits import MAX_ENTRANTS, MAX_LABEL, POOLED
+from mtsim.base.messages import as_text
+from mtsim.base.terminal import notify, printable
+from mtsim.strategy.classes import BaseStrategy, is_playable
+from mtsim.strategy.compiler.ownership import file_digest, is_installed, module_file
+from mtsim.strategy.loading import catalog
+from mtsim.strategy.loading.bundles import bundle_file
+from mtsim.strategy.loading.contenders import Contender
+from mtsim.strategy.loading.identity import identify
+from mtsim.strategy.loading.importing import stop_if_loading
+from mtsim.strategy.loading.instances import parameters_of
+from mtsim.strategy.loading.naming import parse_name, split_class
+from mtsim.strategy.loading.origins import (
+    Builtin,
+    File,
+    InMemory,
+    Origin,
+    guarded_import,
+    pick_class,
+)
+from mtsim.strategy.loading.reads import Reads, listening
+from mtsim.strategy.parameters import Parameter, defaults_of, parameter_types, read_parameters
+
+StrategyLike = str | os.PathLike[str] | type[BaseStrategy] | BaseStrategy
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    #: What names the class on a command line; empty for one that lives only in memory.
+    target: str
+    parameters: dict[str, Parameter]
+    origin: Origin
+    code: str
+    #: See strategy.loading.identity.
+    needs: dict[str, str]
+    #: Each file that it is known to read, and its digest.
+    files: dict[str, str]
+    has_own_label: bool = False
+    #: False runs a CompiledStrategy as Python.
+    may_compile: bool = True
+
+    @property
+    def unlabelled(self) -> str:
+        """The STRATEGY string, without the label."""
+        return _with_settings(self.target or self.origin.load().__name__, self.parameters)
+
+    @property
+    def spec(self) -> str:
+        """The STRATEGY string that names this entrant again."""
+        default = _with_settings(_default_label(self.target), self.parameters)
+        return self.unlabelled if self.label == default else f"{self.label}={self.unlabelled}"
+
+    def contender(self, compiled: bool = True) -> Contender:
+        return Contender(self.origin.load(), self.parameters, compiled and self.may_compile)
+
+    def uncompiled(self) -> "Entrant":
+        return dataclasses.replace(self, may_compile=False)
+
+    def with_parameters(self, given: Mapping[str, object]) -> "Entrant":
+        changed = self.parameters | read_parameters(self.origin.load(), given)
+        files = _named_files(self.origin.load(), changed) | self.files
+        return dataclasses.replace(self, parameters=changed, files=files)
+
+    def is_same_as(self, other: "Entrant") -> bool:
+        """Two files with one text may still differ, in what lies beside them."""
+        return self._essence == other._essence
+
+    @property
+    def _essence(self) -> tuple[object, ...]:
+        cls = self.origin.load()
+        place = Path(module_file(cls.__module__)).resolve()
+        return self.code, self.parameters, cls.__qualname__, place
+
+
+def _named_files(cls: type, parameters: Mapping[str, Parameter]) -> dict[str, str]:
+    """A text parameter that names a file is taken for an input, whoever opens it."""
+    values = defaults_of(cls) | dict(parameters)
+    texts = [str(values.get(name)) for name, kind in parameter_types(cls).items() if kind is str]
+    return {text: file_digest(text) for text in texts if os.path.isfile(text)}  # noqa: PTH113 (never raises)
+
+
+def _with_settings(name: str, parameters: Mapping[str, Parameter]) -> str:
+    return ",".join([name, *(f"{key}={as_text(value)}" for key, value in parameters.items())])
+
+
+def _default_label(target: str) -> str:
+    place, name = split_class(target)
+    return name or Path(place).name.removesuffix(".py")
+
+
+def resolve_all(strategies: StrategyLike | Sequence[StrategyLike]) -> list[Entrant]:
+    """Load each strategy named, once, and make sure that no two different ones share a label."""
+    given = list(strategies) if isinstance(strategies, list | tuple) else [strategies]
+    if not 1 <= len(given) <= MAX_ENTRANTS:
+        raise InputError(f"Name from 1 to {MAX_ENTRANTS} strategies, not {len(given):,}.")
+    loaded = {key: resolve(each) for key, each in {_key(each): each for each in given}.items()}
+    return with_distinct_labels([loaded[_key(each)] for each in given])
+
+
+def _key(strategy: object) -> object:
+    return strategy if isinstance(strategy, str) else id(strategy)
+
+
+def with_distinct_labels(entrants: list[Entrant]) -> list[Entrant]:
+    def clashes(entrant: Entrant, among: list[Entrant]) -> bool:
+        namesakes = (each for each in among if each.label == entrant.label and each is not entrant)
+        return not all(map(entrant.is_same_as, namesakes))
+
+    renamed = [
+        dataclasses.replace(entrant, label=entrant.unlabelled)
+        if not entrant.has_own_label and clashes(entrant, entrants)
+        else entrant
+        for entrant in entrants
+    ]
+    for entrant in renamed:
+        if clashes(entrant, renamed):
+            raise InputError(
+                f"Two different strategies are both called '{entrant.label}'. "
+                "Give each a label of its own, as in old=planner."
+            )
+    return renamed
+
+
+def resolve(strategy: Any) -> Entrant:
+    stop_if_loading()
+    label: str | None = None
+    settings: Mapping[str, object] = {}
+    reads = Reads()
+    if isinstance(strategy, str | os.PathLike):
+        label, target, settings = parse_name(os.fspath(strategy))
+        origin, target = _find(target, reads)
+    else:
+        cls = type(strategy) if isinstance(strategy, BaseStrategy) else strategy
+        origin, target = _in_memory(cls)
+        if isinstance(origin, InMemory):
+            origin.is_callers = True
+        settings = {} if cls is strategy else parameters_of(strategy)
+    with listening(reads if isinstance(origin, File) else None):
+        loaded = origin.load()
+    parameters = read_parameters(loaded, settings)
+    default = _with_settings(_default_label(target) or loaded.__name__, parameters)
+    chosen = _checked_label(default if label is None else label.strip(), label is not None)
+    needs, files = identify(loaded).needs, _named_files(loaded, parameters) | reads.digests()
+    code = origin.digest
+    return Entrant(chosen, target, parameters, origin, code, needs, files, label is not None)
+
+
+def _checked_label(label: str, is_given: bool) -> str:
+    if label == POOLED:
+        raise InputError(f"The label '{label}' is reserved for pooled results. Use LABEL=STRATEGY.")
+    if (
+        not label
+        or (is_given and len(label) > MAX_LABEL)
+        or printable(label) != label
+        or "\n" in label
+    ):
+        raise InputError(f"A label has 1 to {MAX_LABEL} characters, and no control characters.")
+    return label
+
+
+def _in_memory(cls: Any) -> tuple[Origin, str]:
+    if not is_playable(cls):
+        raise InputError(
+            f"{cls!r} is not a strategy. Pass a name, a file, or a subclass of mtsim.Strategy or "
+            "mtsim.CompiledStrategy that defines choose or score."
+        )
+    if cls.__module__.startswith("mtsim.bots."):
+        return _builtin(cls.__module__.rpartition(".")[2])
+    module = sys.modules.get(cls.__module__)
+    file = getattr(module, "__file__", None)
+    is_top_level = getattr(module, cls.__name__, None) is cls
+    if not (file and Path(file).is_file() and is_top_level):
+        return InMemory(cls), ""
+    place = cls.__module__ if is_installed(file) else _shortest(Path(file))
+    return InMemory(cls), f"{place}:{cls.__name__}"
+
+
+def _shortest(path: Path) -> str:
+    here = Path.cwd()
+    return str(path.absolute().relative_to(here) if path.absolute().is_relative_to(here) else path)
+
+
+def _builtin(name: str) -> tuple[Origin, str]:
+    if name not in catalog.builtin_files():
+        raise InputError(
+            f"No built-in is called '{name}'. {suggest(name, catalog.builtin_files())}"
+        )
+    is_hidden = name in catalog.local_files() or name in catalog.entry_points()
+    return Builtin(name), f"builtin:{name}" if is_hidden else name
+
+
+def _find(target: str, reads: Reads) -> tuple[Origin, str]:
+    place, name = split_class(target)
+    if place == "builtin":
+        return _builtin(name)
+    if place.endswith(".py"):
+        if not os.path.isfile(place):  # noqa: PTH113 (never raises)
+            nearby = map(str, catalog.local_strategy_files().values())
+            raise InputError(
+                f"There is no file {place}. {suggest(place, [*nearby, *catalog.builtin_files()])}"
+            )
+        return File(bundle_file(Path(place)), name, place), target
+    if path := catalog.local_files().get(place):
+        _say_what_is_hidden(place, str(path), place in catalog.entry_points())
+        return File(bundle_file(path), name, str(path)), f"{path}:{name}" if name else str(path)
+    if name:
+        return _from_module(place, name, reads), target
+    if point := catalog.entry_points().get(place):
+        _say_what_is_hidden(place, f"The entry point {point.value}", False)
+        return _from_module(point.module, point.attr or "", reads), target
+    if place in catalog.builtin_files():
+        return _builtin(place)
+    raise InputError(f"Unknown strategy '{target}'. {suggest(target, catalog.strategy_names())}")
+
+
+def _say_what_is_hidden(name: str, winner: str, hides_entry_point: bool) -> None:
+    if hides_entry_point:
+        notify(f"{winner} hides the installed strategy '{name}'.")
+    if name in catalog.builtin_files():
+        notify(f"{winner} hides the built-in '{name}'. For the built-in, write builtin:{name}.")
+
+
+def _from_module(module: str, name: str, reads: Reads) -> Origin:
+    """A module that is being worked on is read as a file, so that its edits always show."""
+    path = _module_file(module)
+    if path and not module.startswith("mtsim.") and not is_installed(str(path)):
+        return File(bundle_file(path, module), name, module)
+    with listening(reads):
+        loaded = guarded_import(module, lambda: importlib.import_module(module))
+    return _in_memory(pick_class(loaded, name, module))[0]
+
+
+def _module_file(module: str) -> Path | None:
+    for root in (".", *sys.path):
+        place = Path(root).joinpath(*module.split("."))
+        for path in (place / "__init__.py", place.parent / f"{place.name}.py"):
+            if module != "__main__" and path.is_file():
+                return path.absolute()
+    return None

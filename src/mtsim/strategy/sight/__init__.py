@@ -1,0 +1,1 @@
+"""What a seat knows or guesses, as kernels that views of both kinds share."""

@@ -1,0 +1,77 @@
+"""Getting the engine ready: compiled, and with a rule set written into its structs."""
+
+import functools
+
+from mtsim.base.terminal import notify
+from mtsim.engine.loop import advance
+from mtsim.engine.state import RuleValues
+from mtsim.native.entries import Entry
+from mtsim.rules.ruleset import Rules, tile_points, tile_set, tiles_each, turn_limit
+from mtsim.rules.switches import SWITCHES
+from mtsim.rules.tiles import WORD_NAMES, Word
+from mtsim.strategy.sight.chains import find_best_chain, list_chain
+from mtsim.strategy.sight.sampling import guess_hidden_tiles
+from mtsim.strategy.sight.snapshots import take_snapshot
+from mtsim.strategy.sight.trimming import mend_a_number
+from mtsim.strategy.sight.workspace import Workspace
+
+_ENTRIES = (
+    advance,
+    take_snapshot,
+    guess_hidden_tiles,
+    find_best_chain,
+    mend_a_number,
+    list_chain,
+)
+
+
+def compile_engine(*more: Entry) -> None:
+    """Fill the disk cache, all at once, so that only the first run after an install waits."""
+    missing = [entry for entry in (*_ENTRIES, *more) if entry.needs_compiling]
+    if missing:
+        notify("Compiling the engine. This happens once, and takes up to a minute.")
+    for entry in missing:
+        entry.load()
+
+
+def connect(state: Workspace) -> Workspace:
+    compile_engine()
+    state.advance_entry = advance.address
+    state.guess_entry = guess_hidden_tiles.address
+    state.chain_entry, state.trim_entry = find_best_chain.address, mend_a_number.address
+    return state
+
+
+def configure(state: Workspace, rules: Rules, players: int, seed: int) -> Workspace:
+    _write_rules(state.rules, rules.changed({"hand_size": tiles_each(rules, players)}))
+    state.players, state.seed = players, seed
+    return connect(state)
+
+
+def _write_rules(switches: RuleValues, rules: Rules) -> None:
+    for key, value in rules.to_dict().items():
+        if "." not in key:
+            stored = SWITCHES[key].options.index(value) if isinstance(value, str) else value
+            setattr(switches, key, stored)
+    box = tile_set(rules)
+    switches.turn_limit = turn_limit(rules)
+    switches.box_size = len(box)
+    switches.box[: len(box)] = box
+    switches.copies[:] = [rules.count[word] for word in WORD_NAMES]
+    for tile in (*box, *Word):
+        switches.points[tile] = tile_points(rules, tile)
+
+
+@functools.lru_cache(maxsize=64)
+def read_rules(stored: bytes) -> Rules:
+    """The rules in the bytes of a RuleValues. `hand_size` is always a number here."""
+    switches = RuleValues.from_buffer_copy(stored)
+    values: dict[str, object] = {}
+    for key, switch in SWITCHES.items():
+        if "." not in key:
+            value = getattr(switches, key)
+            values[key] = switch.options[value] if switch.options and not switch.bounds else value
+    for index, word in enumerate(Word):
+        values[f"count.{word}"] = switches.copies[index]
+        values[f"points.{word}"] = switches.points[word]
+    return Rules(values)

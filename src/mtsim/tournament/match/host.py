@@ -1,0 +1,185 @@
+"""Playing games in this process: the compiled loop, and the Python seats that it stops for."""
+
+import contextlib
+import copy
+import ctypes
+import mmap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mtsim.engine.codes import NO_MOVE
+from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
+from mtsim.strategy.asking import Asker
+from mtsim.strategy.loading.contenders import Contender
+from mtsim.strategy.loading.entrants import Entrant
+from mtsim.strategy.loading.origins import Builtin, File
+from mtsim.strategy.loading.reads import Reads, listen, listening
+from mtsim.strategy.sight.preparing import configure
+from mtsim.strategy.sight.workspace import Workspace
+from mtsim.tournament.match.batch import BATCH_ENDED, Batch, begin_game, play_batch
+from mtsim.tournament.match.setup import Setup
+
+
+class StrategyFailed(Exception):
+    """Its cause is what a strategy raised. The host's state says where."""
+
+
+class _Player:
+    """An entrant, loaded in this process."""
+
+    def __init__(self, entrant: Entrant, compiled: bool) -> None:
+        self.entrant = entrant
+        self.reads = None if isinstance(entrant.origin, Builtin) else Reads()
+        self.home = entrant.origin.home if isinstance(entrant.origin, File) else None
+        with listening(self.reads):
+            entrant.origin.load()
+        self.contender = entrant.contender(compiled)
+
+
+def _new_batch(setup: Setup) -> Batch:
+    # Mapped memory costs nothing until touched, and most of the log usually is not.
+    batch = Batch.from_buffer(mmap.mmap(-1, ctypes.sizeof(Batch)))
+    batch.entrant_count = len(setup.entrants)
+    return batch
+
+
+def seating(setup: Setup, game: int) -> list[int]:
+    """The entrant in each seat."""
+    batch, state = _new_batch(setup), Workspace()
+    state.players, state.seed = setup.players, setup.seed
+    begin_game(batch, state, game)
+    return batch.seating[: setup.players]
+
+
+class Host:
+    """Plays any of `lineups`, which differ only in their entrants.
+
+    Entrants whose label is in `uncompiled` run as Python, with the same results.
+    """
+
+    def __init__(
+        self,
+        lineups: Sequence[Setup],
+        tables: Sequence[str] = ("games",),
+        state: Workspace | None = None,
+        uncompiled: Sequence[str] = (),
+    ) -> None:
+        first = lineups[0]
+        self.state = configure(state or Workspace(), first.rules, first.players, first.seed)
+        self.batch = _new_batch(first)
+        self.batch.state = ctypes.addressof(self.state)
+        self.batch.logs_rounds, self.batch.logs_turns = "rounds" in tables, "turns" in tables
+        self.log = self.batch.log
+        #: The Python strategy in each seat of the current game; None for a compiled one.
+        self.instances: list[Any] = []
+        #: Whether a game is under way, as against loading or writing.
+        self.is_playing = False
+        self._asker = Asker()
+        self._seated: list[_Player] = []
+        self._seated_game = -1
+        self._running: _Player | None = None
+        distinct = {id(each): each for lineup in lineups for each in lineup.entrants}
+        self._players = {
+            key: _Player(each, each.label not in uncompiled) for key, each in distinct.items()
+        }
+        self._lineups = [
+            [self._players[id(each)] for each in lineup.entrants] for lineup in lineups
+        ]
+        self._deciders = [[each.contender.decider() for each in lineup] for lineup in self._lineups]
+
+    def files_read(self) -> dict[str, dict[str, str]]:
+        """By label: each file that the strategy has opened here, and its digest."""
+        found: dict[str, dict[str, str]] = {}
+        for player in self._players.values():
+            if player.reads:
+                seen = player.reads.digests(player.entrant.files)
+                found.setdefault(player.entrant.label, {}).update(seen)
+        return found
+
+    def play(self, start: int, stop: int, lineup: int = 0) -> Iterator[None]:
+        """Add these games to `log`. It yields whenever the log is full, and then empties it."""
+        self.prepare(lineup)
+        self.batch.next_game, self.batch.stop = start, stop
+        while True:
+            with self.playing():
+                self._play_batch()
+            if self.batch.next_game >= stop:
+                return
+            yield
+            self.empty_log()
+
+    def empty_log(self) -> None:
+        self.log.games.rows = self.log.rounds.rows = self.log.turns.rows = 0
+
+    def prepare(self, lineup: int) -> None:
+        contenders = [each.contender for each in self._lineups[lineup]]
+        self.state.lineup, self.state.over, self._seated_game = lineup, True, -1
+        self.batch.entrants[: len(contenders)] = self._deciders[lineup]
+        self.batch.pauses = any(each.has_hooks for each in contenders)
+        all_compiled = all(each.is_compiled for each in contenders)
+        self.state.recording = self.batch.logs_turns or not all_compiled
+
+    @contextlib.contextmanager
+    def playing(self) -> Iterator[None]:
+        self.is_playing = True
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            raise StrategyFailed from error
+        finally:
+            self.is_playing = False
+            self._hand_over(None)
+
+    def _hand_over(self, player: _Player | None) -> None:
+        """What is imported or opened from now on is on this player's behalf."""
+        if self._running and self._running.home:
+            self._running.home.leave()
+        if player and player.home:
+            player.home.enter()
+        listen(player.reads if player else None)
+        self._running = player
+
+    def _contender(self, seat: int) -> Contender:
+        """That of a seat whose own code is about to run."""
+        player = self._seated[seat]
+        if player is not self._running:
+            self._hand_over(player)
+        return player.contender
+
+    def _play_batch(self) -> None:
+        play, address, move = play_batch.call, ctypes.addressof(self.batch), DEAL
+        while (status := play(address, move)) != BATCH_ENDED:
+            if self.state.game != self._seated_game:
+                self.seat_instances()
+            if status == NEEDS_CHOICE:
+                move = self.ask()
+            else:
+                self.call_hooks("on_round_start" if status == DEALT else "on_round_end")
+                move = NO_MOVE if status == DEALT else DEAL
+
+    def seat_instances(self) -> None:
+        lineup = self._lineups[self.state.lineup]
+        self._seated = [lineup[entrant] for entrant in self.batch.seating[: self.state.players]]
+        self._seated_game, self.instances = self.state.game, []
+        for seat, player in enumerate(self._seated):
+            self.state.hooked_seat = seat + 1
+            is_compiled = player.contender.is_compiled
+            self.instances.append(None if is_compiled else self._contender(seat).new_instance())
+        self.state.hooked_seat = 0
+
+    def ask(self) -> int:
+        """The choice of the Python strategy to move."""
+        seat = self.state.seat
+        return self._asker.choice(self.state, self.instances[seat], self._contender(seat).sandbox)
+
+    def copy_instance(self, instance: Any) -> Any:
+        """A strategy's twin. An Rng or a View that it has kept still belongs to this table."""
+        return copy.deepcopy(instance, {id(each): each for each in self._asker._rngs})
+
+    def call_hooks(self, name: str) -> None:
+        for seat, player in enumerate(self._seated):
+            if player.contender.has_hooks:
+                self.state.hooked_seat = seat + 1
+                hook = getattr(self.instances[seat], name)
+                self._asker.show(self.state, seat, self._contender(seat).sandbox, hook)
+        self.state.hooked_seat = 0

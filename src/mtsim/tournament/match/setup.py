@@ -1,0 +1,65 @@
+"""Who plays, under which rules, on which deals."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mtsim.base.limits import read_seed
+from mtsim.native.entries import compiler_undisturbed
+from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
+from mtsim.rules.ruleset import Rules, read_players
+from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
+from mtsim.store.manifest import strategy_command
+from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve_all
+from mtsim.strategy.sight.preparing import compile_engine
+from mtsim.tournament.match.batch import play_batch
+
+Strategies = StrategyLike | Sequence[StrategyLike]
+
+USUAL_PLAYERS = 4
+
+
+@dataclass(frozen=True)
+class Setup:
+    """With a game's number, this decides the game."""
+
+    entrants: tuple[Entrant, ...]
+    rules: Rules
+    players: int
+    seed: int
+
+    @property
+    def labels(self) -> list[str]:
+        return [entrant.label for entrant in self.entrants]
+
+    def command(self, name: str, *options: object) -> str:
+        table = ["--players", self.players, "--seed", self.seed, *rule_options(self.rules)]
+        return strategy_command(name, [each.spec for each in self.entrants], [*options, *table])
+
+    def prepare(self) -> None:
+        """Compile in this process, once, so that workers find everything in the cache."""
+        compile_engine(play_batch)
+        for entrant in {id(each): each for each in self.entrants}.values():
+            with compiler_undisturbed():
+                entrant.contender().prepare()
+
+
+def default_players(strategies: int) -> int:
+    return strategies if MIN_PLAYERS <= strategies <= MAX_PLAYERS else USUAL_PLAYERS
+
+
+def repeated(entrants: Sequence[Entrant], seats: int) -> tuple[Entrant, ...]:
+    """The list, repeated until it fills the seats."""
+    return tuple(itertools.islice(itertools.cycle(entrants), max(seats, len(entrants))))
+
+
+def seat(entrants: Sequence[Entrant], players: object, rules: Rules, seed: int) -> Setup:
+    seats = read_players(rules, default_players(len(entrants)) if players is None else players)
+    return Setup(repeated(entrants, seats), rules, seats, seed)
+
+
+def read_setup(
+    strategies: Strategies, players: object, seed: object, rules: RulesLike, switches: Switches
+) -> Setup:
+    ruleset, chosen_seed = load_rules(rules, switches), read_seed(seed)
+    return seat(resolve_all(strategies), players, ruleset, chosen_seed)

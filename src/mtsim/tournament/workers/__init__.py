@@ -1,0 +1,1 @@
+"""Spreading games over processes, or over a Dask cluster."""

@@ -1,0 +1,276 @@
+"""Spreading work over workers through joblib, and stopping cleanly when it goes wrong."""
+
+import contextlib
+import functools
+import math
+import os
+import tempfile
+import uuid
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from mtsim.base.errors import RunError
+from mtsim.base.limits import DEFAULT_TIMEOUT, MAX_TIMEOUT
+from mtsim.base.values import read_number
+from mtsim.store.layout import Chunk
+from mtsim.strategy.classes import Strategy
+from mtsim.strategy.loading.entrants import Entrant
+from mtsim.strategy.loading.origins import Builtin, InMemory
+from mtsim.strategy.loading.reads import merged
+from mtsim.strategy.sight.workspace import Workspace
+from mtsim.tournament.match.failures import Failure
+from mtsim.tournament.match.setup import Setup
+from mtsim.tournament.match.work import Work
+from mtsim.tournament.workers.cluster import Cluster
+from mtsim.tournament.workers.processes import Processes, may_start_processes, read_jobs
+from mtsim.tournament.workers.queue import ChunkQueue
+from mtsim.tournament.workers.task import Outcome, Task, last_state, overrun, run_task, was_stuck
+
+#: Chunks out or waiting to be read, for each worker. joblib itself sets no such limit.
+_BACKLOG = 4
+_SHORTEST_TIMEOUT = 0.01
+
+Piece = tuple[Chunk, Any]
+
+
+class _Enough(Exception):
+    """Stops joblib's generator, which would warn if it were simply closed."""
+
+
+class Pool:
+    """Workers for one command. Use it as a context manager."""
+
+    def __init__(
+        self, jobs: object = None, scheduler: str | None = None, timeout: object = DEFAULT_TIMEOUT
+    ) -> None:
+        self._jobs = read_jobs(jobs)
+        if not may_start_processes():
+            self._jobs = 1
+        self._timeout = read_number("timeout", timeout, _SHORTEST_TIMEOUT, MAX_TIMEOUT)
+        self._scheduler = scheduler
+        self._cluster: Cluster | None = None
+        self._processes = Processes()
+        self._cleanup = contextlib.ExitStack()
+        self._out: dict[Chunk, Task] = {}
+        self._files: dict[str, dict[str, str]] = {}
+
+    def __enter__(self) -> "Pool":
+        if self._scheduler:
+            self._cluster = self._cleanup.enter_context(
+                contextlib.closing(Cluster(self._scheduler))
+            )
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        with self._cleanup:
+            self._processes.stop()
+
+    @functools.cached_property
+    def _beacons(self) -> Path:
+        """Made when first needed, as Ctrl-C during a compile leaves no time to remove it."""
+        folder = tempfile.TemporaryDirectory(prefix="mtsim-", ignore_cleanup_errors=True)
+        return Path(self._cleanup.enter_context(folder))
+
+    @contextlib.contextmanager
+    def ready_for(self, *lineups: Setup) -> Iterator[None]:
+        """Check that the strategies can travel, reach any cluster, and compile, in that order."""
+        self._check_sendable(lineups)
+        with self:
+            for lineup in lineups:
+                lineup.prepare()
+            yield
+
+    @property
+    def shares_disk(self) -> bool:
+        return not self._scheduler
+
+    @property
+    def options(self) -> list[object]:
+        """What a command needs in order to play in the same place, under the same limit."""
+        cluster = ["--scheduler", self._scheduler] if self._scheduler else []
+        limit = ["--timeout", f"{self._timeout:g}"] if self._timeout != DEFAULT_TIMEOUT else []
+        return [*cluster, *limit]
+
+    @property
+    def _workers(self) -> int:
+        return self._cluster.threads if self._cluster else self._jobs
+
+    def _check_sendable(self, lineups: Sequence[Setup]) -> None:
+        """Pickle classes here, where a failure can be explained, and not in a worker's feeder."""
+        if not self._stays_in_process(lineups):
+            for lineup in lineups:
+                for entrant in lineup.entrants:
+                    entrant.origin.__reduce_ex__(2)
+
+    def play(self, work: Work, ranges: Iterable[Chunk]) -> Generator[Piece, None, None]:
+        """Each chunk's result, in any order. Close it to stop the workers early."""
+        queue = ChunkQueue(ranges, self._workers, work.most_games)
+        failed = None
+        try:
+            while queue and not failed:
+                tasks, at_once = self._tasks(work, queue), min(self._workers, queue.games)
+                with contextlib.closing(self._run(work, tasks, at_once)) as wave:
+                    for outcome in wave:
+                        if outcome.failure:
+                            failed = outcome
+                            break
+                        self._note_files(work, outcome)
+                        del self._out[outcome.planned]
+                        queue.report(outcome.planned, outcome.done, outcome.seconds)
+                        yield outcome.done, outcome.result
+        except BrokenExecutor:
+            failed = self._find_killer(work)
+        if failed and failed.failure:
+            yield from self._games_before(work, failed.planned, failed.failure)
+            raise failed.failure.as_error(work.lineups[failed.failure.lineup])
+
+    def play_in_order(self, work: Work, games: int) -> Generator[Piece, None, None]:
+        """As `play`, from game 0 with no gap, so that where one stops does not depend on timing."""
+        waiting: dict[int, Piece] = {}
+        next_game = 0
+        with contextlib.closing(self.play(work, [Chunk(0, games)])) as pieces:
+            for piece in pieces:
+                waiting[piece[0].start] = piece
+                while next_game in waiting:
+                    chunk, result = waiting.pop(next_game)
+                    next_game = chunk.stop
+                    yield chunk, result
+
+    def play_once(self, work: Work, games: Chunk) -> Any:
+        """The result of these games, on one worker."""
+        try:
+            outcome = self._alone(work, games)
+        except BrokenExecutor:
+            outcome = self._find_killer(work)
+        if outcome.failure:
+            raise outcome.failure.as_error(work.lineups[outcome.failure.lineup])
+        self._note_files(work, outcome)
+        return outcome.result
+
+    def files_of(self, entrant: Entrant) -> dict[str, str]:
+        """Each file that it is known to read, on loading or in the games so far."""
+        return merged(entrant.files, self._files.get(entrant.label, {}))
+
+    def _note_files(self, work: Work, outcome: Outcome) -> None:
+        for entrant in (each for lineup in work.lineups for each in lineup.entrants):
+            if seen := outcome.files.get(entrant.label):
+                merged(entrant.files, seen)
+                self._files[entrant.label] = merged(self._files.get(entrant.label, {}), seen)
+
+    def _tasks(self, work: Work, queue: ChunkQueue) -> Iterator[Task]:
+        """One wave. It also ends when a cluster grows, as joblib cannot widen a call midway."""
+        self._out.clear()
+        workers = self._workers
+        while queue and len(self._out) < _BACKLOG * workers and self._workers <= workers:
+            task = self._task(work, queue.take(), 2 * queue.seconds)
+            self._out[task.chunk] = task
+            yield task
+            if self._processes.are_bloated:  # the next wave starts new ones
+                return
+
+    def _task(self, work: Work, chunk: Chunk, seconds: float = math.inf) -> Task:
+        is_local_worker = not self._cluster and not self._stays_in_process(work.lineups)
+        beacon = self._beacons / uuid.uuid4().hex if is_local_worker else None
+        return Task(work, chunk, seconds, self._timeout, beacon, on_cluster=bool(self._cluster))
+
+    def _stays_in_process(self, lineups: Sequence[Setup]) -> bool:
+        """With one job, built-ins need no guard, and a Python class is its caller's own code."""
+        if self._scheduler or self._jobs > 1:
+            return False
+        origins = [each.origin for lineup in lineups for each in lineup.entrants]
+        return not may_start_processes() or all(
+            isinstance(origin, Builtin)
+            or (
+                isinstance(origin, InMemory)
+                and origin.is_callers
+                and issubclass(origin.load(), Strategy)
+            )
+            for origin in origins
+        )
+
+    def _run(
+        self, work: Work, tasks: Iterable[Task], at_once: int
+    ) -> Generator[Outcome, None, None]:
+        if self._cluster:
+            with self._cluster.backend() as backend:
+                yield from _in_parallel(tasks, backend, at_once + 1)
+        elif self._stays_in_process(work.lineups):
+            yield from map(_run_here, tasks)
+        else:
+            self._processes.start(at_once)
+            yield from _in_parallel(tasks, self._processes, at_once)
+
+    def _alone(self, work: Work, chunk: Chunk) -> Outcome:
+        self._out = {chunk: self._task(work, chunk)}
+        [outcome] = self._run(work, self._out.values(), 1)
+        return outcome
+
+    def _games_before(self, work: Work, planned: Chunk, failure: Failure) -> Iterator[Piece]:
+        """The failed chunk's finished games, played again so that they can be kept."""
+        if failure.is_hung:
+            self._processes.stop()
+        if planned.start < failure.game:
+            with contextlib.suppress(BrokenExecutor):
+                outcome = self._alone(work, Chunk(planned.start, failure.game))
+                if not outcome.failure:
+                    self._note_files(work, outcome)
+                    yield outcome.done, outcome.result
+
+    def _find_killer(self, work: Work) -> Outcome:
+        """A dead worker's error names no task, so play each unfinished game again, alone."""
+        self._processes.stop()
+        suspects = [(task, state) for task in self._out.values() if (state := last_state(task))]
+        for task, state in suspects:
+            try:
+                failure = self._alone(work, Chunk(state.game, state.game + 1)).failure
+            except BrokenExecutor:
+                self._processes.stop()
+                [again] = self._out.values()
+                what = overrun(self._timeout) if was_stuck(again) else "killed its worker process"
+                failure = Failure.at(last_state(again) or state, what)
+            if failure:
+                return Outcome(task.chunk, task.chunk, 0.0, failure=failure)
+        raise _unexplained_death(work, [state for _, state in suspects])
+
+
+def _run_here(task: Task) -> Outcome:
+    """In the caller's process, whose working folder a plugin may change."""
+    origins = [each.origin for lineup in task.work.lineups for each in lineup.entrants]
+    if all(isinstance(origin, Builtin) for origin in origins):
+        return run_task(task)  # any change is the caller's own, from another thread
+    with contextlib.chdir(os.curdir):
+        return run_task(task)
+
+
+def _unexplained_death(work: Work, states: list[Workspace]) -> RunError:
+    labels = ", ".join(dict.fromkeys(label for lineup in work.lineups for label in lineup.labels))
+    games = " or ".join(f"game {state.game}, round {state.round}" for state in states[:4])
+    return RunError(
+        f"A worker process died while playing {labels}{f' ({games})' if games else ''}. It did not "
+        "happen again, so it was probably killed from outside or ran out of memory."
+    )
+
+
+def _in_parallel(tasks: Iterable[Task], backend: Any, at_once: int) -> Iterator[Outcome]:
+    parallel = joblib.Parallel(
+        max(2, at_once),
+        backend,
+        "generator_unordered",
+        batch_size=1,
+        pre_dispatch=at_once,
+        # Left out, these would come from a `joblib.parallel_config` of the caller's.
+        verbose=0,
+        prefer=None,
+        require=None,
+    )
+    outcomes = parallel(joblib.delayed(run_task)(task) for task in tasks)
+    try:
+        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it)
+            yield outcome
+    finally:
+        with contextlib.suppress(_Enough):
+            outcomes.throw(_Enough())

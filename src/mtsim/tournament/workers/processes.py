@@ -1,0 +1,161 @@
+"""Local worker processes, as a joblib back end.
+
+joblib's own would reuse workers that still hold a plugin's old imports, and with one job would
+run a plugin inside this process, where a crash or a hang could not be reported.
+"""
+
+import contextlib
+import ctypes
+import faulthandler
+import functools
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any
+
+import psutil
+from joblib import ParallelBackendBase, cpu_count
+
+from mtsim.base.errors import InputError
+from mtsim.base.limits import MAX_JOBS
+from mtsim.base.signals import interrupts_deferred
+from mtsim.base.terminal import claim_stdout
+from mtsim.base.values import read_whole
+from mtsim.native.cache import cache_folder
+from mtsim.tournament.workers.loky import new_executor
+from mtsim.tournament.workers.memory import usable_memory
+
+_PARENT_CHECK_SECONDS = 0.5
+_PR_SET_PDEATHSIG = 1
+_BYTES_A_WORKER = 200_000_000
+#: Workers are replaced when one has grown by this much, in case a plugin leaks.
+_MOST_GROWTH_BYTES = 300_000_000
+_ENVIRONMENT = {
+    # The workers already fill the cores.
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # Present but empty keeps loky from printing a traceback for a crash that mtsim explains.
+    "PYTHONFAULTHANDLER": "",
+}
+
+
+def read_jobs(jobs: object) -> int:
+    """The number given or, for None, every core that there is memory for."""
+    most = max(1, usable_memory() // _BYTES_A_WORKER)
+    if jobs is None or jobs == -1:
+        return int(min(cpu_count(), most))
+    count = read_whole("jobs", jobs, 1, MAX_JOBS)
+    if count > most:
+        raise InputError(f"There is memory here for {most} jobs, not {count:,}. Lower --jobs.")
+    return count
+
+
+def may_start_processes() -> bool:
+    """A daemonic process may not, such as a worker of a `multiprocessing.Pool`."""
+    return not multiprocessing.current_process().daemon
+
+
+def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
+    if hasattr(signal, "SIGTSTP"):
+        signal.signal(signal.SIGTSTP, _pause)
+    if sys.platform == "linux":  # this also ends a hang that lets no other thread run
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    claim_stdout()
+    threading.Thread(target=_follow_parent, args=(parent,), daemon=True).start()
+
+
+def _pause(*signal_and_frame: object) -> None:
+    """Ctrl-Z. The timer that ends a hung worker would count the pause; the watcher restarts it."""
+    faulthandler.cancel_dump_traceback_later()
+    os.kill(os.getpid(), signal.SIGSTOP)
+
+
+def _follow_parent(pid: int) -> None:
+    with contextlib.suppress(psutil.Error):
+        parent = psutil.Process(pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_PARENT_CHECK_SECONDS)
+    os._exit(1)
+
+
+@functools.cache
+def _size_after_first_task() -> int:
+    return psutil.Process().memory_info().rss
+
+
+def _with_growth(task: Callable[[], Any]) -> tuple[Any, int]:
+    """The task's result, and the bytes by which this worker has grown."""
+    result = task()
+    return result, psutil.Process().memory_info().rss - _size_after_first_task()
+
+
+@contextlib.contextmanager
+def _shielded_from_ctrl_c() -> Iterator[None]:
+    """Processes started here inherit the mask, so Ctrl-C cannot catch them half started."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+class Processes(ParallelBackendBase):  # type: ignore[misc]
+    """Workers start with the first task, and last until `stop` or a failure.
+
+    Ctrl-C waits while they start and stop. Left half way, they would print tracebacks, or linger.
+    """
+
+    supports_retrieve_callback = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._count = 0
+        self._executor: Any = None
+        #: Whether a worker has grown so much that `start` will replace them all.
+        self.are_bloated = False
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return max(2, n_jobs)  # told 1, joblib would not use this back end
+
+    def start(self, count: int) -> None:
+        """Have at least this many workers."""
+        if self._executor is None or self._count < count or self.are_bloated:
+            self.stop()
+            with interrupts_deferred():
+                self._count, self.are_bloated = count, False
+                initializer = functools.partial(_start_worker, os.getpid())
+                settings = _ENVIRONMENT | {"MTSIM_CACHE": str(cache_folder().parent)}
+                self._executor = new_executor(count, initializer, settings)
+
+    def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Future[Any]:
+        future: Future[Any]
+        try:
+            with interrupts_deferred(), _shielded_from_ctrl_c():
+                future = self._executor.submit(_with_growth, func)
+        except Exception as error:  # a worker has died, or all have been stopped
+            future = Future()
+            future.set_exception(error)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, future: Future[Any]) -> Any:
+        result, growth = future.result()
+        self.are_bloated |= growth > _MOST_GROWTH_BYTES
+        return result
+
+    def abort_everything(self, ensure_ready: bool = True) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        executor, self._executor = self._executor, None
+        if executor is not None:
+            with interrupts_deferred():
+                executor.shutdown(kill_workers=True)

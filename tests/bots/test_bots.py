@@ -1,0 +1,143 @@
+"""Each built-in does what its docstring says, and the ladder is in order."""
+
+import importlib.util
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mtsim
+from hosting import play
+from mtsim import Kind, Word, tile
+from mtsim.bots.blocker import Blocker
+from mtsim.bots.hoarder import Hoarder
+from mtsim.bots.planner import Planner
+from mtsim.bots.search import Search
+from mtsim.rules.tiles import numbered_tiles
+from mtsim.testing import position
+from mtsim.tournament.match.setup import read_setup
+
+TRAINS = {0: "12-9", 1: "12-7", 2: "12-3"}
+BIG_HANDS = ["0-0 1-0 2-0 3-0 4-0 5-0 6-0", "1-1 2-1 3-1 4-1 5-1 6-1 8-1"]
+
+
+def choice(strategy, hand, others=BIG_HANDS, trains=TRAINS, **table):
+    game = position([hand, *others], trains, **table)
+    return strategy.choose(game.view(), game.moves)
+
+
+def win_rate(strategy, opponent, games):
+    run = mtsim.run([strategy, *[opponent] * 3], games, seed=3, jobs=1, log="games")
+    return run.win_rates().set_index("strategy").loc[strategy]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "opponent", "games", "floor"),
+    [
+        ("planner", "greedy", 10_000, 0.85),
+        ("hoarder", "greedy", 1_000, 0.5),
+        ("blocker", "greedy", 1_000, 0.4),
+        ("search,rollouts=0", "planner", 500, 0.28),
+    ],
+)
+def test_the_ladder(here, strategy, opponent, games, floor):
+    assert win_rate(strategy, opponent, games).low > floor
+
+
+def test_planner_starts_its_longest_chain_and_not_its_heaviest_tile():
+    assert choice(Planner(), "11-9 9-2 4-2 6-4").tile == tile(9, 2)
+
+
+def test_planner_sheds_elsewhere_what_its_chain_does_not_need():
+    move = choice(Planner(), "9-7 7-5 5-4 4-2 12-10")
+    assert (move.tile, move.train) == (tile(12, 10), mtsim.MEXICAN)
+
+
+def test_planner_keeps_its_wild_until_its_chain_runs_out_and_then_opens_another():
+    assert choice(Planner(), "9-2 4-2 wild").kind == Kind.PLACE
+    move = choice(Planner(), "11-10 10-8 8-6 wild")
+    assert (move.train, move.far in (11, 6)) == (0, True)
+
+
+def test_planner_gets_rid_of_a_word_when_an_opponent_is_nearly_out():
+    hand = "9-2 4-2 6-4 skip"
+    assert choice(Planner(), hand).kind == Kind.PLACE
+    assert choice(Planner(), hand, ["0-0", BIG_HANDS[1]]).kind == Kind.SKIP
+
+
+def test_blocker_leaves_an_opponent_a_number_that_has_run_out():
+    sixes = " ".join(f"6-{other}" for other in (6, 5, 4, 3, 2, 1, 0, 8, 10, 11, 12))
+    move = choice(
+        Blocker(follow=0),
+        f"8-7 7-6 {sixes}",
+        ["0-0 1-0 2-0 3-0 4-0 5-0", "1-1"],
+        {0: "12-9", 1: "12-7"},
+        markers=[1],
+        boneyard="8-8 8-1 8-2",
+        set={"start_others": False},
+    )
+    assert (move.train, move.far) == (1, 6)
+
+
+def test_hoarder_keeps_a_word_until_the_alarm_and_then_hits_the_leader():
+    assert choice(Hoarder(), "9-2 4-2 draw").kind == Kind.PLACE
+    move = choice(Hoarder(), "9-2 4-2 draw", [BIG_HANDS[0], "1-1 2-1"])
+    assert (move.tile, move.target) == (Word.DRAW, 2)
+
+
+def test_search_sees_that_a_double_first_goes_out():
+    assert choice(Search(rollouts=200), "9-9 11-9").tile == tile(9, 9)
+
+
+def test_rollouts_overrule_a_wrong_hunch():
+    game = position(["9-9 11-9", *BIG_HANDS], TRAINS)
+    best = [move.tile for move in game.moves].index(tile(9, 9))
+    runners, hunches = np.array([1 - best, best]), np.array([0.1, 0.0])
+    assert Search(rollouts=0).race(game.view(), game.moves, runners, hunches) == 0
+    assert Search(rollouts=400).race(game.view(), game.moves, runners, hunches) == 1
+
+
+def test_the_race_weighs_hunch_and_rollouts_as_bayes_would():
+    """A prior of 1 +- 2, and 400 differences of mean 3 and variance 1600, so also +- 2."""
+    totals, squares = np.array([1200.0, 0.0]), np.full((2, 2), 400 * (1600 + 3**2))
+    lead = Search(doubt=2).lead(0, 1, np.array([1.0, 0.0]), totals, squares, 400)
+    assert lead == pytest.approx(2 / 2**0.5)
+
+
+@pytest.mark.parametrize("deal", range(5))
+def test_hidden_tiles_never_change_what_search_chooses(deal):
+    luck, tiles = random.Random(deal), [str(each) for each in numbered_tiles(11)]
+    nines = [each for each in tiles if "9" in each]
+    luck.shuffle(nines)
+    rest, choices = [each for each in tiles if each not in nines[:4]], set()
+    for _ in range(4):
+        luck.shuffle(rest)
+        others = [" ".join(rest[:2]), " ".join(rest[2:5])]
+        # With so much doubt the rollouts alone decide, so a leak would show.
+        search = Search(rollouts=32, doubt=1000)
+        choices.add(choice(search, " ".join([*nines[:4], "skip"]), others, seed=1))
+    assert len(choices) == 1
+
+
+def test_search_repeats_its_games_exactly():
+    setup = read_setup(["search,rollouts=100", "greedy"], 4, 1, "deluxe", {"rounds": 2})
+    assert play(setup, 2) == play(setup, 2)
+
+
+def test_the_trainer_recovers_a_planted_preference():
+    path = Path(__file__).parents[2] / "tools" / "train_hunch.py"
+    spec = importlib.util.spec_from_file_location("train_hunch", path)
+    trainer = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(trainer)
+    rows = trainer.positions_of(0)
+    rows[..., 1] = 10 * rows[..., 2 + Kind.PLACE]  # every tile beats every word by 10
+    weights = trainer.fit(np.tile(rows, (8, 1, 1)))
+    best_possible = (rows[..., 1].max(axis=1) - rows[:, 0, 1]).mean()
+    assert best_possible > 0
+    assert trainer.gain_over_planner(weights, rows)[0] == pytest.approx(best_possible)
+
+
+@pytest.mark.parametrize("odd", [{"doubt": 0}, {"width": 0}, {"rollouts": -1}, {"caution": -1}])
+def test_search_takes_any_value_that_a_tuner_might_try(odd):
+    assert choice(Search(**{"rollouts": 16} | odd), "9-9 11-9").tile == tile(9, 9)

@@ -1,0 +1,178 @@
+"""A page says no more than its figures show, and has one chance in twenty of any false claim."""
+
+import re
+import types
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mtsim.analysis.patterns.final_scores import seat_win_rates
+from mtsim.analysis.patterns.round_endings import leaders
+from mtsim.analysis.patterns.within_rounds import opener_advantage
+from mtsim.analysis.stats.intervals import Estimate, Sums, Z, mean_interval
+from mtsim.analysis.timing.advice import timing_advice
+from mtsim.analysis.timing.gains import CHOSEN, VERSUS
+from mtsim.analysis.timing.stages import ANY_STAGE, STAGES
+from mtsim.analysis.words.worth import values_in_set
+from mtsim.report.pages.claims import NAME_END, NAME_START, side_of
+from mtsim.report.runs import run_findings
+from mtsim.report.runs.word_findings import word_findings
+from mtsim.report.studies.study_subject import StudySubject
+from mtsim.report.studies.sweep_findings import sweep_findings
+from mtsim.rules.files import load_rules
+from mtsim.rules.tiles import WORD_NAMES
+
+LABELS = list("abcd")
+RUN_CLAIMS = (
+    "wins most|par:|Seats differ|saves|costs|that help|that hurt|hurts|highest|worth most|gap"
+)
+
+
+def plain(sentences):
+    return re.sub(f"[{NAME_START}{NAME_END}]", "", " ".join(sentences))
+
+
+def page_of(found):
+    return plain(sentence for finding in found for sentence in finding.sentences)
+
+
+def around(value, error=1.0):
+    return Estimate(value, value - Z * error, value + Z * error)
+
+
+def rate(won):
+    return Sums.of(won, np.ones(len(won))).share()
+
+
+def run_with_words(values, games=1000):
+    rows = [
+        {"strategy": label, "word": word, **around(value)._asdict()}
+        for label, own in values.items()
+        for word, value in zip(WORD_NAMES, own, strict=True)
+    ]
+    tables = {values_in_set: pd.DataFrame(rows)}
+    stored = types.SimpleNamespace(game_count=games, has=lambda table: True)
+    return types.SimpleNamespace(
+        stored=stored, labels=LABELS, words=WORD_NAMES, tables=tables, table=tables.get
+    )
+
+
+def errs_about_equals(rng, games):
+    """Whether the page claims anything of a run in which no strategy, seat or word matters."""
+    run = run_with_words({label: rng.normal(size=7) for label in [*LABELS, "all"]}, games)
+    scores, seat_of_winner = rng.random((4, games)), rng.integers(4, size=games)
+    ranking = sorted((rate(scores.argmin(axis=0) == each) for each in range(4)), reverse=True)
+    run.par, run.ranking = 0.25, pd.DataFrame(ranking, columns=["win_rate", "low", "high"])
+    run.tables[seat_win_rates] = pd.DataFrame(
+        rate(seat_of_winner == seat).fields("win_rate") for seat in range(4)
+    )
+    run.tables[opener_advantage] = pd.DataFrame(
+        [mean_interval(rng.normal(size=games)).fields("saved")]
+    )
+    run.overall_rounds = around(70).fields("turns") | around(0.1).fields("blocked")
+    run.tables[leaders] = pd.DataFrame()
+    pairs = [rate(scores[one] < scores[other]) for one in range(4) for other in range(one)]
+    is_shaded = any(side_of(pair, 0.5, len(pairs)) for pair in pairs)
+    return is_shaded or bool(re.search(RUN_CLAIMS, page_of(run_findings.run_findings(run))))
+
+
+@pytest.mark.parametrize("games", [20, 1000])
+def test_a_runs_page_seldom_errs(games):
+    rng = np.random.default_rng(1)
+    assert 0 < np.mean([errs_about_equals(rng, games) for _ in range(400)]) < 0.05
+
+
+def sweep_of(changes, scores=(200, 200, 200)):
+    """`changes` gives a change in standard errors each time that it is called."""
+    rows = []
+    for value, score in zip((0, 2, 4), scores, strict=True):
+        game = around(900).fields("turns") | around(0.1, 0.01).fields("blocked")
+        game |= around(changes()).fields("turns_change") | around(changes()).fields(
+            "blocked_change"
+        )
+        for label in LABELS:
+            row = {
+                "key": "count.wild",
+                "value": value,
+                "strategy": label,
+                "games": 1000,
+                "par": 0.25,
+            }
+            row |= around(0.25 + changes() / 100, 0.01).fields("win_rate", "")
+            row |= around(changes()).fields("win_rate_change")
+            row |= around(score).fields("mean_score", "score_")
+            rows.append(row | game | around(score - scores[0] + changes()).fields("score_change"))
+    study = types.SimpleNamespace(
+        kind="sweep", results=pd.DataFrame(rows), rules=load_rules("deluxe")
+    )
+    return page_of(sweep_findings(StudySubject(study, "sweep")))
+
+
+def test_a_sweeps_page_seldom_errs():
+    rng = np.random.default_rng(1)
+    pages = [sweep_of(rng.normal) for _ in range(120)]
+    errors = [bool(re.search("wins most|rises|falls|improves|worsens", page)) for page in pages]
+    # Four of the five topics use their whole 1%. Each corrected alone, a fifth of pages would err.
+    assert 0 < np.mean(errors) < 0.075
+
+
+def test_a_lower_score_is_an_improvement_and_has_its_levels():
+    page = sweep_of(lambda: 0, scores=(209.6, 250, 111.3))
+    assert "a improves from 209.6 to 111.3, by 98.3 (96.3 to 100.3) points, as count.wild" in page
+    assert "a worsens from 209.6 to 250.0, by 40.4" in page
+
+
+def advice_on(gains, edges=None):
+    """`gains` has each strategy's estimates for Skip over the round, and then at each stage."""
+    rows = [
+        {"strategy": label, "stage": stage, "target": CHOSEN, **gain.fields("gain", "")}
+        for label, own in gains.items()
+        for stage, gain in zip((ANY_STAGE, *STAGES), own, strict=True)
+    ]
+    for target, edge in (edges or {}).items():
+        aimed = {"target": target, "versus": VERSUS[target], **edge.fields("edge")}
+        rows.append(rows[0] | aimed)
+    table = pd.DataFrame(rows).assign(word="skip", games=1000)
+    advice = timing_advice(table if edges else table.assign(edge=np.nan))
+    return " ".join(text for texts in advice.values() for text in texts)
+
+
+def test_a_timing_page_of_many_strategies_seldom_errs():
+    rng = np.random.default_rng(1)
+    pages = [
+        advice_on({label: map(around, rng.normal(size=4)) for label in LABELS}) for _ in range(200)
+    ]
+    errors = [bool(re.search("play it|keep it", page)) for page in pages]
+    assert 0 < np.mean(errors) < 0.09  # 5% and its sampling error; 19% with a budget for each
+
+
+@pytest.mark.parametrize(
+    ("early", "middle", "said"),
+    [
+        (around(5.9, 4), around(np.nan), "earlier, too few games to say"),
+        (around(-3), around(5.9, 4), "early, keep it; mid-round, too few games to say"),
+        (around(0, 0.1), around(0, 0.2), "earlier, it matters by less than 1 point"),
+    ],
+)
+def test_an_unclear_stage_is_not_made_to_sound_worse(early, middle, said):
+    gains = [around(3), early, middle, around(2.6, 0.3)]
+    assert advice_on({"a": gains}) == f"Skip: late, play it; {said}."
+
+
+def test_a_target_that_beats_only_one_other_is_not_called_the_best():
+    edges = {"next": around(4), "fewest": around(-2), "leader": around(-2)}
+    advice = advice_on({"a": [around(0)] * 4}, edges)
+    assert "aim at" not in advice.lower()
+    assert "No target is clearly best, but the next player is 4.0 points" in advice
+
+
+def test_what_differs_between_strategies_takes_one_line():
+    values = {label: [20] * 7 for label in [*LABELS, "all"]}
+    assert "No word is clearly worth more" in plain(word_findings(run_with_words(values)))
+    values["b"][WORD_NAMES.index("wild")], values["c"][WORD_NAMES.index("wild")] = 40, -10
+    _, differences = word_findings(run_with_words(values))
+    assert plain([differences]) == (
+        "The clearest gap between strategies: Wild is worth +40.0 (+38.0 to +42.0) to b but "
+        "-10.0 (-12.0 to -8.0) to c. Wild clearly hurts c."
+    )
