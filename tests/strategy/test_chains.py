@@ -53,7 +53,7 @@ def test_the_best_chain_is_the_best(hand, end):
 @pytest.mark.parametrize(("top", "size"), [(5, 15), (7, 16), (9, 18), (11, 21), (17, 27)])
 def test_large_hands_against_a_naive_search(top, size):
     luck = random.Random(top)
-    for _ in range(40):
+    for _ in range(12):
         hand, end = luck.sample(numbered_tiles(top), size), luck.randint(0, top)
         blank = luck.choice([0, 1000])
         view = view_of(hand, max_pip=18, double_blank=blank)

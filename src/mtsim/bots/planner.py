@@ -1,7 +1,12 @@
+import math
+from collections.abc import Sequence
+
 from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View, Word
 
 VERSION = 2
 _NEVER = -1e6
+_ROUNDING = 1e-6
+_SCORERS = ("score", "score_tile", "score_wild", "score_word")
 
 
 def fewest_tiles(view: View) -> int:
@@ -56,16 +61,62 @@ class Planner(CompiledStrategy):
     wild: float = -81.0
     wild_chain: float = 7.5  # for each tile of the chain that a Wild opens
 
+    #: Whether it scores as written here, which `choose` counts on.
+    _is_plain = True
+
+    def __init_subclass__(cls) -> None:
+        cls._is_plain = all(getattr(cls, name) is getattr(Planner, name) for name in _SCORERS)
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move:
+        """The move that `score` puts first. Most moves are Wilds and Trades that cannot be."""
+        if not self._is_plain:
+            return super().choose(view, moves)
+        best, first, last, word, pressure, ceiling = -math.inf, 0, 0, NONE, 0.0, 0.0
+        for index in range(len(moves)):
+            move = moves[index]
+            if move.kind == Kind.PLACE:
+                score = self.score_tile(view, move)
+            elif move.kind == Kind.PASS:
+                score = self.decline
+            else:
+                if move.tile != word:
+                    word, pressure = move.tile, self._pressure(view, move)
+                    ceiling = pressure + self._ceiling(view, move) + _ROUNDING
+                if ceiling < best and move.train != 0:
+                    continue
+                is_wild = move.kind == Kind.WILD
+                score = pressure + (
+                    self.score_wild(view, move) if is_wild else self.score_word(view, move)
+                )
+            if score >= best:
+                best, first, last = score, index if score > best else first, index
+        if first < last:
+            return super().choose(view, moves[first : last + 1])
+        return moves[first + view.rng.integers(1)]  # every choice takes one number, tied or not
+
+    def _pressure(self, view: View, move: Move) -> float:
+        """How much a word wants playing, whatever it is aimed at."""
+        danger = self.urgency * move.points / fewest_tiles(view)
+        return danger - self.last_resort / view.hand_sizes[0]
+
+    def _ceiling(self, view: View, move: Move) -> float:
+        """No Trade, and no Wild on another train, scores more than this beyond its pressure."""
+        if move.kind == Kind.WILD:
+            return self.wild + 2 * max(self.follow_bonus, 0.0)
+        if move.kind != Kind.TRADE:
+            return math.inf
+        heaviest = max(2 * view.rules.max_pip, view.rules.double_blank)
+        gift = max(self.trade_points, 0.0) * heaviest + max(-self.chain_bonus, 0.0)
+        return self.trade + gift + max(self.aim, 0.0) + max(self.aim_open, 0.0)
+
     def score(self, view: View, move: Move) -> float:
         if move.kind == Kind.PLACE:
             return self.score_tile(view, move)
         if move.kind == Kind.PASS:
             return self.decline
-        danger = self.urgency * move.points / fewest_tiles(view)
-        patience = self.last_resort / view.hand_sizes[0]
         if move.kind == Kind.WILD:
-            return danger - patience + self.score_wild(view, move)
-        return danger - patience + self.score_word(view, move)
+            return self._pressure(view, move) + self.score_wild(view, move)
+        return self._pressure(view, move) + self.score_word(view, move)
 
     def score_tile(self, view: View, move: Move) -> float:
         chain = view.best_chain(view.ends[0])

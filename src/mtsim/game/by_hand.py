@@ -20,10 +20,11 @@ from mtsim.rules.tiles import NONE, TILES, Kind
 from mtsim.strategy.loading.contenders import Sandbox
 from mtsim.strategy.move import MOVES, Action, Move, code_of, read_action
 from mtsim.strategy.rng import Rng
+from mtsim.strategy.sheet import listed_tiles
 from mtsim.strategy.sight.preparing import configure
-from mtsim.strategy.sight.snapshots import snapshot_bytes
+from mtsim.strategy.sight.snapshots import snapshot_taker
 from mtsim.strategy.sight.workspace import Workspace
-from mtsim.strategy.view import View, listed_tiles
+from mtsim.strategy.view import View
 
 Hands = tuple[tuple[int, ...], ...]
 
@@ -110,12 +111,12 @@ class Game:
     def history(self) -> tuple[Action, ...]:
         """This round's actions, with no tile hidden."""
         events = self._state.events[: self._state.event_count]
-        return tuple(read_action(self._state, event, relative=False) for event in events)
+        return tuple(read_action(self._state, event) for event in events)
 
     def view(self, seat: int | None = None) -> View:
         """What a seat can see; by default the one to move."""
         viewer = self.seat if seat is None else read_whole("seat", seat, 0, self.players - 1)
-        return View(snapshot_bytes(self._state, viewer), self._rngs[viewer], _default_sandbox)
+        return View(snapshot_taker(self._state)(viewer), self._rngs[viewer], _default_sandbox)
 
     def play(self, move: Move | str) -> None:
         """Make a move: one of `moves`, its text, or a Move with enough fields to single one out."""

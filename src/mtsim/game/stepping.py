@@ -52,7 +52,7 @@ def _disagreement(state: Workspace, turn: int) -> Disagreement:
 
 
 def _as_logged(state: Workspace, event: int) -> dict[str, object]:
-    action = read_action(state, event, relative=False)
+    action = read_action(state, event)
     row: dict[str, object] = {"action": action.action, "seat": action.seat, "round": state.round}
     for column in (*_MOVE_COLUMNS, "got"):
         value, is_tile = getattr(action, column), column in _TILE_COLUMNS

@@ -10,9 +10,9 @@ from mtsim.engine.state import ROUND_OVER
 from mtsim.replay.scenes import Event, Laid, Player, Scene, ToldRound
 from mtsim.rules.tiles import MEXICAN, NONE, TILES, Seat, Word
 from mtsim.strategy.move import read_action
+from mtsim.strategy.sheet import listed_tiles
 from mtsim.strategy.sight.snapshots import as_seen_by
 from mtsim.strategy.sight.workspace import Workspace
-from mtsim.strategy.view import listed_tiles
 
 
 def stage(steps: Iterable[Workspace], viewer: Seat | None) -> list[ToldRound]:
@@ -47,9 +47,9 @@ def _as_seen(hand: tuple[int, ...], seat: Seat, viewer: Seat | None) -> tuple[in
 
 def _event(state: Workspace, index: int, viewer: Seat | None) -> Event:
     event, aftermath = state.events[index], state.aftermaths[index]
-    action = read_action(state, event, relative=False)
+    action = read_action(state, event)
     choices = bits_of(aftermath, journal.CHOICES) if viewer in (None, action.seat) else 0
-    seen = action if viewer is None else read_action(state, as_seen_by(state, event, viewer), False)
+    seen = action if viewer is None else read_action(state, as_seen_by(state, event, viewer))
     return Event(seen, bits_of(aftermath, journal.TURN_NUMBER), choices, action.got != NONE)
 
 

@@ -35,6 +35,9 @@ Seat: TypeAlias = int
 RelativeSeat: TypeAlias = int
 
 
+_int_equal, _int_unequal = int.__eq__, int.__ne__
+
+
 class NotText(int):
     """An integer that refuses comparison with text, which would otherwise just be false."""
 
@@ -42,15 +45,17 @@ class NotText(int):
     __hash__ = int.__hash__
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, str):
+        equal = _int_equal(self, other)
+        if equal is NotImplemented and isinstance(other, str):
             raise TypeError(
                 f"{self!r} was compared with the text {other!r}. Tiles and kinds are integers: "
                 "compare with tile(12, 5), Word.WILD or Kind.PLACE."
             )
-        return int.__eq__(self, other)
+        return equal
 
     def __ne__(self, other: object) -> bool:
-        return not self == other
+        unequal = _int_unequal(self, other)
+        return not self == other if unequal is NotImplemented else unequal
 
 
 class Tile(NotText):

@@ -3,6 +3,7 @@
 import math
 import reprlib
 import sys
+from array import array
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ from mtsim.strategy.parameters import assign, read_parameters
 from mtsim.strategy.view import View
 
 DEFAULT_PLAYOUT = "planner"
+_NOT_A_NUMBER = "score() returned NaN"
 
 
 class BaseStrategy:
@@ -35,6 +37,22 @@ class BaseStrategy:
 
 class Strategy(BaseStrategy):
     """A strategy in any Python. Each game and seat gets a fresh instance, which may keep state."""
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move:
+        """Return one of `moves`. It is called only when there are two or more."""
+        # The same choice as `best_scored` makes, with the loops left to C.
+        score = self.score
+        answers = [score(view, move) for move in moves]
+        try:
+            scores = array("d", answers)
+        except TypeError:
+            scores = array("d", map(_as_score, answers))
+        if any(map(math.isnan, scores)):
+            raise ValueError(_NOT_A_NUMBER)
+        best, index = max(scores), -1
+        for _ in range(view.rng.integers(scores.count(best)) + 1):
+            index = scores.index(best, index + 1)
+        return moves[index]
 
     def on_round_start(self, view: View) -> None:
         """Called once the hands are dealt and the engine is on the hub."""
@@ -66,7 +84,7 @@ def best_scored(strategy: BaseStrategy, view: View, moves: Sequence[Move], ties:
     for move in moves:
         score = _as_score(strategy.score(view, move))
         if score != score:
-            raise ValueError("score() returned NaN")
+            raise ValueError(_NOT_A_NUMBER)
         # Written without branches, which random scores would mispredict.
         tied *= score <= best
         best = score if score > best else best

@@ -4,10 +4,10 @@ import contextlib
 from typing import NamedTuple
 
 from mtsim.engine import codes, journal
-from mtsim.engine.seats import relative_train
 from mtsim.engine.state import Table
 from mtsim.rules.actions import ACTION_NAMES
 from mtsim.rules.tiles import MEXICAN, NONE, TILES, Kind, NotText, Tile, tile_name
+from mtsim.strategy.sight.snapshots import counted_from
 
 
 class Move(NamedTuple):
@@ -124,19 +124,31 @@ class Action(NamedTuple):
     got: int
 
 
-def read_action(table: Table, event: int, relative: bool) -> Action:
-    def seat(absolute: int) -> int:
-        return relative_train(table, absolute) if relative else absolute
+class _Actions(dict[int, Action]):
+    """By event, with its seats counted from one player. A round's are read at every choice."""
 
-    return Action(
-        seat=seat(codes.bits_of(event, journal.ACTOR)),
-        action=ACTION_NAMES[codes.bits_of(event, journal.ACTION)],
-        tile=as_tile(codes.move_tile(event)),
-        train=seat(journal.event_seat(table, event, codes.TRAIN)),
-        near=codes.move_near(event),
-        far=codes.move_far(event),
-        target=seat(journal.event_seat(table, event, codes.TARGET)),
-        direction=codes.move_direction(event),
-        gave=as_tile(codes.move_gave(event)),
-        got=as_tile(codes.get_or_none(event, journal.GOT)),
-    )
+    def __missing__(self, event: int) -> Action:
+        if len(self) > _MOST_ACTIONS:
+            self.clear()
+        action = self[event] = Action(
+            seat=codes.bits_of(event, journal.ACTOR),
+            action=ACTION_NAMES[codes.bits_of(event, journal.ACTION)],
+            tile=as_tile(codes.move_tile(event)),
+            train=codes.move_train(event),
+            near=codes.move_near(event),
+            far=codes.move_far(event),
+            target=codes.move_target(event),
+            direction=codes.move_direction(event),
+            gave=as_tile(codes.move_gave(event)),
+            got=as_tile(codes.get_or_none(event, journal.GOT)),
+        )
+        return action
+
+
+_MOST_ACTIONS = 50_000
+ACTIONS = _Actions()
+
+
+def read_action(table: Table, event: int) -> Action:
+    """With absolute seats."""
+    return ACTIONS[counted_from(table, event, 0)]

@@ -1,10 +1,14 @@
 """A seat's own random numbers."""
 
+import ctypes
 import operator
 
 from mtsim.engine import chance
+from mtsim.engine.chance import MAX_BOUND
 from mtsim.engine.state import Stream
+from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel
+from mtsim.native.structs import pointer_to
 
 
 @kernel
@@ -12,6 +16,15 @@ def checked_below(stream: Stream, bound: int) -> int:
     if not 1 <= bound <= chance.MAX_BOUND:
         raise ValueError("rng.integers(n) needs n from 1 to 2**31")
     return chance.below(stream, bound)
+
+
+_stream_at = pointer_to(Stream)
+
+
+@Entry
+def roll(address: int, bound: int) -> int:
+    """For Python, where the same arithmetic takes ten times as long."""
+    return checked_below(_stream_at(address), bound)
 
 
 class Rng:
@@ -28,4 +41,5 @@ class Rng:
 
     def integers(self, n: int) -> int:
         """A whole number from 0 to `n` - 1."""
-        return checked_below(self._stream, operator.index(n))
+        bound = operator.index(n)
+        return roll.call(ctypes.addressof(self._stream), bound if 0 < bound <= MAX_BOUND else 0)

@@ -3,24 +3,33 @@
 Compiled strategies get the same names, from the same kernels, in strategy.compiler.view_type.
 """
 
-import copy
 import ctypes
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from itertools import islice
 from operator import index as whole
-from typing import Any, SupportsIndex, TypeVar, overload
+from typing import Any
 
 from mtsim.base.errors import IllegalMove
 from mtsim.engine import chance
 from mtsim.engine.hands import list_hand
 from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
-from mtsim.native.structs import copy_into
 from mtsim.rules.ruleset import Rules
-from mtsim.rules.tiles import FIRST_WORD, MAX_TILES, MEXICAN, NONE, TILES
-from mtsim.strategy.move import Action, Move, code_of, read_action
+from mtsim.rules.tiles import END_BITS, FIRST_WORD, MEXICAN, NONE
+from mtsim.strategy.move import Action, Move, code_of
 from mtsim.strategy.rng import Rng
+from mtsim.strategy.sheet import (
+    RULES_BYTES,
+    ByTrain,
+    Recall,
+    as_tiles,
+    by_train,
+    list_reader,
+    listed_tiles,
+    number_reader,
+    once,
+)
 from mtsim.strategy.sight import facts
 from mtsim.strategy.sight.chains import list_chain
 from mtsim.strategy.sight.preparing import connect, read_rules
@@ -31,34 +40,25 @@ from mtsim.strategy.sight.workspace import Workspace
 #: The names whose meaning has been corrected, each with its version. All others have version 1.
 VIEW_VERSIONS = {"best_chain": 2, "chain_length": 2}
 
-Item = TypeVar("Item")
 #: Gives a Workspace with a strategy in every seat, to play guessed positions out in.
 SandboxSource = Callable[[], Workspace]
 
 
-class ByTrain(tuple[Item, ...]):
-    """A tuple by seat that also answers to `[MEXICAN]`."""
-
-    _mexican: Item
-
-    @overload
-    def __getitem__(self, index: SupportsIndex) -> Item: ...
-    @overload
-    def __getitem__(self, index: slice) -> tuple[Item, ...]: ...
-    def __getitem__(self, index: SupportsIndex | slice) -> Item | tuple[Item, ...]:
-        return self._mexican if index == MEXICAN else tuple.__getitem__(self, index)
-
-
-def by_train(players: int, read: Callable[[int], Item]) -> ByTrain[Item]:
-    values = ByTrain(map(read, range(players)))
-    values._mexican = read(MEXICAN)
-    return values
-
-
-def listed_tiles(lister: Callable[..., int], *subject: Any) -> tuple[int, ...]:
-    """What one of the engine's `list_...` kernels writes, as tiles."""
-    out = [0] * MAX_TILES
-    return tuple(map(TILES.__getitem__, out[: lister(*subject, out, 0)]))
+_players, _boneyard, _round, _direction, _engine = map(
+    number_reader, ("players", "boneyard", "round", "direction", "engine")
+)
+_open_double, _next_player, _unseen_count = map(
+    number_reader, ("open_double", "next_player", "unseen_count")
+)
+_sizes, _hand_sizes, _scores, _markers, _skips, _lacks = map(
+    list_reader, ("sizes", "hand_sizes", "scores", "markers", "skips", "lacks")
+)
+_ends, _inner_ends, _lengths, _trains = map(
+    list_reader, ("ends", "inner_ends", "lengths", "trains")
+)
+_hand, _unseen, _held_fitting, _unseen_fitting = map(
+    list_reader, ("hand", "unseen", "held_fitting", "unseen_fitting")
+)
 
 
 class View:
@@ -67,115 +67,126 @@ class View:
     rng: Rng
     """This seat's random numbers."""
 
-    def __init__(self, snapshot: bytes, rng: Rng, sandbox: SandboxSource) -> None:
-        self._snapshot = snapshot
+    def __init__(
+        self, snapshot: bytes, rng: Rng, sandbox: SandboxSource, recall: Recall | None = None
+    ) -> None:
+        self._snapshot, self._recall = snapshot, recall
+        self._seats, self._pips = _sizes(snapshot, 2)
         self._sandbox = sandbox
+        self._chains: dict[int, tuple[int, ...]] = {}
         self.rng = rng
 
-    @cached_property
+    @once
     def _table(self) -> Table:
         return Table.from_buffer_copy(self._snapshot)
 
-    def _by_seat(self, fact: Callable[[Table, int], Item]) -> tuple[Item, ...]:
-        return tuple([fact(self._table, seat) for seat in range(self.players)])
+    @once
+    def _fitting(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        return _held_fitting(self._snapshot, self._pips), _unseen_fitting(
+            self._snapshot, self._pips
+        )
 
-    def _by_train(self, fact: Callable[[Table, int], Item]) -> ByTrain[Item]:
-        return by_train(self.players, lambda train: fact(self._table, train))
+    @once
+    def _lacking(self) -> tuple[int, ...]:
+        return _lacks(self._snapshot, self._seats)
 
-    @cached_property
+    @once
     def rules(self) -> Rules:
         """The switches by name, as in `rules.max_pip` or `rules.points.wild`."""
-        return copy.copy(read_rules(bytes(self._table.rules)))
+        twin = object.__new__(Rules)  # as copy.copy would, in a tenth of the time
+        vars(twin).update(vars(read_rules(self._snapshot[RULES_BYTES])))
+        return twin
 
-    @cached_property
+    @once
     def hand(self) -> tuple[int, ...]:
         """My tiles, in ascending order, words last."""
-        return listed_tiles(facts.list_own_hand, self._table)
+        return as_tiles(_hand(self._snapshot, _hand_sizes(self._snapshot, 1)[0]))
 
-    @cached_property
+    @once
     def unseen(self) -> tuple[int, ...]:
         """The tiles in the boneyard and in other hands, in ascending order."""
-        return listed_tiles(facts.list_unseen, self._table)
+        return as_tiles(_unseen(self._snapshot, _unseen_count(self._snapshot)))
 
-    @cached_property
+    @once
     def hand_sizes(self) -> tuple[int, ...]:
         """How many tiles each seat holds."""
-        return self._by_seat(facts.hand_size)
+        return _hand_sizes(self._snapshot, self._seats)
 
-    @cached_property
+    @once
     def scores(self) -> tuple[int, ...]:
         """Each seat's total from the rounds that have ended."""
-        return self._by_seat(facts.score)
+        return _scores(self._snapshot, self._seats)
 
-    @cached_property
+    @once
     def markers(self) -> tuple[bool, ...]:
         """Whether each seat's marker is up."""
-        return self._by_seat(facts.marker)
+        return _markers(self._snapshot, self._seats)
 
-    @cached_property
+    @once
     def skips(self) -> tuple[int, ...]:
         """How many Skips lie on each seat's train."""
-        return self._by_seat(facts.skips)
+        return _skips(self._snapshot, self._seats)
 
-    @cached_property
+    @once
     def ends(self) -> ByTrain[int]:
         """The open number of each train; the engine's, for one not started."""
-        return self._by_train(facts.end)
+        return by_train(_ends(self._snapshot, self._seats + 1))
 
-    @cached_property
+    @once
     def inner_ends(self) -> ByTrain[int]:
         """The other number on each train's last tile, which a Twist would open; else `NONE`."""
-        return self._by_train(facts.inner_end)
+        return by_train(_inner_ends(self._snapshot, self._seats + 1))
 
-    @cached_property
+    @once
     def lengths(self) -> ByTrain[int]:
         """How many tiles each train has."""
-        return self._by_train(facts.length)
+        return by_train(_lengths(self._snapshot, self._seats + 1))
 
-    @cached_property
+    @once
     def trains(self) -> ByTrain[tuple[int, ...]]:
         """Each train's tiles, from the hub outward."""
-        return self._by_train(lambda table, train: listed_tiles(facts.list_train, table, train))
+        lengths = _lengths(self._snapshot, self._seats + 1)
+        laid = iter(as_tiles(_trains(self._snapshot, sum(lengths))))
+        return by_train(tuple([tuple(islice(laid, length)) for length in lengths]))
 
-    @property
+    @once
     def open_double(self) -> int:
         """The train whose double must be covered, or `NONE`."""
-        return facts.open_double(self._table)
+        return _open_double(self._snapshot)
 
-    @property
+    @once
     def boneyard(self) -> int:
         """How many tiles are left to draw."""
-        return self._table.boneyard
+        return _boneyard(self._snapshot)
 
-    @property
+    @once
     def round(self) -> int:
         """The round, from 1."""
-        return self._table.round
+        return _round(self._snapshot)
 
-    @property
+    @once
     def players(self) -> int:
-        return self._table.players
+        return _players(self._snapshot)
 
-    @property
+    @once
     def direction(self) -> int:
         """1 while play goes clockwise, to my left; else -1."""
-        return self._table.direction
+        return _direction(self._snapshot)
 
-    @property
+    @once
     def engine(self) -> int:
         """The number on this round's opening double."""
-        return self._table.engine
+        return _engine(self._snapshot)
 
-    @property
+    @once
     def next_player(self) -> int:
         """Who plays after me as things stand, Skips taken into account."""
-        return facts.next_player(self._table)
+        return _next_player(self._snapshot)
 
-    @cached_property
+    @once
     def history(self) -> tuple[Action, ...]:
         """This round's actions, as I saw them. Not in compiled strategies."""
-        events = memoryview(self._snapshot)[EVENTS_OFFSET:].cast("q")
-        return tuple(read_action(self._table, event, relative=True) for event in events)
+        return (self._recall or Recall()).history(self._snapshot[EVENTS_OFFSET:])
 
     def points(self, tile: int) -> int:
         """What a tile costs if left in hand."""
@@ -183,35 +194,44 @@ class View:
 
     def held_fitting(self, pip: int) -> int:
         """How many numbered tiles in my hand show `pip`."""
-        return facts.held_fitting(self._table, whole(pip))
+        if 0 <= pip < self._pips:
+            return self._fitting[0][pip]
+        return facts.held_fitting(self._table, pip)  # which refuses
 
     def unseen_fitting(self, pip: int) -> int:
         """How many numbered tiles that I have not seen show `pip`."""
-        return facts.unseen_fitting(self._table, whole(pip))
+        if 0 <= pip < self._pips:
+            return self._fitting[1][pip]
+        return facts.unseen_fitting(self._table, pip)  # which refuses
 
     def lacks(self, seat: int, pip: int) -> bool:
         """Whether `seat` has shown, by passing, that it now holds no tile with `pip`."""
-        return facts.lacks(self._table, whole(seat), whole(pip))
+        if 0 <= seat < self._seats and 0 <= pip < self._pips:
+            return self._lacking[seat] >> whole(pip) & 1 == 1
+        return facts.lacks(self._table, seat, pip)  # which refuses
 
     def best_chain(self, end: int) -> tuple[int, ...]:
         """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie."""
-        return tuple(map(TILES.__getitem__, self._chain(whole(end), NONE)))
+        if end not in self._chains:
+            self._chains[end] = as_tiles(self._chain(whole(end), NONE))
+        return self._chains[end]
 
     def chain_length(self, end: int, without: int = NONE) -> int:
         """How long my best chain from `end` would be once the tile `without` had gone."""
         return len(self._chain(whole(end), whole(without)))
 
     def _chain(self, end: int, without: int) -> list[int]:
-        facts.check_pip(self._table, end)
-        state = _workspace(self._table)
-        state.spare_tiles[0] = without if 0 <= without < FIRST_WORD else FIRST_WORD
-        return state.spare_tiles[: list_chain.call(ctypes.addressof(state), end)]
+        if not 0 <= end < self._pips:
+            facts.check_pip(self._table, end)
+        scratch = _scratch_for(self._snapshot)
+        request = (without if 0 <= without < FIRST_WORD else FIRST_WORD) << END_BITS | end
+        return scratch.tiles[: list_chain.call(scratch.address, request)]
 
     def sample(self) -> "Position":
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""
-        state = _workspace(self._table)
-        guess_hidden_tiles.call(ctypes.addressof(state), chance.next_bits(self.rng._stream))
-        return Position(Table.from_buffer_copy(state), self._sandbox)
+        scratch = _scratch_for(self._snapshot)
+        guess_hidden_tiles.call(scratch.address, chance.next_bits(self.rng._stream))
+        return Position(Table.from_buffer_copy(scratch.state), self._sandbox)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return View, (self._snapshot, self.rng, self._sandbox)
@@ -246,12 +266,22 @@ class Position:
             raise IllegalMove(f"{move!r} is not one of my moves in this position.") from None
 
 
-def _workspace(table: Table) -> Workspace:
-    if not hasattr(_scratch, "state"):
-        _scratch.state = connect(Workspace())
-    state: Workspace = _scratch.state
-    copy_into(state, table)
-    return state
+class _Scratch:
+    """Where one thread's views run compiled code."""
+
+    def __init__(self) -> None:
+        self.state = connect(Workspace())
+        self.address, self.tiles = ctypes.addressof(self.state), self.state.spare_tiles
+        self.table = memoryview(self.state).cast("B")[:_TABLE_SIZE]
 
 
-_scratch = threading.local()
+def _scratch_for(snapshot: bytes) -> _Scratch:
+    if not hasattr(_threads, "scratch"):
+        _threads.scratch = _Scratch()
+    scratch: _Scratch = _threads.scratch
+    scratch.table[:] = snapshot[:_TABLE_SIZE]
+    return scratch
+
+
+_TABLE_SIZE = ctypes.sizeof(Table)
+_threads = threading.local()

@@ -6,7 +6,7 @@ from mtsim.engine.hands import list_hand
 from mtsim.game.by_hand import Game
 from mtsim.rules.ruleset import tile_points, tile_set
 from mtsim.rules.tiles import MEXICAN, NONE, Kind, fits, tile
-from mtsim.strategy.view import listed_tiles
+from mtsim.strategy.sheet import listed_tiles
 
 
 def check_invariants(game: Game) -> None:

@@ -44,7 +44,7 @@ _REASONS = (
     (r"exception_match", "only a bare `except:` compiles"),
     (r"'Sequence' object has no", "NumPy needs an array here, as in np.array(view.scores)"),
     (
-        r"(?s)matmul.*(same dtype|only supported on float)",
+        r"(?s)>>> _impl\(array|matmul.*only supported on float",
         "@ needs two float arrays of one dtype; convert with .astype(np.float64)",
     ),
     (r">>> contains\(\w+, (Literal\[str|unicode)", TEXT_COMPARISON),

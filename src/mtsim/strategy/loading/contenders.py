@@ -28,7 +28,7 @@ from mtsim.strategy.compiler.fingerprint import Fingerprint
 from mtsim.strategy.loading.origins import Builtin
 from mtsim.strategy.parameters import Maker, parameter_types, required_names
 from mtsim.strategy.sight.preparing import connect
-from mtsim.strategy.sight.workspace import Workspace, workspace_at
+from mtsim.strategy.sight.workspace import Workspace
 
 _HOOKS = ("on_round_start", "on_round_end")
 
@@ -93,14 +93,12 @@ class Contender:
             return Decider()
         return self._chooser.decider(self.sandbox() if self.samples else None)
 
-    def rollout_decider(self) -> Decider:
+    def rollout_decider(self, sandbox: Workspace) -> Decider:
         """A rollout cannot return to Python midway, so with the JIT off the engine calls in."""
         if self.is_compiled:
             return self.decider()
-        strategy, asker = self.new_instance(), Asker()
-        entry = Entry(
-            lambda address, _: asker.choice(workspace_at(address), strategy, self.sandbox)
-        )
+        strategy, asker = self.new_instance(), Asker(sandbox)
+        entry = Entry(lambda address, _: asker.choice(strategy, self.sandbox))
         return Decider(entry.address)
 
 
@@ -129,7 +127,7 @@ class Sandbox:
         if not hasattr(self._local, "state"):
             self.playout.prepare()
             sandbox = connect(Workspace())
-            sandbox.deciders[:] = [self.playout.rollout_decider()] * MAX_PLAYERS
+            sandbox.deciders[:] = [self.playout.rollout_decider(sandbox)] * MAX_PLAYERS
             self._local.state = sandbox
         state: Workspace = self._local.state
         return state

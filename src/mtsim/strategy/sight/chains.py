@@ -103,7 +103,7 @@ def list_best_chain(state: Workspace, end: int, without: int, out: list[int], st
 
 
 @Entry
-def list_chain(address: int, end: int) -> int:
-    """For Python: `spare_tiles` holds the tile to do without, and afterwards the chain."""
+def list_chain(address: int, request: int) -> int:
+    """For Python. The request is `without << END_BITS | end`, and `spare_tiles` gets the chain."""
     state = workspace_at(address)
-    return list_best_chain(state, end, state.spare_tiles[0], state.spare_tiles, 0)
+    return list_best_chain(state, request & END_MASK, request >> END_BITS, state.spare_tiles, 0)

@@ -137,9 +137,8 @@ def list_train(table: Table, train: RelativeSeat, out: list[int], start: int) ->
     """A train's tiles, from the hub outward."""
     stop, wanted = start, absolute_train(table, train)
     for index in range(table.laid_count):
-        if table.laid_on[index] == wanted:
-            out[stop] = table.laid[index]
-            stop += 1
+        out[stop] = table.laid[index]
+        stop += table.laid_on[index] == wanted
     return stop - start
 
 

@@ -1,20 +1,21 @@
-"""A copy of the position that holds only what one seat knows, for strategies in Python."""
+"""All that one seat knows, written out in one call, for strategies in Python."""
 
 import ctypes
+from collections.abc import Callable
 
 from mtsim.engine import codes, journal
-from mtsim.engine.codes import bits_of, get
+from mtsim.engine.codes import bits_of, get, put
 from mtsim.engine.journal import event_seat
+from mtsim.engine.seats import absolute_seat, wrapped
 from mtsim.engine.state import Table, table_at
 from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel
-from mtsim.native.structs import address_of, copy_into
-from mtsim.rules.tiles import Seat
-from mtsim.strategy.sight.facts import hide_secrets
-from mtsim.strategy.sight.workspace import Snapshot, Workspace, workspace_at
+from mtsim.native.structs import address_of, clear, copy_into
+from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, RelativeSeat, Seat
+from mtsim.strategy.sight import facts
+from mtsim.strategy.sight.workspace import FactSheet, Snapshot, Workspace, workspace_at
 
 EVENTS_OFFSET: int = vars(Snapshot)["events"].offset
-_SNAPSHOT_OFFSET: int = vars(Workspace)["snapshot"].offset
 _EVENT_BYTES = ctypes.sizeof(ctypes.c_int64)
 
 
@@ -36,20 +37,86 @@ def as_seen_by(table: Table, event: int, viewer: Seat) -> int:
     return _without(_without(event, journal.GOT), codes.GAVE)
 
 
+@kernel
+def _recounted(table: Table, event: int, field: tuple[int, int], actor: RelativeSeat) -> int:
+    seat = get(event, field)
+    if 0 <= seat < table.players:
+        return _without(event, field) | put(field, wrapped(table, actor + seat))
+    return event
+
+
+@kernel
+def counted_from(table: Table, event: int, origin: Seat) -> int:
+    """The event with its actor, train and target all counted from one seat."""
+    actor = wrapped(table, bits_of(event, journal.ACTOR) - origin)
+    event = _recounted(table, _recounted(table, event, codes.TRAIN, actor), codes.TARGET, actor)
+    return _without(event, journal.ACTOR) | actor << journal.ACTOR[0]
+
+
+@kernel
+def _write_seats(table: Table, sheet: FactSheet) -> None:
+    for seat in range(table.players):
+        sheet.hand_sizes[seat] = facts.hand_size(table, seat)
+        sheet.scores[seat] = facts.score(table, seat)
+        sheet.markers[seat] = facts.marker(table, seat)
+        sheet.skips[seat] = facts.skips(table, seat)
+        sheet.lacks[seat] = table.lacks[absolute_seat(table, seat)]
+
+
+@kernel
+def _write_trains(table: Table, sheet: FactSheet) -> None:
+    """The Mexican train comes straight after the last seat's."""
+    laid = 0
+    for place in range(table.players + 1):
+        train = place if place < table.players else MEXICAN
+        sheet.ends[place] = facts.end(table, train)
+        sheet.inner_ends[place] = facts.inner_end(table, train)
+        sheet.lengths[place] = facts.length(table, train)
+        laid += facts.list_train(table, train, sheet.trains, laid)
+
+
+@kernel
+def _write_tiles(table: Table, sheet: FactSheet) -> None:
+    facts.list_own_hand(table, sheet.hand, 0)
+    sheet.unseen_count = facts.list_unseen(table, sheet.unseen, 0)
+    for pip in range(table.rules.max_pip + 1):
+        sheet.held_fitting[pip] = facts.held_fitting(table, pip)
+        sheet.unseen_fitting[pip] = facts.unseen_fitting(table, pip)
+
+
+@kernel
+def _write_events(state: Workspace, viewer: Seat) -> None:
+    """Most are there already, from this viewer's last snapshot."""
+    stamp = viewer + MAX_PLAYERS * state.players
+    for index in range(state.event_count):
+        event = state.events[index]
+        if state.shown[index] != event or state.shown_to[index] != stamp:
+            state.shown[index], state.shown_to[index] = event, stamp
+            seen = as_seen_by(state, event, viewer)
+            state.snapshot.events[index] = counted_from(state, seen, viewer)
+
+
 @Entry
-def take_snapshot(address: int, viewer: int) -> int:
+def take_snapshot(address: int, viewer: Seat) -> int:
     """Fill `state.snapshot`, and return how many of its bytes are in use."""
     state = workspace_at(address)
     snapshot = state.snapshot
-    table = table_at(address_of(snapshot))
+    table, sheet = table_at(address_of(snapshot)), snapshot.sheet
     copy_into(table, state)
     table.seat, table.watching = viewer, viewer != state.seat
-    hide_secrets(table)
-    for index in range(state.event_count):
-        snapshot.events[index] = as_seen_by(state, state.events[index], viewer)
+    facts.hide_secrets(table)
+    clear(sheet)  # another seat's tiles may lie past the end of a list
+    sheet.open_double, sheet.next_player = facts.open_double(table), facts.next_player(table)
+    sheet.sizes[0], sheet.sizes[1] = table.players, table.rules.max_pip + 1
+    _write_seats(table, sheet)
+    _write_trains(table, sheet)
+    _write_tiles(table, sheet)
+    _write_events(state, viewer)
     return EVENTS_OFFSET + _EVENT_BYTES * state.event_count
 
 
-def snapshot_bytes(state: Workspace, viewer: int) -> bytes:
-    address = ctypes.addressof(state)
-    return ctypes.string_at(address + _SNAPSHOT_OFFSET, take_snapshot.call(address, viewer))
+def snapshot_taker(state: Workspace) -> Callable[[Seat], bytes]:
+    """A function from a viewer to their snapshot."""
+    take, address = take_snapshot.call, ctypes.addressof(state)
+    memory = memoryview(state.snapshot).cast("B")
+    return lambda viewer: memory[: take(address, viewer)].tobytes()

@@ -1,17 +1,45 @@
 """The engine's state, with the memory that views, guesses and rollouts work in."""
 
-from ctypes import c_int16, c_int32, c_int64, c_uint8, c_uint16, c_uint32
-from typing import Annotated
+from ctypes import c_bool, c_int16, c_int32, c_int64, c_uint8, c_uint16, c_uint32
+from typing import Annotated, TypeAlias
 
 from mtsim.engine.state import HAND_ROWS, MAX_EVENTS, MAX_MOVES, PIPS, TRAINS, State, Table
 from mtsim.native.structs import Struct, pointer_to, struct
 from mtsim.rules.tiles import MAX_PLAYERS, MAX_TILES
+
+_ByPlace: TypeAlias = Annotated[list[int], c_int32 * TRAINS]
+_ByPip: TypeAlias = Annotated[list[int], c_uint8 * PIPS]
+_Tiles: TypeAlias = Annotated[list[int], c_uint16 * MAX_TILES]
+
+
+@struct
+class FactSheet(Struct):
+    """What sight.facts says of a position, under the names of a view."""
+
+    open_double: int
+    next_player: int
+    unseen_count: int
+    sizes: Annotated[list[int], c_uint8 * 2]  # how many seats, and how many numbers
+    hand_sizes: _ByPlace
+    scores: _ByPlace
+    markers: Annotated[list[int], c_bool * TRAINS]
+    skips: _ByPlace
+    lacks: _ByPlace  # a bit for each number
+    ends: _ByPlace
+    inner_ends: _ByPlace
+    lengths: _ByPlace
+    held_fitting: _ByPip
+    unseen_fitting: _ByPip
+    hand: _Tiles
+    unseen: _Tiles
+    trains: _Tiles  # one after another
 
 
 @struct
 class Snapshot(Table):
     """A position and its round's events, with one seat's blind spots blanked."""
 
+    sheet: FactSheet
     events: Annotated[list[int], c_int64 * MAX_EVENTS]
 
 
@@ -58,6 +86,9 @@ class Workspace(State):
     trail: Trail
     listings: Listings
     snapshot: Snapshot
+    # For each of the snapshot's events: the event that it was made from, and for whom.
+    shown: Annotated[list[int], c_int64 * MAX_EVENTS]
+    shown_to: Annotated[list[int], c_uint8 * MAX_EVENTS]
 
 
 workspace_at = pointer_to(Workspace)

@@ -74,7 +74,7 @@ class Host:
         self.instances: list[Any] = []
         #: Whether a game is under way, as against loading or writing.
         self.is_playing = False
-        self._asker = Asker()
+        self._asker = Asker(self.state)
         self._seated: list[_Player] = []
         self._seated_game = -1
         self._running: _Player | None = None
@@ -170,16 +170,16 @@ class Host:
     def ask(self) -> int:
         """The choice of the Python strategy to move."""
         seat = self.state.seat
-        return self._asker.choice(self.state, self.instances[seat], self._contender(seat).sandbox)
+        return self._asker.choice(self.instances[seat], self._contender(seat).sandbox)
 
     def copy_instance(self, instance: Any) -> Any:
         """A strategy's twin. An Rng or a View that it has kept still belongs to this table."""
-        return copy.deepcopy(instance, {id(each): each for each in self._asker._rngs})
+        return copy.deepcopy(instance, {id(each): each for each in self._asker.rngs})
 
     def call_hooks(self, name: str) -> None:
         for seat, player in enumerate(self._seated):
             if player.contender.has_hooks:
                 self.state.hooked_seat = seat + 1
                 hook = getattr(self.instances[seat], name)
-                self._asker.show(self.state, seat, self._contender(seat).sandbox, hook)
+                self._asker.show(seat, self._contender(seat).sandbox, hook)
         self.state.hooked_seat = 0
