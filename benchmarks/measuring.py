@@ -4,7 +4,9 @@ import contextlib
 import io
 import json
 import platform
+import shutil
 import subprocess
+import sys
 import tempfile
 import uuid
 from pathlib import Path
@@ -17,9 +19,9 @@ from rich.table import Table
 
 import mtsim
 
+YARDSTICK = Path(__file__).with_name("yardstick.c")
 YardstickOption = Annotated[
-    Path | None,
-    typer.Option(exists=True, help="The yardstick's C source; see docs/speed.md. Optional."),
+    Path, typer.Option(exists=True, dir_okay=False, help="The yardstick's C source.")
 ]
 
 _scratch = tempfile.TemporaryDirectory(prefix="mtsim-benchmark-")
@@ -38,10 +40,12 @@ class Yardstick:
     """A C program that takes a number of games and prints JSON with `games_per_second`."""
 
     def __init__(self, source):
+        if not shutil.which("cc"):
+            sys.exit("The yardstick needs a C compiler, and there is no `cc` on the path.")
         self.program = new_path()
         subprocess.run(["cc", "-O3", "-march=native", "-o", self.program, source], check=True)
 
-    def rate(self, games=10_000):
+    def rate(self, games=4_000):
         return json.loads(subprocess.check_output([self.program, str(games)]))["games_per_second"]
 
 

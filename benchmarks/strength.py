@@ -1,6 +1,6 @@
 """How often planner and search win, and what search's budget costs and buys.
 
-    python benchmarks/strength.py [--yardstick yardstick.c] [--games N]
+    python benchmarks/strength.py [--yardstick FILE] [--games N]
 
 SEED is used for no tuning or training.
 """
@@ -9,7 +9,7 @@ import time
 
 import joblib
 import typer
-from measuring import Results, Yardstick, YardstickOption, quiet_run
+from measuring import YARDSTICK, Results, Yardstick, YardstickOption, quiet_run
 
 SEED = 2027
 #: The strategy, its opponent, players, rules, games as a multiple of --games, and the target.
@@ -35,7 +35,8 @@ def seconds_a_game():
     return (seconds(1 + TIMED_GAMES) - seconds(1)) / TIMED_GAMES
 
 
-def main(yardstick: YardstickOption = None, games: int = 600):
+def main(yardstick: YardstickOption = YARDSTICK, games: int = 600):
+    program = Yardstick(yardstick)
     results = Results(
         "Strategy", "Against", "Games", "Wins (95% interval)", "Par", "Core-seconds a game"
     )
@@ -50,10 +51,9 @@ def main(yardstick: YardstickOption = None, games: int = 600):
         wins = f"{row.win_rate:.1%} ({row.low:.1%} to {row.high:.1%})"
         cells = (f"{players - 1} {opponent}, {rules}", f"{count:,}", wins, f"{1 / players:.1%}")
         results.add(strategy, *cells, f"{seconds:.2g}", value=row.win_rate, at_least=target)
-    if yardstick:
-        ratio = seconds_a_game() * Yardstick(yardstick).rate()
-        cells = ("search", "time over the yardstick's", "", f"{ratio:,.0f}", "", "")
-        results.add(*cells, value=ratio, at_most=MOST_YARDSTICK_GAMES)
+    ratio = seconds_a_game() * program.rate()
+    cells = ("search", "time over the yardstick's", "", f"{ratio:,.0f}", "", "")
+    results.add(*cells, value=ratio, at_most=MOST_YARDSTICK_GAMES)
     results.show()
 
 
