@@ -1,11 +1,13 @@
 """Games a second through `mtsim.run`, side by side with the yardstick, the oracle and OpenSpiel.
 
-    python benchmarks/speed.py [--yardstick yardstick.c]
+    python benchmarks/speed.py [--yardstick FILE] [--passes N] [--seconds S] [--minutes M]
 
 Each pass times every case in turn, with the yardstick in between. A ratio is the median over the
-passes. Start-up is taken out by subtracting the time of a run of two games.
+passes. Start-up is taken out by subtracting the time of a smaller run that starts in the same way.
 """
 
+import math
+import os
 import random
 import shutil
 import subprocess
@@ -15,11 +17,11 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import polars as pl
 import typer
-from measuring import Results, Yardstick, YardstickOption, quiet_run
+from measuring import YARDSTICK, Results, Yardstick, YardstickOption, quiet_run
 
 import mtsim
 
@@ -30,40 +32,67 @@ from oracle import play_greedy  # noqa: E402
 
 class Case(NamedTuple):
     strategies: list[str]
-    games: int
     target: float | None = None  # as a share of the yardstick
     log: str = "games"
     jobs: int = 1
 
 
-GREEDY, TURNS = "four greedy, --log games", "four greedy, --log turns"
+def with_three_greedy(plugin):
+    return [f"{HERE}/{plugin}", *["greedy"] * 3]
+
+
+GREEDY = "four greedy, --log games"
 PLUGIN, TWO_WORKERS = "four FastHeaviest from a file", "four greedy, two workers"
 CASES = {
-    GREEDY: Case(["greedy"], 30_000, 0.7),
-    PLUGIN: Case([f"{HERE}/heaviest.py:FastHeaviest"], 30_000),
-    TWO_WORKERS: Case(["greedy"], 80_000, jobs=2),
-    "four greedy, --log rounds": Case(["greedy"], 20_000, log="rounds"),
-    TURNS: Case(["greedy"], 10_000, 0.15, log="turns"),
-    "Python Heaviest, three greedy": Case(
-        [f"{HERE}/heaviest.py:Heaviest", *["greedy"] * 3], 3_000, 0.05
-    ),
-    "four planner": Case(["planner"], 4_000, 0.1),
+    GREEDY: Case(["greedy"], 0.8),
+    PLUGIN: Case([f"{HERE}/heaviest.py:FastHeaviest"]),
+    TWO_WORKERS: Case(["greedy"], jobs=2),
+    "four greedy, --log rounds": Case(["greedy"], log="rounds"),
+    "four greedy, --log turns": Case(["greedy"], 0.31, log="turns"),
+    "four planner": Case(["planner"], 0.2),
+    "Heaviest and three greedy": Case(with_three_greedy("heaviest.py:Heaviest"), 0.05),
+    "Keeper and three greedy": Case(with_three_greedy("python_plugins.py:Keeper"), 0.015),
+    "Reader and three greedy": Case(with_three_greedy("python_plugins.py:Reader"), 0.008),
 }
 ORACLE, SPIEL, MACHINE = "the plain-Python oracle", "OpenSpiel", "machine"
-FEWEST_GAMES, PROBE_GAMES, OTHERS_SECONDS = 2, 2_500, 2.0
+FEWEST_GAMES, MOST_GROWTH, LOGGED_GAMES, OTHERS_SECONDS = 2, 10, 2_500, 0.5
 
 
-def seconds_of(case, games):
-    began = time.perf_counter()
+class Timed(NamedTuple):
+    seconds: float
+    had_workers: bool
+
+
+def time_run(case, games):
+    children, began = os.times().children_user, time.perf_counter()
     run = quiet_run(case.strategies, games, log=case.log, jobs=case.jobs)
-    seconds = time.perf_counter() - began
+    timed = Timed(time.perf_counter() - began, os.times().children_user > children)
     shutil.rmtree(run.path)
-    return seconds
+    return timed
 
 
-def rate_of(case):
-    start_up = seconds_of(case, FEWEST_GAMES)
-    return (case.games - FEWEST_GAMES) / (seconds_of(case, case.games) - start_up)
+class Stopwatch:
+    """Times a run of `base` games and one of `extra` more, which take about `seconds`."""
+
+    def __init__(self, case, seconds):
+        self.case, self.seconds = case, seconds
+        self.base, self.extra = FEWEST_GAMES, MOST_GROWTH
+        time_run(case, self.base)  # compiles
+        self.rate()  # a probe, to size `extra`
+
+    def rate(self):
+        """Games a second. `extra` grows until the gap stands clear of start-up's noise."""
+        small = time_run(self.case, self.base)
+        while True:
+            games = self.extra
+            large = time_run(self.case, self.base + games)
+            if large.had_workers != small.had_workers:  # the gap would hold their start-up
+                self.base, small = self.base + games, large
+                continue
+            gap, wanted = large.seconds - small.seconds, max(self.seconds, small.seconds / 2)
+            self.extra = math.ceil(games * wanted / max(gap, wanted / MOST_GROWTH))
+            if gap >= wanted / 2:
+                return games / gap
 
 
 def rate_for_a_while(play):
@@ -100,7 +129,7 @@ def machine_scaling():
     """How many cores' worth two busy processes get."""
 
     def spin(_=None):
-        subprocess.run([sys.executable, "-c", "sum(range(100_000_000))"], check=True)
+        subprocess.run([sys.executable, "-c", "sum(range(40_000_000))"], check=True)
 
     began = time.perf_counter()
     spin()
@@ -110,30 +139,41 @@ def machine_scaling():
     return 2 * (middle - began) / (time.perf_counter() - middle)
 
 
-def measure(yardstick, passes):
+def measure(yardstick, passes, seconds, minutes):
+    deadline = time.perf_counter() + 60 * minutes
     rates, shares = defaultdict(list), defaultdict(list)
-    for case in CASES.values():
-        seconds_of(case, FEWEST_GAMES)  # compiles
-    for _ in range(passes):
-        before = yardstick and yardstick.rate()
-        for name, case in CASES.items():
-            rates[name].append(rate_of(case))
-            if yardstick:
-                after = yardstick.rate()
-                shares[name].append(2 * rates[name][-1] / (before + after))
-                rates["yardstick"].append(before := after)
+    watches = {name: Stopwatch(case, seconds) for name, case in CASES.items()}
+    longest = 0
+    for number in range(1, passes + 1):
+        began, before = time.perf_counter(), yardstick.rate()
+        print(f"Pass {number}", file=sys.stderr)
+        for name, watch in watches.items():
+            rates[name].append(watch.rate())
+            after = yardstick.rate()
+            shares[name].append(2 * rates[name][-1] / (before + after))
+            rates["yardstick"].append(before := after)
         rates[ORACLE].append(oracle_rate())
         rates[SPIEL].append(open_spiel_rate())
         rates[MACHINE].append(machine_scaling())
+        longest = max(longest, time.perf_counter() - began)
+        if time.perf_counter() + longest > deadline:
+            break
     return rates, shares
 
 
-def spread(ratios, form=".2f"):
-    return f"{median(ratios):{form}} ({min(ratios):{form}} to {max(ratios):{form}})"
+def spread(ratios):
+    middle = median(ratios)
+    form = f",.{max(0, 2 - math.floor(math.log10(middle)))}f"  # three significant digits
+    return f"{middle:{form}} ({min(ratios):{form}} to {max(ratios):{form}})"
 
 
-def main(yardstick: YardstickOption = None, passes: int = 7):
-    rates, shares = measure(yardstick and Yardstick(yardstick), passes)
+def main(
+    yardstick: YardstickOption = YARDSTICK,
+    passes: Annotated[int, typer.Option(min=1, help="The most passes to make.")] = 7,
+    seconds: Annotated[float, typer.Option(min=0.1, help="Of play, for a case in a pass.")] = 1.5,
+    minutes: Annotated[float, typer.Option(help="Start no pass that would end later.")] = 3.75,
+):
+    rates, shares = measure(Yardstick(yardstick), passes, seconds, minutes)
     results = Results("Case", "Games a second", "Ratio (range)", "To")
 
     def add(name, rate, ratios, base, target=None):
@@ -144,8 +184,7 @@ def main(yardstick: YardstickOption = None, passes: int = 7):
     def over(name, base, scale=1):
         return [scale * one / other for one, other in zip(rates[name], rates[base], strict=True)]
 
-    if yardstick:
-        add("the yardstick", rates["yardstick"], [], "")
+    add("the yardstick", rates["yardstick"], [], "")
     for name, case in CASES.items():
         if name == PLUGIN:
             add(name, rates[name], over(name, GREEDY), "four greedy", 0.8)
@@ -157,13 +196,13 @@ def main(yardstick: YardstickOption = None, passes: int = 7):
     add(ORACLE, rates[ORACLE], [], "")
     add(GREEDY, [], over(GREEDY, ORACLE), "the oracle")
 
-    probe = quiet_run(["greedy"], PROBE_GAMES, seed=1, jobs=1)
+    probe = quiet_run(["greedy"], LOGGED_GAMES, seed=1, jobs=1)
     if all(rates[SPIEL]):
-        actions = probe.turns.select(pl.len()).collect().item() / PROBE_GAMES
+        actions = probe.turns.select(pl.len()).collect().item() / LOGGED_GAMES
         base = f"OpenSpiel's crazy_eights, another game, at {median(rates[SPIEL]):,.0f}"
         add("actions a second", [], over(GREEDY, SPIEL, actions), base)
-    size = sum(path.stat().st_size for path in probe.path.rglob("*.parquet")) / PROBE_GAMES / 1000
-    results.add("kB a game, --log turns", "", f"{size:.1f}", "", value=size, at_most=12)
+    size = sum(path.stat().st_size for path in probe.path.rglob("*.parquet")) / LOGGED_GAMES / 1000
+    results.add("kB a game, --log turns", "", f"{size:.1f}", "", value=size, at_most=9)
     results.show()
 
 
