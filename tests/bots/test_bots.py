@@ -15,6 +15,7 @@ from mtsim.bots.hoarder import Hoarder
 from mtsim.bots.planner import Planner
 from mtsim.bots.search import Search
 from mtsim.rules.tiles import numbered_tiles
+from mtsim.strategy.parameters import parameter_types
 from mtsim.testing import position
 from mtsim.tournament.match.setup import read_setup
 
@@ -141,3 +142,21 @@ def test_the_trainer_recovers_a_planted_preference():
 @pytest.mark.parametrize("odd", [{"doubt": 0}, {"width": 0}, {"rollouts": -1}, {"caution": -1}])
 def test_search_takes_any_value_that_a_tuner_might_try(odd):
     assert choice(Search(**{"rollouts": 16} | odd), "9-9 11-9").tile == tile(9, 9)
+
+
+class _ScoresEveryMove(Planner):
+    def score(self, view, move):
+        return super().score(view, move)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_planner_skips_only_moves_that_could_not_be_best(seed):
+    """With its own weights, and with any that a tuner might try."""
+    luck = random.Random(seed)
+    weights = {name: luck.uniform(-40, 40) for name in parameter_types(Planner) if seed}
+    switches = {"rounds": 4, "self_target": seed == 2, "double_blank": 50 * (seed == 3)}
+    totals = [
+        play(read_setup([cls(**weights)], 4, seed, "deluxe", switches), 200)
+        for cls in (Planner, _ScoresEveryMove)
+    ]
+    assert totals[0] == totals[1]

@@ -1,4 +1,5 @@
 import json
+import re
 import time
 
 import pytest
@@ -101,3 +102,21 @@ def test_a_slow_strategy_plays_few_rounds():
     assert not failures(checked(Slow, games=None))
     assert max(rounds) == 13
     assert len(rounds) <= 2 * (13 + len(SCENARIOS) - 1)
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        (
+            "return moves[len(view.hand) % len(moves)]",
+            r"would compile as it.*[\d,.]+ times as fast",
+        ),
+        (
+            "return max(moves, key=lambda m: m.points)",
+            r"would not work: max\(key=\).*mine.py, line",
+        ),
+    ],
+)
+def test_it_says_whether_a_python_strategy_would_compile(here, body, advice):
+    found = mtsim.check(write("mine.py", python(body)), games=14, seed=1).set_index("check")
+    assert re.search(advice, found["detail"]["speed"])

@@ -1,7 +1,7 @@
 import math
 from collections.abc import Sequence
 
-from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View, Word
+from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View, Word, is_word
 
 VERSION = 2
 _NEVER = -1e6
@@ -25,6 +25,22 @@ def derailed_end(view: View, direction: int) -> int:
             if view.lengths[source] > 0:
                 return view.ends[source]
     return view.ends[0]
+
+
+def _is_variant(one: Move, other: Move) -> bool:
+    return (one.tile == other.tile) & ((one.train == 0) == (other.train == 0))
+
+
+def _numbered_tiles(view: View) -> int:
+    count = 0
+    for held in view.hand:
+        count += not is_word(held)
+    return count
+
+
+def _most_gained(weight: float, planned: int, numbered: int) -> float:
+    """From swapping my chain for another, at this weight for each tile."""
+    return max(weight * (numbered - planned), weight * -planned)
 
 
 class Planner(CompiledStrategy):
@@ -68,31 +84,42 @@ class Planner(CompiledStrategy):
         cls._is_plain = all(getattr(cls, name) is getattr(Planner, name) for name in _SCORERS)
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        """The move that `score` puts first. Most moves are Wilds and Trades that cannot be."""
+        """The move that `score` puts first. Most moves are ways to play a word that cannot be."""
         if not self._is_plain:
             return super().choose(view, moves)
-        best, first, last, word, pressure, ceiling = -math.inf, 0, 0, NONE, 0.0, 0.0
-        for index in range(len(moves)):
-            move = moves[index]
+        best, first, last, index = -math.inf, 0, 0, 0
+        while index < len(moves):
+            move, stop = moves[index], index + 1
             if move.kind == Kind.PLACE:
-                score = self.score_tile(view, move)
+                score, low, high = self.score_tile(view, move), index, index
             elif move.kind == Kind.PASS:
-                score = self.decline
+                score, low, high = self.decline, index, index
             else:
-                if move.tile != word:
-                    word, pressure = move.tile, self._pressure(view, move)
-                    ceiling = pressure + self._ceiling(view, move) + _ROUNDING
-                if ceiling < best and move.train != 0:
-                    continue
-                is_wild = move.kind == Kind.WILD
-                score = pressure + (
-                    self.score_wild(view, move) if is_wild else self.score_word(view, move)
-                )
+                while stop < len(moves) and _is_variant(moves[stop], move):
+                    stop += 1
+                score, low, high = self._best_variant(view, moves, index, stop, best)
             if score >= best:
-                best, first, last = score, index if score > best else first, index
+                best, first, last = score, low if score > best else first, high
+            index = stop
         if first < last:
             return super().choose(view, moves[first : last + 1])
         return moves[first + view.rng.integers(1)]  # every choice takes one number, tied or not
+
+    def _best_variant(
+        self, view: View, moves: Sequence[Move], start: int, stop: int, to_beat: float
+    ) -> tuple[float, int, int]:
+        """The best score among the ways to play one word, and the first and last that have it."""
+        best, first, last = -math.inf, start, start
+        pressure, is_wild = self._pressure(view, moves[start]), moves[start].kind == Kind.WILD
+        if pressure + self._ceiling(view, moves[start]) + _ROUNDING >= to_beat:
+            for index in range(start, stop):
+                move = moves[index]
+                score = pressure + (
+                    self.score_wild(view, move) if is_wild else self.score_word(view, move)
+                )
+                if score >= best:
+                    best, first, last = score, index if score > best else first, index
+        return best, first, last
 
     def _pressure(self, view: View, move: Move) -> float:
         """How much a word wants playing, whatever it is aimed at."""
@@ -100,14 +127,24 @@ class Planner(CompiledStrategy):
         return danger - self.last_resort / view.hand_sizes[0]
 
     def _ceiling(self, view: View, move: Move) -> float:
-        """No Trade, and no Wild on another train, scores more than this beyond its pressure."""
-        if move.kind == Kind.WILD:
+        """No variant of this move scores more than this beyond its pressure."""
+        aim = max(self.aim, 0.0) + max(self.aim_open, 0.0)
+        if move.kind == Kind.WILD and move.train != 0:
             return self.wild + 2 * max(self.follow_bonus, 0.0)
-        if move.kind != Kind.TRADE:
+        if move.kind == Kind.TRADE:
+            heaviest = max(2 * view.rules.max_pip, view.rules.double_blank)
+            gift = max(self.trade_points, 0.0) * heaviest + max(-self.chain_bonus, 0.0)
+            return max(self.trade + aim + gift, _NEVER)
+        if move.kind == Kind.SKIP or move.kind == Kind.DRAW:
+            return max(aim + (self.skip if move.kind == Kind.SKIP else self.draw), _NEVER)
+        if move.kind != Kind.WILD and move.kind != Kind.DERAIL:
             return math.inf
-        heaviest = max(2 * view.rules.max_pip, view.rules.double_blank)
-        gift = max(self.trade_points, 0.0) * heaviest + max(-self.chain_bonus, 0.0)
-        return self.trade + gift + max(self.aim, 0.0) + max(self.aim_open, 0.0)
+        planned, numbered = len(view.best_chain(view.ends[0])), _numbered_tiles(view)
+        if move.kind == Kind.DERAIL:
+            return self.derail + _most_gained(self.derail_chain, planned, numbered)
+        if planned > 1:
+            return self.wild - self.chain_bonus * planned + numbered
+        return self.wild + _most_gained(self.wild_chain, planned, numbered)
 
     def score(self, view: View, move: Move) -> float:
         if move.kind == Kind.PLACE:

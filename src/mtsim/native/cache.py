@@ -75,6 +75,12 @@ def _links_late(library: Any) -> bool:
     return any(each.name.startswith(RuntimeLinker.PREFIX) for each in variables)
 
 
+def _may_be_used(environment: Any) -> bool:
+    """An environment holds Python objects. Kernels use none, and loading each one takes time."""
+    module = environment.globals["__name__"]
+    return not module.startswith("mtsim.") or module.endswith(".translation")
+
+
 class DiskCache(NullCache):
     """Holds one compiled function. A damaged file is a miss, and a failed write is no error."""
 
@@ -101,7 +107,8 @@ class DiskCache(NullCache):
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals or result.lifted or _links_late(result.library):
             return  # it holds addresses that are good only in this process
-        data = dumps(result._reduce())
+        *code, environments = result._reduce()
+        data = dumps((*code, list(filter(_may_be_used, environments))))
         draft = self.path.with_suffix(f".{uuid.uuid4().hex}.bin")
         with contextlib.suppress(OSError):
             self.path.parent.mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ address, so each is compiled and cached apart from the other.
 """
 
 import contextlib
+import gc
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -35,11 +36,25 @@ def compiler_undisturbed() -> Iterator[None]:
         yield
 
 
+@contextlib.contextmanager
+def _no_collections() -> Iterator[None]:
+    """The compiler keeps nearly all that it makes, so looking for garbage only takes time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Entry:
     """A function that is compiled on first use, or loaded from the disk cache under `key`."""
 
     def __init__(self, function: Door, key: str = "", **options: Any) -> None:
         self._function = function
+        #: How another process finds it.
+        self.path = f"{function.__module__}:{function.__name__}"
         self._key = f"{key or function.__name__}-{source_digest([function.__module__])}"
         self._options = KERNEL_OPTIONS | options
         self._dispatcher: Any = None
@@ -66,8 +81,12 @@ class Entry:
         # Without the GIL, a watchdog thread can run while a strategy hangs.
         self._dispatcher = numba.njit(nogil=True, **self._options)(self._function)
         self._dispatcher._cache = DiskCache(self._key)
-        self._call = self._dispatcher.compile(_SIGNATURE)
+        with _no_collections():
+            self._call = self._dispatcher.compile(_SIGNATURE)
         result = self._dispatcher.overloads[_SIGNATURE.args]
+        if not self._dispatcher.stats.cache_hits:  # loading from disk does this itself
+            for environment in result._find_referenced_environments():
+                result.library.codegen.set_env(environment.env_name, environment)
         return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
     @property

@@ -1,62 +1,62 @@
-"""The compiler for kernels. It makes machine code only for those that Python can call.
+"""The compilers for kernels and for users' code. Only an entry becomes machine code of its own."""
 
-Numba would optimise and assemble every kernel alone, and again within each of its callers. Kernels
-are always inlined, so that work is thrown away, and with small nested functions it is most of a
-first run's wait.
-"""
+from typing import Any, ClassVar
 
-from types import SimpleNamespace
-from typing import Any
-
-from numba.core.codegen import JITCodeLibrary
+from numba import types
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
-from numba.core.typed_passes import NativeLowering, NopythonTypeInference
+from numba.core.typed_passes import (
+    InlineOverloads,
+    NativeLowering,
+    NopythonRewrites,
+    NopythonTypeInference,
+)
 
 from mtsim.native.arrays import LinkLargeArrays
+from mtsim.native.linking import LinkOnly
 from mtsim.native.loops import PlainLoops
-
-
-class _LinkOnly(JITCodeLibrary):
-    """Holds a kernel's IR for its callers to link in."""
-
-    @property
-    def codegen(self) -> Any:
-        # An environment holds Python objects, which kernels never use.
-        return SimpleNamespace(set_env=lambda name, environment: None)
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        """The caller's is optimised instead."""
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        self._ensure_finalized()
-        return 0
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _Lowering(NativeLowering):
-    _name = "mtsim_kernel_lowering"
-    lowering_class = PlainLoops
+    _name = "mtsim_lowering"
+    #: Numba links a recursive call to its callee's own machine code, which must then exist.
+    has_met_recursion = False
 
     def run_pass(self, state: Any) -> Any:
-        if state.flags.no_cpython_wrapper:
-            state.library = _LinkOnly(state.targetctx.codegen(), state.func_id.func_qualname)
+        if any(isinstance(kind, types.RecursiveCall) for kind in state.typemap.values()):
+            _Lowering.has_met_recursion = True
+        if state.flags.no_cpython_wrapper and not self.has_met_recursion:
+            state.library = LinkOnly(state.targetctx.codegen(), state.func_id.func_qualname)
         return super().run_pass(state)
 
 
-class KernelCompiler(Compiler):
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _KernelLowering(_Lowering):
+    _name = "mtsim_kernel_lowering"
+    lowering_class = PlainLoops
+
+
+class EntryCompiler(Compiler):
+    """For any function that an entry may call."""
+
+    lowering: ClassVar[Any] = _Lowering
+    after_typing: ClassVar[tuple[Any, ...]] = (LinkLargeArrays,)
+    left_out: ClassVar[tuple[Any, ...]] = ()
+
     def define_pipelines(self) -> Any:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.passes = [
-            (_Lowering if step is NativeLowering else step, description)
+            (self.lowering if step is NativeLowering else step, description)
             for step, description in pipeline.passes
+            if step not in self.left_out
         ]
-        pipeline.add_pass_after(LinkLargeArrays, NopythonTypeInference)
+        for step in self.after_typing:
+            pipeline.add_pass_after(step, NopythonTypeInference)
         pipeline.finalize()
         return [pipeline]
+
+
+class KernelCompiler(EntryCompiler):
+    lowering = _KernelLowering
+    left_out = (InlineOverloads, NopythonRewrites)  # they serve array expressions

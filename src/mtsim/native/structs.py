@@ -220,3 +220,8 @@ def copy_into(target: Any, source: Any) -> None:
     """Copy a struct or array. Between a struct and its subclass, the shared fields are copied."""
     size = min(ctypes.sizeof(target), ctypes.sizeof(source))
     ctypes.memmove(ctypes.addressof(target), ctypes.addressof(source), size)
+
+
+def as_memory(array: Any) -> memoryview:
+    """An array within a struct, which Python slices quicker this way than through ctypes."""
+    return memoryview(array).cast("B").cast(array._type_._type_)

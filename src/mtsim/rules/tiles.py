@@ -35,9 +35,6 @@ Seat: TypeAlias = int
 RelativeSeat: TypeAlias = int
 
 
-_int_equal, _int_unequal = int.__eq__, int.__ne__
-
-
 class NotText(int):
     """An integer that refuses comparison with text, which would otherwise just be false."""
 
@@ -45,17 +42,17 @@ class NotText(int):
     __hash__ = int.__hash__
 
     def __eq__(self, other: object) -> bool:
-        equal = _int_equal(self, other)
-        if equal is NotImplemented and isinstance(other, str):
+        if isinstance(other, int):
+            return not self ^ other  # quicker than calling int's own
+        if isinstance(other, str):
             raise TypeError(
                 f"{self!r} was compared with the text {other!r}. Tiles and kinds are integers: "
                 "compare with tile(12, 5), Word.WILD or Kind.PLACE."
             )
-        return equal
+        return NotImplemented
 
     def __ne__(self, other: object) -> bool:
-        unequal = _int_unequal(self, other)
-        return not self == other if unequal is NotImplemented else unequal
+        return self ^ other != 0 if isinstance(other, int) else not self == other
 
 
 class Tile(NotText):

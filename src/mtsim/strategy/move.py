@@ -1,7 +1,6 @@
 """Moves and past actions, as Python strategies see them."""
 
-import contextlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mtsim.engine import codes, journal
 from mtsim.engine.state import Table
@@ -44,12 +43,12 @@ class Move(NamedTuple):
             ends = f"{self.near}-{self.far}"
             laid = f"Wild as {ends}" if self.kind == Kind.WILD else ends
             return f"{laid} on {train_name(self.train)}"
-        if self.kind == Kind.DERAIL:
-            return f"Derail to the {'left' if self.direction == 1 else 'right'}"
+        if self.direction != NONE:
+            return f"{word} to the {'left' if self.direction == 1 else 'right'}"
         if self.target == NONE:
             return word
-        if self.kind == Kind.TRADE:
-            return f"Trade with opponent {self.target}, giving {tile_name(self.gave)}"
+        if self.gave != NONE:
+            return f"{word} with opponent {self.target}, giving {tile_name(self.gave)}"
         if self.kind == Kind.TWIST:
             return f"Twist {train_name(self.target)}"
         return f"{word} on {f'opponent {self.target}' if self.target else 'myself'}"
@@ -62,15 +61,30 @@ def train_name(train: int) -> str:
     return {0: "my train", MEXICAN: "the Mexican train"}.get(train, f"opponent {train}'s train")
 
 
+def _optional(code: int, fields: tuple[tuple[int, int], ...]) -> list[int]:
+    """`codes.get_or_none` of each field, in one step: a run meets thousands of distinct codes."""
+    return [(code >> start & (1 << width) - 1 or NONE + 1) - 1 for start, width in fields]
+
+
+_PARTS = (codes.TILE, codes.TRAIN, codes.NEAR, codes.FAR, codes.TARGET, codes.GAVE)
+_KINDS = {int(kind): kind for kind in Kind}
+
+
+def _described(code: int) -> tuple[Any, ...]:
+    """The fields that a Move and an Action share, in their order."""
+    tile, train, near, far, target, gave = _optional(code, _PARTS)
+    return as_tile(tile), train, near, far, target, codes.move_direction(code), as_tile(gave)
+
+
 class _Moves(dict[int, Move]):
     """Each Move is made once. It is a tuple, so no strategy can alter it for the next."""
 
     def __missing__(self, code: int) -> Move:
-        fields = {name: read(code) for name, read in codes.MOVE_FIELDS.items()}
-        fields["kind"] = Kind(fields["kind"])
-        fields["tile"], fields["gave"] = as_tile(fields["tile"]), as_tile(fields["gave"])
-        move = self[code] = Move._make(fields[name] for name in Move._fields)
-        _codes_by_identity[id(move)] = code
+        kind, points = _KINDS[codes.move_kind(code)], codes.move_points(code)
+        move = self[code] = Move._make(
+            (kind, *_described(code), points, codes.move_is_double(code))
+        )
+        _codes[move] = code
         return move
 
 
@@ -82,7 +96,7 @@ class _NoTile(NotText):
 
 _NO_TILE = _NoTile(NONE)
 MOVES = _Moves()
-_codes_by_identity: dict[int, int] = {}  # much quicker than reading a move's fields
+_codes: dict[Move, int] = {}
 
 
 def as_tile(code: int) -> Tile | _NoTile:
@@ -91,11 +105,14 @@ def as_tile(code: int) -> Tile | _NoTile:
 
 def code_of(choice: object) -> int:
     """The code of a move, which need not be legal; NO_MOVE for anything that is no move."""
-    if (code := _codes_by_identity.get(id(choice))) is not None:
-        return code
-    with contextlib.suppress(TypeError, ValueError):
-        if isinstance(choice, Move) and MOVES[encoded := _encoded(choice)] == choice:
-            return encoded
+    try:
+        if isinstance(choice, Move):
+            if (code := _codes.get(choice)) is not None:
+                return code
+            if MOVES[encoded := _encoded(choice)] == choice:  # one from another process, say
+                return encoded
+    except (TypeError, ValueError, KeyError):
+        pass
     return codes.NO_MOVE
 
 
@@ -130,18 +147,9 @@ class _Actions(dict[int, Action]):
     def __missing__(self, event: int) -> Action:
         if len(self) > _MOST_ACTIONS:
             self.clear()
-        action = self[event] = Action(
-            seat=codes.bits_of(event, journal.ACTOR),
-            action=ACTION_NAMES[codes.bits_of(event, journal.ACTION)],
-            tile=as_tile(codes.move_tile(event)),
-            train=codes.move_train(event),
-            near=codes.move_near(event),
-            far=codes.move_far(event),
-            target=codes.move_target(event),
-            direction=codes.move_direction(event),
-            gave=as_tile(codes.move_gave(event)),
-            got=as_tile(codes.get_or_none(event, journal.GOT)),
-        )
+        seat, name = codes.bits_of(event, journal.ACTOR), codes.bits_of(event, journal.ACTION)
+        got = as_tile(codes.get_or_none(event, journal.GOT))
+        action = self[event] = Action._make((seat, ACTION_NAMES[name], *_described(event), got))
         return action
 
 

@@ -30,10 +30,14 @@ def roll(address: int, bound: int) -> int:
 class Rng:
     """Depends only on the seed, the game, the round and the seat, so that games repeat."""
 
-    __slots__ = ("_stream",)
+    __slots__ = ("_address", "_stream")
 
     def __init__(self, stream: Stream) -> None:
         self._stream = Stream.from_buffer_copy(stream)
+        self._address = ctypes.addressof(self._stream)
+
+    def __reduce__(self) -> tuple[type, tuple[Stream]]:
+        return Rng, (self._stream,)
 
     def random(self) -> float:
         """A number from 0 up to, but not including, 1."""
@@ -42,4 +46,4 @@ class Rng:
     def integers(self, n: int) -> int:
         """A whole number from 0 to `n` - 1."""
         bound = operator.index(n)
-        return roll.call(ctypes.addressof(self._stream), bound if 0 < bound <= MAX_BOUND else 0)
+        return roll.call(self._address, bound if 0 < bound <= MAX_BOUND else 0)

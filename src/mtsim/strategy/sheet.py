@@ -3,6 +3,7 @@
 import ctypes
 import struct
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, Generic, Self, SupportsIndex, TypeVar, overload
 
 from mtsim.engine.state import RuleValues, Table
@@ -11,6 +12,7 @@ from mtsim.strategy.move import ACTIONS, Action
 from mtsim.strategy.sight.workspace import FactSheet, Snapshot
 
 Item = TypeVar("Item")
+Reader = Callable[[bytes], tuple[int, ...]]
 _tuple_item = tuple.__getitem__
 _BY_CODE = [TILES.get(code, NONE) for code in range(TILE_CODES)]
 _RULES_START = vars(Table)["rules"].offset
@@ -32,7 +34,7 @@ class ByTrain(tuple[Item, ...]):
         return self._mexican if index == MEXICAN else _tuple_item(self, index)
 
 
-def by_train(values: tuple[Item, ...]) -> ByTrain[Item]:
+def by_train(values: Sequence[Item]) -> ByTrain[Item]:
     """The last of the values is the Mexican train's."""
     found = ByTrain(values[:-1])
     found._mexican = values[-1]
@@ -65,19 +67,16 @@ def _field(name: str) -> tuple[int, Any]:
     raise KeyError(name)
 
 
-def number_reader(name: str) -> Callable[[bytes], int]:
-    offset, held = _field(name)
-    unpack = struct.Struct(held._type_).unpack_from
-    return lambda snapshot: unpack(snapshot, offset)[0]
+def reader(name: str) -> Reader:
+    """Gives all of a field of a snapshot."""
+    return readers(name)[-1]
 
 
-def list_reader(name: str) -> Callable[[bytes, int], tuple[Any, ...]]:
-    """A function of a snapshot, and of how many items to read."""
+def readers(name: str) -> list[Reader]:
+    """The one at place n gives the first n items of a field of a snapshot."""
     offset, held = _field(name)
-    unpacks = [
-        struct.Struct(f"{n}{held._type_._type_}").unpack_from for n in range(held._length_ + 1)
-    ]
-    return lambda snapshot, count: unpacks[count](snapshot, offset)
+    item, length = (held._type_, held._length_) if issubclass(held, ctypes.Array) else (held, 1)
+    return [struct.Struct(f"{offset}x{n}{item._type_}").unpack_from for n in range(length + 1)]
 
 
 class TileTuple(tuple[int, ...]):
@@ -92,8 +91,13 @@ class TileTuple(tuple[int, ...]):
             return tuple.__contains__(self, tile)
 
 
+def picked(items: Any, keys: Sequence[int]) -> Any:
+    """The item at each key, looked up in C. `itemgetter` gives no sequence for fewer than two."""
+    return itemgetter(*keys)(items) if len(keys) > 1 else [items[key] for key in keys]
+
+
 def as_tiles(codes: Sequence[int]) -> tuple[int, ...]:
-    found = TileTuple([_BY_CODE[code] for code in codes])
+    found = TileTuple(picked(_BY_CODE, codes))
     found._codes = codes
     return found
 
@@ -106,7 +110,7 @@ class Recall:
 
     def history(self, events: bytes) -> tuple[Action, ...]:
         known, actions = self._last if events.startswith(self._last[0]) else (b"", ())
-        actions += tuple(map(ACTIONS.__getitem__, memoryview(events)[len(known) :].cast("q")))
+        actions += tuple(picked(ACTIONS, memoryview(events)[len(known) :].cast("q")))
         self._last = events, actions
         return actions
 

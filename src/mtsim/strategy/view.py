@@ -6,15 +6,15 @@ Compiled strategies get the same names, from the same kernels, in strategy.compi
 import ctypes
 import threading
 from collections.abc import Callable
-from itertools import islice
 from operator import index as whole
-from typing import Any
+from typing import Any, cast
 
 from mtsim.base.errors import IllegalMove
 from mtsim.engine import chance
 from mtsim.engine.hands import list_hand
 from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
+from mtsim.native.structs import as_memory
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import END_BITS, FIRST_WORD, MEXICAN, NONE
 from mtsim.strategy.move import Action, Move, code_of
@@ -25,10 +25,10 @@ from mtsim.strategy.sheet import (
     Recall,
     as_tiles,
     by_train,
-    list_reader,
     listed_tiles,
-    number_reader,
     once,
+    reader,
+    readers,
 )
 from mtsim.strategy.sight import facts
 from mtsim.strategy.sight.chains import list_chain
@@ -44,21 +44,18 @@ VIEW_VERSIONS = {"best_chain": 2, "chain_length": 2}
 SandboxSource = Callable[[], Workspace]
 
 
-_players, _boneyard, _round, _direction, _engine = map(
-    number_reader, ("players", "boneyard", "round", "direction", "engine")
-)
+_boneyard, _round, _direction, _engine = map(reader, ("boneyard", "round", "direction", "engine"))
 _open_double, _next_player, _unseen_count = map(
-    number_reader, ("open_double", "next_player", "unseen_count")
+    reader, ("open_double", "next_player", "unseen_count")
 )
-_sizes, _hand_sizes, _scores, _markers, _skips, _lacks = map(
-    list_reader, ("sizes", "hand_sizes", "scores", "markers", "skips", "lacks")
+_hand_sizes, _scores, _markers, _skips, _lacks = map(
+    readers, ("hand_sizes", "scores", "markers", "skips", "lacks")
 )
-_ends, _inner_ends, _lengths, _trains = map(
-    list_reader, ("ends", "inner_ends", "lengths", "trains")
-)
+_ends, _inner_ends, _lengths, _trains = map(readers, ("ends", "inner_ends", "lengths", "trains"))
 _hand, _unseen, _held_fitting, _unseen_fitting = map(
-    list_reader, ("hand", "unseen", "held_fitting", "unseen_fitting")
+    readers, ("hand", "unseen", "held_fitting", "unseen_fitting")
 )
+_sizes, _own_chain = reader("sizes"), readers("chain")
 
 
 class View:
@@ -71,7 +68,7 @@ class View:
         self, snapshot: bytes, rng: Rng, sandbox: SandboxSource, recall: Recall | None = None
     ) -> None:
         self._snapshot, self._recall = snapshot, recall
-        self._seats, self._pips = _sizes(snapshot, 2)
+        self._seats, self._pips, self._own_end, self._own_length = _sizes(snapshot)
         self._sandbox = sandbox
         self._chains: dict[int, tuple[int, ...]] = {}
         self.rng = rng
@@ -82,13 +79,13 @@ class View:
 
     @once
     def _fitting(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        return _held_fitting(self._snapshot, self._pips), _unseen_fitting(
-            self._snapshot, self._pips
+        return _held_fitting[self._pips](self._snapshot), _unseen_fitting[self._pips](
+            self._snapshot
         )
 
     @once
     def _lacking(self) -> tuple[int, ...]:
-        return _lacks(self._snapshot, self._seats)
+        return _lacks[self._seats](self._snapshot)
 
     @once
     def rules(self) -> Rules:
@@ -100,88 +97,91 @@ class View:
     @once
     def hand(self) -> tuple[int, ...]:
         """My tiles, in ascending order, words last."""
-        return as_tiles(_hand(self._snapshot, _hand_sizes(self._snapshot, 1)[0]))
+        return as_tiles(_hand[_hand_sizes[1](self._snapshot)[0]](self._snapshot))
 
     @once
     def unseen(self) -> tuple[int, ...]:
         """The tiles in the boneyard and in other hands, in ascending order."""
-        return as_tiles(_unseen(self._snapshot, _unseen_count(self._snapshot)))
+        return as_tiles(_unseen[_unseen_count(self._snapshot)[0]](self._snapshot))
 
     @once
     def hand_sizes(self) -> tuple[int, ...]:
         """How many tiles each seat holds."""
-        return _hand_sizes(self._snapshot, self._seats)
+        return _hand_sizes[self._seats](self._snapshot)
 
     @once
     def scores(self) -> tuple[int, ...]:
         """Each seat's total from the rounds that have ended."""
-        return _scores(self._snapshot, self._seats)
+        return _scores[self._seats](self._snapshot)
 
     @once
     def markers(self) -> tuple[bool, ...]:
         """Whether each seat's marker is up."""
-        return _markers(self._snapshot, self._seats)
+        return cast("tuple[bool, ...]", _markers[self._seats](self._snapshot))
 
     @once
     def skips(self) -> tuple[int, ...]:
         """How many Skips lie on each seat's train."""
-        return _skips(self._snapshot, self._seats)
+        return _skips[self._seats](self._snapshot)
 
     @once
     def ends(self) -> ByTrain[int]:
         """The open number of each train; the engine's, for one not started."""
-        return by_train(_ends(self._snapshot, self._seats + 1))
+        return by_train(_ends[self._seats + 1](self._snapshot))
 
     @once
     def inner_ends(self) -> ByTrain[int]:
         """The other number on each train's last tile, which a Twist would open; else `NONE`."""
-        return by_train(_inner_ends(self._snapshot, self._seats + 1))
+        return by_train(_inner_ends[self._seats + 1](self._snapshot))
 
     @once
     def lengths(self) -> ByTrain[int]:
         """How many tiles each train has."""
-        return by_train(_lengths(self._snapshot, self._seats + 1))
+        return by_train(_lengths[self._seats + 1](self._snapshot))
 
     @once
     def trains(self) -> ByTrain[tuple[int, ...]]:
         """Each train's tiles, from the hub outward."""
-        lengths = _lengths(self._snapshot, self._seats + 1)
-        laid = iter(as_tiles(_trains(self._snapshot, sum(lengths))))
-        return by_train(tuple([tuple(islice(laid, length)) for length in lengths]))
+        lengths = _lengths[self._seats + 1](self._snapshot)
+        laid, start, trains = tuple(as_tiles(_trains[sum(lengths)](self._snapshot))), 0, []
+        for length in lengths:
+            trains.append(laid[start : start + length])
+            start += length
+        return by_train(trains)
 
     @once
     def open_double(self) -> int:
         """The train whose double must be covered, or `NONE`."""
-        return _open_double(self._snapshot)
+        return _open_double(self._snapshot)[0]
 
     @once
     def boneyard(self) -> int:
         """How many tiles are left to draw."""
-        return _boneyard(self._snapshot)
+        return _boneyard(self._snapshot)[0]
 
     @once
     def round(self) -> int:
         """The round, from 1."""
-        return _round(self._snapshot)
+        return _round(self._snapshot)[0]
 
-    @once
+    @property
     def players(self) -> int:
-        return _players(self._snapshot)
+        return self._seats
 
     @once
     def direction(self) -> int:
         """1 while play goes clockwise, to my left; else -1."""
-        return _direction(self._snapshot)
+        return _direction(self._snapshot)[0]
 
     @once
     def engine(self) -> int:
         """The number on this round's opening double."""
-        return _engine(self._snapshot)
+        return _engine(self._snapshot)[0]
 
     @once
     def next_player(self) -> int:
         """Who plays after me as things stand, Skips taken into account."""
-        return _next_player(self._snapshot)
+        return _next_player(self._snapshot)[0]
 
     @once
     def history(self) -> tuple[Action, ...]:
@@ -212,9 +212,16 @@ class View:
 
     def best_chain(self, end: int) -> tuple[int, ...]:
         """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie."""
-        if end not in self._chains:
-            self._chains[end] = as_tiles(self._chain(whole(end), NONE))
-        return self._chains[end]
+        chain = self._chains.get(end)
+        if chain is None:
+            is_listed = end == self._own_end != NONE
+            codes = (
+                _own_chain[self._own_length](self._snapshot)
+                if is_listed
+                else self._chain(whole(end), NONE)
+            )
+            chain = self._chains[end] = as_tiles(codes)
+        return chain
 
     def chain_length(self, end: int, without: int = NONE) -> int:
         """How long my best chain from `end` would be once the tile `without` had gone."""
@@ -225,7 +232,7 @@ class View:
             facts.check_pip(self._table, end)
         scratch = _scratch_for(self._snapshot)
         request = (without if 0 <= without < FIRST_WORD else FIRST_WORD) << END_BITS | end
-        return scratch.tiles[: list_chain.call(scratch.address, request)]
+        return scratch.tiles[: scratch.list_chain(scratch.address, request)].tolist()
 
     def sample(self) -> "Position":
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""
@@ -271,14 +278,16 @@ class _Scratch:
 
     def __init__(self) -> None:
         self.state = connect(Workspace())
-        self.address, self.tiles = ctypes.addressof(self.state), self.state.spare_tiles
+        self.address, self.list_chain = ctypes.addressof(self.state), list_chain.call
+        self.tiles = as_memory(self.state.spare_tiles)
         self.table = memoryview(self.state).cast("B")[:_TABLE_SIZE]
 
 
 def _scratch_for(snapshot: bytes) -> _Scratch:
-    if not hasattr(_threads, "scratch"):
-        _threads.scratch = _Scratch()
-    scratch: _Scratch = _threads.scratch
+    try:
+        scratch: _Scratch = _threads.scratch
+    except AttributeError:
+        scratch = _threads.scratch = _Scratch()
     scratch.table[:] = snapshot[:_TABLE_SIZE]
     return scratch
 

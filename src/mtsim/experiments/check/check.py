@@ -13,6 +13,7 @@ from mtsim.base.errors import InputError, RunError
 from mtsim.base.limits import CHECK_TIMEOUT, MAX_GAMES, read_games, read_seed
 from mtsim.base.terminal import notify
 from mtsim.experiments.check.trials import SCENARIOS, Trial, play_trial, seated
+from mtsim.native.entries import JIT_IS_ON
 from mtsim.strategy.classes import CompiledStrategy
 from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve_all
 from mtsim.tournament.match.setup import Setup
@@ -149,9 +150,40 @@ class _Checker:
 
     def _speed(self) -> _Finding:
         _, results, rate = self._trials[0]
-        about = f"{float(f'{rate:.2g}'):,g}"
-        detail = f"About {about} games a second on one core, in one seat of four."
+        detail = f"About {_roughly(rate)} games a second on one core, in one seat of four."
+        if not self._is_compiled and JIT_IS_ON:
+            detail += f" {self._if_compiled()}"
         return _Finding(CHECK_PASSED, len(results), detail, rate)
+
+    def _if_compiled(self) -> str:
+        usual, results, rate = self._trials[0]
+        twin = dataclasses.replace(self.entrants[0], must_compile=True)
+        setup = dataclasses.replace(usual, entrants=(twin, *usual.entrants[1:]))
+        pool = Pool(self._jobs, timeout=self._timeout)
+        try:
+            with pool.ready_for(setup):
+                trial = play_trial(pool, setup, MAX_GAMES, _USUAL_SECONDS)
+        except (InputError, RunError) as error:
+            return f"As a CompiledStrategy it would not work: {_cause(error)}"
+        shared = min(len(results), len(trial.results))
+        if (results[:shared] != trial.results[:shared]).any():
+            return "It would compile, but would then play other games."
+        return (
+            "It would compile as it stands. Subclass CompiledStrategy, and it plays about "
+            f"{_roughly(trial.games_per_second / rate)} times as fast."
+        )
+
+
+def _roughly(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,g}"
+
+
+def _cause(error: Exception) -> str:
+    """A message's first sentence, and the line that it blames."""
+    headline, *rest = str(error).splitlines()
+    cause = headline.rpartition("does not compile: ")[2].partition(". ")[0].rstrip(".")
+    place = next((line.strip() for line in rest if ", line " in line), "")
+    return f"{cause} ({place})." if place else f"{cause}."
 
 
 def _difference(setup: Setup, game: int, how: str) -> str:

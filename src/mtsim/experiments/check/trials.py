@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim.rules.files import load_rules
+from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import MAX_COPIES, MAX_PIP, WORD_NAMES
 from mtsim.store.layout import Chunk
 from mtsim.strategy.loading.entrants import Entrant
@@ -28,8 +29,8 @@ class Scenario(NamedTuple):
 
 _MANY_WORDS: dict[str, object] = {f"count.{word}": MAX_COPIES for word in WORD_NAMES}
 
-#: The usual game first. Between them they have every player count and every option of a switch.
-SCENARIOS = (
+#: The usual game first. Between them they have every player count.
+_CHOSEN = (
     Scenario(USUAL_PLAYERS, "deluxe", {}),
     Scenario(2, "deluxe", {}),
     Scenario(8, "deluxe", {}),
@@ -44,6 +45,16 @@ SCENARIOS = (
     Scenario(5, "deluxe", {"max_pip": 9, "self_target": True} | _MANY_WORDS),
     Scenario(8, "classic", {"count.wild": 4, "points.wild": 0, "must_play_words": False}),
     Scenario(2, "classic", {"max_pip": 9}),
+)
+
+
+_TRIED = [load_rules(each.preset, each.switches) for each in _CHOSEN]
+#: With one more for any option of a switch that none of those has.
+SCENARIOS = _CHOSEN + tuple(
+    Scenario(USUAL_PLAYERS, "deluxe", {key: value})
+    for key, switch in SWITCHES.items()
+    for value in switch.options or (() if switch.bounds else (True, False))
+    if all(rules[key] != value for rules in _TRIED)
 )
 
 

@@ -120,7 +120,7 @@ class Fingerprint:
         yield from self._parts(cls.__bases__, [])
         for name, member in sorted(vars(cls).items()):
             if name == "__annotations__":
-                yield str(member)
+                yield from [str(member)] if member else []  # reading them can leave an empty dict
             elif name in self._ignoring and cls in self._strategy.__mro__:
                 yield f"{name}: {type(member).__name__}"
             elif not self._is_bookkeeping(name, member):

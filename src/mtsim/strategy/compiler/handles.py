@@ -6,10 +6,20 @@ A strategy can reach the engine's memory only through the attributes given to th
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload_attribute, overload_method, register_model
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_getattr,
+    models,
+    overload_attribute,
+    overload_method,
+    register_model,
+)
 
-from mtsim.native.kernels import KERNEL_OPTIONS, always
+from mtsim.native.kernels import KERNEL_OPTIONS, always, compile_once
 
 
 class Handle(types.Type):
@@ -45,9 +55,27 @@ def add_attribute(handle: Any, name: str, getter: Callable[..., Any], **options:
     overload_attribute(type(handle), name, jit_options=KERNEL_OPTIONS | options, strict=False)(
         always(getter)
     )
+    compile_once()
 
 
 def add_method(handle: Any, name: str, method: Callable[..., Any], **options: Any) -> None:
     overload_method(type(handle), name, jit_options=KERNEL_OPTIONS | options, strict=False)(
         always(method)
     )
+    compile_once()
+
+
+def add_stored_number(handle: Any, name: str, kind: type, offset: int) -> None:
+    """An attribute that is a constant double at the handle's address, read as `kind`.
+
+    It is lowered directly, as compiling a function for each of many parameters takes seconds.
+    """
+    result = {float: types.float64, int: types.int64, bool: types.boolean}[kind]
+    template = {"key": type(handle), f"resolve_{name}": lambda self, value: result}
+    infer_getattr(type(name, (AttributeTemplate,), template))
+
+    @lower_getattr(type(handle), name)
+    def read(context: Any, builder: Any, _: Any, value: Any) -> Any:
+        address = builder.add(builder.extract_value(value, 0), ir.IntType(64)(offset))
+        number = builder.load(builder.inttoptr(address, ir.DoubleType().as_pointer()))
+        return context.cast(builder, number, types.float64, result)

@@ -7,13 +7,11 @@ from typing import Any
 
 from numba import types
 from numba.core import inline_closurecall, ir
-from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import AnalysisPass, register_pass
 from numba.core.errors import TypingError
 from numba.core.ir_utils import get_definition, guard
-from numba.core.typed_passes import NopythonTypeInference
 
-from mtsim.native.arrays import LinkLargeArrays
+from mtsim.native.pipeline import EntryCompiler
 from mtsim.strategy.compiler.diagnostics import TEXT_COMPARISON, UNSTABLE_SORT
 from mtsim.strategy.compiler.sequences import INTEGERS
 
@@ -75,13 +73,8 @@ class _Failures(threading.local):
 failures = _Failures()
 
 
-class StrategyCompiler(Compiler):
-    def define_pipelines(self) -> Any:
-        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.add_pass_after(_RefuseQuietMistakes, NopythonTypeInference)
-        pipeline.add_pass_after(LinkLargeArrays, NopythonTypeInference)
-        pipeline.finalize()
-        return [pipeline]
+class StrategyCompiler(EntryCompiler):
+    after_typing = (*EntryCompiler.after_typing, _RefuseQuietMistakes)
 
     def compile_extra(self, function: Any) -> Any:
         # Numba's shortcut for `np.array([... for move in moves])` knows only its own iterators.

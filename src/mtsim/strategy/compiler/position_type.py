@@ -73,7 +73,7 @@ def _sample(view: Any) -> Any:
     position = _new_position(np.empty(_TABLE_BYTES, np.uint8), sandbox)
     table, workspace = _parts(position)
     copy_into(workspace, table_at(address_of(state)))
-    call_address(state.guess_entry, sandbox, chance.next_bits(own_luck(state)))
+    call_address(workspace.guess_entry, sandbox, chance.next_bits(own_luck(state)))
     copy_into(table, workspace)
     return position
 

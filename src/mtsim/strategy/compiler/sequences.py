@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, overload, overload_method, register_model
 
-from mtsim.native.kernels import KERNEL_OPTIONS
+from mtsim.native.kernels import KERNEL_OPTIONS, compile_once
 from mtsim.rules.tiles import MEXICAN
 from mtsim.strategy.compiler.handles import Handle, unwrap, wrap
 
@@ -50,11 +50,12 @@ class _IteratorModel(models.StructModel):
 def _for_sequences(function: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Overload a built-in function for sequences alone."""
 
-    def register(implement: Callable[..., Any]) -> Any:
+    def register(implement: Callable[..., Any]) -> None:
         def select(*args: Any) -> Any:
             return implement(*args) if args and isinstance(args[0], Sequence) else None
 
-        return overload(function, jit_options=KERNEL_OPTIONS | options, strict=False)(select)
+        overload(function, jit_options=KERNEL_OPTIONS | options, strict=False)(select)
+        compile_once()
 
     return register
 

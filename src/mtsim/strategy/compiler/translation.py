@@ -12,9 +12,14 @@ import numpy as np
 from mtsim.native.kernels import KERNEL_OPTIONS
 from mtsim.native.structs import Struct, pointer_to, struct
 from mtsim.rules.tiles import Kind, NotText, Word
-from mtsim.strategy.classes import CompiledStrategy, best_scored, defines
+from mtsim.strategy.classes import CompiledStrategy, Strategy, best_scored, defines
 from mtsim.strategy.compiler.bytecode import names_used
-from mtsim.strategy.compiler.handles import add_attribute, add_method, new_handle, unwrap
+from mtsim.strategy.compiler.handles import (
+    add_attribute,
+    add_method,
+    add_stored_number,
+    new_handle,
+)
 from mtsim.strategy.compiler.mistakes import StrategyCompiler
 from mtsim.strategy.compiler.ownership import is_own
 from mtsim.strategy.compiler.parents import with_explicit_super
@@ -34,6 +39,7 @@ class ParameterValues(Struct):
 
 
 parameters_at = pointer_to(ParameterValues)
+_FIRST_VALUE, _VALUE_BYTES = vars(ParameterValues)["values"].offset, ctypes.sizeof(ctypes.c_double)
 
 
 class Translation:
@@ -45,18 +51,13 @@ class Translation:
         self.handle = new_handle(f"Self_{digest}")
         parameters = parameter_types(cls)
         for index, (name, kind) in enumerate(parameters.items()):
-            self._add_parameter(name, kind, index)
+            add_stored_number(self.handle, name, kind, _FIRST_VALUE + index * _VALUE_BYTES)
         members = {
             name: inspect.getattr_static(cls, name) for name in dir(cls) if defines(cls, name)
         }
         for name, member in (members | defaults_of(cls)).items():
             if not name.startswith("__") and name not in parameters:
                 self._add_member(name, member)
-
-    def _add_parameter(self, name: str, kind: type, index: int) -> None:
-        add_attribute(
-            self.handle, name, lambda self: kind(parameters_at(unwrap(self)[0]).values[index])
-        )
 
     def _add_member(self, name: str, member: object) -> None:
         if isinstance(member, staticmethod):
@@ -66,7 +67,7 @@ class Translation:
             getter = self._function(member.fget)
             add_attribute(self.handle, name, lambda self: getter(self), _nrt=True)
         elif isinstance(member, FunctionType):
-            add_method(self.handle, name, self._copy(member), **self._options(name == "score"))
+            add_method(self.handle, name, self._copy(member), **self._options(inline=True))
         else:
             constant = self._value(member, [])
             add_attribute(self.handle, name, lambda self: constant, _nrt=True)
@@ -111,6 +112,7 @@ class Translation:
         return twin
 
     def _value(self, value: Any, names: list[str]) -> Any:
+        value = CompiledStrategy.choose if value is Strategy.choose else value
         value = getattr(value, "py_func", None) or value if self._is_own(value) else value
         if isinstance(value, FunctionType) and (self._is_own(value) or value in _INHERITED):
             return self._function(value)

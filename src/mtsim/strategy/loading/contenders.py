@@ -68,6 +68,11 @@ class Contender:
     def is_compiled(self) -> bool:
         return self._chooser is not None
 
+    @property
+    def needs_views(self) -> bool:
+        """See `VIEW_ENTRIES`."""
+        return not self.is_compiled or self.samples
+
     def prepare(self) -> None:
         """Compile whatever the cache lacks, and say so, before workers race to do it."""
         if self._chooser and self._chooser.entry.needs_compiling:
@@ -97,8 +102,9 @@ class Contender:
         """A rollout cannot return to Python midway, so with the JIT off the engine calls in."""
         if self.is_compiled:
             return self.decider()
-        strategy, asker = self.new_instance(), Asker(sandbox)
-        entry = Entry(lambda address, _: asker.choice(strategy, self.sandbox))
+        strategy = self.new_instance()
+        askers = [Asker(sandbox, seat) for seat in range(MAX_PLAYERS)]
+        entry = Entry(lambda address, _: askers[sandbox.seat].choice(strategy, self.sandbox))
         return Decider(entry.address)
 
 

@@ -14,7 +14,7 @@ from mtsim.base.errors import InputError, suggest
 from mtsim.base.limits import MAX_ENTRANTS, MAX_LABEL, POOLED
 from mtsim.base.messages import as_text
 from mtsim.base.terminal import notify, printable
-from mtsim.strategy.classes import BaseStrategy, is_playable
+from mtsim.strategy.classes import BaseStrategy, CompiledStrategy, is_playable
 from mtsim.strategy.compiler.ownership import file_digest, is_installed, module_file
 from mtsim.strategy.loading import catalog
 from mtsim.strategy.loading.bundles import bundle_file
@@ -52,6 +52,8 @@ class Entrant:
     has_own_label: bool = False
     #: False runs a CompiledStrategy as Python.
     may_compile: bool = True
+    #: True compiles a Strategy, as if its base were CompiledStrategy.
+    must_compile: bool = False
 
     @property
     def unlabelled(self) -> str:
@@ -65,7 +67,10 @@ class Entrant:
         return self.unlabelled if self.label == default else f"{self.label}={self.unlabelled}"
 
     def contender(self, compiled: bool = True) -> Contender:
-        return Contender(self.origin.load(), self.parameters, compiled and self.may_compile)
+        cls = self.origin.load()
+        if self.must_compile:
+            cls = type(cls.__name__, (cls, CompiledStrategy), {"__module__": cls.__module__})
+        return Contender(cls, self.parameters, compiled and self.may_compile)
 
     def uncompiled(self) -> "Entrant":
         return dataclasses.replace(self, may_compile=False)

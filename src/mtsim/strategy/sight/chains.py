@@ -5,7 +5,6 @@ With few cycles there are few trails, and all are tried. With more, see sight.tr
 """
 
 from mtsim.engine.hands import tile_with
-from mtsim.engine.state import PIPS
 from mtsim.native.entries import Entry, call_address
 from mtsim.native.kernels import count_bits, kernel, lowest_bit
 from mtsim.native.structs import address_of, copy_into
@@ -15,7 +14,7 @@ from mtsim.strategy.sight.trimming import WORTH_OF_A_TILE, joined_to, trim_to_a_
 from mtsim.strategy.sight.workspace import Trail, Workspace, workspace_at
 
 _FEW_CYCLES = 2
-_FEW_TILES = 9  # too few for counting the cycles to pay
+_FEW_TILES = 12  # too few for counting the cycles to pay
 
 
 @kernel
@@ -60,21 +59,21 @@ def _try_every_chain(state: Workspace, trail: Trail, near: int) -> int:
 
 
 @kernel
-def _cycles(trail: Trail, end: int) -> int:
-    """Among the tiles that a chain from `end` could reach, doubles aside."""
-    pips, tile_ends = joined_to(trail, end, 0), 0
-    for pip in range(PIPS):
-        tile_ends += count_bits(trail.fits[pip] & ~(1 << pip)) * (pips >> pip & 1)
-    return tile_ends // 2 - count_bits(pips) + 1
+def _cycles(state: Workspace, reach: int) -> int:
+    """Among the tiles on these numbers, doubles aside."""
+    tile_ends = 0
+    for pip in range(state.rules.max_pip + 1):
+        tile_ends += count_bits(state.trail.fits[pip] & ~(1 << pip)) * (reach >> pip & 1)
+    return tile_ends // 2 - count_bits(reach) + 1
 
 
 @Entry
 def find_best_chain(address: int, end: int) -> int:
     """Leave in `trail.best` the numbers along the best chain of `trail.fits`. Gives its length."""
     state = workspace_at(address)
-    trail = state.trail
-    if state.hands[state.seat].size <= _FEW_TILES or _cycles(trail, end) <= _FEW_CYCLES:
-        return _try_every_chain(state, trail, end)
+    is_small = state.hands[state.seat].size <= _FEW_TILES
+    if is_small or _cycles(state, joined_to(state.trail, end, 0)) <= _FEW_CYCLES:
+        return _try_every_chain(state, state.trail, end)
     return trim_to_a_chain(state, end)
 
 

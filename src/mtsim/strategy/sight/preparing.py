@@ -15,37 +15,35 @@ from mtsim.strategy.sight.snapshots import take_snapshot
 from mtsim.strategy.sight.trimming import mend_a_number
 from mtsim.strategy.sight.workspace import Workspace
 
-_ENTRIES = (
-    advance,
-    take_snapshot,
-    guess_hidden_tiles,
-    find_best_chain,
-    mend_a_number,
-    list_chain,
-)
+CHAIN_ENTRIES = (find_best_chain, mend_a_number)
+#: Only strategies in Python, and those that guess, need these.
+VIEW_ENTRIES = (take_snapshot, list_chain, guess_hidden_tiles)
 
 
-def compile_engine(*more: Entry) -> None:
-    """Fill the disk cache, all at once, so that only the first run after an install waits."""
-    missing = [entry for entry in (*_ENTRIES, *more) if entry.needs_compiling]
+def announce_missing(*entries: Entry) -> list[Entry]:
+    """Those that the cache lacks."""
+    missing = [entry for entry in entries if entry.needs_compiling]
     if missing:
-        notify("Compiling the engine. This happens once, and takes up to a minute.")
-    for entry in missing:
+        notify("Compiling the engine. This happens once, and takes up to half a minute.")
+    return missing
+
+
+def connect(state: Workspace, has_views: bool = True) -> Workspace:
+    """Compile what this state needs all at once, so that nothing waits in the middle of a game."""
+    for entry in announce_missing(advance, *CHAIN_ENTRIES, *(VIEW_ENTRIES if has_views else ())):
         entry.load()
-
-
-def connect(state: Workspace) -> Workspace:
-    compile_engine()
     state.advance_entry = advance.address
-    state.guess_entry = guess_hidden_tiles.address
     state.chain_entry, state.trim_entry = find_best_chain.address, mend_a_number.address
+    state.guess_entry = guess_hidden_tiles.address if has_views else 0
     return state
 
 
-def configure(state: Workspace, rules: Rules, players: int, seed: int) -> Workspace:
+def configure(
+    state: Workspace, rules: Rules, players: int, seed: int, has_views: bool = True
+) -> Workspace:
     _write_rules(state.rules, rules.changed({"hand_size": tiles_each(rules, players)}))
     state.players, state.seed = players, seed
-    return connect(state)
+    return connect(state, has_views)
 
 
 def _write_rules(switches: RuleValues, rules: Rules) -> None:

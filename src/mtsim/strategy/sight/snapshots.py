@@ -11,11 +11,13 @@ from mtsim.engine.state import Table, table_at
 from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel
 from mtsim.native.structs import address_of, clear, copy_into
-from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, RelativeSeat, Seat
+from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, NONE, RelativeSeat, Seat
 from mtsim.strategy.sight import facts
+from mtsim.strategy.sight.chains import list_best_chain
 from mtsim.strategy.sight.workspace import FactSheet, Snapshot, Workspace, workspace_at
 
 EVENTS_OFFSET: int = vars(Snapshot)["events"].offset
+_QUICK_HAND = 24
 _EVENT_BYTES = ctypes.sizeof(ctypes.c_int64)
 
 
@@ -85,6 +87,15 @@ def _write_tiles(table: Table, sheet: FactSheet) -> None:
 
 
 @kernel
+def _write_own_chain(state: Workspace, sheet: FactSheet, viewer: Seat) -> None:
+    """The one that most strategies ask for, where finding it takes less time than asking."""
+    sheet.sizes[2] = NONE
+    if viewer == state.seat and sheet.hand_sizes[0] <= _QUICK_HAND:
+        sheet.sizes[2] = sheet.ends[0]
+        sheet.sizes[3] = list_best_chain(state, sheet.ends[0], NONE, sheet.chain, 0)
+
+
+@kernel
 def _write_events(state: Workspace, viewer: Seat) -> None:
     """Most are there already, from this viewer's last snapshot."""
     stamp = viewer + MAX_PLAYERS * state.players
@@ -111,6 +122,7 @@ def take_snapshot(address: int, viewer: Seat) -> int:
     _write_seats(table, sheet)
     _write_trains(table, sheet)
     _write_tiles(table, sheet)
+    _write_own_chain(state, sheet, viewer)
     _write_events(state, viewer)
     return EVENTS_OFFSET + _EVENT_BYTES * state.event_count
 

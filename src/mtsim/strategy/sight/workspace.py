@@ -19,7 +19,8 @@ class FactSheet(Struct):
     open_double: int
     next_player: int
     unseen_count: int
-    sizes: Annotated[list[int], c_uint8 * 2]  # how many seats, and how many numbers
+    #: How many seats and numbers there are, and the end and the length of `chain`.
+    sizes: Annotated[list[int], c_int16 * 4]
     hand_sizes: _ByPlace
     scores: _ByPlace
     markers: Annotated[list[int], c_bool * TRAINS]
@@ -33,6 +34,7 @@ class FactSheet(Struct):
     hand: _Tiles
     unseen: _Tiles
     trains: _Tiles  # one after another
+    chain: _Tiles
 
 
 @struct

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import ctypes
+import functools
 import mmap
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -65,7 +66,13 @@ class Host:
         uncompiled: Sequence[str] = (),
     ) -> None:
         first = lineups[0]
-        self.state = configure(state or Workspace(), first.rules, first.players, first.seed)
+        distinct = {id(each): each for lineup in lineups for each in lineup.entrants}
+        self._players = {
+            key: _Player(each, each.label not in uncompiled) for key, each in distinct.items()
+        }
+        has_views = any(each.contender.needs_views for each in self._players.values())
+        table = (first.rules, first.players, first.seed)
+        self.state = configure(state or Workspace(), *table, has_views)
         self.batch = _new_batch(first)
         self.batch.state = ctypes.addressof(self.state)
         self.batch.logs_rounds, self.batch.logs_turns = "rounds" in tables, "turns" in tables
@@ -74,18 +81,17 @@ class Host:
         self.instances: list[Any] = []
         #: Whether a game is under way, as against loading or writing.
         self.is_playing = False
-        self._asker = Asker(self.state)
         self._seated: list[_Player] = []
         self._seated_game = -1
         self._running: _Player | None = None
-        distinct = {id(each): each for lineup in lineups for each in lineup.entrants}
-        self._players = {
-            key: _Player(each, each.label not in uncompiled) for key, each in distinct.items()
-        }
         self._lineups = [
             [self._players[id(each)] for each in lineup.entrants] for lineup in lineups
         ]
         self._deciders = [[each.contender.decider() for each in lineup] for lineup in self._lineups]
+
+    @functools.cached_property
+    def _askers(self) -> list[Asker]:
+        return [Asker(self.state, seat) for seat in range(self.state.players)]
 
     def files_read(self) -> dict[str, dict[str, str]]:
         """By label: each file that the strategy has opened here, and its digest."""
@@ -170,16 +176,16 @@ class Host:
     def ask(self) -> int:
         """The choice of the Python strategy to move."""
         seat = self.state.seat
-        return self._asker.choice(self.instances[seat], self._contender(seat).sandbox)
+        return self._askers[seat].choice(self.instances[seat], self._contender(seat).sandbox)
 
     def copy_instance(self, instance: Any) -> Any:
         """A strategy's twin. An Rng or a View that it has kept still belongs to this table."""
-        return copy.deepcopy(instance, {id(each): each for each in self._asker.rngs})
+        return copy.deepcopy(instance, {id(each.rng): each.rng for each in self._askers})
 
     def call_hooks(self, name: str) -> None:
         for seat, player in enumerate(self._seated):
             if player.contender.has_hooks:
                 self.state.hooked_seat = seat + 1
                 hook = getattr(self.instances[seat], name)
-                self._asker.show(seat, self._contender(seat).sandbox, hook)
+                self._askers[seat].tell(hook, self._contender(seat).sandbox)
         self.state.hooked_seat = 0

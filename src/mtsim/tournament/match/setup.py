@@ -5,18 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mtsim.base.limits import read_seed
-from mtsim.native.entries import compiler_undisturbed
+from mtsim.engine.loop import advance
+from mtsim.native.helping import compiled_meanwhile
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
 from mtsim.rules.ruleset import Rules, read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
 from mtsim.store.manifest import strategy_command
 from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve_all
-from mtsim.strategy.sight.preparing import compile_engine
+from mtsim.strategy.rng import roll
+from mtsim.strategy.sight.preparing import CHAIN_ENTRIES, VIEW_ENTRIES, announce_missing
 from mtsim.tournament.match.batch import play_batch
 
 Strategies = StrategyLike | Sequence[StrategyLike]
 
 USUAL_PLAYERS = 4
+#: The engine and its batches take about as long to compile as all else in a usual first run.
+_HELPERS_SHARE = 2
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,19 @@ class Setup:
         table = ["--players", self.players, "--seed", self.seed, *rule_options(self.rules)]
         return strategy_command(name, [each.spec for each in self.entrants], [*options, *table])
 
-    def prepare(self) -> None:
-        """Compile in this process, once, so that workers find everything in the cache."""
-        compile_engine(play_batch)
-        for entrant in {id(each): each for each in self.entrants}.values():
-            with compiler_undisturbed():
-                entrant.contender().prepare()
+    def prepare(self, with_help: bool = False) -> None:
+        """Compile, once, so that workers find everything in the cache. Help takes a second core."""
+        contenders = [each.contender() for each in {id(e): e for e in self.entrants}.values()]
+        of_views = (*VIEW_ENTRIES, roll) if any(each.needs_views for each in contenders) else ()
+        missing = announce_missing(advance, play_batch, *CHAIN_ENTRIES, *of_views)
+        shared = missing[:_HELPERS_SHARE] if with_help and advance in missing else []
+        with compiled_meanwhile(shared):
+            for contender in contenders:
+                contender.prepare()
+            for entry in missing[len(shared) :]:
+                entry.load()
+        for entry in shared:
+            entry.load()
 
 
 def default_players(strategies: int) -> int:

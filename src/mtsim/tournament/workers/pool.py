@@ -81,7 +81,7 @@ class Pool:
         self._check_sendable(lineups)
         with self:
             for lineup in lineups:
-                lineup.prepare()
+                lineup.prepare(with_help=self._jobs > 1)
             yield
 
     @property
