@@ -12,6 +12,7 @@ from .experiments.resume import resume as resume
 from .experiments.run import run as run
 from .experiments.sweep.sweep import sweep as sweep
 from .experiments.timing.timing import timing as timing
+from .experiments.train.train import train as train
 from .experiments.tune import tune as tune
 from .game.by_hand import Game as Game
 from .rules.ruleset import Rules as Rules
@@ -32,3 +33,4 @@ from .strategy.classes import Strategy as Strategy
 from .strategy.move import Move as Move
 from .strategy.view import Position as Position
 from .strategy.view import View as View
+from .strategy.weights import Weights as Weights

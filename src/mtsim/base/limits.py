@@ -19,8 +19,12 @@ DEFAULT_GAMES = 10_000
 #: Win rates this close count as equal.
 DEFAULT_MARGIN = 0.01
 DEFAULT_TUNING_GAMES = 200_000
+DEFAULT_TRAINING_GAMES = 20_000
+#: The share of training games that `expert` plays against itself, when it is given opponents.
+DEFAULT_SELF_PLAY = 0.2
 #: Rounds that `advise` plays out.
-DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 150_000, 10**7
+DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 20_000, 10**7
+DEFAULT_JUDGE = "expert"
 
 _FRESH_SEED_BITS = 32  # short enough to retype
 

@@ -3,10 +3,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim import CompiledStrategy, Move, View
-from mtsim.bots._hunch import hunch
+from mtsim import Move, View
+from mtsim.bots.expert import Expert, new_thought, value_move
 
-VERSION = 2
+VERSION = 3
 Numbers = NDArray[np.float64]
 
 _BATCH = 8  # guesses at the hidden tiles between looks at the race
@@ -15,21 +15,21 @@ _USUAL_VARIANCE, _USUAL_WEIGHT = 1600.0, 2.0
 _LEAST_DOUBT = 1e-6  # a tuner may try 0
 
 
-class Search(CompiledStrategy):
+class Search(Expert):
     """Guesses the hidden tiles, and races its most promising moves by playing the round out.
 
-    A learned hunch picks the runners and gives each a head start. All are rolled out on the same
-    guesses, and a move drops out once it is clearly behind, so the budget goes to close calls.
+    `expert`'s values, the hunches, pick the runners and give each a head start. All are rolled out
+    on the same guesses, and a move drops out once it is clearly behind.
     """
 
-    rollouts: int = 8000  # for a choice, divided by the smallest hand; with 0 it plays its hunch
+    rollouts: int = 2000  # for a choice, divided by the smallest hand; with 0 it plays its hunch
     width: int = 4  # how many moves race
-    doubt: float = 2.0  # how many points a hunch may be off, between two moves
+    doubt: float = 1.0  # how many points a hunch may be off, between two moves
     caution: float = 1.0  # how many standard errors behind a move must be to drop out
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        hunches = np.array([hunch(view, move) for move in moves])
-        runners = np.argsort(-hunches, kind="mergesort")[: max(self.width, 1)]
+        hunches = self.values(view, moves)
+        runners = _best_few(hunches, max(self.width, 1))
         return moves[int(runners[self.race(view, moves, runners, hunches[runners])])]
 
     def race(
@@ -40,15 +40,22 @@ class Search(CompiledStrategy):
         # Near a round's end rollouts are short and tell more, so that is where most of them go.
         budget = self.rollouts // min(view.hand_sizes)
         racing, guesses = list(range(len(runners))), 0
+        leanings = np.zeros(len(runners))
         while True:
             racing = self.survivors(racing, hunches, totals, squares, guesses)
             batch = min(_BATCH, budget // len(racing))
             if len(racing) == 1 or batch <= 0:
                 return racing[0]
+            if guesses == 0 and self.plays_to_win:
+                # A rollout counts all opponents alike, so add what minding the leader is worth.
+                thought = new_thought(view, moves, np.inf)
+                for runner in racing:
+                    plain = value_move(self.model, thought, view, moves[runners[runner]], False)
+                    leanings[runner] = hunches[runner] - plain
             for _ in range(batch):
                 position, margins = view.sample(), np.zeros(len(runners))
                 for runner in racing:
-                    margins[runner] = position.rollout(moves[runners[runner]])
+                    margins[runner] = position.rollout(moves[runners[runner]]) + leanings[runner]
                 totals += margins
                 squares += (margins.reshape(-1, 1) - margins) ** 2
             guesses += batch
@@ -85,3 +92,13 @@ class Search(CompiledStrategy):
         trust = 1 / max(abs(self.doubt), _LEAST_DOUBT) ** 2
         evidence = (hunches[one] - hunches[other]) * trust + gained / variance
         return float(evidence / np.sqrt(trust + guesses / variance))
+
+
+def _best_few(hunches: Numbers, most: int) -> NDArray[np.intp]:
+    """The places of the highest, in order, leaving out any move that was not valued."""
+    left, places, count = hunches.copy(), np.zeros(len(hunches), np.intp), 0
+    while count < most and left.max() > -np.inf:
+        places[count] = np.argmax(left)
+        left[places[count]] = -np.inf
+        count += 1
+    return places[:count]

@@ -2,7 +2,7 @@
 
 from mtsim.engine import codes
 from mtsim.engine.legal import WILD_SLOT, words_allowed
-from mtsim.engine.state import COVER_DRAWN, DRAWN, Table
+from mtsim.engine.state import COVER_DRAWN, DRAWN, TAKINGS_KEPT, Table
 from mtsim.native.kernels import kernel
 from mtsim.native.structs import clear, copy_into
 from mtsim.rules.tiles import END_MASK, NONE, Seat
@@ -36,11 +36,26 @@ def _tile_left(table: Table, holder: Seat, tile: int, partner: Seat) -> None:
 
 
 @kernel
+def lacked_before(table: Table, seat: Seat, tiles_ago: int) -> int:
+    place = (table.taken[seat] - tiles_ago) & (TAKINGS_KEPT - 1)
+    return table.lacked_before[seat * TAKINGS_KEPT + place]
+
+
+@kernel
+def after_draw(table: Table, seat: Seat) -> None:
+    """Or after any other tile has come to that seat unseen."""
+    place = table.taken[seat] & (TAKINGS_KEPT - 1)
+    table.lacked_before[seat * TAKINGS_KEPT + place] = table.lacks[seat]
+    table.taken[seat] += 1
+    table.lacks[seat] = 0
+
+
+@kernel
 def _tile_given(table: Table, giver: Seat, holder: Seat, tile: int) -> None:
     sighting = table.sightings[table.sighting_count]
     sighting.tile, sighting.holder, sighting.witness = tile, holder, giver
     table.sighting_count += 1
-    table.lacks[holder] = 0
+    after_draw(table, holder)
 
 
 @kernel
@@ -51,14 +66,10 @@ def after_pass(table: Table) -> None:
 
 
 @kernel
-def after_draw(table: Table) -> None:
-    table.lacked = table.lacks[table.seat]
-    table.lacks[table.seat] = 0
-
-
-@kernel
-def after_forced_draw(table: Table, target: Seat) -> None:
-    table.lacks[target] = 0
+def after_new_end(table: Table, train: Seat, was_laid: bool) -> None:
+    """It was laid by the player to move, or else turned up by a word."""
+    table.laid_by[train] = (table.seat + 1) * was_laid
+    table.plays_since[train] = 0
 
 
 @kernel
@@ -67,7 +78,9 @@ def after_play(table: Table, move: int) -> None:
     # A tile that could be played only after a draw is the tile drawn: the rest is as it was.
     drew = (table.phase == DRAWN) | (table.phase == COVER_DRAWN)
     was_drawn = drew & (is_numbered | (table.rules.must_play_words != 0))
-    table.lacks[table.seat] |= table.lacked * was_drawn
+    table.lacks[table.seat] |= lacked_before(table, table.seat, 1) * was_drawn
+    table.taken[table.seat] -= was_drawn
+    table.plays_since[table.seat] += 1
     if not is_numbered:  # there is one copy of a numbered tile, and all can see that it is played
         _tile_left(table, table.seat, codes.move_tile(move), NONE)
 

@@ -19,6 +19,7 @@ from mtsim.rules.tiles import (
 TRAINS = MAX_PLAYERS + 1
 PIPS = MAX_PIP + 1
 HAND_ROWS = FIRST_SLOT + WORD_KINDS
+TAKINGS_KEPT = 8
 MAX_SIGHTINGS = 2 * MAX_COPIES  # two for each Trade
 #: Trade (7 opponents x 197 tiles), tiles and Wilds (2 x 9 trains x 19 numbers), other words.
 MAX_MOVES = 2048
@@ -105,7 +106,6 @@ class Round(Struct):
     watching: int  # in a snapshot: the viewer is not the one to move
     stacked: int  # the boneyard is drawn in order, for positions set up by hand
     wanted: int  # a bit for each number that the player to move could match
-    lacked: int  # their `lacks` just before they drew
     laid_count: int
     sighting_count: int
     skips: Annotated[list[int], c_uint8 * MAX_PLAYERS]
@@ -114,6 +114,11 @@ class Round(Struct):
     lengths: Annotated[list[int], c_uint8 * TRAINS]
     last_laid: Annotated[list[int], c_uint8 * TRAINS]  # where in `laid` each train's last tile is
     lacks: Annotated[list[int], c_uint32 * MAX_PLAYERS]  # numbers and word slots shown missing
+    # What each seat lacked before each of the last few tiles that it took unseen, in a ring.
+    taken: Annotated[list[int], c_uint8 * MAX_PLAYERS]
+    lacked_before: Annotated[list[int], c_uint32 * (MAX_PLAYERS * TAKINGS_KEPT)]
+    laid_by: Annotated[list[int], c_uint8 * TRAINS]  # one more than who chose each end, or 0
+    plays_since: Annotated[list[int], c_uint8 * TRAINS]  # by a train's owner, since its end changed
     played: Hand  # on the hub, on a train or out of play
     hands: Annotated[list[Hand], Hand * MAX_PLAYERS]
     sightings: Annotated[list[Sighting], Sighting * MAX_SIGHTINGS]

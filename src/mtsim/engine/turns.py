@@ -94,6 +94,7 @@ def _place(state: State, move: int) -> bool:
         state.chaining |= (train == state.seat) & (state.lengths[train] == 0)
     _lower_marker(state, train)
     extend_train(state, train, get(move, codes.TILE), far)
+    knowledge.after_new_end(state, train, True)
     record(state, journal.PLACED, move, NONE, state.move_count)
     if far == get(move, codes.NEAR) and _needs_cover(state, far):
         state.open_double, state.phase = train, COVER
@@ -128,7 +129,7 @@ def _play_tile(state: State, move: int) -> bool:
 @kernel
 def _draw(state: State) -> int:
     tile = draw_tile(state, state.seat)
-    knowledge.after_draw(state)
+    knowledge.after_draw(state, state.seat)
     state.phase = DRAWN if state.phase == TURN else COVER_DRAWN
     record(state, journal.DREW, codes.PASS | put(codes.TILE, tile), NONE, state.move_count)
     return tile

@@ -22,7 +22,7 @@ def _skip(table: Table, target: Seat) -> None:
 def _force_draw(table: Table, target: Seat) -> int:
     if not table.boneyard:
         return NONE
-    knowledge.after_forced_draw(table, target)
+    knowledge.after_draw(table, target)
     return draw_tile(table, target)
 
 
@@ -45,6 +45,7 @@ def _trade(state: State, target: Seat, gave: int) -> int:
 @kernel
 def _twist(table: Table, train: Seat) -> None:
     table.ends[train], table.inner[train] = table.inner[train], table.ends[train]
+    knowledge.after_new_end(table, train, False)
 
 
 @kernel
@@ -53,6 +54,8 @@ def _swap_last_tiles(table: Table, one: Seat, other: Seat) -> None:
     table.inner[one], table.inner[other] = table.inner[other], table.inner[one]
     here, there = table.last_laid[one], table.last_laid[other]
     table.laid[here], table.laid[there] = table.laid[there], table.laid[here]
+    knowledge.after_new_end(table, one, False)
+    knowledge.after_new_end(table, other, False)
 
 
 @kernel

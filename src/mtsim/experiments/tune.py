@@ -99,7 +99,7 @@ def _axes(start: Entrant, vary: Varied) -> list[_Axis]:
     if not numeric:
         raise InputError(f"{start.label} has nothing to tune. Give it `weight: float = 1.0`, say.")
     names = [vary] if isinstance(vary, str) else list(vary or numeric)
-    given = defaults_of(cls) | start.parameters
+    given: dict[str, Any] = defaults_of(cls) | start.parameters
     values = {name: float(given.get(name, 0)) for name in numeric}
     # A parameter at or near zero says nothing of its scale, so borrow the others'.
     typical = float(np.median([abs(value) for value in values.values() if value] or [10.0]))

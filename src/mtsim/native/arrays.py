@@ -47,8 +47,14 @@ class LinkLargeArrays(AnalysisPass):
 
 
 def _linked_array(context: Any, builder: Any, kind: Any, array: Any, symbol: str) -> Any:
-    module, word = builder.module, ir.IntType(64)
+    module = builder.module
     data = module.globals.get(symbol) or ir.GlobalVariable(module, ir.IntType(8), symbol)
+    return array_at(context, builder, kind, array, data)
+
+
+def array_at(context: Any, builder: Any, kind: Any, array: Any, data: Any) -> Any:
+    """One with the shape and strides of `array`, whose memory nothing needs to keep alive."""
+    word = ir.IntType(64)
     made = context.make_array(kind)(context, builder)
     context.populate_array(
         made,

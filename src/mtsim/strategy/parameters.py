@@ -10,10 +10,11 @@ from typing import Any
 from mtsim.base.errors import InputError, suggest
 from mtsim.base.messages import spellable
 from mtsim.base.values import read_number, read_truth, read_whole
+from mtsim.strategy.weights import Weights
 
-Parameter = bool | int | float | str
+Parameter = bool | int | float | str | Weights
 
-_TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
+_TYPES = {kind.__name__: kind for kind in (bool, int, float, str, Weights)}
 _NO_DEFAULT = inspect.Parameter.empty
 _LARGEST_WHOLE = 2**53  # compiled strategies hold every parameter as a float
 
@@ -97,7 +98,20 @@ def read_parameters(cls: type, given: Mapping[str, object]) -> dict[str, Paramet
             )
         if name not in types:
             raise InputError(f"{cls.__name__} has no parameter '{name}'. {suggest(name, types)}")
-    return {name: _read(name, types[name], value) for name, value in given.items()}
+    return {
+        name: _read_weights(cls, name, value)
+        if types[name] is Weights
+        else _read(name, types[name], value)
+        for name, value in given.items()
+    }
+
+
+def _read_weights(cls: type, name: str, value: Any) -> Weights:
+    weights, default = (
+        value if isinstance(value, Weights) else Weights(value),
+        defaults_of(cls).get(name),
+    )
+    return weights._like(default or weights, cls.__name__)
 
 
 def assign(instance: object, values: Mapping[str, object]) -> None:

@@ -5,7 +5,7 @@ Compiled strategies get the same names, from the same kernels, in strategy.compi
 
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import index as whole
 from typing import Any, cast
 
@@ -16,8 +16,8 @@ from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
 from mtsim.native.structs import as_memory
 from mtsim.rules.ruleset import Rules
-from mtsim.rules.tiles import END_BITS, FIRST_WORD, MEXICAN, NONE
-from mtsim.strategy.move import Action, Move, code_of
+from mtsim.rules.tiles import END_BITS, MEXICAN, NONE, TILES
+from mtsim.strategy.move import Action, Move, as_tile, code_of
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.sheet import (
     RULES_BYTES,
@@ -150,16 +150,31 @@ class View:
         return by_train(trains)
 
     @once
+    def laid_by(self) -> ByTrain[int]:
+        """Who laid each train's last tile; `NONE` if it is empty, or a word has changed its end."""
+        return by_train([facts.laid_by(self._table, n) for n in (*range(self._seats), MEXICAN)])
+
+    @once
+    def plays_since(self) -> tuple[int, ...]:
+        """How many tiles each seat has played elsewhere since its own train's end last changed."""
+        return tuple([facts.plays_since(self._table, seat) for seat in range(self._seats)])
+
+    @once
+    def traded(self) -> tuple[int, ...]:
+        """The last tile that each seat got from me in a Trade and surely holds, or `NONE`."""
+        return tuple([as_tile(facts.traded(self._table, seat)) for seat in range(self._seats)])
+
+    @property
     def open_double(self) -> int:
         """The train whose double must be covered, or `NONE`."""
         return _open_double(self._snapshot)[0]
 
-    @once
+    @property
     def boneyard(self) -> int:
         """How many tiles are left to draw."""
         return _boneyard(self._snapshot)[0]
 
-    @once
+    @property
     def round(self) -> int:
         """The round, from 1."""
         return _round(self._snapshot)[0]
@@ -168,17 +183,17 @@ class View:
     def players(self) -> int:
         return self._seats
 
-    @once
+    @property
     def direction(self) -> int:
         """1 while play goes clockwise, to my left; else -1."""
         return _direction(self._snapshot)[0]
 
-    @once
+    @property
     def engine(self) -> int:
         """The number on this round's opening double."""
         return _engine(self._snapshot)[0]
 
-    @once
+    @property
     def next_player(self) -> int:
         """Who plays after me as things stand, Skips taken into account."""
         return _next_player(self._snapshot)[0]
@@ -210,6 +225,14 @@ class View:
             return self._lacking[seat] >> whole(pip) & 1 == 1
         return facts.lacks(self._table, seat, pip)  # which refuses
 
+    def could_hold(self, seat: int, wanted: int) -> int:
+        """The most tiles that `seat` could hold with a number, or of a word.
+
+        It is how many they have taken since they showed that they had none, or else their hand's
+        size. A pass more than seven such tiles ago is forgotten.
+        """
+        return facts.could_hold(self._table, whole(seat), whole(wanted))
+
     def best_chain(self, end: int) -> tuple[int, ...]:
         """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie."""
         chain = self._chains.get(end)
@@ -218,21 +241,28 @@ class View:
             codes = (
                 _own_chain[self._own_length](self._snapshot)
                 if is_listed
-                else self._chain(whole(end), NONE)
+                else self._chain(whole(end), ())
             )
             chain = self._chains[end] = as_tiles(codes)
         return chain
 
     def chain_length(self, end: int, without: int = NONE) -> int:
         """How long my best chain from `end` would be once the tile `without` had gone."""
-        return len(self._chain(whole(end), whole(without)))
+        return len(self._chain(whole(end), (without,)))
 
-    def _chain(self, end: int, without: int) -> list[int]:
+    def chain_without(self, end: int, tiles: Iterable[int]) -> tuple[int, ...]:
+        """My best chain from `end` once all these tiles have gone."""
+        return as_tiles(self._chain(whole(end), tiles))
+
+    def _chain(self, end: int, without: Iterable[int]) -> list[int]:
         if not 0 <= end < self._pips:
             facts.check_pip(self._table, end)
         scratch = _scratch_for(self._snapshot)
-        request = (without if 0 <= without < FIRST_WORD else FIRST_WORD) << END_BITS | end
-        return scratch.tiles[: scratch.list_chain(scratch.address, request)].tolist()
+        gone = TILES.keys() & map(whole, without)
+        for index, tile in enumerate(gone):
+            scratch.tiles[index] = tile
+        length = scratch.list_chain(scratch.address, len(gone) << END_BITS | end)
+        return scratch.tiles[:length].tolist()
 
     def sample(self) -> "Position":
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""

@@ -19,6 +19,7 @@ from mtsim.strategy.loading.origins import Builtin, InMemory
 from mtsim.strategy.loading.reads import OUTPUT
 from mtsim.strategy.loading.released import released_code
 from mtsim.strategy.parameters import parameter_types
+from mtsim.strategy.weights import Weights
 from mtsim.tournament.match.setup import Setup
 
 
@@ -35,7 +36,8 @@ def record_of(entrant: Entrant) -> EntrantRecord:
     else:
         kind = "class" if isinstance(origin, InMemory) else "file"
     module = cls.__module__ if kind == "class" else ""
-    described = (entrant.label, entrant.spec, entrant.parameters, entrant.code)
+    plain = {k: str(v) if isinstance(v, Weights) else v for k, v in entrant.parameters.items()}
+    described = (entrant.label, entrant.spec, plain, entrant.code)
     return EntrantRecord(
         *described, kind, target, module, cls.__name__, entrant.files, entrant.needs
     )
@@ -124,8 +126,12 @@ def _restore(record: EntrantRecord) -> Entrant:
         entrant = dataclasses.replace(entrant, code=InMemory(entrant.origin.load()).digest)
     known = parameter_types(entrant.origin.load())
     parameters = {name: value for name, value in record.parameters.items() if name in known}
-    files = entrant.files | _recorded_files(record, record_of(entrant))
-    return dataclasses.replace(entrant, label=record.label, parameters=parameters, files=files)
+    replaced = {str(entrant.weights[name]) for name in parameters if name in entrant.weights}
+    entrant = entrant.with_parameters(parameters)
+    files = {k: v for k, v in entrant.files.items() if k not in replaced} | _recorded_files(
+        record, record_of(entrant)
+    )
+    return dataclasses.replace(entrant, label=record.label, files=files)
 
 
 def _recorded_files(then: EntrantRecord, now: EntrantRecord) -> dict[str, str]:

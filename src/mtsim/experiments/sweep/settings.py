@@ -13,6 +13,7 @@ from mtsim.rules.ruleset import Rules
 from mtsim.rules.switches import SWITCHES, Value
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.parameters import parameter_types
+from mtsim.strategy.weights import Weights
 from mtsim.tournament.match.setup import Setup, seat
 
 #: "KEY=V1,V2,...", or one key with its values.
@@ -111,4 +112,6 @@ def _setup_for(key: str, given: object, base: Base) -> tuple[Value, Setup]:
     changed = next(each for each in setup.entrants if each.label == label)
     changed = changed.with_parameters({name: given})
     entrants = tuple(changed if each.label == label else each for each in setup.entrants)
-    return changed.parameters[name], dataclasses.replace(setup, entrants=entrants)
+    value = changed.parameters[name]
+    shown = str(value) if isinstance(value, Weights) else value
+    return shown, dataclasses.replace(setup, entrants=entrants)

@@ -13,6 +13,7 @@ from mtsim.game.positions.guessing import GUESSES
 from mtsim.game.positions.supply import Supply
 from mtsim.game.positions.typed import TypedPosition
 from mtsim.rules.tiles import MEXICAN
+from mtsim.strategy.loading.contenders import Sandbox
 from mtsim.strategy.sight.workspace import Workspace
 
 _ROUNDS, _MOST_POSITIONS = 400, 30_000
@@ -24,7 +25,7 @@ _AT_RANDOM = "Each guess picks those at random from the tiles that you cannot se
 
 
 def unlisted_tiles(
-    position: TypedPosition, supply: Supply, known: Table, sandbox: Workspace
+    position: TypedPosition, supply: Supply, known: Table
 ) -> tuple[list[int], list[str]]:
     """GUESSES equally likely counts, and what was assumed. `known` has the trains' lengths."""
     if position.boneyard is not None:
@@ -37,7 +38,7 @@ def unlisted_tiles(
     has_lengths = all(
         "length" in each.section.entries for each in position.trains.values() if each.length
     )
-    played = _played_in_like_positions(known, sandbox, has_lengths) - known.played.size
+    played = _played_in_like_positions(known, has_lengths) - known.played.size
     # A list may be as short as it is because the round is young, or because it is only a part.
     if position.played is not None and not fewest and played.min() <= 0:
         note = f"Every played tile is listed, so the boneyard has {left}. If not, give boneyard."
@@ -61,9 +62,10 @@ def _features(table: Table, has_lengths: bool) -> list[int]:
     return [own, *sorted(sizes), *progress]
 
 
-def _played_in_like_positions(known: Table, sandbox: Workspace, has_lengths: bool) -> np.ndarray:
+def _played_in_like_positions(known: Table, has_lengths: bool) -> np.ndarray:
     """The number of tiles played, in the GUESSES positions from real play that look most alike."""
-    state, entry = Workspace.from_buffer_copy(sandbox), sandbox.deciders[0].entry
+    planners = Sandbox()  # the workspace points into it
+    state, entry = Workspace.from_buffer_copy(planners()), planners().deciders[0].entry
     state.rules, state.players, state.seed = known.rules, known.players, known.seed
     for decider in state.deciders:
         decider.entry = 0  # so that the engine stops at every choice

@@ -13,7 +13,7 @@ from mtsim.rules.tiles import MEXICAN, NONE, Word, fits, tile
 
 
 def complete(position: TypedPosition) -> list[str]:
-    steps = (_mexican_train, _engine, _open_double, _lengths, _tokens, _turn)
+    steps = (_mexican_train, _engine, _open_double, _lengths, _tokens, _turn, _totals)
     return [sentence for step in steps for sentence in step(position)]
 
 
@@ -149,3 +149,17 @@ def _turn(position: TypedPosition) -> Iterator[str]:
                 '"opening" is for just after you lay the engine, with every train empty, or, under '
                 'first_turn = "chain", for adding to the train that you have just started.',
             )
+
+
+def _totals(position: TypedPosition) -> Iterator[str]:
+    opponents = position.seats[1:]
+    missing = [train for train in opponents if train.total is None]
+    if len(missing) == len(opponents):
+        return
+    if missing:
+        raise missing[0].section.error(
+            "total", "total is missing. Give it for every opponent, or for none."
+        )
+    if position.round is None:
+        position.round = (position.rules.rounds + 1) // 2
+        yield f"This is round {position.round} of {position.rules.rounds}. If not, give round."

@@ -18,6 +18,8 @@ from mtsim.strategy.sight.workspace import Workspace, workspace_at
 #: How many likely values of `unlisted` a Trials holds.
 GUESSES = 100
 _MOST_DEALS = 100
+#: How often, in `expert`'s games, a marked train's owner has shown that they lack its number.
+MARKER_TELLS_PERCENT = 60
 
 
 @struct
@@ -31,6 +33,10 @@ class Trials(Struct):
     loose: Hand
     #: How many of the unseen tiles are in fact played. Each sample takes one of these values.
     unlisted: Annotated[list[int], c_int64 * GUESSES]
+    #: For each seat, a bit for the number that its marker suggests it lacks.
+    suspected: Annotated[list[int], c_int64 * TRAINS]
+    #: How much each opponent's points count. They add up to 1.
+    rivalry: Annotated[list[float], c_double * TRAINS]
     # Addresses of Workspaces: for the guess, and for playing it out.
     guess: int
     sandbox: int
@@ -89,6 +95,9 @@ def _guess_table(trials: Trials) -> bool:
         if trials.lengths[train] and not guess.lengths[train]:
             unlisted -= _lay_last_tile(trials, guess, train, unlisted)
         guess.lengths[train] = trials.lengths[train]
+    for seat in range(guess.players):
+        if trials.suspected[seat] and below(trials.luck, 100) < MARKER_TELLS_PERCENT:
+            guess.lacks[seat] |= trials.suspected[seat]
     fits = call_address(guess.guess_entry, trials.guess, next_bits(trials.luck))
     for _ in range(unlisted):
         add_tile(guess, guess.played, take_from_pile(guess, below(trials.luck, guess.boneyard)))
@@ -107,6 +116,10 @@ def try_moves(address: int, key: int) -> int:
         deals += 1
     guess, sandbox = table_at(trials.guess), workspace_at(trials.sandbox)
     for index in range(trials.move_count):
-        trials.results[2 * index] = roll_out(sandbox, guess, trials.moves[index])
+        roll_out(sandbox, guess, trials.moves[index])
+        theirs = 0.0
+        for seat in range(1, sandbox.players):
+            theirs += trials.rivalry[seat] * sandbox.hands[seat].points
+        trials.results[2 * index] = theirs - sandbox.hands[0].points
         trials.results[2 * index + 1] = sandbox.hands[0].points
     return 1

@@ -2,13 +2,15 @@
 
 import ctypes
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mtsim.base.errors import InputError
 from mtsim.base.terminal import notify
+from mtsim.bots._expert.beliefs import rivalry
+from mtsim.bots.expert import Expert
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.hands import add_tile
 from mtsim.engine.loop import advance
@@ -17,32 +19,42 @@ from mtsim.game.arrange import Layout, arrange
 from mtsim.game.positions.boneyard import unlisted_tiles
 from mtsim.game.positions.completing import complete, open_train
 from mtsim.game.positions.guessing import Trials, try_moves
+from mtsim.game.positions.reasons import merits_of, plan_of
 from mtsim.game.positions.supply import count_tiles
 from mtsim.game.positions.typed import TypedPosition
 from mtsim.native.kernels import scramble
 from mtsim.native.structs import copy_into
 from mtsim.rules.ruleset import read_players
 from mtsim.rules.tiles import NONE
-from mtsim.strategy.loading.contenders import Sandbox
+from mtsim.strategy.loading.contenders import Contender, Sandbox
 from mtsim.strategy.move import MOVES
-from mtsim.strategy.sight.preparing import configure
+from mtsim.strategy.rng import Rng
+from mtsim.strategy.sight.preparing import configure, connect
+from mtsim.strategy.sight.snapshots import snapshot_taker
 from mtsim.strategy.sight.workspace import Workspace
+from mtsim.strategy.view import View
 
 _PHASES = {"drawn": DRAWN, "covering": COVER, "opening": EXTRA}
 _FIGURES = 2  # for each rollout: the margin, and the player's own points
 
 
 class TrialTable:
-    """`moves` are the legal moves, in the person's words, and `assumed` is what was filled in."""
+    """`moves` are the legal moves, in the person's words, and `assumed` is what was filled in.
 
-    def __init__(self, position: TypedPosition, seed: int) -> None:
+    Each move has its `plans` and `merits`: see game.positions.reasons.
+    """
+
+    def __init__(self, position: TypedPosition, seed: int, players: Sequence[Contender]) -> None:
+        """`players` play the round out, by seat. They must be CompiledStrategies."""
         self._position, self._seed, self._samples = position, seed, 0
-        players = read_players(position.rules, len(position.seats))
+        seats = read_players(position.rules, len(position.seats))
         self.assumed = complete(position)
         supply = count_tiles(position)
-        self._guess = state = configure(Workspace(), position.rules, players, seed)
-        self._playout = Sandbox()  # the workspace points into it
-        self._sandbox = self._playout()
+        self._guess = state = configure(Workspace(), position.rules, seats, seed)
+        self._players, self._sandbox = players, connect(Workspace())  # which points into them
+        for seat, player in enumerate(players):
+            player.prepare()
+            self._sandbox.deciders[seat] = player.rollout_decider(self._sandbox)
         self._trials = Trials(
             guess=ctypes.addressof(state), sandbox=ctypes.addressof(self._sandbox)
         )
@@ -53,18 +65,26 @@ class TrialTable:
                 state.ends[index] = self._trials.ends[index] = train.end
                 state.lengths[index] = self._trials.lengths[index] = train.length or 0
                 state.started |= 1 << index
-        self._trials.unlisted[:], notes = unlisted_tiles(position, supply, state, self._sandbox)
-        self.assumed += notes
+        self._trials.unlisted[:], notes = unlisted_tiles(position, supply, state)
+        self.assumed += [*self._read_markers(), *notes]
         advance.call(ctypes.addressof(state), NO_MOVE)
         self._codes = state.moves[: state.move_count]
-        self.moves = [self._named(str(MOVES[code])) for code in self._codes]
+        moves = [MOVES[code] for code in self._codes]
+        self.moves = [self._named(str(move)) for move in moves]
+        view = View(snapshot_taker(state)(0), Rng(state.luck[0]), Sandbox())
+        self.plans = [plan_of(view, move) for move in moves]
+        self.merits = [[*map(self._named, merits_of(view, move))] for move in moves]
+        self.minds_totals = position.seats[1].total is not None
+        self._trials.rivalry[:seats] = rivalry(view, Expert.spread)
 
     def _set_up(self, loose: Sequence[int]) -> None:
         position, state = self._position, self._guess
         arrange(state, _layout(position, loose))
         for seat, train in enumerate(position.seats):
             state.hands[seat].size = train.hand_size
-            state.lacks[seat] = sum({1 << pip for pip in train.lacks})
+            state.lacks[seat] = sum({1 << pip for pip in train.lacks or ()})
+            state.totals[seat] = train.total or 0
+        state.round = position.round or state.round
         state.phase = _PHASES.get(position.turn or "", TURN)
         if state.phase == EXTRA:
             state.chaining = position.rules.first_turn == "chain"
@@ -73,6 +93,13 @@ class TrialTable:
         copy_into(self._trials.known, state)
         for tile in loose:
             add_tile(state, self._trials.loose, tile)
+
+    def _read_markers(self) -> Iterator[str]:
+        for seat, train in enumerate(self._position.seats):
+            if seat and train.marker and train.lacks is None:
+                pip = self._guess.ends[seat]
+                self._trials.suspected[seat] = 1 << pip
+                yield f"The marker on {train.title} is a sign that they lack a {pip}."
 
     def _named(self, move: str) -> str:
         return re.sub(

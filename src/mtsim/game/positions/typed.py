@@ -29,14 +29,15 @@ from mtsim.rules.tiles import MAX_COPIES, MAX_PLAYERS, MAX_TILES, MEXICAN
 PositionLike = str | os.PathLike[str] | Mapping[str, object]
 Reading = TypeVar("Reading")
 
-_TABLE_KEYS = ("hand", "played", "boneyard", "engine", "direction", "turn", "rules")
+_TABLE_KEYS = ("hand", "played", "boneyard", "engine", "direction", "turn", "round", "rules")
 _TRAIN_KEYS = ("end", "last", "length", "open_double")
-_OWN_KEYS = (*_TRAIN_KEYS, "marker", "skips")
+_OWN_KEYS = (*_TRAIN_KEYS, "marker", "skips", "total")
 _OPPONENT_KEYS = (*_OWN_KEYS, "name", "hand_size", "lacks")
 _OPPONENTS = {f"opponent{seat}": seat for seat in range(1, MAX_PLAYERS)}
 _SECTIONS = {"me": 0, "mexican": MEXICAN} | _OPPONENTS
 _SWITCH_SECTIONS = ("set", "rules")
 _TEXT_KEYS = ("name", "rules")
+_MOST_TOTAL = 10**6
 
 
 @dataclass
@@ -88,7 +89,8 @@ class Train:
     marker: bool | None = None
     skips: int | None = None
     hand_size: int = 0
-    lacks: Sequence[int] = ()
+    lacks: Sequence[int] | None = None
+    total: int | None = None
 
 
 @dataclass
@@ -106,6 +108,7 @@ class TypedPosition:
     engine: int | None
     direction: int | None
     turn: str | None
+    round: int | None
 
     @property
     def seats(self) -> list[Train]:
@@ -138,6 +141,7 @@ def read_position(source: PositionLike, rules: RulesLike | None, set_: Switches)
         engine=table.read("engine", lambda value: read_engine(value, top)),
         direction=table.read("direction", read_direction),
         turn=table.read("turn", read_turn),
+        round=table.whole("round", 1, ruleset.rounds),
     )
 
 
@@ -233,5 +237,6 @@ def _read_train(section: Section, seat: int, own_tiles: int, top: int) -> Train:
         marker=section.truth("marker"),
         skips=section.whole("skips", 0, MAX_COPIES),
         hand_size=hand_size,
-        lacks=section.read("lacks", lambda value: read_numbers("lacks", value, top)) or [],
+        lacks=section.read("lacks", lambda value: read_numbers("lacks", value, top)),
+        total=section.whole("total", 0, _MOST_TOTAL),
     )

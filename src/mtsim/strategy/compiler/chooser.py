@@ -6,7 +6,7 @@ import numbers
 import uuid
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from numba import types
 from numba.extending import intrinsic
@@ -31,6 +31,7 @@ from mtsim.strategy.compiler.translation import (
 from mtsim.strategy.compiler.view_type import MOVE, MOVE_LIST, VIEW
 from mtsim.strategy.parameters import defaults_of, parameter_types
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
+from mtsim.strategy.weights import Block, Weights
 
 _WAY_OUT = "To use any Python at all, subclass Strategy in place of CompiledStrategy."
 _THIS_PROCESS = uuid.uuid4().hex
@@ -51,15 +52,16 @@ def _begin_choice(address: int, parameters: int) -> Workspace:
     return state
 
 
-def _key(found: Fingerprint) -> str:
+def _key(found: Fingerprint, blocks: Mapping[str, Block]) -> str:
     """Code that reads a value which cannot be looked into serves only that very value."""
     libraries = list(map(module_digest, sorted(found.libraries)))
     unsure = [(_THIS_PROCESS, id(value)) for value in found.opaque]
-    return hashlib.sha256(repr((found.digest, libraries, unsure)).encode()).hexdigest()[:20]
+    plans = [(block.plan, block.writable) for block in blocks.values()]
+    return hashlib.sha256(repr((found.digest, libraries, unsure, plans)).encode()).hexdigest()[:20]
 
 
-def _new_entry(cls: type[CompiledStrategy], digest: str) -> Entry:
-    handle = Translation(cls, digest).handle
+def _new_entry(cls: type[CompiledStrategy], digest: str, blocks: Mapping[str, Block]) -> Entry:
+    handle = Translation(cls, digest, blocks).handle
 
     def by_score(address: int, parameters: int) -> Any:
         state, strategy = _begin_choice(address, parameters), wrap(handle, (parameters,))
@@ -80,13 +82,19 @@ class Chooser:
 
     def __init__(self, cls: type[CompiledStrategy], parameters: Mapping[str, object]) -> None:
         self._cls = cls
-        self._parameters = _parameter_values(cls, parameters)
+        values = defaults_of(cls) | dict(parameters)
+        kinds = parameter_types(cls).items()
+        self._blocks = {
+            name: cast(Weights, values[name])._block for name, kind in kinds if kind is Weights
+        }
+        addresses = {name: block.address for name, block in self._blocks.items()}
+        self._parameters = _parameter_values(cls, values | addresses)
         found = Fingerprint(cls, ignoring=parameter_types(cls))
-        self._digest = _key(found)
+        self._digest = _key(found, self._blocks)
         if self._digest not in _entries:
             for array in found.arrays:
                 link_if_large(array)
-            _entries[self._digest] = _new_entry(cls, self._digest), found
+            _entries[self._digest] = _new_entry(cls, self._digest, self._blocks), found
         self.entry = _entries[self._digest][0]
         #: A value that keeps the machine code from serving another process, if there is one.
         self.opaque = found.opaque[:1]
@@ -121,17 +129,18 @@ class Chooser:
         return Decider(self.entry.address, ctypes.addressof(self._parameters))
 
 
-def _parameter_values(cls: type, given: Mapping[str, object]) -> ParameterValues:
+def _parameter_values(cls: type, values: Mapping[str, object]) -> ParameterValues:
     kinds = parameter_types(cls)
     if len(kinds) > MAX_PARAMETERS or str in kinds.values():
         raise InputError(
             f"{cls.__name__} does not compile: it may have up to {MAX_PARAMETERS} parameters, "
-            f"each a float, an int or a bool. {_WAY_OUT}"
+            f"each a float, an int or a bool, or Weights. {_WAY_OUT}"
         )
-    held, values = ParameterValues(), defaults_of(cls) | dict(given)
+    held = ParameterValues()
     for index, (name, kind) in enumerate(kinds.items()):
         value: Any = values[name]
-        if not isinstance(value, numbers.Real) or (kind is not float and value != kind(value)):
+        is_number = isinstance(value, numbers.Real)
+        if not is_number or (kind in (int, bool) and value != kind(value)):
             raise InputError(
                 f"{cls.__name__}.{name} is declared {kind.__name__} but is {value!r}. "
                 "Change the annotation or the value."

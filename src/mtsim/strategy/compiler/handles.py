@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -65,17 +66,24 @@ def add_method(handle: Any, name: str, method: Callable[..., Any], **options: An
     compile_once()
 
 
-def add_stored_number(handle: Any, name: str, kind: type, offset: int) -> None:
-    """An attribute that is a constant double at the handle's address, read as `kind`.
-
-    It is lowered directly, as compiling a function for each of many parameters takes seconds.
-    """
-    result = {float: types.float64, int: types.int64, bool: types.boolean}[kind]
+def add_lowered_attribute(handle: Any, name: str, result: Any, read: Callable[..., Any]) -> None:
+    """`read(context, builder, integer)` gives its IR, which is far quicker than compiling it."""
     template = {"key": type(handle), f"resolve_{name}": lambda self, value: result}
     infer_getattr(type(name, (AttributeTemplate,), template))
 
     @lower_getattr(type(handle), name)
-    def read(context: Any, builder: Any, _: Any, value: Any) -> Any:
-        address = builder.add(builder.extract_value(value, 0), ir.IntType(64)(offset))
-        number = builder.load(builder.inttoptr(address, ir.DoubleType().as_pointer()))
-        return context.cast(builder, number, types.float64, result)
+    def lower(context: Any, builder: Any, _: Any, value: Any) -> Any:
+        return read(context, builder, builder.extract_value(value, 0))
+
+
+def add_stored_number(handle: Any, name: str, kind: Any, offset: int) -> None:
+    """A double at the handle's address, read as a float, an int, a bool or another handle."""
+    is_handle = isinstance(kind, Handle)
+    number_type = {float: types.float64, bool: types.boolean}.get(kind, types.int64)
+
+    def read(context: Any, builder: Any, base: Any) -> Any:
+        place = builder.inttoptr(builder.add(base, base.type(offset)), ir.DoubleType().as_pointer())
+        number = context.cast(builder, builder.load(place), types.float64, number_type)
+        return cgutils.pack_array(builder, [number]) if is_handle else number
+
+    add_lowered_attribute(handle, name, kind if is_handle else number_type, read)

@@ -3,6 +3,7 @@
 import builtins
 import ctypes
 import inspect
+from collections.abc import Mapping
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Annotated, Any
 
@@ -24,7 +25,9 @@ from mtsim.strategy.compiler.mistakes import StrategyCompiler
 from mtsim.strategy.compiler.ownership import is_own
 from mtsim.strategy.compiler.parents import with_explicit_super
 from mtsim.strategy.compiler.standins import STAND_INS
+from mtsim.strategy.compiler.weights_type import weights_handle
 from mtsim.strategy.parameters import defaults_of, parameter_types
+from mtsim.strategy.weights import Block
 
 MAX_PARAMETERS = 256
 
@@ -45,13 +48,19 @@ _FIRST_VALUE, _VALUE_BYTES = vars(ParameterValues)["values"].offset, ctypes.size
 class Translation:
     """The compiled twin of one class. `handle` is the type of its `self`."""
 
-    def __init__(self, cls: type[CompiledStrategy], digest: str) -> None:
+    def __init__(
+        self, cls: type[CompiledStrategy], digest: str, blocks: Mapping[str, Block]
+    ) -> None:
         self._cls, self._digest = cls, digest
         self._functions: dict[FunctionType, Any] = {}
         self.handle = new_handle(f"Self_{digest}")
         parameters = parameter_types(cls)
         for index, (name, kind) in enumerate(parameters.items()):
-            add_stored_number(self.handle, name, kind, _FIRST_VALUE + index * _VALUE_BYTES)
+            block = blocks.get(name)
+            read_as = (
+                weights_handle(block.plan, block.writable, f"{digest}_{index}") if block else kind
+            )
+            add_stored_number(self.handle, name, read_as, _FIRST_VALUE + index * _VALUE_BYTES)
         members = {
             name: inspect.getattr_static(cls, name) for name in dir(cls) if defines(cls, name)
         }

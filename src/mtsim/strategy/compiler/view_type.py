@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import overload
 
@@ -17,7 +18,14 @@ from mtsim.strategy.compiler.handles import add_attribute, add_method, new_handl
 from mtsim.strategy.compiler.sequences import Sequence
 from mtsim.strategy.rng import checked_below
 from mtsim.strategy.sight import facts
-from mtsim.strategy.sight.chains import chain_length, list_best_chain
+from mtsim.strategy.sight.chains import (
+    begin_chain,
+    chain_length,
+    chain_tile,
+    finish_chain,
+    leave_out,
+    list_best_chain,
+)
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
 
 VIEW, MOVE, RNG = new_handle("View"), new_handle("Move"), new_handle("Rng")
@@ -95,8 +103,20 @@ def _best_chain(view: Any, end: int) -> Any:
     facts.check_pip(state, end)
     if _is_stale(state, listing):
         start = listing * MAX_TILES
-        _keep(state, listing, list_best_chain(state, end, NONE, state.listings.tiles, start))
+        _keep(state, listing, list_best_chain(state, end, state.listings.tiles, start))
     return _listed(state, listing)
+
+
+def _chain_without(view: Any, end: int, tiles: Any) -> Any:
+    """An array of its own, as a strategy may keep any number of them."""
+    state = state_of(view)
+    begin_chain(state, end)
+    for tile in tiles:
+        leave_out(state, tile)
+    chain = np.empty(finish_chain(state, end), np.int64)
+    for index in range(len(chain)):
+        chain[index] = chain_tile(state, index)
+    return chain
 
 
 def _add_seat_sequence(name: str, read: Callable[[int, int], Any], item: Any) -> None:
@@ -138,6 +158,10 @@ add_method(VIEW, "points", lambda view, tile: facts.points(state_of(view), tile)
 add_method(VIEW, "held_fitting", lambda view, pip: facts.held_fitting(state_of(view), pip))
 add_method(VIEW, "unseen_fitting", lambda view, pip: facts.unseen_fitting(state_of(view), pip))
 add_method(VIEW, "lacks", lambda view, seat, pip: facts.lacks(state_of(view), seat, pip))
+add_method(
+    VIEW, "could_hold", lambda view, seat, wanted: facts.could_hold(state_of(view), seat, wanted)
+)
+add_method(VIEW, "chain_without", _chain_without, _nrt=True)
 add_method(RNG, "random", lambda rng: chance.fraction(own_luck(state_of(rng))))
 add_method(RNG, "integers", lambda rng, n: checked_below(own_luck(state_of(rng)), n))
 

@@ -15,7 +15,7 @@ from mtsim.strategy.loading.bundles import parse, read_source
 LOCAL_FOLDER = Path("strategies")
 ENTRY_POINT_GROUP = "mtsim.strategies"
 
-_BOTS = Path(__file__).parents[2] / "bots"
+BOTS = Path(__file__).parents[2] / "bots"
 _KINDS = {"Strategy": "python", "CompiledStrategy": "compiled"}
 
 
@@ -37,7 +37,7 @@ def local_files() -> dict[str, Path]:
 
 
 def builtin_files() -> dict[str, Path]:
-    return _files_in(_BOTS)
+    return _files_in(BOTS)
 
 
 def entry_points() -> dict[str, importlib.metadata.EntryPoint]:
@@ -137,5 +137,6 @@ def _parameters(node: ast.ClassDef) -> dict[str, str]:
                 if not isinstance(ast.literal_eval(member.value), int | float | str):
                     continue
             if not name.startswith("_") and "ClassVar" not in ast.unparse(member.annotation):
-                found[name] = ast.unparse(member.value)
+                is_file = ast.unparse(member.annotation).endswith("Weights")
+                found[name] = "FILE" if is_file else ast.unparse(member.value)
     return found

@@ -33,6 +33,7 @@ from mtsim.strategy.loading.origins import (
 )
 from mtsim.strategy.loading.reads import Reads, listening
 from mtsim.strategy.parameters import Parameter, defaults_of, parameter_types, read_parameters
+from mtsim.strategy.weights import Weights
 
 StrategyLike = str | os.PathLike[str] | type[BaseStrategy] | BaseStrategy
 
@@ -50,6 +51,8 @@ class Entrant:
     #: Each file that it is known to read, and its digest.
     files: dict[str, str]
     has_own_label: bool = False
+    #: Its default Weights, read here so that they travel to workers that lack the files.
+    weights: dict[str, Weights] = dataclasses.field(default_factory=dict)
     #: False runs a CompiledStrategy as Python.
     may_compile: bool = True
     #: True compiles a Strategy, as if its base were CompiledStrategy.
@@ -70,7 +73,7 @@ class Entrant:
         cls = self.origin.load()
         if self.must_compile:
             cls = type(cls.__name__, (cls, CompiledStrategy), {"__module__": cls.__module__})
-        return Contender(cls, self.parameters, compiled and self.may_compile)
+        return Contender(cls, self.weights | self.parameters, compiled and self.may_compile)
 
     def uncompiled(self) -> "Entrant":
         return dataclasses.replace(self, may_compile=False)
@@ -95,7 +98,20 @@ def _named_files(cls: type, parameters: Mapping[str, Parameter]) -> dict[str, st
     """A text parameter that names a file is taken for an input, whoever opens it."""
     values = defaults_of(cls) | dict(parameters)
     texts = [str(values.get(name)) for name, kind in parameter_types(cls).items() if kind is str]
-    return {text: file_digest(text) for text in texts if os.path.isfile(text)}  # noqa: PTH113 (never raises)
+    read = {
+        str(each): each._block.digest for each in parameters.values() if isinstance(each, Weights)
+    }
+    return read | {text: file_digest(text) for text in texts if os.path.isfile(text)}  # noqa: PTH113 (never raises)
+
+
+def _default_weights(cls: type, given: Mapping[str, Parameter]) -> dict[str, Weights]:
+    """Those of a built-in are known by its version, and are on every worker."""
+    defaults = {name: each for name, each in defaults_of(cls).items() if name not in given}
+    return {
+        name: each
+        for name, each in defaults.items()
+        if isinstance(each, Weights) and Path(str(each)).parent != catalog.BOTS
+    }
 
 
 def _with_settings(name: str, parameters: Mapping[str, Parameter]) -> str:
@@ -159,9 +175,10 @@ def resolve(strategy: Any) -> Entrant:
     parameters = read_parameters(loaded, settings)
     default = _with_settings(_default_label(target) or loaded.__name__, parameters)
     chosen = _checked_label(default if label is None else label.strip(), label is not None)
-    needs, files = identify(loaded).needs, _named_files(loaded, parameters) | reads.digests()
-    code = origin.digest
-    return Entrant(chosen, target, parameters, origin, code, needs, files, label is not None)
+    weights = _default_weights(loaded, parameters)
+    files = _named_files(loaded, weights | parameters) | reads.digests()
+    identity = origin.digest, identify(loaded).needs, files
+    return Entrant(chosen, target, parameters, origin, *identity, label is not None, weights)
 
 
 def _checked_label(label: str, is_given: bool) -> str:

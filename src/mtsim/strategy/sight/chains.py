@@ -8,7 +8,7 @@ from mtsim.engine.hands import tile_with
 from mtsim.native.entries import Entry, call_address
 from mtsim.native.kernels import count_bits, kernel, lowest_bit
 from mtsim.native.structs import address_of, copy_into
-from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, MAX_PIP
+from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, MAX_PIP, NONE
 from mtsim.strategy.sight.facts import check_pip
 from mtsim.strategy.sight.trimming import WORTH_OF_A_TILE, joined_to, trim_to_a_chain
 from mtsim.strategy.sight.workspace import Trail, Workspace, workspace_at
@@ -78,31 +78,59 @@ def find_best_chain(address: int, end: int) -> int:
 
 
 @kernel
-def chain_length(state: Workspace, end: int, without: int) -> int:
-    """Search the hand of the player to move, less the tile `without` if it is a numbered one."""
+def begin_chain(state: Workspace, end: int) -> None:
+    """Take up the hand of the player to move."""
     check_pip(state, end)
-    hand, trail = state.hands[state.seat], state.trail
-    if not hand.fits[end]:
-        return 0
-    copy_into(trail.fits, hand.fits)
-    if 0 <= without < FIRST_WORD and without & END_MASK <= MAX_PIP:
-        high, low = without >> END_BITS, without & END_MASK
-        trail.fits[high] &= ~(1 << low)
-        trail.fits[low] &= ~(1 << high)
-    return call_address(state.chain_entry, address_of(state), end)
+    copy_into(state.trail.fits, state.hands[state.seat].fits)
 
 
 @kernel
-def list_best_chain(state: Workspace, end: int, without: int, out: list[int], start: int) -> int:
+def leave_out(state: Workspace, tile: int) -> None:
+    """Anything but a numbered tile is passed over."""
+    if 0 <= tile < FIRST_WORD and tile & END_MASK <= MAX_PIP:
+        high, low = tile >> END_BITS, tile & END_MASK
+        state.trail.fits[high] &= ~(1 << low)
+        state.trail.fits[low] &= ~(1 << high)
+
+
+@kernel
+def finish_chain(state: Workspace, end: int) -> int:
+    """Search what is left, and return the chain's length."""
+    return call_address(state.chain_entry, address_of(state), end) if state.trail.fits[end] else 0
+
+
+@kernel
+def chain_tile(state: Workspace, index: int) -> int:
+    return tile_with(state.trail.best[index], state.trail.best[index + 1])
+
+
+@kernel
+def chain_length(state: Workspace, end: int, without: int) -> int:
+    begin_chain(state, end)
+    leave_out(state, without)
+    return finish_chain(state, end)
+
+
+@kernel
+def list_best_chain(state: Workspace, end: int, out: list[int], start: int) -> int:
     """Write the best chain from `end`, and return its length."""
-    length, trail = chain_length(state, end, without), state.trail
+    length = chain_length(state, end, NONE)
     for index in range(length):
-        out[start + index] = tile_with(trail.best[index], trail.best[index + 1])
+        out[start + index] = chain_tile(state, index)
     return length
 
 
 @Entry
 def list_chain(address: int, request: int) -> int:
-    """For Python. The request is `without << END_BITS | end`, and `spare_tiles` gets the chain."""
-    state = workspace_at(address)
-    return list_best_chain(state, request & END_MASK, request >> END_BITS, state.spare_tiles, 0)
+    """For Python. The request is `count << END_BITS | end`.
+
+    `spare_tiles` holds that many tiles to leave out, and afterwards the chain.
+    """
+    state, end = workspace_at(address), request & END_MASK
+    begin_chain(state, end)
+    for index in range(request >> END_BITS):
+        leave_out(state, state.spare_tiles[index])
+    length = finish_chain(state, end)
+    for index in range(length):
+        state.spare_tiles[index] = chain_tile(state, index)
+    return length

@@ -3,13 +3,23 @@
 Seats and trains are relative here: 0 is the player to move.
 """
 
+from collections.abc import Callable
+
 from mtsim.engine.hands import copies_held, list_hand
-from mtsim.engine.knowledge import drop_sighting
+from mtsim.engine.knowledge import drop_sighting, lacked_before
 from mtsim.engine.seats import absolute_seat, absolute_train, relative_train, wrapped
-from mtsim.engine.state import Table
+from mtsim.engine.state import TAKINGS_KEPT, Table
 from mtsim.native.kernels import count_bits, kernel, lowest_bit
 from mtsim.native.structs import clear
-from mtsim.rules.tiles import END_BITS, FIRST_WORD, NONE, TILE_CODES, WORD_KINDS, RelativeSeat
+from mtsim.rules.tiles import (
+    END_BITS,
+    END_MASK,
+    FIRST_WORD,
+    NONE,
+    TILE_CODES,
+    WORD_KINDS,
+    RelativeSeat,
+)
 
 
 @kernel
@@ -81,6 +91,41 @@ def lacks(table: Table, seat: RelativeSeat, pip: int) -> bool:
     check_seat(table, seat)
     check_pip(table, pip)
     return table.lacks[absolute_seat(table, seat)] >> pip & 1 == 1
+
+
+@kernel
+def could_hold(table: Table, seat: RelativeSeat, wanted: int) -> int:
+    """`wanted` is a number or a word."""
+    check_seat(table, seat)
+    if not FIRST_WORD <= wanted < TILE_CODES:
+        check_pip(table, wanted)
+    holder, bit = absolute_seat(table, seat), 1 << (wanted & END_MASK)
+    most = table.hands[holder].size
+    for tiles_ago in range(min(table.taken[holder], TAKINGS_KEPT - 1), 0, -1):
+        most = min(most, tiles_ago) if lacked_before(table, holder, tiles_ago) & bit else most
+    return 0 if table.lacks[holder] & bit else most
+
+
+@kernel
+def laid_by(table: Table, train: RelativeSeat) -> RelativeSeat:
+    seat = table.laid_by[absolute_train(table, train)] - 1
+    return NONE if seat < 0 else relative_train(table, seat)
+
+
+@kernel
+def plays_since(table: Table, seat: RelativeSeat) -> int:
+    return table.plays_since[absolute_seat(table, seat)]
+
+
+@kernel
+def traded(table: Table, seat: RelativeSeat) -> int:
+    tile = NONE
+    for index in range(table.sighting_count):
+        seen = table.sightings[index]
+        is_mine = seen.witness == table.seat and seen.holder == absolute_seat(table, seat)
+        if is_mine and (seen.tile >= FIRST_WORD or not copies_held(table.played, seen.tile)):
+            tile = seen.tile
+    return tile
 
 
 @kernel
@@ -170,5 +215,11 @@ NUMBERS = {
     "open_double": open_double,
     "next_player": next_player,
 }
-BY_SEAT = {"hand_sizes": hand_size, "scores": score, "markers": marker, "skips": skips}
-BY_TRAIN = {"ends": end, "inner_ends": inner_end, "lengths": length}
+BY_SEAT: dict[str, Callable[[Table, RelativeSeat], int]] = {
+    "hand_sizes": hand_size,
+    "scores": score,
+    "markers": marker,
+    "skips": skips,
+}
+BY_SEAT |= {"plays_since": plays_since, "traded": traded}
+BY_TRAIN = {"ends": end, "inner_ends": inner_end, "lengths": length, "laid_by": laid_by}

@@ -92,7 +92,7 @@ def _write_own_chain(state: Workspace, sheet: FactSheet, viewer: Seat) -> None:
     sheet.sizes[2] = NONE
     if viewer == state.seat and sheet.hand_sizes[0] <= _QUICK_HAND:
         sheet.sizes[2] = sheet.ends[0]
-        sheet.sizes[3] = list_best_chain(state, sheet.ends[0], NONE, sheet.chain, 0)
+        sheet.sizes[3] = list_best_chain(state, sheet.ends[0], sheet.chain, 0)
 
 
 @kernel

@@ -1,9 +1,11 @@
 """What went wrong in a game, in words that lead to the fault."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Self
 
 from mtsim.base.errors import StrategyError
+from mtsim.strategy.loading.blame import what_and_where
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.sight.workspace import Workspace
 from mtsim.tournament.match.host import seating
@@ -26,6 +28,15 @@ class Failure:
     def at(cls, state: Workspace, what: str, detail: str = "", is_hung: bool = False) -> Self:
         seat = state.hooked_seat - 1 if state.hooked_seat else state.seat
         return cls(state.lineup, state.game, state.round, seat, what, detail, is_hung)
+
+    @classmethod
+    def of(cls, state: Workspace, setup: Setup, failed: BaseException) -> Self:
+        """From the StrategyFailed that a Host raised."""
+        failure = cls.at(state, "failed")
+        strategy = failure.culprit(setup).origin.load()
+        return dataclasses.replace(
+            failure, detail=what_and_where(failed.__cause__ or failed, strategy)
+        )
 
     def culprit(self, setup: Setup) -> Entrant:
         return setup.entrants[seating(setup, self.game)[self.seat]]

@@ -10,6 +10,8 @@ from typing import Any
 
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
+from mtsim.rules.ruleset import Rules
+from mtsim.rules.tiles import MAX_PLAYERS
 from mtsim.strategy.asking import Asker
 from mtsim.strategy.loading.contenders import Contender
 from mtsim.strategy.loading.entrants import Entrant
@@ -39,7 +41,10 @@ class _Player:
 
 def _new_batch(setup: Setup) -> Batch:
     # Mapped memory costs nothing until touched, and most of the log usually is not.
-    batch = Batch.from_buffer(mmap.mmap(-1, ctypes.sizeof(Batch)))
+    memory = mmap.mmap(-1, ctypes.sizeof(Batch), access=mmap.ACCESS_COPY)
+    with contextlib.suppress(AttributeError, OSError):  # far fewer page faults, on Linux
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    batch = Batch.from_buffer(memory)
     batch.entrant_count = len(setup.entrants)
     return batch
 
@@ -70,9 +75,10 @@ class Host:
         self._players = {
             key: _Player(each, each.label not in uncompiled) for key, each in distinct.items()
         }
-        has_views = any(each.contender.needs_views for each in self._players.values())
-        table = (first.rules, first.players, first.seed)
-        self.state = configure(state or Workspace(), *table, has_views)
+        self._has_views = any(each.contender.needs_views for each in self._players.values())
+        self.state = state or Workspace()
+        self.state.seed = first.seed
+        self.set_table(first.rules, first.players)
         self.batch = _new_batch(first)
         self.batch.state = ctypes.addressof(self.state)
         self.batch.logs_rounds, self.batch.logs_turns = "rounds" in tables, "turns" in tables
@@ -89,9 +95,12 @@ class Host:
         ]
         self._deciders = [[each.contender.decider() for each in lineup] for lineup in self._lineups]
 
+    def set_table(self, rules: Rules, players: int) -> None:
+        configure(self.state, rules, players, self.state.seed, self._has_views)
+
     @functools.cached_property
     def _askers(self) -> list[Asker]:
-        return [Asker(self.state, seat) for seat in range(self.state.players)]
+        return [Asker(self.state, seat) for seat in range(MAX_PLAYERS)]
 
     def files_read(self) -> dict[str, dict[str, str]]:
         """By label: each file that the strategy has opened here, and its digest."""
@@ -120,6 +129,7 @@ class Host:
     def prepare(self, lineup: int) -> None:
         contenders = [each.contender for each in self._lineups[lineup]]
         self.state.lineup, self.state.over, self._seated_game = lineup, True, -1
+        self.batch.entrant_count = len(contenders)
         self.batch.entrants[: len(contenders)] = self._deciders[lineup]
         self.batch.pauses = any(each.has_hooks for each in contenders)
         all_compiled = all(each.is_compiled for each in contenders)

@@ -1,0 +1,54 @@
+"""A word can be played in dozens of ways. These are sorted into families, likeliest way first."""
+
+from mtsim import NONE, Kind, Move, high_end, is_word, low_end
+from mtsim.bots._expert.memory import Record, bit_total
+
+#: A move in no family is always valued.
+ALONE = -1
+FAMILIES = 7
+_SKIPS, _DRAWS, _TWISTS, _TRADES, _OWN_WILDS, _OTHER_WILDS, _WILD_DOUBLES = range(FAMILIES)
+#: How far, in units of `Expert.slack`, a family's best way may beat its likeliest.
+SLACKS = (1.0, 0.7, 1.2, 1.5, 2.5, 1.2, 1.0)
+
+
+def family_of(move: Move) -> int:
+    if move.kind == Kind.WILD:
+        if move.is_double:
+            return ALONE if move.train == 0 else _WILD_DOUBLES
+        return _OWN_WILDS if move.train == 0 else _OTHER_WILDS
+    if move.target == NONE:
+        return ALONE
+    if move.kind == Kind.TRADE:
+        return _TRADES
+    return _TWISTS if move.kind == Kind.TWIST else _DRAWS if move.kind == Kind.DRAW else _SKIPS
+
+
+def place_of(move: Move) -> int:
+    """Where it is aimed. Its variants there differ in `detail_of`."""
+    return move.target if move.train == NONE else move.train
+
+
+def detail_of(move: Move) -> int:
+    return NONE if move.is_double else move.gave if move.train == NONE else move.far
+
+
+def wild_promise(board: Record, shape: Record, train: int, far: int) -> int:
+    promise = 8 * shape.rest_reach[far]
+    if train == 0:
+        promise += 4 * (bit_total(board.fits[far]) & 1) + 2 * shape.reach[far]
+    return int(32 * promise + far + train)
+
+
+def promise_of(mind: Record, board: Record, shape: Record, move: Move) -> int:
+    """A rule of thumb for the likeliest way. It only decides which is valued first."""
+    if move.train != NONE:
+        return wild_promise(board, shape, move.train, move.far)
+    turns_off = move.target if board.direction == 1 else mind.players - move.target
+    promise = -8 * board.sizes[move.target] - turns_off - 1000 * (move.target == 0)
+    if move.kind == Kind.TWIST:
+        promise -= 80 * board.markers[move.target]
+    if move.kind == Kind.TRADE and not is_word(move.gave):
+        high, low = high_end(move.gave), low_end(move.gave)
+        is_spare, is_last = shape.rest[high] >> low & 1, shape.tail == high or shape.tail == low
+        promise += 4096 * (1 + high + low + (64 if is_spare else 32 * is_last))
+    return int(promise)

@@ -1,0 +1,62 @@
+"""`expert` as it plays in training: it tries a random move now and then, and notes each choice."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtsim import Kind, Move, View, Weights
+from mtsim.bots._expert.memory import INPUTS, OUTPUTS, SLOTS
+from mtsim.bots.expert import Expert, new_thought, value_move, value_moves
+from mtsim.strategy.weights import Block
+
+#: One choice. `best` is what the network gave the best move, and `outputs` the move made.
+NOTE = np.dtype(
+    [
+        *((name, np.float32) for name in ("round", "tag", "unit")),
+        ("slots", np.float32, SLOTS),
+        ("best", np.float32, OUTPUTS),
+        ("outputs", np.float32, OUTPUTS),
+        ("inputs", np.float32, INPUTS),
+    ]
+)
+_SLOTS, _BEST, _MADE, _INPUTS = np.cumsum([3, SLOTS, OUTPUTS, OUTPUTS]).tolist()
+_RANDOM_SHARE = 0.025
+
+
+def new_notes(most: int) -> Weights:
+    rows = np.zeros((most, NOTE.itemsize // NOTE["tag"].itemsize), np.float32)
+    return Weights._of(Block({"rows": rows, "count": np.zeros(1, int)}, writable=True))
+
+
+class Learner(Expert):
+    #: `rows` has a NOTE in each row, and `count` says how many are filled.
+    notes: Weights = new_notes(1)
+    tag: int = 0
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move:
+        is_forced, is_full = len(moves) == 1, self.notes.count[0] == len(self.notes.rows)
+        if is_full or (is_forced and moves[0].kind == Kind.PASS):
+            return moves[0]
+        thought, chosen = new_thought(view, moves, np.inf), 0
+        values = np.zeros(1)
+        if not is_forced:
+            values = value_moves(self.model, thought, view, moves, self.slack)
+            chosen = int(np.argmax(values))
+        mind, row = thought[0][0], self.notes.rows[self.notes.count[0]]
+        value_move(self.model, thought, view, moves[chosen], True)
+        for index in range(OUTPUTS):
+            row[_BEST + index] = mind.outputs[index]
+        if not is_forced and view.rng.random() < _RANDOM_SHARE:
+            chosen = view.rng.integers(len(moves))
+            while values[chosen] == -np.inf and view.rng.random() > _RANDOM_SHARE:
+                chosen = view.rng.integers(len(moves))
+            value_move(self.model, thought, view, moves[chosen], True)
+        row[0], row[1], row[2] = view.round, self.tag, mind.unit
+        for index in range(SLOTS):
+            row[_SLOTS + index] = mind.slots[index]
+        for index in range(OUTPUTS):
+            row[_MADE + index] = mind.outputs[index]
+        for index in range(INPUTS):
+            row[_INPUTS + index] = mind.inputs[index]
+        self.notes.count[0] += len(thought[0])  # which keeps the mind alive until here
+        return moves[chosen]

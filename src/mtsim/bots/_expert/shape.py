@@ -1,0 +1,105 @@
+"""How my numbered tiles hang together: the best chain, and what it leaves over."""
+
+from typing import Any
+
+from mtsim import View, high_end, low_end
+from mtsim.bots._expert.memory import Record, bit_total, first_bit
+
+
+def pips_of(mind: Record, one: int, other: int) -> int:
+    return int(one + other if one + other else mind.blank)
+
+
+def find_shape(mind: Record, shape: Record, board: Record, view: View) -> None:
+    """It is left as it is if it already describes this hand and this end."""
+    end, gone = board.ends[0], board.gone
+    if shape.end == end and shape.gone[0] == gone[0] and shape.gone[1] == gone[1]:
+        return
+    shape.end, shape.gone[0], shape.gone[1] = end, gone[0], gone[1]
+    for pip in range(mind.numbers):
+        shape.rest[pip] = board.fits[pip]
+    # What is left of the present chain is often still the best, and needs no search.
+    chain, pip, used = view.best_chain(view.ends[0]), view.ends[0], 0
+    while used < min(len(chain), board.gone_count) and chain[used] == gone[used]:
+        pip = high_end(chain[used]) + low_end(chain[used]) - pip
+        used += 1
+    if pip == end and gone[0] not in chain[used:] and gone[1] not in chain[used:]:
+        _follow(mind, shape, chain[used:])
+    else:
+        _follow(mind, shape, view.chain_without(end, (gone[0], gone[1])))
+    _count_rest(mind, shape)
+    _count_hand(mind, shape, board)
+
+
+def _follow(mind: Record, shape: Record, chain: Any) -> None:
+    """Take the chain out of `rest`. A double and its cover make one turn."""
+    pip, turns, points = shape.end, 0, 0
+    shape.shed[0] = shape.shed[1] = shape.shed[2] = 0
+    for index in range(len(chain)):
+        far = high_end(chain[index]) + low_end(chain[index]) - pip
+        shape.rest[pip] &= ~(1 << far)
+        shape.rest[far] &= ~(1 << pip)
+        points += pips_of(mind, pip, far)
+        for turn in range(len(shape.shed)):
+            shape.shed[turn] = points if turns <= turn else shape.shed[turn]
+        turns += (far != pip) | (index == len(chain) - 1)
+        pip = far
+    shape.length, shape.turns, shape.tail, shape.points = len(chain), turns, pip, points
+
+
+def _count_rest(mind: Record, shape: Record) -> None:
+    tiles = points = heaviest = doubles = numbers = 0
+    for pip in range(mind.numbers):
+        numbers |= shape.rest[pip]
+        doubles += shape.rest[pip] >> pip & 1
+        shape.reach[pip] = shape.rest_reach[pip] = 0
+    waiting = numbers
+    while waiting:
+        high = first_bit(waiting)
+        waiting &= waiting - 1
+        lows = shape.rest[high] & ((2 << high) - 1)
+        while lows:
+            pips = pips_of(mind, high, first_bit(lows))
+            lows &= lows - 1
+            tiles, points, heaviest = tiles + 1, points + pips, max(heaviest, pips)
+    shape.rest_tiles, shape.rest_points, shape.rest_heaviest = tiles, points, heaviest
+    shape.rest_doubles, shape.rest_numbers = doubles, numbers
+    shape.rest_breaks, _, shape.rest_longest = _groups(shape.rest, numbers, -1, shape.rest_reach)
+
+
+def _count_hand(mind: Record, shape: Record, board: Record) -> None:
+    numbers = doubles = bare = 0
+    for pip in range(mind.numbers):
+        numbers |= board.fits[pip]
+        doubles |= board.fits[pip] & 1 << pip
+        bare += board.fits[pip] == 1 << pip
+    shape.numbers, shape.doubles, shape.bare_doubles = numbers, doubles, bare
+    shape.tiles, shape.points = shape.length + shape.rest_tiles, shape.points + shape.rest_points
+    shape.breaks, shape.groups, _ = _groups(board.fits, numbers, shape.end, shape.reach)
+
+
+def _groups(fits: Any, numbers: int, start: int, reach: Any) -> tuple[int, int, int]:
+    """How many more chains than one from `start` would lay all the tiles, by Euler's theorem; how
+    many groups they form; and about how long the longest chain is.
+
+    `reach` gets about how long a chain from each number could be.
+    """
+    chains = groups = longest = 0
+    while numbers:
+        group = waiting = numbers & -numbers
+        ends = odd = 0
+        while waiting:
+            pip = first_bit(waiting)
+            waiting = waiting & (waiting - 1) | fits[pip] & ~group
+            group |= fits[pip]
+            shown = bit_total(fits[pip]) + (fits[pip] >> pip & 1)
+            ends, odd = ends + shown, odd | (shown & 1) << pip
+        numbers &= ~group
+        pairs, waiting = bit_total(odd) // 2, group
+        chains += pairs - (odd >> start & 1) if start >= 0 and group >> start & 1 else max(pairs, 1)
+        groups, longest = groups + 1, max(longest, ends // 2 - max(pairs - 1, 0))
+        while waiting:
+            pip = first_bit(waiting)
+            waiting &= waiting - 1
+            reach[pip] = max(1, ends // 2 - pairs + (odd >> pip & 1))
+    return chains, groups, longest

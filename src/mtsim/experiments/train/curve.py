@@ -1,0 +1,84 @@
+"""Testing the model as it learns, and keeping the best."""
+
+import dataclasses
+import io
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from mtsim.analysis.stats.intervals import Array, Sums, mean_interval
+from mtsim.base.errors import RunError
+from mtsim.base.messages import counted, in_words, interval
+from mtsim.base.terminal import notify
+from mtsim.experiments.train.fitting import Layers
+from mtsim.store.layout import Chunk, write_whole
+from mtsim.strategy.weights import Block, Weights
+from mtsim.tournament.match.setup import Setup
+from mtsim.tournament.match.work import MARGIN, WIN, Scoring
+from mtsim.tournament.workers.pool import Pool
+
+_CHECKPOINTS, _SHARE_FOR_A_TEST, _FEWEST_TEST_GAMES, _MOST_TEST_GAMES = 10, 0.02, 20, 3_000
+
+
+class Curve:
+    """Every test is on the same deals, which come after all those that training plays."""
+
+    def __init__(self, table: Setup, path: Path, pool: Pool, games: int) -> None:
+        self._table, self._path, self._pool, self._games = table, path, pool, games
+        tests = min(max(round(games * _SHARE_FOR_A_TEST), _FEWEST_TEST_GAMES), _MOST_TEST_GAMES)
+        self._deals = Chunk(games, games + tests)
+        self._best: dict[str, Any] = {}
+        self.rows: list[dict[str, Any]] = []
+        self.played = 0
+
+    @property
+    def key(self) -> str:
+        opponents = in_words(dict.fromkeys(self._table.labels[1:]))
+        games = counted(self._deals.games, "game")
+        return f"Each test is {games} against {opponents}, with 95% intervals."
+
+    @property
+    def kept(self) -> str:
+        if not self._best:
+            return "Nothing was stored."
+        return (
+            f"{self._path} has the model that tested best, after "
+            f"{counted(self._best['games'], 'game')}. Being the best flatters its figure a little."
+        )
+
+    def reach(self, layers: Layers, played: int) -> None:
+        before, self.played = self.played, played
+        if played * _CHECKPOINTS // self._games > before * _CHECKPOINTS // self._games:
+            self.test(layers, played)
+
+    def test(self, layers: Layers, played: int) -> None:
+        results = self._play(layers)
+        margin = mean_interval(results[:, MARGIN] / self._table.rules.rounds)
+        wins = Sums.of(results[:, WIN], np.ones(len(results))).share()
+        row: dict[str, Any] = {"strategy": f"expert,model={self._path}", "games": played}
+        row |= margin.fields("margin", "") | wins.fields("win_rate")
+        row["kept"] = not self._best or margin.value > self._best["margin"]
+        if row["kept"]:
+            self._save(layers)
+            self._best = row
+        self.rows.append(row)
+        notify(
+            f"{played:>9,} games: margin {interval(*margin, '+.1f')} points a round, "
+            f"wins {interval(*wins, '.1%')}{', kept' if row['kept'] else ''}"
+        )
+
+    def _play(self, layers: Layers) -> Array:
+        expert, *others = self._table.entrants
+        pupil = dataclasses.replace(expert, parameters={"model": Weights._of(Block(layers))})
+        work = Scoring([dataclasses.replace(self._table, entrants=(pupil, *others))])
+        pieces = sorted(self._pool.play(work, [self._deals]), key=lambda piece: piece[0])
+        return np.concatenate([result[0] for _, result in pieces])
+
+    def _save(self, layers: Layers) -> None:
+        content = io.BytesIO()
+        np.savez(content, **cast(Any, layers))
+        try:
+            write_whole(self._path, content.getvalue())
+        except OSError as error:
+            raise RunError(f"Cannot write {self._path}: {error.strerror}. {self.kept}") from None

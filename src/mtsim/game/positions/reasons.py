@@ -1,0 +1,75 @@
+"""What can be said for a move in plain words, from what the player sees."""
+
+from collections.abc import Iterator
+
+from mtsim.rules.tiles import NONE, Kind, high_end, is_word, low_end, tile_name
+from mtsim.strategy.move import Move
+from mtsim.strategy.view import View
+
+_NEARLY_OUT = 3
+
+
+def _chain_after(view: View, move: Move) -> tuple[int, tuple[int, ...]]:
+    end = move.far if move.train == 0 else view.ends[0]
+    return end, view.chain_without(end, (move.tile, move.gave))
+
+
+def plan_of(view: View, move: Move) -> str:
+    """The longest chain for my train after the move, each tile as it would lie.
+
+    It is empty where a word may change my train's end.
+    """
+    if move.kind == Kind.DERAIL or (move.kind == Kind.TWIST and move.target == 0):
+        return ""
+    pip, chain = _chain_after(view, move)
+    links = []
+    for each in chain:
+        near, pip = pip, high_end(each) + low_end(each) - pip
+        links.append(f"{near}-{pip}")
+    return " ".join(links)
+
+
+def merits_of(view: View, move: Move) -> Iterator[str]:
+    """The weightiest first. Each follows the word "it"."""
+    if move.kind == Kind.PASS:
+        yield "keeps your tiles for later"
+        return
+    if len(view.hand) == 1 and move.kind != Kind.DRAW and not move.is_double:
+        yield "plays your last tile"
+    if move.train == view.open_double != NONE:
+        yield "covers the double"
+    if move.train == 0 and view.markers[0]:
+        yield "lowers your marker"
+    yield from _of_the_chain(view, move)
+    yield from _of_opponents(view, move)
+    if move.is_double:
+        yield "lays a double, so you play again"
+    if not is_word(move.tile) and any(map(is_word, view.hand)):
+        yield "saves your words"
+    if move.points == max(map(view.points, view.hand)):
+        yield f"sheds your dearest tile, worth {move.points}"
+    else:
+        yield f"sheds {move.points} points"
+
+
+def _of_the_chain(view: View, move: Move) -> Iterator[str]:
+    before, after = view.best_chain(view.ends[0]), _chain_after(view, move)[1]
+    if move.kind == Kind.WILD and move.train == 0 and len(after) > len(before):
+        yield f"opens a chain of {len(after)}"
+    elif move.kind == Kind.PLACE and move.train == 0 and len(after) + 1 == len(before) > 1:
+        yield "follows your longest chain"
+    elif move.kind == Kind.PLACE and move.train != 0 and len(after) == len(before) > 0:
+        yield "places a tile that your chain does not need"
+    elif move.gave != NONE and not is_word(move.gave) and len(after) == len(before):
+        yield f"gives away {tile_name(move.gave)}, which your chain does not need"
+
+
+def _of_opponents(view: View, move: Move) -> Iterator[str]:
+    if move.target > 0 and move.kind != Kind.TRADE:
+        if view.hand_sizes[move.target] <= _NEARLY_OUT:
+            yield f"hinders opponent {move.target}, who is nearly out"
+        elif view.scores[move.target] == min(view.scores[1:]) < max(view.scores[1:]):
+            yield f"hinders opponent {move.target}, your closest rival on totals"
+    is_turned = move.kind == Kind.REVERSE and view.players > 2
+    if is_turned and view.hand_sizes[view.next_player] <= _NEARLY_OUT:
+        yield f"turns play away from opponent {view.next_player}, who is nearly out"
