@@ -2,137 +2,115 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from mtsim.rules.actions import ACTION_NAMES
-from mtsim.rules.tiles import MEXICAN, NONE, TILE_CODES, TILES
+from mtsim.rules.tiles import TILES
+from mtsim.store.allocator import keep_freed_memory
 from mtsim.store.checksums import BLANK, seal
-from mtsim.store.flat_parquet import Column, FlatWriter, Names
-from mtsim.store.layout import MEXICAN_IN_LOG, STAMP, Chunk, stamp
+from mtsim.store.layout import STAMP, Chunk, stamp
+from mtsim.store.parquet.encoding import (
+    Encoded,
+    as_names,
+    as_numbers,
+    as_plain,
+    dictionary_of,
+    in_lists,
+    with_nulls,
+)
+from mtsim.store.parquet.writing import PageWriter
 from mtsim.store.schemas import NAME, SCHEMAS
+from mtsim.store.tile_places import TILE_PLACES
 
-_TILE_INDEX = np.zeros(TILE_CODES, np.int32)
-_TILE_INDEX[list(TILES)] = range(len(TILES))
-_SHORT_TILE_INDEX = _TILE_INDEX.astype(np.int16)
-
-
-def _strings(texts: Sequence[str]) -> Any:
-    # pa.array would import pandas, which workers have no other use for.
-    encoded = [text.encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
-    return pa.StringArray.from_buffers(len(texts), *buffers)
+_TILE_DICTIONARY = dictionary_of([str(tile) for tile in TILES.values()])
+_ACTION_DICTIONARY = dictionary_of(ACTION_NAMES)
 
 
-_TILE_TEXTS = [str(tile) for tile in TILES.values()]
-_TILE_NAMES = _strings(_TILE_TEXTS)
-_TILE_DICTIONARY, _ACTION_DICTIONARY = Names(_TILE_TEXTS), Names(ACTION_NAMES)
-
-
-def _numbers(column: Any, rows: int) -> NDArray[Any]:
+def _first(column: Any, rows: int) -> NDArray[Any]:
     return np.ctypeslib.as_array(column)[:rows]
 
 
-def _without_copying(values: NDArray[Any]) -> Any:
-    kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+def _turn_column(log: Any, field: Any) -> Encoded:
+    turns, rounds = log.turns, log.rounds
+    if field.name in ("game", "round"):
+        opens_a_round = _first(rounds.seat, rounds.rows) == 0
+        values = _first(getattr(rounds, field.name), rounds.rows)[opens_a_round]
+        steps = _first(rounds.steps, rounds.rows)[opens_a_round]
+        return as_numbers(values, field.type.byte_width, steps)
+    column = getattr(turns, field.name)
+    if not field.nullable:
+        return _turn_values(_first(column, turns.rows), field)
+    values = _first(column.values, column.count)
+    return with_nulls(_turn_values(values, field), _first(column.present, turns.rows))
 
 
-def _names(indices: NDArray[Any], dictionary: Any) -> Any:
-    return pa.DictionaryArray.from_arrays(_without_copying(indices), dictionary, safe=False)
-
-
-def _turn_column(turns: Any, field: Any) -> Column:
-    values, present = _numbers(getattr(turns, field.name), turns.rows), None
-    if field.nullable:
-        present = values != NONE
-        values = values.take(np.flatnonzero(present))
-    if field.name == "action":
-        return Column(values, present, _ACTION_DICTIONARY)
+def _turn_values(values: NDArray[Any], field: Any) -> Encoded:
     if field.type == NAME:
-        return Column(_SHORT_TILE_INDEX.take(values), present, _TILE_DICTIONARY)
-    if field.name == "train":
-        values += (values == MEXICAN) * np.int16(MEXICAN_IN_LOG - MEXICAN)
-    return Column(values, present)
+        return as_names(values, _ACTION_DICTIONARY if field.name == "action" else _TILE_DICTIONARY)
+    return as_numbers(values, field.type.byte_width)
+
+
+def _start_saving(file: BinaryIO, start: int) -> None:
+    """Have the disk work while play goes on, so that the last fsync has little to wait for."""
+    if sys.platform == "linux":  # where this advice starts the writing, and drops no unsaved page
+        with contextlib.suppress(OSError):
+            os.posix_fadvise(file.fileno(), start, 0, os.POSIX_FADV_DONTNEED)
 
 
 class ChunkWriter:
     """Writes one chunk's files, a row group at a time, under temporary names."""
 
     def __init__(self, paths: dict[str, Path], run_id: str, labels: Sequence[str]) -> None:
+        keep_freed_memory()
         self._run_id = run_id
         distinct = list(dict.fromkeys(labels))
-        self._labels = _strings(distinct)
-        self._label_of_entrant = np.array([distinct.index(label) for label in labels], np.int32)
+        self._labels = dictionary_of(distinct)
+        self._label_of_entrant = np.array([distinct.index(label) for label in labels], np.uint16)
         self._files = {table: path.open("w+b") for table, path in paths.items()}
-        by_arrow = dict(self._files)
-        turns = by_arrow.pop("turns", None)
-        self._turns = FlatWriter(turns, SCHEMAS["turns"]) if turns else None
-        self._writers = {table: _open(file, table) for table, file in by_arrow.items()}
+        self._writers = {table: PageWriter(self._files[table], SCHEMAS[table]) for table in paths}
 
     def append(self, log: Any) -> None:
-        """`log` is an tournament.match.columns.Log."""
+        """`log` is a tournament.match.columns.Log."""
         if not log.games.rows:
             return
         for table, writer in self._writers.items():
-            arrays = [self._array(getattr(log, table), field.name) for field in SCHEMAS[table]]
-            writer.write_batch(pa.RecordBatch.from_arrays(arrays, schema=SCHEMAS[table]))
-        if self._turns:
-            columns = [_turn_column(log.turns, field) for field in SCHEMAS["turns"]]
-            self._turns.write_group(columns, log.turns.rows)
+            start = self._files[table].tell()
+            columns = (self._column(log, table, field) for field in SCHEMAS[table])
+            writer.write_group(columns, getattr(log, table).rows)
+            _start_saving(self._files[table], start)
 
     def finish(self, chunk: Chunk) -> None:
-        for table, writer in self._writers.items():
-            writer.add_key_value_metadata({STAMP: stamp(self._run_id, table, chunk) + BLANK})
-            writer.close()
-        if self._turns:
-            self._turns.finish({STAMP: stamp(self._run_id, "turns", chunk) + BLANK})
-        for file in self._files.values():
+        for table, file in self._files.items():
+            self._writers[table].finish({STAMP: stamp(self._run_id, table, chunk) + BLANK})
             seal(file)
             file.flush()
             os.fsync(file.fileno())
 
     def close(self) -> None:
-        for each in (*self._writers.values(), *self._files.values()):
+        for file in self._files.values():
             with contextlib.suppress(OSError):  # the error that led here is the one to report
-                each.close()
-        for writer in self._writers.values():
-            writer.is_open = False
+                file.close()
 
-    def _array(self, columns: Any, name: str) -> Any:
-        rows = columns.rows
+    def _column(self, log: Any, table: str, field: Any) -> Encoded:
+        if table == "turns":
+            return _turn_column(log, field)
+        columns, name = getattr(log, table), field.name
         if name == "strategy":
-            return _names(self._label_of_entrant[_numbers(columns.entrant, rows)], self._labels)
+            entrants = _first(columns.entrant, columns.rows)
+            return as_names(self._label_of_entrant.take(entrants), self._labels)
         if name in ("dealt", "left"):
-            offsets = _numbers(getattr(columns, name).offsets, rows + 1)
-            tiles = _TILE_INDEX.take(_numbers(getattr(columns, name).tiles, offsets[-1]))
-            return pa.ListArray.from_arrays(_without_copying(offsets), _names(tiles, _TILE_NAMES))
-        values = _numbers(getattr(columns, name), rows)
+            offsets = _first(getattr(columns, name).offsets, columns.rows + 1)
+            places = TILE_PLACES.take(_first(getattr(columns, name).tiles, offsets[-1]))
+            return in_lists(as_names(places, _TILE_DICTIONARY), np.diff(offsets))
+        values = _first(getattr(columns, name), columns.rows)
         if name == "went_out":
-            bits = pa.py_buffer(np.packbits(values, bitorder="little"))
-            return pa.Array.from_buffers(pa.bool_(), rows, [None, bits])
-        return _without_copying(values)
-
-
-def _open(file: Any, table: str) -> Any:
-    schema = SCHEMAS[table]
-    # DELTA_BINARY_PACKED is a little smaller, but fastparquet silently misreads it.
-    repetitive = [field.name for field in schema if field.name != "game"]
-    return pq.ParquetWriter(
-        file,
-        schema,
-        compression="zstd",
-        compression_level=1,
-        use_dictionary=[*repetitive, "dealt.list.element", "left.list.element"],
-        data_page_version="1.0",  # fastparquet cannot read lists from later pages
-        write_statistics=["game"],
-        write_batch_size=1 << 16,
-        store_schema=False,
-    )
+            return as_plain(values.astype(bool))
+        if name == "win" or (table, name) == ("games", "game"):
+            return as_plain(values)
+        return as_numbers(values, field.type.byte_width)

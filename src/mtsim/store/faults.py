@@ -5,7 +5,7 @@ from pathlib import Path
 from mtsim.store.checksums import BLANK, MARK, MISMATCH, is_intact, read_footer
 from mtsim.store.layout import Chunk, stamp
 from mtsim.store.manifest import Manifest
-from mtsim.store.thrift import encode
+from mtsim.store.parquet.thrift import encode
 
 FOREIGN = "is not part of this run"
 _UNREADABLE = "is truncated or unreadable"

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 NUMBER = pa.int32()
-# Stored as plain strings. The dictionary only spares the writer from hashing each one.
+#: Text. Readers see plain strings.
 NAME = pa.dictionary(pa.int32(), pa.string())
 
 

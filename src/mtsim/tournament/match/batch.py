@@ -13,7 +13,8 @@ from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel
 from mtsim.native.structs import Struct, copy_into, pointer_to, struct
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
-from mtsim.tournament.match.columns import Log, has_room_for_a_game, log_game, log_round, log_turns
+from mtsim.tournament.match.columns import Log, has_room_for_a_game, log_game, log_round
+from mtsim.tournament.match.turn_columns import log_turns
 
 #: Besides what `advance` returns: the games asked for are done, or the log is full.
 BATCH_ENDED = 3

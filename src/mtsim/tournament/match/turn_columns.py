@@ -1,0 +1,138 @@
+"""The turn log's columns, laid out as their pages will be, so that writing them is little work.
+
+`game` and `round` are left out, as the rounds table gives them.
+"""
+
+from ctypes import c_int16, c_int32, c_uint8
+from typing import Annotated, TypeAlias
+
+from mtsim.engine import codes, journal
+from mtsim.engine.codes import bits_of, get
+from mtsim.engine.journal import event_seat
+from mtsim.engine.seats import wrapped
+from mtsim.engine.state import MAX_EVENTS, State
+from mtsim.native.kernels import kernel
+from mtsim.native.structs import Struct, clear, struct
+from mtsim.rules.tiles import MEXICAN
+from mtsim.store.layout import MEXICAN_IN_LOG
+from mtsim.store.tile_places import TILE_PLACES
+
+# Each row group has a fixed cost, so they are large.
+# Not a power of two, which would make all the columns compete for the same cache lines.
+_TURN_ROWS = 1_100_000
+
+_Bytes: TypeAlias = Annotated[list[int], c_uint8 * _TURN_ROWS]
+_Shorts: TypeAlias = Annotated[list[int], c_int16 * _TURN_ROWS]
+
+
+@struct
+class OptionalColumn(Struct):
+    """A flag for each row, and a value for each flag that is set."""
+
+    count: int
+    present: _Bytes
+    values: _Shorts
+
+
+@struct
+class TurnColumns(Struct):
+    rows: int
+    step: _Shorts
+    turn: _Shorts
+    seat: _Bytes
+    action: _Bytes
+    tile: OptionalColumn
+    train: OptionalColumn
+    far: OptionalColumn
+    target: OptionalColumn
+    direction: OptionalColumn
+    gave: OptionalColumn
+    got: OptionalColumn
+    choices: OptionalColumn
+    hand_size: _Bytes
+    hand_points: Annotated[list[int], c_int32 * _TURN_ROWS]
+    boneyard: _Bytes
+
+
+@kernel
+def has_room_for_rounds(turns: TurnColumns, rounds: int) -> bool:
+    return turns.rows + rounds * MAX_EVENTS <= _TURN_ROWS
+
+
+@kernel
+def _start_afresh(turns: TurnColumns) -> None:
+    turns.tile.count = turns.train.count = turns.far.count = turns.choices.count = 0
+    turns.target.count = turns.direction.count = turns.gave.count = turns.got.count = 0
+    # Only a word's row sets these flags, and the other rows save time by not touching them.
+    clear(turns.target.present)
+    clear(turns.direction.present)
+    clear(turns.gave.present)
+    clear(turns.got.present)
+
+
+@kernel
+def _add(column: OptionalColumn, row: int, value: int, applies: bool) -> None:
+    """With no branch: a value that does not apply is written over by the next."""
+    column.present[row] = applies
+    column.values[column.count] = value
+    column.count += applies
+
+
+@kernel
+def _add_tile(column: OptionalColumn, row: int, tile: int) -> None:
+    """`tile` is -1 for none."""
+    _add(column, row, TILE_PLACES[tile], tile >= 0)
+
+
+@kernel
+def _logged_train(state: State, event: int) -> int:
+    """As `event_seat`, with no branch for the processor to guess wrong."""
+    relative = get(event, codes.TRAIN)
+    owner = wrapped(state, bits_of(event, journal.ACTOR) + relative)
+    return owner + (relative == MEXICAN) * (MEXICAN_IN_LOG - owner)
+
+
+@kernel
+def _log_event(turns: TurnColumns, state: State, row: int, event: int) -> None:
+    action = bits_of(event, journal.ACTION)
+    turns.seat[row] = bits_of(event, journal.ACTOR)
+    turns.action[row] = action
+    _add_tile(turns.tile, row, get(event, codes.TILE))
+    _add(turns.train, row, _logged_train(state, event), action == journal.PLACED)
+    _add(turns.far, row, get(event, codes.FAR), action == journal.PLACED)
+
+
+@kernel
+def _log_word(turns: TurnColumns, state: State, row: int, event: int) -> None:
+    target = event_seat(state, event, codes.TARGET)
+    _add(turns.target, row, target, target >= 0)
+    _add(turns.direction, row, codes.move_direction(event), get(event, codes.LEFTWARD) >= 0)
+    _add_tile(turns.gave, row, get(event, codes.GAVE))
+    _add_tile(turns.got, row, get(event, journal.GOT))
+
+
+@kernel
+def _log_aftermath(turns: TurnColumns, row: int, aftermath: int) -> None:
+    choices = bits_of(aftermath, journal.CHOICES)
+    _add(turns.choices, row, choices, choices > 0)
+    turns.turn[row] = bits_of(aftermath, journal.TURN_NUMBER)
+    turns.hand_size[row] = bits_of(aftermath, journal.HAND_SIZE)
+    turns.hand_points[row] = bits_of(aftermath, journal.HAND_POINTS)
+    turns.boneyard[row] = bits_of(aftermath, journal.BONEYARD)
+
+
+@kernel
+def log_turns(turns: TurnColumns, state: State) -> None:
+    first, steps = turns.rows, state.event_count
+    if not first:
+        _start_afresh(turns)
+    # Two loops, so that each one's counts fit in the processor's registers.
+    for step in range(steps):
+        event = state.events[step]
+        _log_event(turns, state, first + step, event)
+        if bits_of(event, journal.ACTION) == journal.PLAYED_WORD:
+            _log_word(turns, state, first + step, event)
+    for step in range(steps):
+        turns.step[first + step] = step
+        _log_aftermath(turns, first + step, state.aftermaths[step])
+    turns.rows += steps
