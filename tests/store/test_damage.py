@@ -11,7 +11,7 @@ import pytest
 import mtsim
 from harness import TABLES, assert_same_rows
 from mtsim import MtsimError, RunError
-from mtsim.experiments.timing.timing import timing as timing_command
+from mtsim.cli.commands.timing import timing as timing_command
 from mtsim.store.manifest import read_manifest
 from mtsim.store.studies import load_study
 
@@ -93,12 +93,13 @@ def test_a_file_managers_litter_is_passed_over(run, capsys):
     assert not mtsim.run("greedy", 1, out="new", **SMALL).partial
 
 
-def test_the_files_that_an_entrant_read_are_stored_but_not_in_the_run_id(run):
+def test_the_files_that_an_entrant_read_are_stored_and_in_the_run_id(run):
     manifest = read_manifest(run)
     assert read_manifest(STORED.with_name("format-1")).entrants[0].files == {}
     entrants = [dataclasses.replace(each, files={"w.txt": "ab"}) for each in manifest.entrants]
     dataclasses.replace(manifest, entrants=entrants, run_id="").write(run)
-    assert (read_manifest(run).entrants, read_manifest(run).run_id) == (entrants, manifest.run_id)
+    assert read_manifest(run).entrants == entrants
+    assert read_manifest(run).run_id != dataclasses.replace(manifest, run_id="").run_id
 
 
 def test_timing_on_a_full_disk_keeps_its_result(here, monkeypatch, capsys):

@@ -26,16 +26,31 @@ def terminal_width() -> int:
     if not results().isatty():
         return 0
     chosen = os.environ.get("COLUMNS", "")
-    actual = os.get_terminal_size(results().fileno()).columns
-    return (int(chosen) if chosen.isdecimal() else 0) or actual or _USUAL_WIDTH
+    if chosen.isdecimal() and int(chosen):
+        return int(chosen)
+    return os.get_terminal_size(results().fileno()).columns or _USUAL_WIDTH
+
+
+@contextlib.contextmanager
+def _python_prints_kept_apart() -> Iterator[None]:
+    _kept_apart.append(results())
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _kept_apart.pop()
 
 
 @contextlib.contextmanager
 def results_kept_apart() -> Iterator[None]:
     """Descriptor 1 leads to standard error from now on, as C flushes its buffers only at exit."""
     original = sys.__stdout__
-    if original is None or sys.stdout is not original or sys.stderr is None:
-        yield  # closed, or captured by a program that has called `main`
+    if sys.stdout is None or sys.stderr is None:  # closed
+        yield
+        return
+    if original is None or sys.stdout is not original:  # captured by a program that called `main`
+        with _python_prints_kept_apart():
+            yield
         return
     original.reconfigure(errors="backslashreplace", line_buffering=True)
     _kept_apart.append(os.fdopen(os.dup(STDOUT), "w", 1, original.encoding, original.errors))
