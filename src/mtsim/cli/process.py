@@ -15,10 +15,15 @@ from mtsim.cli import INTERRUPTED
 from mtsim.cli.interrupts import Interrupts
 
 _FAILED, _BAD_INPUT = 1, 2
+#: Imports make many objects and no garbage. At Python's usual 700, searching them slows each start.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def run_and_exit() -> NoReturn:
     interrupts, threads_before = Interrupts(), set(threading.enumerate())
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # mtsim's matrices are tiny, and these threads would only spin on the cores that it needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # collecting Numba's objects would take most of the time to exit
     # It logs a traceback for each failure that mtsim explains.
     logging.getLogger("distributed.client").disabled = True

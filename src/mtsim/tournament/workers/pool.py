@@ -9,12 +9,11 @@ import uuid
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
-from typing import Any
-
-import joblib
+from typing import TYPE_CHECKING, Any
 
 from mtsim.base.errors import RunError
 from mtsim.base.limits import DEFAULT_TIMEOUT, MAX_TIMEOUT
+from mtsim.base.signals import interrupts_deferred
 from mtsim.base.values import read_number
 from mtsim.store.layout import Chunk
 from mtsim.strategy.classes import Strategy
@@ -26,19 +25,23 @@ from mtsim.tournament.match.failures import Failure
 from mtsim.tournament.match.setup import Setup
 from mtsim.tournament.match.work import Work
 from mtsim.tournament.workers.cluster import Cluster
-from mtsim.tournament.workers.processes import Processes, may_start_processes, read_jobs
+from mtsim.tournament.workers.jobs import may_start_processes, read_jobs
 from mtsim.tournament.workers.queue import ChunkQueue
 from mtsim.tournament.workers.task import Outcome, Task, last_state, overrun, run_task, was_stuck
+
+# joblib is slow to import, and a short run never needs it.
+if TYPE_CHECKING:
+    from mtsim.tournament.workers.processes import Processes
 
 #: Chunks out or waiting to be read, for each worker. joblib itself sets no such limit.
 _BACKLOG = 4
 _SHORTEST_TIMEOUT = 0.01
+#: Work that takes less than this is over before workers, which import Numba afresh, would help.
+_SECONDS_WORTH_WORKERS = 2.0
+#: How long to play in this process to learn the pace.
+_TRIAL_SECONDS = 0.05
 
 Piece = tuple[Chunk, Any]
-
-
-class _Enough(Exception):
-    """Stops joblib's generator, which would warn if it were simply closed."""
 
 
 class Pool:
@@ -47,16 +50,16 @@ class Pool:
     def __init__(
         self, jobs: object = None, scheduler: str | None = None, timeout: object = DEFAULT_TIMEOUT
     ) -> None:
-        self._jobs = read_jobs(jobs)
-        if not may_start_processes():
-            self._jobs = 1
+        self._jobs_given = None if jobs is None else read_jobs(jobs)
         self._timeout = read_number("timeout", timeout, _SHORTEST_TIMEOUT, MAX_TIMEOUT)
         self._scheduler = scheduler
         self._cluster: Cluster | None = None
-        self._processes = Processes()
+        self._processes: Processes | None = None
         self._cleanup = contextlib.ExitStack()
         self._out: dict[Chunk, Task] = {}
         self._files: dict[str, dict[str, str]] = {}
+        #: How much more play may stay in this process. A number of jobs that was given is obeyed.
+        self._seconds_here = _SECONDS_WORTH_WORKERS if jobs is None and not scheduler else 0.0
 
     def __enter__(self) -> "Pool":
         if self._scheduler:
@@ -67,7 +70,15 @@ class Pool:
 
     def __exit__(self, *failure: object) -> None:
         with self._cleanup:
+            self._stop_processes()
+
+    def _stop_processes(self) -> None:
+        if self._processes:
             self._processes.stop()
+
+    @functools.cached_property
+    def _jobs(self) -> int:
+        return (self._jobs_given or read_jobs(None)) if may_start_processes() else 1
 
     @functools.cached_property
     def _beacons(self) -> Path:
@@ -101,19 +112,18 @@ class Pool:
 
     def _check_sendable(self, lineups: Sequence[Setup]) -> None:
         """Pickle classes here, where a failure can be explained, and not in a worker's feeder."""
-        if not self._stays_in_process(lineups):
+        if not _are_stock(lineups) and not self._stays_in_process(lineups):
             for lineup in lineups:
                 for entrant in lineup.entrants:
                     entrant.origin.__reduce_ex__(2)
 
     def play(self, work: Work, ranges: Iterable[Chunk]) -> Generator[Piece, None, None]:
         """Each chunk's result, in any order. Close it to stop the workers early."""
-        queue = ChunkQueue(ranges, self._workers, work.most_games)
+        queue = ChunkQueue(ranges, work.most_games)
         failed = None
         try:
             while queue and not failed:
-                tasks, at_once = self._tasks(work, queue), min(self._workers, queue.games)
-                with contextlib.closing(self._run(work, tasks, at_once)) as wave:
+                with contextlib.closing(self._wave(work, queue)) as wave:
                     for outcome in wave:
                         if outcome.failure:
                             failed = outcome
@@ -161,6 +171,19 @@ class Pool:
                 merged(entrant.files, seen)
                 self._files[entrant.label] = merged(self._files.get(entrant.label, {}), seen)
 
+    def _wave(self, work: Work, queue: ChunkQueue) -> Generator[Outcome, None, None]:
+        """Play starts in this process if that is safe, and goes to workers once it proves long."""
+        if queue.seconds_left < self._seconds_here and _are_stock(work.lineups):
+            seconds = queue.seconds if queue.seconds_left else _TRIAL_SECONDS
+            task = Task(work, queue.take(), seconds, self._timeout)
+            self._out = {task.chunk: task}
+            outcome = _run_here(task)
+            self._seconds_here -= outcome.seconds
+            yield outcome
+        else:
+            self._seconds_here, queue.workers = 0.0, self._workers
+            yield from self._run(work, self._tasks(work, queue), min(self._workers, queue.games))
+
     def _tasks(self, work: Work, queue: ChunkQueue) -> Iterator[Task]:
         """One wave. It also ends when a cluster grows, as joblib cannot widen a call midway."""
         self._out.clear()
@@ -169,7 +192,7 @@ class Pool:
             task = self._task(work, queue.take(), 2 * queue.seconds)
             self._out[task.chunk] = task
             yield task
-            if self._processes.are_bloated:  # the next wave starts new ones
+            if self._processes and self._processes.are_bloated:  # the next wave starts new ones
                 return
 
     def _task(self, work: Work, chunk: Chunk, seconds: float = math.inf) -> Task:
@@ -195,14 +218,20 @@ class Pool:
     def _run(
         self, work: Work, tasks: Iterable[Task], at_once: int
     ) -> Generator[Outcome, None, None]:
+        if self._stays_in_process(work.lineups):
+            yield from map(_run_here, tasks)
+            return
+        with interrupts_deferred():
+            from mtsim.tournament.workers.processes import Processes
+            from mtsim.tournament.workers.spreading import in_parallel
+
         if self._cluster:
             with self._cluster.backend() as backend:
-                yield from _in_parallel(tasks, backend, at_once + 1)
-        elif self._stays_in_process(work.lineups):
-            yield from map(_run_here, tasks)
+                yield from in_parallel(tasks, backend, at_once + 1)
         else:
+            self._processes = self._processes or Processes()
             self._processes.start(at_once)
-            yield from _in_parallel(tasks, self._processes, at_once)
+            yield from in_parallel(tasks, self._processes, at_once)
 
     def _alone(self, work: Work, chunk: Chunk) -> Outcome:
         self._out = {chunk: self._task(work, chunk)}
@@ -212,7 +241,7 @@ class Pool:
     def _games_before(self, work: Work, planned: Chunk, failure: Failure) -> Iterator[Piece]:
         """The failed chunk's finished games, played again so that they can be kept."""
         if failure.is_hung:
-            self._processes.stop()
+            self._stop_processes()
         if planned.start < failure.game:
             with contextlib.suppress(BrokenExecutor):
                 outcome = self._alone(work, Chunk(planned.start, failure.game))
@@ -222,19 +251,25 @@ class Pool:
 
     def _find_killer(self, work: Work) -> Outcome:
         """A dead worker's error names no task, so play each unfinished game again, alone."""
-        self._processes.stop()
+        self._stop_processes()
         suspects = [(task, state) for task in self._out.values() if (state := last_state(task))]
         for task, state in suspects:
             try:
                 failure = self._alone(work, Chunk(state.game, state.game + 1)).failure
             except BrokenExecutor:
-                self._processes.stop()
+                self._stop_processes()
                 [again] = self._out.values()
                 what = overrun(self._timeout) if was_stuck(again) else "killed its worker process"
                 failure = Failure.at(last_state(again) or state, what)
             if failure:
                 return Outcome(task.chunk, task.chunk, 0.0, failure=failure)
         raise _unexplained_death(work, [state for _, state in suspects])
+
+
+def _are_stock(lineups: Sequence[Setup]) -> bool:
+    """Built-ins with no parameter changed neither crash nor hang, so they need no guard."""
+    entrants = (each for lineup in lineups for each in lineup.entrants)
+    return all(isinstance(each.origin, Builtin) and not each.parameters for each in entrants)
 
 
 def _run_here(task: Task) -> Outcome:
@@ -253,24 +288,3 @@ def _unexplained_death(work: Work, states: list[Workspace]) -> RunError:
         f"A worker process died while playing {labels}{f' ({games})' if games else ''}. It did not "
         "happen again, so it was probably killed from outside or ran out of memory."
     )
-
-
-def _in_parallel(tasks: Iterable[Task], backend: Any, at_once: int) -> Iterator[Outcome]:
-    parallel = joblib.Parallel(
-        max(2, at_once),
-        backend,
-        "generator_unordered",
-        batch_size=1,
-        pre_dispatch=at_once,
-        # Left out, these would come from a `joblib.parallel_config` of the caller's.
-        verbose=0,
-        prefer=None,
-        require=None,
-    )
-    outcomes = parallel(joblib.delayed(run_task)(task) for task in tasks)
-    try:
-        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it)
-            yield outcome
-    finally:
-        with contextlib.suppress(_Enough):
-            outcomes.throw(_Enough())

@@ -8,7 +8,6 @@ import contextlib
 import ctypes
 import faulthandler
 import functools
-import multiprocessing
 import os
 import signal
 import sys
@@ -19,20 +18,15 @@ from concurrent.futures import Future
 from typing import Any
 
 import psutil
-from joblib import ParallelBackendBase, cpu_count
+from joblib import ParallelBackendBase
 
-from mtsim.base.errors import InputError
-from mtsim.base.limits import MAX_JOBS
 from mtsim.base.signals import interrupts_deferred
 from mtsim.base.terminal import claim_stdout
-from mtsim.base.values import read_whole
 from mtsim.native.cache import cache_folder
 from mtsim.tournament.workers.loky import new_executor
-from mtsim.tournament.workers.memory import usable_memory
 
 _PARENT_CHECK_SECONDS = 0.5
 _PR_SET_PDEATHSIG = 1
-_BYTES_A_WORKER = 200_000_000
 #: Workers are replaced when one has grown by this much, in case a plugin leaks.
 _MOST_GROWTH_BYTES = 300_000_000
 _ENVIRONMENT = {
@@ -41,22 +35,6 @@ _ENVIRONMENT = {
     # Present but empty keeps loky from printing a traceback for a crash that mtsim explains.
     "PYTHONFAULTHANDLER": "",
 }
-
-
-def read_jobs(jobs: object) -> int:
-    """The number given or, for None, every core that there is memory for."""
-    most = max(1, usable_memory() // _BYTES_A_WORKER)
-    if jobs is None or jobs == -1:
-        return int(min(cpu_count(), most))
-    count = read_whole("jobs", jobs, 1, MAX_JOBS)
-    if count > most:
-        raise InputError(f"There is memory here for {most} jobs, not {count:,}. Lower --jobs.")
-    return count
-
-
-def may_start_processes() -> bool:
-    """A daemonic process may not, such as a worker of a `multiprocessing.Pool`."""
-    return not multiprocessing.current_process().daemon
 
 
 def _start_worker(parent: int) -> None:

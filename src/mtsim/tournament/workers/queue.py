@@ -16,9 +16,11 @@ _SMALLEST_SECONDS = 0.25
 class ChunkQueue:
     """Chunk sizes follow the clock. They shape the files, and never a game's result."""
 
-    def __init__(self, ranges: Iterable[Chunk], workers: int, most_games: int) -> None:
+    def __init__(self, ranges: Iterable[Chunk], most_games: int) -> None:
         self._ranges = sorted(ranges)
-        self._workers, self._most_games = workers, most_games
+        #: How many are taking chunks.
+        self.workers = 1
+        self._most_games = most_games
         self._rate = 0.0
         self._began = time.monotonic()
         self._lock = threading.Lock()  # joblib takes chunks in a thread of its own
@@ -35,6 +37,11 @@ class ChunkQueue:
         """How long a chunk should take."""
         share = _SHARE_OF_ELAPSED * (time.monotonic() - self._began)
         return min(max(share, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+
+    @property
+    def seconds_left(self) -> float:
+        """How long one worker would need for the games not yet taken. 0 until a chunk is done."""
+        return self.games / self._rate if self._rate else 0.0
 
     def take(self) -> Chunk:
         with self._lock:
@@ -53,7 +60,7 @@ class ChunkQueue:
 
     def _size(self) -> int:
         # Smaller chunks at the end let the workers finish together.
-        fair_share = self.games / (2 * self._workers)
+        fair_share = self.games / (2 * self.workers)
         if not self._rate:
             return max(1, min(_FIRST_GAMES, self._most_games, round(4 * fair_share)))
         size = min(self._rate * self.seconds, max(fair_share, self._rate * _SMALLEST_SECONDS))
