@@ -40,6 +40,7 @@ __all__ = [
     "word_plays",
     "word_values",
     "words_caught",
+    "words_drawn",
 ]
 
 _RunLike = Run | str | os.PathLike[str]
@@ -70,6 +71,11 @@ def hand_sizes(run: _RunLike, ax: Axes | None = None) -> Axes:
 def word_values(run: _RunLike, ax: Axes | None = None) -> Axes:
     """What being dealt each word is worth to each strategy. Needs the round log."""
     return _of_run(word_charts.draw_word_values, run, ax)
+
+
+def words_drawn(run: _RunLike, ax: Axes | None = None) -> Axes:
+    """What each word is worth when drawn, beside when dealt. Needs the turn log."""
+    return _of_run(word_charts.draw_words_drawn, run, ax)
 
 
 def word_plays(run: _RunLike, ax: Axes | None = None) -> Axes:

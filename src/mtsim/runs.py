@@ -71,7 +71,7 @@ class Run:
         return win_rates(self._stored, by)
 
     def word_values(self) -> pd.DataFrame:
-        """The points that being dealt each word gains in a round, with 95% intervals."""
+        """The points that being dealt or drawing each word gains in a round, with 95% intervals."""
         with interrupts_deferred():
             from mtsim.analysis.words.worth import word_values
 
@@ -101,7 +101,8 @@ class Run:
         with interrupts_deferred():
             from mtsim.replay.replaying import replay
 
-        return replay(self._stored, game, round, seat, html, rerun)
+        with self._stored.suspecting_files():
+            return replay(self._stored, game, round, seat, html, rerun)
 
     def _repr_html_(self) -> str:
         with interrupts_deferred():

@@ -5,13 +5,14 @@ import shutil
 import numpy as np
 import pandas as pd
 import polars as pl
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import mtsim
 from mtsim.analysis.words.notes import word_notes
+from mtsim.analysis.words.worth import word_rows
 from mtsim.rules.tiles import WORD_NAMES
+from mtsim.store.checksums import seal
 from mtsim.store.reader import StoredRun
 from mtsim.tournament.match.work import Storing
 
@@ -31,7 +32,7 @@ def values_of(run, strategy="all"):
 
 
 def notes_of(run):
-    return "\n".join(word_notes(StoredRun(run.path), run.word_values()))
+    return "\n".join(word_notes(StoredRun(run.path), word_rows(StoredRun(run.path))))
 
 
 def errors_from(values, truth):
@@ -45,7 +46,11 @@ def rewritten(run, folder, **columns):
     for path in (folder / "copy" / "rounds").iterdir():
         table = pl.read_parquet(path).with_columns(**columns).to_arrow()
         stamp = {b"mtsim": pq.read_metadata(path).metadata[b"mtsim"]}
-        pq.write_table(pa.table(table).replace_schema_metadata(stamp), path)
+        with pq.ParquetWriter(path, table.schema, store_schema=False) as writer:
+            writer.write_table(table)
+            writer.add_key_value_metadata(stamp)
+        with path.open("r+b") as file:
+            seal(file)
     return mtsim.load(folder / "copy")
 
 
@@ -274,7 +279,7 @@ def test_the_notes_group_the_words_that_cannot_be_told_apart(greedy):
         -values.word.map(order.index),
         values.word.map(alike),
     )
-    _, contrasts, more = word_notes(StoredRun(greedy.path), values)
+    _, contrasts, more = word_notes(StoredRun(greedy.path), values.to_dict("records"))
     assert contrasts == (
         "For greedy, allowing for 21 comparisons, these cannot be told apart yet: "
         "Wild and Draw; Draw and Skip; Trade, Twist and Derail."
@@ -288,6 +293,8 @@ def test_the_command_explains_its_tables(awkward, cli):
     text = " ".join(cli("words", awkward.path, "--details").stdout.split())
     wild = values_of(awkward).loc["wild"]
     assert f"all Wild {wild['value']:+.2f} ({wild['low']:+.2f} to {wild['high']:+.2f})" in text
+    assert f"{wild['high']:+.2f}) {wild['drawn']:+.2f} ({wild['drawn_low']:+.2f} to" in text
+    assert "Its value when drawn is" in text
     for phrase in ("net of the word's penalty", "Descriptive only", "Turns held", "Fewest tiles"):
         assert phrase in text
 

@@ -20,7 +20,7 @@ from hosting import python, write
 from mtsim import cli as command_line
 from mtsim.base.limits import read_games
 from mtsim.cli.interrupts import Interrupts
-from mtsim.tournament.workers import memory, processes
+from mtsim.tournament.workers import jobs, memory
 
 HEAVY = {"numba", "numpy", "pandas", "polars", "pyarrow", "matplotlib", "scipy", "joblib", "dask"}
 
@@ -136,7 +136,7 @@ def test_a_suggested_command_is_never_broken(on_a_terminal):
 
 
 def test_more_jobs_than_memory_allows_are_refused(refusal, monkeypatch):
-    monkeypatch.setattr("mtsim.tournament.workers.processes._BYTES_A_WORKER", 10**15)
+    monkeypatch.setattr("mtsim.tournament.workers.jobs._BYTES_A_WORKER", 10**15)
     assert "Lower --jobs" in refusal("run", "greedy", "--jobs", "2")
 
 
@@ -155,8 +155,8 @@ def test_a_containers_memory_limit_counts(tmp_path, monkeypatch, membership, lim
         (tmp_path / name).write_text(f"{text}\n")
     monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
     monkeypatch.setattr(memory, "_GROUPS", tmp_path)
-    monkeypatch.setattr(processes, "cpu_count", lambda: 64)
-    assert processes.read_jobs(None) == 2
+    monkeypatch.setattr("joblib.cpu_count", lambda: 64)
+    assert jobs.read_jobs(None) == 2
 
 
 def test_too_little_disk_suggests_only_a_coarser_log(refusal, capsys, monkeypatch):
@@ -229,6 +229,14 @@ def test_quick_commands_import_no_heavy_library(cli, arguments):
     packages = {line.split("|")[-1].strip().partition(".")[0] for line in imports.splitlines()}
     assert "typer" in packages
     assert not packages & HEAVY
+
+
+def test_a_short_run_and_its_words_import_only_what_they_need(cli):
+    for command in ("run greedy random --games 3 --out r", "words r"):
+        imports = cli(*command.split(), PYTHONPROFILEIMPORTTIME="1").stderr
+        packages = {line.split("|")[-1].strip().partition(".")[0] for line in imports.splitlines()}
+        assert "numpy" in packages
+        assert not packages & {"pandas", "polars", "matplotlib"}
 
 
 def test_version(cli):

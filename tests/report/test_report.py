@@ -41,7 +41,7 @@ LABELS = [*ODD, "a", "b", "c", "d"]
 OF_GAMES = ["win_rates", "head_to_head", "scores", "seats"]
 OF_ROUNDS = ["round_lengths", "blocked_rounds", "leaders"]
 OF_TURNS = ["hand_sizes", "opener"]
-OF_WORDS = ["word_values", "word_plays", "words_caught"]
+OF_WORDS = ["word_values", "words_drawn", "word_plays", "words_caught"]
 EVERY_FIGURE = OF_GAMES + OF_ROUNDS + OF_TURNS + OF_WORDS
 
 

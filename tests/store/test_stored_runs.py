@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 import mtsim
@@ -26,6 +27,30 @@ def test_a_run_in_each_format_opens(folder, capsys):
     assert run.win_rates().set_index("strategy")["win_rate"].to_dict() == {"greedy": 0.5, "last": 0}
     assert "wild" in set(run.word_values()["word"])
     assert "last (seat 1) puts the engine, 12-12, on the hub" in run.replay(0)
+
+
+def test_every_format_gives_the_same_figures():
+    old, new = mtsim.load(FORMAT_1), mtsim.load(FORMAT_2)
+    assert old.word_values().equals(new.word_values())
+    assert old.win_rates("seat").equals(new.win_rates("seat"))
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "impossible"), [("turns", "boneyard", 9999), ("rounds", "round", 1)]
+)
+def test_an_impossible_value_in_format_1_names_its_file(here, name, column, impossible):
+    [path] = (shutil.copytree(FORMAT_1, Path("old")) / name).iterdir()
+    stamp = {b"mtsim": pq.read_metadata(path).metadata[b"mtsim"]}
+    rows = pl.read_parquet(path).with_columns(pl.lit(impossible, pl.Int32).alias(column))
+    pq.write_table(rows.to_arrow().replace_schema_metadata(stamp), path)
+    with pytest.raises(mtsim.RunError, match=f"(?s)have no checksum.*{name}.{path.name}"):
+        mtsim.load("old").word_values()
+
+
+def test_a_raw_error_is_not_blamed_on_files_with_checksums(monkeypatch):
+    monkeypatch.setattr("mtsim.analysis.words.totals.draw_moments", lambda *given: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        mtsim.load(FORMAT_2).word_values()
 
 
 def test_resuming_a_whole_run_keeps_its_format(here):

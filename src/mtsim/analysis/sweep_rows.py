@@ -6,11 +6,12 @@ import polars as pl
 
 from mtsim.analysis.patterns.round_endings import whole_rounds
 from mtsim.analysis.stats.changes import Changes
-from mtsim.analysis.stats.intervals import Estimate, Mean, Ratios, Share
-from mtsim.analysis.win_rates import MEAN_SCORE, WINS, win_rates
+from mtsim.analysis.stats.intervals import WIN_PARTS, Estimate
+from mtsim.analysis.stats.ratios import Mean, Ratios, Share
+from mtsim.analysis.win_rates import win_rates
 from mtsim.store.reader import StoredRun
 
-_OF_GAMES = {"win_rate": WINS, "score": MEAN_SCORE}
+_OF_GAMES = {"win_rate": Share(pl.col("win"), parts=WIN_PARTS), "score": Mean(pl.col("score"))}
 _OF_ROUNDS = {
     "turns": Mean(pl.col("turns"), pl.col("round") == 1),
     "blocked": Share(pl.col("blocked")),

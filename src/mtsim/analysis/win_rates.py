@@ -1,36 +1,87 @@
-"""Each strategy's win rate, mean score and rate of going out."""
+"""Each strategy's win rate, mean score and rate of going out.
 
-from typing import Any
+Every `mtsim run` ends with these, so they need neither pandas nor polars, which are slow to import.
+"""
 
-import pandas as pd
-import polars as pl
+from __future__ import annotations
 
-from mtsim.analysis.stats.intervals import WIN_PARTS, Estimate, Mean, Ratios, Share
+import collections
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mtsim.analysis.stats.intervals import WIN_PARTS, Array, Estimate, Sums
 from mtsim.base.errors import InputError
 from mtsim.base.messages import spellable
+from mtsim.base.signals import interrupts_deferred
+from mtsim.store.arrays import read_arrays
+from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
 
-WINS, MEAN_SCORE = Share(pl.col("win"), parts=WIN_PARTS), Mean(pl.col("score"))
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def win_rates(stored: StoredRun, by: str | None = None) -> pd.DataFrame:
+    with interrupts_deferred():
+        import pandas as pd
+
+    return pd.DataFrame(win_rate_rows(stored, by))
+
+
+def win_rate_rows(stored: StoredRun, by: str | None = None) -> list[dict[str, Any]]:
     """A row for each strategy in the order given or, `by` "seat", for each strategy and seat."""
     if by not in (None, "seat"):
         raise InputError(f"Win rates can be split only by 'seat', not by {spellable(by)!r}.")
-    keys = ["strategy", by] if by else ["strategy"]
-    games = Ratios(keys, win=WINS, score=MEAN_SCORE)
-    for piece in stored.pieces("games"):
-        games.add(piece)
-    rounds = Ratios(keys, went_out=Share(pl.col("went_out")))
-    for piece in stored.pieces("rounds") if stored.has("rounds") else ():
-        rounds.add(piece)
-    seats = range(stored.manifest.players) if by else [None]
-    return pd.DataFrame(
-        _row(stored.manifest, games, rounds, label, seat)
-        for label in stored.manifest.labels
-        for seat in seats
-    )
+    manifest = stored.manifest
+    seats = range(manifest.players) if by else [None]
+    keys = [(label, seat) for label in manifest.labels for seat in seats]
+    sums: list[dict[str, Sums]] = [collections.defaultdict(Sums) for _ in keys]
+    for chunks in stored.portions("rounds" if stored.has("rounds") else "games"):
+        with stored.suspecting_files(chunks):
+            for key, name, more in _sums_of(stored, chunks, bool(by)):
+                sums[key][name] = sums[key][name].plus(more)
+    return [_row(manifest, each, *key) for key, each in zip(keys, sums, strict=True)]
+
+
+def _sums_of(
+    stored: StoredRun, chunks: Sequence[Chunk], by_seat: bool
+) -> Iterator[tuple[int, str, Sums]]:
+    """For each row of the result that has games here: its place, and each measure's sums."""
+    players = stored.manifest.players
+    games = read_arrays(stored.files("games", chunks), stored.manifest, "strategy", "win", "score")
+    keys = games["strategy"].values
+    if by_seat:
+        keys = (keys.reshape(-1, players).astype(int) * players + np.arange(players)).ravel()
+    ones = np.ones(len(keys))
+    # Whole numbers sum exactly, so the result does not depend on how the games were split.
+    sides = {"win": (np.round(games["win"].values * WIN_PARTS), ones)}
+    sides["score"] = games["score"].values.astype(float), ones
+    if stored.has("rounds"):
+        sides["went_out"] = _going_out(stored, chunks)
+    order, counts = np.argsort(keys, kind="stable"), np.bincount(keys)
+    for key, rows in enumerate(np.split(order, counts.cumsum()[:-1])):
+        if len(rows):
+            starts = _where_it_changes(rows // players)
+            for name, pair in sides.items():
+                tops, bottoms = (np.add.reduceat(side[rows], starts) for side in pair)
+                yield key, name, Sums.of(tops, bottoms)
+
+
+def _where_it_changes(values: Array) -> Array:
+    return np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+
+
+def _going_out(stored: StoredRun, chunks: Sequence[Chunk]) -> tuple[Array, Array]:
+    """For each row of the games table: the rounds that the seat went out in, and that it played."""
+    players = stored.manifest.players
+    rounds = read_arrays(stored.files("rounds", chunks), stored.manifest, "game", "went_out")
+    went_out = rounds["went_out"].values.reshape(-1, players)
+    starts = _where_it_changes(rounds["game"].values[::players])
+    played = np.diff(starts, append=len(went_out))
+    return np.add.reduceat(went_out, starts, dtype=float).ravel(), played.repeat(players)
 
 
 def fewest_seats(manifest: Manifest, label: str) -> int:
@@ -39,20 +90,18 @@ def fewest_seats(manifest: Manifest, label: str) -> int:
     return max(1, manifest.players - others)
 
 
-def _row(
-    manifest: Manifest, games: Ratios, rounds: Ratios, label: str, seat: int | None
-) -> dict[str, Any]:
+def _row(manifest: Manifest, sums: dict[str, Sums], label: str, seat: int | None) -> dict[str, Any]:
     key = {"strategy": label} if seat is None else {"strategy": label, "seat": seat}
     seats = fewest_seats(manifest, label) if seat is None else 1
-    wins, par = games.sums("win", *key.values()), 1 / manifest.players
+    wins, par = sums["win"].scaled(WIN_PARTS), 1 / manifest.players
     # Its seats share at most one win a game, and all of it if nobody else plays.
     rate = Estimate(par, par, par) if seats == manifest.players else wins.share(1 / seats)
-    score = games.estimate("score", *key.values())
+    score = sums["score"].mean()
     return {
         **key,
         "games": int(wins.games),
         **rate.fields("win_rate", ""),
         "par": par,
         **score._replace(low=max(score.low, 0.0)).fields("mean_score", "score_"),
-        **rounds.sums("went_out", *key.values()).share(1 / seats).fields("went_out"),
+        **sums["went_out"].share(1 / seats).fields("went_out"),
     }

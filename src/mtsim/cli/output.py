@@ -6,7 +6,7 @@ import json
 import math
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from mtsim.base.messages import interval
 from mtsim.base.terminal import printable
@@ -16,6 +16,8 @@ from mtsim.cli.streams import results, say, terminal_width
 if TYPE_CHECKING:
     import pandas as pd
 
+#: A frame, or its rows where a command has no other need of pandas, which is slow to import.
+Result: TypeAlias = "pd.DataFrame | list[dict[Any, Any]]"
 Row = Mapping[str, Any]
 #: Each heading, and how to get its cell from a row.
 Columns = Mapping[str, Callable[[Row], object]]
@@ -24,19 +26,18 @@ _PIPED_WIDTH, _NOTE_WIDTH = 1000, 100
 _GAP = 3  # between two columns
 
 
-def rows_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
+def rows_of(frame: Result) -> list[dict[str, Any]]:
     """The rows, with None for whatever is missing or infinite."""
-    import pandas as pd
+    if not isinstance(frame, list):
+        return rows_of(frame.astype(object).where(frame.notna(), None).to_dict("records"))
 
     def plain(value: Any) -> Any:
-        return None if pd.isna(value) or value in (math.inf, -math.inf) else value
+        return None if isinstance(value, float) and not math.isfinite(value) else value
 
-    return [
-        {str(key): plain(value) for key, value in row.items()} for row in frame.to_dict("records")
-    ]
+    return [{str(key): plain(value) for key, value in row.items()} for row in frame]
 
 
-def print_data(frame: pd.DataFrame, output: Format) -> bool:
+def print_data(frame: Result, output: Format) -> bool:
     """Print JSON or CSV if that is what was asked for, and say whether it was."""
     if output == Format.JSON:
         say(json.dumps(rows_of(frame), indent=2))
@@ -47,7 +48,7 @@ def print_data(frame: pd.DataFrame, output: Format) -> bool:
     return output != Format.TABLE
 
 
-def print_table(frame: pd.DataFrame, columns: Columns, left: Sequence[int] = (0,)) -> None:
+def print_table(frame: Result, columns: Columns, left: Sequence[int] = (0,)) -> None:
     """`left` lists the columns that hold words. Text is never read as markup.
 
     A table of figures that is too wide for the terminal is printed in parts, each with the words.

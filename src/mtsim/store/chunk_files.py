@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim.rules.actions import ACTION_NAMES
-from mtsim.rules.tiles import TILES
 from mtsim.store.allocator import keep_freed_memory
 from mtsim.store.checksums import BLANK, seal
 from mtsim.store.layout import STAMP, Chunk, stamp
@@ -26,9 +25,9 @@ from mtsim.store.parquet.encoding import (
 )
 from mtsim.store.parquet.writing import PageWriter
 from mtsim.store.schemas import NAME, SCHEMAS
-from mtsim.store.tile_places import TILE_PLACES
+from mtsim.store.tile_places import TILE_NAMES, TILE_PLACES
 
-_TILE_DICTIONARY = dictionary_of([str(tile) for tile in TILES.values()])
+_TILE_DICTIONARY = dictionary_of(TILE_NAMES)
 _ACTION_DICTIONARY = dictionary_of(ACTION_NAMES)
 
 
@@ -36,7 +35,7 @@ def _first(column: Any, rows: int) -> NDArray[Any]:
     return np.ctypeslib.as_array(column)[:rows]
 
 
-def _turn_column(log: Any, field: Any) -> Encoded:
+def turn_column(log: Any, field: Any) -> Encoded:
     turns, rounds = log.turns, log.rounds
     if field.name in ("game", "round"):
         opens_a_round = _first(rounds.seat, rounds.rows) == 0
@@ -53,7 +52,7 @@ def _turn_column(log: Any, field: Any) -> Encoded:
 def _turn_values(values: NDArray[Any], field: Any) -> Encoded:
     if field.type == NAME:
         return as_names(values, _ACTION_DICTIONARY if field.name == "action" else _TILE_DICTIONARY)
-    return as_numbers(values, field.type.byte_width)
+    return as_numbers(values, field.type.byte_width, tight=field.name == "hand_points")
 
 
 def _start_saving(file: BinaryIO, start: int) -> None:
@@ -70,7 +69,7 @@ class ChunkWriter:
         keep_freed_memory()
         self._run_id = run_id
         distinct = list(dict.fromkeys(labels))
-        self._labels = dictionary_of(distinct)
+        self._labels = dictionary_of(tuple(distinct))
         self._label_of_entrant = np.array([distinct.index(label) for label in labels], np.uint16)
         self._files = {table: path.open("w+b") for table, path in paths.items()}
         self._writers = {table: PageWriter(self._files[table], SCHEMAS[table]) for table in paths}
@@ -99,7 +98,7 @@ class ChunkWriter:
 
     def _column(self, log: Any, table: str, field: Any) -> Encoded:
         if table == "turns":
-            return _turn_column(log, field)
+            return turn_column(log, field)
         columns, name = getattr(log, table), field.name
         if name == "strategy":
             entrants = _first(columns.entrant, columns.rows)

@@ -31,6 +31,12 @@ def fault_of(path: Path, manifest: Manifest, chunk: Chunk, thorough: bool) -> st
     return FOREIGN if footer else _UNREADABLE
 
 
+def has_checksum(path: Path) -> bool:
+    """For a file that has no fault."""
+    with path.open("rb") as file:
+        return MARK.encode() in read_footer(file)
+
+
 def _is_usable(content: bytes, manifest: Manifest, table: str, chunk: Chunk) -> bool:
     from mtsim.store.unchecked import is_usable  # which needs polars, as workers do not
 

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
+from mtsim.store.parquet.reading import Decoded
 from mtsim.store.schemas import NAME, NUMBER, SCHEMAS
 
 
@@ -30,3 +32,21 @@ def scan_files(table: str, files: Sequence[Path], wide: bool) -> pl.LazyFrame:
         schema=frame_schema(table, wide),
         cast_options=pl.ScanCastOptions(integer_cast="upcast"),
     )
+
+
+def games_between(rows: pl.LazyFrame, start: int, stop: int) -> pl.LazyFrame:
+    return rows.filter(pl.col("game").is_between(start, stop, "left"))
+
+
+def decoded(column: pl.Series, is_optional: bool, names: Sequence[str]) -> Decoded:
+    """The column as store.parquet.reading would give it."""
+    present = lengths = None
+    if column.dtype == pl.List:
+        lengths = column.list.len().to_numpy().astype(np.int64)
+        column = column.explode().drop_nulls()
+    elif is_optional:
+        present, column = column.is_not_null().to_numpy(), column.drop_nulls()
+    elif column.null_count():
+        raise ValueError(f"{column.name} has a null")
+    values = column.cast(pl.Enum(names)).to_physical() if names else column
+    return Decoded(values.to_numpy(), present, lengths)

@@ -1,19 +1,24 @@
 """Reading a stored run. Nothing here, or built on it, runs a plugin's code."""
 
+from __future__ import annotations
+
+import contextlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import polars as pl
-
-from mtsim.base.errors import InputError, RunError
+from mtsim.base.errors import InputError, MtsimError, RunError
+from mtsim.base.signals import interrupts_deferred
 from mtsim.base.terminal import notify
 from mtsim.base.values import read_path
-from mtsim.store.faults import fault_of
-from mtsim.store.frames import scan_files
+from mtsim.store.faults import fault_of, has_checksum
 from mtsim.store.layout import TABLES, Chunk, tables_of
 from mtsim.store.manifest import note_edits, read_manifest, resume_command
 from mtsim.store.survey import survey
+
+if TYPE_CHECKING:
+    import polars as pl
 
 #: About how many games `pieces` gives at a time: a few million rows of each table.
 _GAMES_A_PIECE = {"games": 200_000, "rounds": 20_000, "turns": 2_000}
@@ -25,6 +30,18 @@ def _first_few(lines: list[str]) -> list[str]:
     return [*lines[:_FAULTS_SHOWN], f"  and {more:,} more"] if more > 0 else lines
 
 
+def _suspicion(folder: Path, error: BaseException, files: list[str]) -> str:
+    cause = f"{type(error).__name__}: {error}".splitlines()[0]
+    return "\n".join(
+        [
+            f"The run in {folder} could not be analysed ({cause}). It was reading these files, "
+            "which have no checksum and may be damaged:",
+            *_first_few(files),
+            f"Restore them from a copy, or move them away and run: {resume_command(folder)}",
+        ]
+    )
+
+
 class StoredRun:
     """The committed games of a run's folder, as they were when it was opened."""
 
@@ -32,7 +49,10 @@ class StoredRun:
         self.path = read_path(path)
         self.manifest = read_manifest(self.path)
         self._folder = self.path.absolute()
-        self._verified: set[tuple[str, Chunk]] = set()
+        #: For each file that has been found sound, whether it has a checksum to prove it.
+        self._verified: dict[tuple[str, Chunk], bool] = {}
+        #: The files that have none, in the order in which they were last read.
+        self._read_on_trust: dict[tuple[str, Chunk], None] = {}
         note_edits(self.path, self.manifest)
         found = survey(self.path, self.manifest)
         self._refuse(found.faults)
@@ -82,20 +102,21 @@ class StoredRun:
 
         Summing over these keeps memory flat, and is not bound by polars' limit of 2^32 rows.
         """
-        self.require(table)
-        for chunks in self._groups(_GAMES_A_PIECE[table]):
+        for chunks in self.portions(table):
             yield self._scan(table, chunks)
 
     def beside(self, table: str, other: str) -> Iterator[tuple[pl.LazyFrame, pl.LazyFrame]]:
         """Like `pieces`, each with the same games of a coarser table."""
-        self.require(table)
-        for chunks in self._groups(_GAMES_A_PIECE[table]):
+        for chunks in self.portions(table):
             yield self._scan(table, chunks), self._scan(other, chunks)
 
     def between(self, table: str, start: int, stop: int) -> pl.LazyFrame:
         """The games from `start` up to `stop`, of which the run must have at least one."""
         holding = [chunk for chunk in self.chunks if chunk.start < stop and start < chunk.stop]
-        return self._scan(table, holding).filter(pl.col("game").is_between(start, stop, "left"))
+        with interrupts_deferred():
+            from mtsim.store.frames import games_between
+
+        return games_between(self._scan(table, holding), start, stop)
 
     def one_game(self, table: str, game: int) -> pl.DataFrame:
         self.require(table)
@@ -106,9 +127,12 @@ class StoredRun:
             if self.is_partial:
                 extent += ", with gaps"
             raise InputError(f"{self.path} has no game {game}: {extent}.")
-        return self._scan(table, holding).filter(pl.col("game") == game).collect()
+        return self._scan(table, holding).filter(game=game).collect()
 
-    def _groups(self, games: int) -> Iterator[list[Chunk]]:
+    def portions(self, table: str) -> Iterator[list[Chunk]]:
+        """The chunks, in order, in groups whose rows of this table fit in memory."""
+        self.require(table)
+        games = _GAMES_A_PIECE[table]
         group: list[Chunk] = []
         for chunk in self.chunks:
             if group and chunk.stop - group[0].start > games:
@@ -117,9 +141,40 @@ class StoredRun:
             group.append(chunk)
         yield group
 
-    def _scan(self, table: str, chunks: Sequence[Chunk], wide: bool = False) -> pl.LazyFrame:
+    def files(self, table: str, chunks: Sequence[Chunk]) -> list[Path]:
+        """They have been checked, and are about to be read."""
         self._verify(table, chunks)
-        return scan_files(table, [self._folder / table / chunk.filename for chunk in chunks], wide)
+        for key in ((table, chunk) for chunk in chunks if not self._verified[table, chunk]):
+            self._read_on_trust[key] = self._read_on_trust.pop(key, None)
+        return [self._folder / table / chunk.filename for chunk in chunks]
+
+    @contextlib.contextmanager
+    def suspecting_files(self, chunks: Sequence[Chunk] | None = None) -> Iterator[None]:
+        """Explain a raw error by the files with no checksum that were read, of these chunks or any.
+
+        Such a file can hold a value that decodes, and then fails anywhere in an analysis.
+        """
+        if chunks is None:
+            self._read_on_trust.clear()
+        try:
+            yield
+        except (MtsimError, MemoryError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # a panic in polars is no Exception
+            suspects = [
+                f"  {self.path / table / chunk.filename}"
+                for table, chunk in reversed(list(self._read_on_trust))
+                if chunks is None or chunk in chunks
+            ]
+            if not suspects or (isinstance(error, OSError) and error.errno):
+                raise
+            raise RunError(_suspicion(self.path, error, suspects)) from error
+
+    def _scan(self, table: str, chunks: Sequence[Chunk], wide: bool = False) -> pl.LazyFrame:
+        with interrupts_deferred():  # not before, as polars is slow to import
+            from mtsim.store.frames import scan_files
+
+        return scan_files(table, self.files(table, chunks), wide)
 
     def _verify(self, table: str, chunks: Sequence[Chunk]) -> None:
         """Each file is read through once, and only if it is wanted."""
@@ -131,7 +186,7 @@ class StoredRun:
             if fault := fault_of(path, self.manifest, chunk, thorough=True):
                 faults[self.path / table / chunk.filename] = fault
             else:
-                self._verified.add((table, chunk))
+                self._verified[table, chunk] = has_checksum(path)
         self._refuse(faults)
 
     def _refuse(self, faults: Mapping[Path, str]) -> None:

@@ -12,10 +12,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import filelock
-import pyarrow.parquet as pq
 
 from mtsim.base.errors import InputError, RunError
 from mtsim.base.terminal import notify
+from mtsim.store.arrays import read_arrays
 from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
 from mtsim.store.manifest import EntrantRecord, Manifest, note_edits
 from mtsim.store.survey import Survey, survey
@@ -73,10 +73,10 @@ class RunWriter:
     def first_scores(self, most_games: int) -> tuple[Chunk, list[int]]:
         """The first few games that are stored, and every seat's score in them."""
         start, stop = chunk = min(self._chunks)
-        with (self.folder / "games" / chunk.filename).open("rb") as file:
-            scores = pq.ParquetFile(file).read(["score"], use_threads=False)["score"]
+        file = self.folder / "games" / chunk.filename
+        scores = read_arrays([file], self.manifest, "score")["score"].values
         games = Chunk(start, min(stop, start + most_games))
-        return games, scores[: games.games * self.manifest.players].to_pylist()
+        return games, scores[: games.games * self.manifest.players].tolist()
 
     def describe(self, entrants: list[EntrantRecord]) -> None:
         """Record what has been learned of the strategies, before the games that showed it."""

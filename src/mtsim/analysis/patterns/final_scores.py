@@ -6,7 +6,8 @@ import pandas as pd
 import polars as pl
 
 from mtsim.analysis.patterns.histograms import binned
-from mtsim.analysis.stats.intervals import WIN_PARTS, Ratios, Share
+from mtsim.analysis.stats.intervals import WIN_PARTS
+from mtsim.analysis.stats.ratios import Ratios, Share
 from mtsim.store.reader import StoredRun
 
 #: Pairing every seat with every other multiplies the rows, so fewer games are taken at a time.

@@ -6,7 +6,7 @@ import pandas as pd
 import polars as pl
 
 from mtsim.analysis.patterns.histograms import binned
-from mtsim.analysis.stats.intervals import Mean, Ratios, Share
+from mtsim.analysis.stats.ratios import Mean, Ratios, Share
 from mtsim.base.limits import POOLED
 from mtsim.store.reader import StoredRun
 

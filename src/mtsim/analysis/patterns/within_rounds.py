@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 import polars as pl
 
-from mtsim.analysis.stats.intervals import Mean, Ratios
+from mtsim.analysis.stats.ratios import Mean, Ratios
 from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.reader import StoredRun
 

@@ -3,15 +3,8 @@
 import numpy as np
 import polars as pl
 
-from mtsim.analysis.stats.intervals import (
-    UNKNOWN,
-    Array,
-    Estimate,
-    Mean,
-    Share,
-    game_totals,
-    t_interval,
-)
+from mtsim.analysis.stats.intervals import UNKNOWN, Array, Estimate, t_interval
+from mtsim.analysis.stats.ratios import Mean, Share, game_totals
 
 #: Games added to a share's variance, one that it gains and one that it loses (Bonett and Price).
 #: Without them, two small runs that happened to agree would seem to prove that nothing changed.

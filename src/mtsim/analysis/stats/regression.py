@@ -56,7 +56,8 @@ class Regression:
     """Several outcomes on the same counts.
 
     A game's term in the sandwich, X'y - X'X b, is linear in its moments. So the sum of the moments
-    and of their products is enough, and the slopes need not be known first.
+    and of their products is enough, and the slopes need not be known first. Given Z'[X Y]
+    for its moments, it fits X with the instruments Z, whose first must also be 1.
     """
 
     def __init__(self, predictors: int, outcomes: int) -> None:
@@ -72,6 +73,11 @@ class Regression:
         self._products += np.einsum("gi,gj->ij", flat, flat)
         self._games += np.count_nonzero(game_moments[:, 0, : len(self._games)], axis=0)
 
+    def absorb(self, other: "Regression") -> None:
+        self._sum += other._sum
+        self._products += other._products
+        self._games += other._games
+
     def fit(self, outcome: int, scale: float = 1.0) -> Fit:
         """The slopes, without the intercept, of that outcome divided by `scale`."""
         count = len(self._games)
@@ -84,7 +90,8 @@ class Regression:
         return Fit(slopes[1:] / scale, covariance[1:, 1:] / scale**2, self._games[1:])
 
     def _solve(self, seen: Array, column: int) -> tuple[Array, Array]:
-        inverse = np.linalg.inv(self._sum[np.ix_(seen, seen)])
+        design = self._sum[np.ix_(seen, seen)]
+        inverse = np.linalg.inv(design)
         slopes = inverse @ self._sum[seen, column]
         residual = np.zeros(self._sum.shape[1])
         residual[seen], residual[column] = -slopes, 1
@@ -94,4 +101,4 @@ class Regression:
             meat[:] = 0  # an outcome that never varied says nothing about what moves it
         games, rows = self._games[0], self._sum[0, 0]
         small_sample = games / (games - 1) * (rows - 1) / (rows - len(seen))
-        return slopes, small_sample * inverse @ meat @ inverse
+        return slopes, small_sample * inverse @ meat @ np.linalg.inv(design.T)

@@ -1,37 +1,28 @@
-"""A piece of the rounds table as arrays, with each hand reduced to its count of each word."""
+"""Some games of the rounds table as arrays, with each hand reduced to its count of each word."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-import polars as pl
 
 from mtsim.analysis.stats.intervals import Array
 from mtsim.base.limits import POOLED
-from mtsim.rules.tiles import WORD_KINDS, WORD_NAMES
-from mtsim.store.manifest import Manifest
+from mtsim.rules.tiles import WORD_KINDS
+from mtsim.store.arrays import read_arrays
+from mtsim.store.layout import Chunk
+from mtsim.store.parquet.reading import Decoded
+from mtsim.store.reader import StoredRun
+from mtsim.store.tile_places import FIRST_WORD_PLACE
 
 
-def names_a_word(column: str) -> pl.Expr:
-    """Numbered tiles start with a digit, which sorts before any letter."""
-    return pl.col(column) >= "a"
-
-
-def word_index(column: str) -> pl.Expr:
-    """A tile's place in WORD_NAMES, or -1."""
-    index = pl.col(column).cast(pl.Enum(WORD_NAMES), strict=False).to_physical()
-    return index.cast(pl.Int8).fill_null(-1)
-
-
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class DealtWords:
     """Rounds that a timed game did not reach hold zeros."""
 
     labels: list[str]
-    #: Each game's number.
-    games: Array
-    #: By game and seat: a place in `labels`.
+    #: By game and seat. A strategy is a place in `labels`.
     strategy: Array
+    win: Array
     #: By game and round.
     was_played: Array
     turns: Array
@@ -42,54 +33,85 @@ class DealtWords:
     dealt: Array
     left: Array
 
+    def __len__(self) -> int:
+        return len(self.strategy)
+
+    @property
+    def players(self) -> int:
+        return int(self.strategy.shape[1])
+
     @property
     def rounds(self) -> Array:
         """By game, seat and word: how many rounds were played."""
         shape = (*self.strategy.shape, WORD_KINDS)
         return np.broadcast_to(self.was_played.sum(axis=1)[:, None, None], shape)
 
-    def by_strategy(self, values: Array, games: slice = slice(None)) -> Iterator[tuple[str, Array]]:
-        """Values by game and seat, as each strategy's total in each game that it sat in."""
-        strategy, pooled = self.strategy[games], values.sum(axis=1)
-        yield POOLED, pooled
-        if len(self.labels) == 1:
-            yield self.labels[0], pooled
-            return
-        for label in np.unique(strategy):
-            is_its = strategy == label
+    @property
+    def dealt_in_game(self) -> Array:
+        return over_rounds(self.dealt)
+
+    @property
+    def margin(self) -> Array:
+        """By game, round and seat, and times the number of opponents, so that it is whole."""
+        return np.asarray(np.einsum("grs->gr", self.score)[..., None] - self.players * self.score)
+
+    def some(self, games: slice) -> "DealtWords":
+        arrays = {name: each[games] for name, each in vars(self).items() if name != "labels"}
+        return dataclasses.replace(self, **arrays)
+
+    def by_strategy(self, values: Array) -> Iterator[tuple[str, Array]]:
+        """Values by game and seat, as each strategy's total in each game that it sat in.
+
+        A run of one strategy has only the pooled totals.
+        """
+        yield POOLED, np.einsum("gs...->g...", values)
+        for label in np.unique(self.strategy) if len(self.labels) > 1 else ():
+            is_its = self.strategy == label
             sat = np.flatnonzero(is_its.any(axis=1))
             yield self.labels[label], np.einsum("gs,gs...->g...", is_its[sat], values[sat])
 
 
-def read_hands(rounds: pl.LazyFrame, manifest: Manifest) -> DealtWords:
-    label = pl.col("strategy").cast(pl.Enum(manifest.labels)).to_physical()
-    rows = rounds.select("game", "round", "seat", label, "score", "went_out", "turns").collect()
-    game, seat = rows["game"].rle_id().to_numpy().astype(np.int64), rows["seat"].to_numpy()
-    shape = (int(game[-1]) + 1, manifest.rules.rounds, manifest.players)
-    cell = np.ravel_multi_index((game, rows["round"].to_numpy() - 1, seat), shape)
+def over_rounds(counts: Array) -> Array:
+    """Quicker than `sum`, and keeps the type. A game's copies of a word fit in a byte."""
+    return np.asarray(np.einsum("gr...->g...", counts))
 
-    def spread(values: Array | bool) -> Array:
-        filled = np.zeros(shape, np.asarray(values).dtype)
-        filled.reshape(-1)[cell] = values
-        return filled
 
+def read_hands(stored: StoredRun, chunks: Sequence[Chunk]) -> DealtWords:
+    manifest, players = stored.manifest, stored.manifest.players
+    games = read_arrays(stored.files("games", chunks), manifest, "strategy", "win")
+    columns = ("round", "score", "went_out", "turns", "dealt", "left")
+    rounds = read_arrays(stored.files("rounds", chunks), manifest, *columns)
+    number = rounds["round"].values[::players].astype(int) - 1
+    shape = (len(games["win"].values) // players, manifest.rules.rounds)
+    slots = np.ravel_multi_index((np.cumsum(number == 0) - 1, number), shape)
+
+    def spread(values: Array) -> Array:
+        """From the table's rows, to game, round and seat."""
+        by_round = values.reshape(len(slots), players, *values.shape[1:])
+        filled = np.zeros((shape[0] * shape[1], *by_round.shape[1:]), values.dtype)
+        filled[slots] = by_round
+        return filled.reshape(*shape, *by_round.shape[1:])
+
+    turns = spread(rounds["turns"].values)[:, :, 0]
     return DealtWords(
         labels=manifest.labels,
-        games=spread(rows["game"].to_numpy())[:, 0, 0].copy(),
-        strategy=spread(rows["strategy"].to_numpy())[:, 0],
-        was_played=spread(True)[:, :, 0],
-        turns=spread(rows["turns"].to_numpy())[:, :, 0],
-        score=spread(rows["score"].to_numpy()),
-        went_out=spread(rows["went_out"].to_numpy()),
-        dealt=_word_counts(rounds, "dealt", cell, shape),
-        left=_word_counts(rounds, "left", cell, shape),
+        strategy=games["strategy"].values.reshape(-1, players),
+        win=games["win"].values.reshape(-1, players),
+        was_played=np.bincount(slots, minlength=turns.size).reshape(shape) > 0,
+        turns=turns,
+        score=spread(rounds["score"].values.astype(np.int32)),
+        went_out=spread(rounds["went_out"].values),
+        dealt=spread(_word_counts(rounds["dealt"])),
+        left=spread(_word_counts(rounds["left"])),
     )
 
 
-def _word_counts(rounds: pl.LazyFrame, column: str, cell: Array, shape: tuple[int, ...]) -> Array:
-    tiles = rounds.select(column).with_row_index().explode(column).filter(names_a_word(column))
-    words = tiles.select("index", word_index(column)).collect(engine="streaming")
-    places = cell[words["index"].to_numpy()] * WORD_KINDS + words[column].to_numpy()
-    counts = np.zeros((*shape, WORD_KINDS), np.uint8)
-    np.add.at(counts.reshape(-1), places, np.uint8(1))
+def _word_counts(hands: Decoded) -> Array:
+    """By row and word."""
+    assert hands.lengths is not None
+    words = np.flatnonzero(hands.values >= FIRST_WORD_PLACE)
+    rows = np.arange(len(hands.lengths), dtype=np.int32).repeat(hands.lengths).take(words)
+    counts = np.zeros((len(hands.lengths), WORD_KINDS), np.uint8)
+    cells = rows * WORD_KINDS + (hands.values.take(words) - FIRST_WORD_PLACE)
+    np.add.at(counts.reshape(-1), cells, np.uint8(1))
     return counts

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtsim.analysis.stats.intervals import WIN_PARTS, Array, Estimate, Sums
-from mtsim.analysis.words.dealt import DealtWords
+from mtsim.analysis.stats.intervals import WIN_PARTS, Array, Estimate, Sums, sum_terms
+from mtsim.analysis.words.dealt import DealtWords, over_rounds
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import WORD_NAMES
 
@@ -25,17 +25,24 @@ class Tally(NamedTuple):
 class WordHabits:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._sums: dict[tuple[str, str, int], Sums] = {}
+        #: By habit and label: the fields of Sums, each by word.
+        self._sums: dict[tuple[str, str], Array] = {}
 
     def add(self, hands: DealtWords, tallies: Mapping[str, Tally]) -> None:
         for habit, tally in tallies.items():
-            for label, totals in hands.by_strategy(np.stack(tally, axis=-1, dtype=float)):
-                for word, (tops, bottoms) in enumerate(np.moveaxis(totals, 0, -1).copy()):
-                    held = self._sums.get((habit, label, word), Sums())
-                    self._sums[habit, label, word] = held.plus(Sums.of(tops, bottoms))
+            for label, totals in hands.by_strategy(np.stack(tally, axis=2, dtype=float)):
+                self._add((habit, label), sum_terms(*totals.transpose(1, 2, 0).copy()))
+
+    def absorb(self, other: "WordHabits") -> None:
+        for key, sums in other._sums.items():
+            self._add(key, sums)
+
+    def _add(self, key: tuple[str, str], sums: Array) -> None:
+        self._sums[key] = self._sums.get(key, 0) + sums
 
     def estimate(self, habit: str, label: str, word: int) -> Estimate:
-        sums = self._sums.get((habit, label, word), Sums())
+        terms = self._sums.get((habit, label))
+        sums = Sums() if terms is None else Sums(*terms[:, word].tolist())
         if habit in _MEANS:
             mean = sums.mean()
             return mean._replace(low=max(mean.low, 0.0))
@@ -49,10 +56,10 @@ class WordHabits:
 
 def round_tallies(hands: DealtWords, rules: Rules) -> dict[str, Tally]:
     """The habits that the rounds table shows."""
-    dealt, kept = hands.dealt.sum(axis=1), np.minimum(hands.dealt, hands.left).sum(axis=1)
+    dealt, kept = hands.dealt_in_game, over_rounds(np.minimum(hands.dealt, hands.left))
     copies = np.array([rules.count[word] for word in WORD_NAMES])
     return {
         "played": Tally(dealt - kept, dealt),
-        "caught": Tally(np.count_nonzero(hands.left, axis=1), hands.rounds),
-        "caught_cost": Tally(hands.left.sum(axis=1), hands.rounds * copies),
+        "caught": Tally(over_rounds(np.sign(hands.left)), hands.rounds),
+        "caught_cost": Tally(over_rounds(hands.left), hands.rounds * copies),
     }

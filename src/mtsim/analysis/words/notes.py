@@ -1,14 +1,15 @@
 """What a table of word values means, in sentences."""
 
 import itertools
+import math
 from collections.abc import Sequence
-
-import pandas as pd
+from operator import itemgetter
 
 from mtsim.analysis.stats.regression import FEWEST_GAMES
-from mtsim.analysis.words.worth import NOT_IN_SET, TOO_FEW_GAMES
+from mtsim.analysis.words.worth import NOT_IN_SET, TOO_FEW_GAMES, WordRow
 from mtsim.base.limits import POOLED
 from mtsim.base.messages import in_words
+from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.manifest import resume_command
 from mtsim.store.reader import StoredRun
 
@@ -19,26 +20,30 @@ MEANING = (
     "opponents, by being dealt it in place of a random numbered tile. Positive is good. It is net "
     "of the word's penalty, and holds against these opponents under these rules."
 )
+DRAWN_MEANING = (
+    "Its value when drawn is the same gain, when a player draws on their turn and the tile is that "
+    "word and not one of the boneyard's numbered tiles."
+)
 
 
-def word_notes(stored: StoredRun, values: pd.DataFrame) -> list[str]:
-    """Paragraphs to show beside `values`, which is what `word_values(stored)` returned."""
-    absent = list(dict.fromkeys(values["word"][values["note"] == NOT_IN_SET]))
-    if len(absent) == values["word"].nunique():
+def word_notes(stored: StoredRun, rows: Sequence[WordRow]) -> list[str]:
+    """Paragraphs to show beside `rows`, which is what `word_rows(stored)` returned."""
+    absent = list(dict.fromkeys(row["word"] for row in rows if row["note"] == NOT_IN_SET))
+    if len(absent) == len(WORD_NAMES):
         return ["This run's set has no words, so there is nothing to value."]
-    notes = [MEANING]
+    notes = [MEANING, DRAWN_MEANING] if stored.has("turns") else [MEANING]
     if absent:
         notes.append(f"Not in this set, so not valued: {_listed(absent)}.")
-    if (values["note"] == TOO_FEW_GAMES).any():
+    if any(row["note"] == TOO_FEW_GAMES for row in rows):
         notes.append(
             f"Too few games for some values: each needs at least {FEWEST_GAMES} games in which "
             "that strategy was dealt that word. Play more, with `mtsim resume --games`."
         )
-    known = shown_rows(values).dropna(subset="value")
-    for label, rows in known.groupby("strategy", sort=False):
-        if len(rows) > 1:
-            notes.append(_contrasts(str(label), rows))
-    if len(known):
+    known = [row for row in shown_rows(rows) if not math.isnan(row["value"])]
+    for label, group in itertools.groupby(known, itemgetter("strategy")):
+        if len(its := list(group)) > 1:
+            notes.append(_contrasts(label, its))
+    if known:
         games = _GAMES_TO_HALVE * stored.game_count
         notes.append(
             f"About {games:,} games in all would halve the intervals: "
@@ -47,15 +52,15 @@ def word_notes(stored: StoredRun, values: pd.DataFrame) -> list[str]:
     return notes
 
 
-def shown_rows(values: pd.DataFrame) -> pd.DataFrame:
+def shown_rows(rows: Sequence[WordRow]) -> list[WordRow]:
     """Without the pooled rows, if they only repeat those of the one strategy."""
-    is_pooled = values["strategy"] == POOLED
-    return values[~is_pooled] if values["strategy"][~is_pooled].nunique() == 1 else values
+    own = [row for row in rows if row["strategy"] != POOLED]
+    return own if len({row["strategy"] for row in own}) == 1 else list(rows)
 
 
-def _contrasts(label: str, rows: pd.DataFrame) -> str:
-    ranked = rows.sort_values("value", ascending=False)
-    alike = dict(zip(ranked["word"], ranked["indistinct_from"].str.split(), strict=True))
+def _contrasts(label: str, rows: Sequence[WordRow]) -> str:
+    ranked = sorted(rows, key=itemgetter("value"), reverse=True)
+    alike = {row["word"]: row["indistinct_from"].split() for row in ranked}
     whose = "With all strategies pooled" if label == POOLED else f"For {label}"
     pairs = len(rows) * (len(rows) - 1) // 2
     allowing = f", allowing for {pairs} comparisons" if pairs > 1 else ""

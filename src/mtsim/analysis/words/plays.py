@@ -1,144 +1,128 @@
 """The habits that only the turn log shows: how long words are held, and whom they target."""
 
 import numpy as np
-import polars as pl
 
 from mtsim.analysis.stats.intervals import WIN_PARTS, Array
-from mtsim.analysis.words.dealt import DealtWords, names_a_word, word_index
+from mtsim.analysis.words.counters import ONE_MORE, running_sum, separate
+from mtsim.analysis.words.events import ABSENT, WordEvents
 from mtsim.analysis.words.habits import TARGET_HABITS, Tally
-from mtsim.rules.tiles import WORD_KINDS, WORD_NAMES
+from mtsim.rules.actions import ACTION_NAMES
+from mtsim.rules.tiles import MAX_PLAYERS, WORD_KINDS, WORD_NAMES
 
-_SKIP, _DRAW, _REVERSE, _TRADE = map(WORD_NAMES.index, ("skip", "draw", "reverse", "trade"))
-_TILE_COLUMNS = ("tile", "gave", "got")
+_SKIP, _DRAW, _REVERSE = map(WORD_NAMES.index, ("skip", "draw", "reverse"))
+_SKIPPED = ACTION_NAMES.index("skipped")
+_TILES_GAINED = {"hunt": 1, "draw": 1, "open": -1, "place": -1, "word": -1}
+#: By action and actor: how the counters of the hands' sizes change.
+_SIZE_CHANGES = np.outer([_TILES_GAINED.get(name, 0) for name in ACTION_NAMES], ONE_MORE)
 
 
-def turn_tallies(turns: pl.LazyFrame, hands: DealtWords, hand_size: int) -> dict[str, Tally]:
-    """`hands` holds the same games. `hand_size` is how many tiles each player is dealt."""
-    events = _word_events(turns, hands)
-    plays = events.filter("is_play")
-    aimed = plays.filter(pl.col("target").is_not_null())
-    candidates = (
-        _is_next(aimed, plays, turns, hands),
-        _is_least(aimed, _hand_sizes(aimed, plays, turns, hands, hand_size)),
-        _is_least(aimed, _totals_before(aimed, hands)),
-    )
-    target, count = aimed["target"].to_numpy(), _total(hands, aimed, "seat", "tile")
+def turn_tallies(events: WordEvents, hand_size: int) -> dict[str, Tally]:
+    """`hand_size` is how many tiles each player is dealt."""
+    cells = _cells(events, slice(None), events.seat, events.word)
+    plays = _total(events, cells, events.is_play)
     tallies = {
-        "plays": Tally(_total(hands, plays, "seat", "tile"), hands.rounds),
-        "turns_held": _holding(events, hands),
+        "plays": Tally(plays, events.hands.rounds),
+        "turns_held": _holding(events, cells, plays),
     }
-    for name, fits in zip(TARGET_HABITS, candidates, strict=True):
-        # Seats that tie share the credit, so aiming at random scores one in P - 1 on each.
-        credit = fits[np.arange(len(fits)), target] * WIN_PARTS // fits.sum(axis=1)
-        tallies[name] = Tally(_total(hands, aimed, "seat", "tile", credit), count)
+    aimed = np.flatnonzero(events.target != ABSENT)
+    actor, target, cells = events.seat.take(aimed), events.target.take(aimed), cells.take(aimed)
+    credits = (
+        WIN_PARTS * (target == _next_player(events, aimed)),
+        _credit_if_least(_hand_sizes(events, aimed, hand_size), actor, target),
+        _credit_if_least(_totals_before(events, aimed), actor, target),
+    )
+    count = _total(events, cells)
+    for name, credit in zip(TARGET_HABITS, credits, strict=True):
+        tallies[name] = Tally(_total(events, cells, credit), count)
     return tallies
 
 
-def _word_events(turns: pl.LazyFrame, hands: DealtWords) -> pl.DataFrame:
-    """The rows in which a word changes hands or is played. `game` is a place in `hands`."""
-    events = (
-        turns.with_row_index("row")
-        .filter(pl.any_horizontal(map(names_a_word, _TILE_COLUMNS)))
-        .select(
-            *("game", "round", "turn", "seat", "target"),
-            *map(word_index, _TILE_COLUMNS),
-            row=pl.col("row").cast(pl.Int64),
-            first_row=pl.col("row").cast(pl.Int64) - pl.col("step"),
-            is_play=pl.col("action").is_in(["word", "place"]),
-            got_any=pl.col("got").is_not_null(),
-        )
-        .collect()
-    )
-    return events.with_columns(game=np.searchsorted(hands.games, events["game"].to_numpy()))
+def _cells(events: WordEvents, chosen: Array | slice, seat: Array, word: Array) -> Array:
+    """Where these events belong in a table by game, seat and word."""
+    seats = events.game[chosen] * events.hands.players + seat[chosen]
+    return np.asarray(seats * WORD_KINDS + word[chosen])
 
 
-def _total(
-    hands: DealtWords, rows: pl.DataFrame, seat: str, word: str, weights: Array | None = None
-) -> Array:
-    """Rows counted by game and by the columns that hold a seat and a word."""
-    shape = (*hands.strategy.shape, WORD_KINDS)
-    cells = np.ravel_multi_index([rows[name].to_numpy() for name in ("game", seat, word)], shape)
-    return np.bincount(cells, weights, int(np.prod(shape))).reshape(shape)
+def _total(events: WordEvents, cells: Array, weights: Array | None = None) -> Array:
+    shape = (*events.hands.strategy.shape, WORD_KINDS)
+    return np.bincount(cells, weights, int(np.prod(shape))).reshape(shape).astype(float, copy=False)
 
 
-def _holding(events: pl.DataFrame, hands: DealtWords) -> Tally:
+def _holding(events: WordEvents, cells: Array, plays: Array) -> Tally:
     """Time held is the sum of the turns at which copies left, less those at which they came."""
-    is_play, tile = pl.col("is_play"), pl.col("tile")
-    is_trade, is_draw = is_play & (tile == _TRADE), is_play & (tile == _DRAW)
+    hands, turn = events.hands, events.turn.astype(float)
+    copies = hands.dealt_in_game + _total(events, cells) - plays
+    held = np.einsum("gr,grsw->gsw", hands.turns.astype(np.int32), hands.left).astype(float)
+    held += _total(events, cells, turn * (2 * events.is_play - 1))
+    gave, got = np.flatnonzero(events.gave >= 0), np.flatnonzero(events.got >= 0)
+    forced, traded = got[events.word[got] == _DRAW], got[events.word[got] != _DRAW]
     arrivals = [
-        (~is_play, "seat", "tile"),
-        (is_draw, "target", "got"),
-        (is_trade, "seat", "got"),
-        (is_trade, "target", "gave"),
+        (forced, events.target, events.got),
+        (traded, events.seat, events.got),
+        (gave, events.target, events.gave),
     ]
-    exits = [(is_play, "seat", "tile"), (is_trade, "seat", "gave"), (is_trade, "target", "got")]
-    copies = hands.dealt.sum(axis=1, dtype=int)
-    held = (hands.left * hands.turns[:, :, None, None]).sum(axis=1, dtype=float)
-    for sign, moves in ((-1, arrivals), (1, exits)):
-        for condition, seat, word in moves:
-            rows = events.filter(condition, pl.col(word) >= 0)
-            held += sign * _total(hands, rows, seat, word, rows["turn"].to_numpy())
-            if moves is arrivals:
-                copies += _total(hands, rows, seat, word)
+    for chosen, seat, word in arrivals:
+        places = _cells(events, chosen, seat, word)
+        held -= _total(events, places, turn[chosen])
+        copies += _total(events, places)
+    for chosen, seat, word in (gave, events.seat, events.gave), (traded, events.target, events.got):
+        held += _total(events, _cells(events, chosen, seat, word), turn[chosen])
     return Tally(held, copies)
 
 
-def _between(rows: pl.DataFrame, start: Array, stop: Array) -> Array:
-    """How many of `rows` lie from each start up to each stop."""
-    numbers = rows["row"].to_numpy()
-    return np.asarray(np.searchsorted(numbers, stop) - np.searchsorted(numbers, start))
+def _so_far(changes: Array, places: Array, firsts: Array, rounds: Array) -> Array:
+    """The sum of the changes before each place, from the first place of its round."""
+    sums = running_sum(changes)
+    return np.asarray(sums.take(places) - sums.take(firsts).take(rounds))
 
 
-def _is_next(
-    aimed: pl.DataFrame, plays: pl.DataFrame, turns: pl.LazyFrame, hands: DealtWords
-) -> Array:
-    """By play and seat: whether that seat is `timing`'s next player, who is `view.next_player`.
+def _next_player(events: WordEvents, aimed: Array) -> Array:
+    """By play: `timing`'s next player, who is `view.next_player`.
 
     When Skips bring the turn straight back to the player, it is their neighbour.
     """
-    so_far = aimed["first_row"].to_numpy(), aimed["row"].to_numpy()
-    players = hands.strategy.shape[1]
-    seats = np.arange(players)
-    laid = plays.filter(pl.col("tile") == _SKIP)
-    served = turns.with_row_index("row").filter(action="skipped").select("row", "seat").collect()
-    skips = np.column_stack(
-        [
-            _between(laid.filter(target=seat), *so_far)
-            - _between(served.filter(seat=seat), *so_far)
-            for seat in range(players)
-        ]
-    )
-    turned = _between(plays.filter(pl.col("tile") == _REVERSE), *so_far)
-    direction, actor = np.where(turned % 2, -1, 1), aimed["seat"].to_numpy().astype(int)
-    seats_between = ((seats - actor[:, None]) * direction[:, None] - 1) % players
-    soonest = np.argmin(seats_between + players * skips, axis=1)
-    following = np.where(soonest == actor, (actor + direction) % players, soonest)
-    return np.asarray(following[:, None] == seats)
+    players, rounds = events.hands.players, events.round.take(aimed)
+    actor = events.seat.take(aimed).astype(np.int16)
+    is_skip = events.word.take(aimed) == _SKIP
+    first_aimed = np.searchsorted(aimed, events.first_events)
+    laid = ONE_MORE.take(events.target.take(aimed)) * is_skip
+    skips = _so_far(laid, np.arange(len(aimed)), first_aimed, rounds)
+    served = np.flatnonzero(events.actions == _SKIPPED)
+    places, firsts = (served.searchsorted(at) for at in (events.row.take(aimed), events.first_rows))
+    skips -= _so_far(ONE_MORE.take(events.actors.take(served)), places, firsts, rounds)
+    reverses = (events.is_play & (events.word == _REVERSE)).astype(int)
+    turned = _so_far(reverses, aimed, events.first_events, rounds).astype(np.int16)
+    direction = 1 - 2 * (turned & 1)
+    ahead = (np.arange(players, dtype=np.int16)[:, None] - actor) * direction
+    seats_between = ahead - 1 + (ahead <= 0) * np.int16(players)
+    soonest = (seats_between + players * separate(skips, players)).min(axis=0) % players
+    steps = np.where(soonest == players - 1, 1, soonest + 1)
+    return np.asarray((actor + direction * steps) % players)
 
 
-def _is_least(aimed: pl.DataFrame, figures: Array) -> Array:
-    """By play and seat: whether no opponent of the player has a lower figure than that one."""
-    is_own = aimed["seat"].to_numpy()[:, None] == np.arange(figures.shape[1])
-    others = np.where(is_own, np.inf, figures)
-    return np.asarray(others == others.min(axis=1, keepdims=True))
+def _credit_if_least(figures: Array, actor: Array, target: Array) -> Array:
+    """By play, in WIN_PARTS: whether no opponent has a lower figure than the target.
+
+    `figures` is by seat and play. Seats that tie share the credit, so aiming at random scores one
+    in P - 1.
+    """
+    plays = np.arange(len(actor))
+    figures[actor, plays] = np.iinfo(figures.dtype).max
+    is_least = figures == figures.min(axis=0)
+    return np.asarray(is_least[target, plays] * (WIN_PARTS / is_least.sum(axis=0, dtype=np.uint8)))
 
 
-def _totals_before(aimed: pl.DataFrame, hands: DealtWords) -> Array:
-    totals = hands.score.cumsum(axis=1) - hands.score
-    return np.asarray(totals[aimed["game"].to_numpy(), aimed["round"].to_numpy() - 1])
+def _totals_before(events: WordEvents, aimed: Array) -> Array:
+    score = events.hands.score
+    totals = events.by_round(score.cumsum(axis=1, dtype=np.int32) - score)
+    return totals.T.take(events.round.take(aimed), axis=1)
 
 
-def _hand_sizes(
-    aimed: pl.DataFrame, plays: pl.DataFrame, turns: pl.LazyFrame, hands: DealtWords, dealt: int
-) -> Array:
-    """By play and seat: its size after that seat last acted, plus what Draws have added since."""
-    actor, size = (each.to_numpy() for each in turns.select("seat", "hand_size").collect())
-    first_row, row = aimed["first_row"].to_numpy(), aimed["row"].to_numpy()
-    sizes = []
-    for seat in range(hands.strategy.shape[1]):
-        own_rows = np.append(-1, np.flatnonzero(actor == seat))
-        last = own_rows[np.searchsorted(own_rows, row) - 1]
-        draws = plays.filter(pl.col("tile") == _DRAW, pl.col("target") == seat, "got_any")
-        since = np.maximum(last + 1, first_row)
-        sizes.append(np.where(last >= first_row, size[last], dealt) + _between(draws, since, row))
-    return np.stack(sizes, axis=1)
+def _hand_sizes(events: WordEvents, aimed: Array, dealt: int) -> Array:
+    """By seat and play, just before it. A Trade changes no size."""
+    players = events.hands.players
+    changes = _SIZE_CHANGES.take(events.actions * MAX_PLAYERS + events.actors)
+    forced = np.flatnonzero((events.word == _DRAW) & (events.got != ABSENT))
+    changes[events.row.take(forced)] += ONE_MORE.take(events.target.take(forced))
+    gained = _so_far(changes, events.row.take(aimed), events.first_rows, events.round.take(aimed))
+    return separate(gained + (dealt * ONE_MORE[:players]).sum(), players)

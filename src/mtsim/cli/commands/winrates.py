@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from operator import itemgetter
 from typing import Annotated
@@ -25,7 +26,9 @@ def winrates(
 
 
 def print_win_rates(run: mtsim.Run, output: opt.Format, by: str | None = None) -> None:
-    rates = run.win_rates(by)
+    from mtsim.analysis.win_rates import win_rate_rows
+
+    rates = win_rate_rows(run._stored, by)
     if print_data(rates, output):
         return
     columns: dict[str, Callable[[Row], object]] = {
@@ -36,7 +39,7 @@ def print_win_rates(run: mtsim.Run, output: opt.Format, by: str | None = None) -
         "Par": _against_par,
         "Mean score": with_interval("mean_score", ".1f", "score_"),
     }
-    if rates["went_out"].notna().any():
+    if any(not math.isnan(row["went_out"]) for row in rates):
         columns["Goes out"] = with_interval("went_out", ".1%")
     print_table(rates, columns, left=(0, 1) if by else (0,))
     print_notes(

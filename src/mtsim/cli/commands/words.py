@@ -1,22 +1,17 @@
 """`mtsim words`."""
 
-from __future__ import annotations
-
+import math
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import Any
 
 from mtsim.cli import options as opt
 from mtsim.cli.output import Columns, print_data, print_notes, print_table, with_interval
 from mtsim.cli.streams import say
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _WORD: Columns = {"Strategy": itemgetter("strategy"), "Word": lambda row: row["word"].capitalize()}
-_EFFECTS: Columns = {
-    "Value": lambda row: row["note"] or with_interval("value", "+.2f", "")(row),
-    "Own score": with_interval("own_score", "+.2f"),
-}
+_VALUE: Columns = {"Value": lambda row: row["note"] or with_interval("value", "+.2f", "")(row)}
+_DRAWN: Columns = {"Value when drawn": with_interval("drawn", "+.2f")}
+_OWN_SCORE: Columns = {"Own score": with_interval("own_score", "+.2f")}
 _FURTHER_EFFECTS: Columns = {
     "Going out": with_interval("going_out", "+.1%"),
     "Winning the game": with_interval("winning", "+.2%"),
@@ -41,7 +36,10 @@ _HABITS_KEY = (
 )
 _TURN_HABITS_KEY = "Plays: by a player in a round. Turns held: everyone's turns, for each copy."
 _MORE = "--details adds the effects on going out and winning, and how the words were played."
-_NO_TURNS = "A run with --log turns also shows how long words are held, and whom they target."
+_NO_TURNS = (
+    "A run with --log turns also shows a word's value when drawn, how long it is held, and whom it "
+    "targets."
+)
 
 
 def words(
@@ -49,30 +47,31 @@ def words(
 ) -> None:
     """Print what each word domino is worth, with intervals."""
     from mtsim.analysis.words.notes import shown_rows, word_notes
-    from mtsim.analysis.words.worth import NOT_IN_SET, word_values
+    from mtsim.analysis.words.worth import NOT_IN_SET, word_rows
     from mtsim.store.reader import StoredRun
 
     stored = StoredRun(run)
-    values = word_values(stored)
+    values = word_rows(stored)
     if print_data(values, output):
         return
-    shown = shown_rows(values[values["note"] != NOT_IN_SET])
-    if len(shown):
+    shown = shown_rows([row for row in values if row["note"] != NOT_IN_SET])
+    if shown:
         say("What being dealt a word causes, with 95% intervals:\n")
+        drawn = _DRAWN if stored.has("turns") else {}
         further = _FURTHER_EFFECTS if details else {}
-        print_table(shown, {**_WORD, **_EFFECTS, **further}, left=(0, 1))
+        print_table(shown, {**_WORD, **_VALUE, **drawn, **_OWN_SCORE, **further}, left=(0, 1))
     print_notes(word_notes(stored, values))
-    if len(shown) and details:
+    if shown and details:
         _print_habits(shown, stored.has("turns"))
-    elif len(shown):
+    elif shown:
         print_notes([_MORE])
 
 
-def _print_habits(values: pd.DataFrame, has_turns: bool) -> None:
+def _print_habits(values: list[dict[str, Any]], has_turns: bool) -> None:
     say("\nDescriptive only. These show what players did, and not what it caused:\n")
     print_table(values, {**_WORD, **_HABITS, **(_TURN_HABITS if has_turns else {})}, left=(0, 1))
     print_notes([f"{_HABITS_KEY} {_TURN_HABITS_KEY if has_turns else _NO_TURNS}"])
-    aimed = values.dropna(subset="target_next")
-    if len(aimed):
+    aimed = [row for row in values if not math.isnan(row["target_next"])]
+    if aimed:
         say("\nWhom the words were aimed at (descriptive; players who tie share the count):\n")
         print_table(aimed, {**_WORD, **_TARGETS}, left=(0, 1))

@@ -27,7 +27,8 @@ class RunSubject:
     def table(self, make: TableMaker) -> pd.DataFrame:
         """Each is worked out once, for its figure and for the findings."""
         if make not in self._tables:
-            self._tables[make] = make(self.stored)
+            with self.stored.suspecting_files():
+                self._tables[make] = make(self.stored)
         return self._tables[make]
 
     def scope(self, log: str = "games") -> str:

@@ -1,16 +1,16 @@
 """One row group's worth of a column, as the contents of its pages."""
 
-from collections.abc import Sequence
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim.store.parquet.packing import packed_run, repeated_runs, width_for
+from mtsim.store.parquet.packing import MOST_DISTINCT, packed_run, repeated_runs, width_for
 
 LENGTH_BYTES = 4
 #: The definition levels of an optional list of optional items.
-_EMPTY_LIST, _LISTED_ITEM = 1, 3
+_EMPTY_LIST, LISTED_ITEM = 1, 3
 
 
 class Dictionary(NamedTuple):
@@ -34,7 +34,8 @@ def _with_length(*buffers: Any) -> bytes:
     return len(data).to_bytes(LENGTH_BYTES, "little") + data
 
 
-def dictionary_of(texts: Sequence[str]) -> Dictionary:
+@functools.lru_cache
+def dictionary_of(texts: tuple[str, ...]) -> Dictionary:
     return Dictionary(len(texts), b"".join(_with_length(text.encode()) for text in texts))
 
 
@@ -51,16 +52,20 @@ def as_names(places: NDArray[Any], dictionary: Dictionary) -> Encoded:
     return Encoded(len(places), [bytes([width]), *packed_run(places, width)], dictionary)
 
 
-def as_numbers(values: NDArray[Any], size: int, repeats: NDArray[Any] | None = None) -> Encoded:
-    """Integers that span a narrow range, for a column of `size` bytes each.
+def as_numbers(
+    values: NDArray[Any], size: int, repeats: NDArray[Any] | None = None, tight: bool = False
+) -> Encoded:
+    """Integers for a column of `size` bytes each. They usually span a narrow range.
 
-    With `repeats`, each value stands for that many rows.
+    With `repeats`, each value stands for that many rows. `tight` suits values with few patterns.
     """
     if not len(values):
         return as_names(values, Dictionary(1, bytes(size)))
     lowest, highest = int(values.min()), int(values.max())
+    if highest - lowest >= MOST_DISTINCT:
+        return as_plain(values.astype(f"i{size}").repeat(1 if repeats is None else repeats))
     numbers = np.arange(lowest, highest + 1, dtype=f"<i{size}")
-    width = width_for(len(numbers))
+    width = width_for(len(numbers), tight)
     if repeats is None:
         entries, runs = len(values), packed_run(values, width, lowest)
     else:
@@ -80,8 +85,8 @@ def in_lists(items: Encoded, lengths: NDArray[Any]) -> Encoded:
     entries, starts = int(spans.sum()), spans.cumsum() - spans
     continues = np.ones(entries, np.uint8)
     continues[starts] = 0
-    depths = np.full(entries, _LISTED_ITEM, np.uint8)
+    depths = np.full(entries, LISTED_ITEM, np.uint8)
     depths[starts[lengths == 0]] = _EMPTY_LIST
-    levels = packed_run(continues, 1), packed_run(depths, _LISTED_ITEM.bit_length())
+    levels = packed_run(continues, 1), packed_run(depths, LISTED_ITEM.bit_length())
     page = [*(_with_length(*each) for each in levels), *items.page]
     return items._replace(entries=entries, page=page, nulls=entries - items.entries)

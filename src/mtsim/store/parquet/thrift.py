@@ -1,7 +1,7 @@
 """The little of Thrift's compact protocol that Parquet's page headers and footer need."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 _INT32, _INT64, _BINARY, _LIST, _STRUCT = 5, 6, 8, 9, 12
 _NIBBLE, _LONG_LIST = 4, 15
@@ -51,3 +51,45 @@ def _list(items: Sequence[Encodable]) -> bytes:
     head = bytes([min(len(items), _LONG_LIST) << _NIBBLE | _TYPES[type(items[0])]])
     size = varint(len(items)) if len(items) >= _LONG_LIST else b""
     return head + size + b"".join(map(encode, items))
+
+
+def read_varint(data: bytes | memoryview, place: int) -> tuple[int, int]:
+    """The number that starts at `place`, and where it ends."""
+    number = shift = 0
+    while (byte := data[place]) >= VARINT_MORE:
+        number |= byte - VARINT_MORE << shift
+        place, shift = place + 1, shift + VARINT_BITS
+    return number | byte << shift, place + 1
+
+
+def decode(data: bytes, place: int = 0, kind: int = _STRUCT) -> tuple[Any, int]:
+    """What `encode` made, and where it ends. ValueError for a type that it never makes."""
+    if kind == _STRUCT:
+        return _read_struct(data, place)
+    if kind == _LIST:
+        return _read_list(data, place)
+    number, place = read_varint(data, place)
+    if kind == _BINARY:
+        return data[place : place + number], place + number
+    if kind not in (_INT32, _INT64):
+        raise ValueError(f"a field has Thrift's type {kind}")
+    return number // 2, place
+
+
+def _read_struct(data: bytes, place: int) -> tuple[dict[int, Any], int]:
+    fields, number = {}, 0
+    while head := data[place]:
+        step, kind = divmod(head, 1 << _NIBBLE)
+        number += step
+        fields[number], place = decode(data, place + 1, kind)
+    return fields, place + 1
+
+
+def _read_list(data: bytes, place: int) -> tuple[list[Any], int]:
+    size, kind = divmod(data[place], 1 << _NIBBLE)
+    size, place = read_varint(data, place + 1) if size == _LONG_LIST else (size, place + 1)
+    items = []
+    for _ in range(size):
+        item, place = decode(data, place, kind)
+        items.append(item)
+    return items, place

@@ -12,7 +12,9 @@ from mtsim.store.parquet.thrift import Fields, Long, encode
 
 _MAGIC, _FORMAT_VERSION = b"PAR1", 1
 _ZSTD_LEVEL = 1
-_CREATED_BY = f"mtsim version {__version__} (build {__version__})"
+#: How the footer of each such file begins to say what made it.
+WRITER = "mtsim version"
+_CREATED_BY = f"{WRITER} {__version__} (build {__version__})"
 _PHYSICAL_TYPES = {
     pa.bool_(): enums.BOOLEAN,
     pa.int32(): enums.INT32,
@@ -89,7 +91,7 @@ class PageWriter:
             size, page = column.dictionary
             self._write_page(enums.DICTIONARY_PAGE, {7: {1: size, 2: enums.PLAIN}}, page)
         data_start = self._file.tell()
-        header = {1: column.entries, 2: encoding, 3: enums.RLE, 4: enums.RLE}
+        header: Fields = {1: column.entries, 2: encoding, 3: enums.RLE, 4: enums.RLE}
         self._write_page(enums.DATA_PAGE, {5: header}, b"".join(column.page))
         inner_path = [_LIST_GROUP, _LIST_ITEM] if pa.types.is_list(field.type) else []
         description: Fields = {
