@@ -42,15 +42,17 @@ class NotText(int):
     __hash__ = int.__hash__
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, int):
+            return not self ^ other  # quicker than calling int's own
         if isinstance(other, str):
             raise TypeError(
                 f"{self!r} was compared with the text {other!r}. Tiles and kinds are integers: "
                 "compare with tile(12, 5), Word.WILD or Kind.PLACE."
             )
-        return int.__eq__(self, other)
+        return NotImplemented
 
     def __ne__(self, other: object) -> bool:
-        return not self == other
+        return self ^ other != 0 if isinstance(other, int) else not self == other
 
 
 class Tile(NotText):

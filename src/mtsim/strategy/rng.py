@@ -1,10 +1,14 @@
 """A seat's own random numbers."""
 
+import ctypes
 import operator
 
 from mtsim.engine import chance
+from mtsim.engine.chance import MAX_BOUND
 from mtsim.engine.state import Stream
+from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel
+from mtsim.native.structs import pointer_to
 
 
 @kernel
@@ -14,13 +18,26 @@ def checked_below(stream: Stream, bound: int) -> int:
     return chance.below(stream, bound)
 
 
+_stream_at = pointer_to(Stream)
+
+
+@Entry
+def roll(address: int, bound: int) -> int:
+    """For Python, where the same arithmetic takes ten times as long."""
+    return checked_below(_stream_at(address), bound)
+
+
 class Rng:
     """Depends only on the seed, the game, the round and the seat, so that games repeat."""
 
-    __slots__ = ("_stream",)
+    __slots__ = ("_address", "_stream")
 
     def __init__(self, stream: Stream) -> None:
         self._stream = Stream.from_buffer_copy(stream)
+        self._address = ctypes.addressof(self._stream)
+
+    def __reduce__(self) -> tuple[type, tuple[Stream]]:
+        return Rng, (self._stream,)
 
     def random(self) -> float:
         """A number from 0 up to, but not including, 1."""
@@ -28,4 +45,5 @@ class Rng:
 
     def integers(self, n: int) -> int:
         """A whole number from 0 to `n` - 1."""
-        return checked_below(self._stream, operator.index(n))
+        bound = operator.index(n)
+        return roll.call(self._address, bound if 0 < bound <= MAX_BOUND else 0)
