@@ -15,6 +15,7 @@ from mtsim.base.errors import RunError
 from mtsim.base.limits import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from mtsim.base.signals import interrupts_deferred
 from mtsim.base.values import read_number
+from mtsim.engine.loop import advance
 from mtsim.store.layout import Chunk
 from mtsim.strategy.classes import Strategy
 from mtsim.strategy.loading.entrants import Entrant
@@ -92,7 +93,8 @@ class Pool:
         self._check_sendable(lineups)
         with self:
             for lineup in lineups:
-                lineup.prepare(with_help=self._jobs > 1)
+                # In this order, as counting the cores imports joblib.
+                lineup.prepare(with_help=advance.needs_compiling and self._jobs > 1)
             yield
 
     @property
