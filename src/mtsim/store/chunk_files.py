@@ -45,13 +45,26 @@ def turn_column(log: Any, field: Any) -> Encoded:
     column = getattr(turns, field.name)
     if not field.nullable:
         return _turn_values(_first(column, turns.rows), field)
-    values = _first(column.values, column.count)
-    return with_nulls(_turn_values(values, field), _first(column.present, turns.rows))
+    if field.name == "far":
+        values, column = _first(column, turns.train.count), turns.train
+    else:
+        values = _first(column.values, column.count)
+    return with_nulls(_turn_values(values, field), _presence(column, turns.rows))
+
+
+def _presence(column: Any, rows: int) -> NDArray[Any]:
+    if hasattr(column, "present"):
+        return _first(column.present, rows)
+    flags = np.zeros(rows, np.uint8)
+    flags[_first(column.filled, column.count)] = 1
+    return flags
 
 
 def _turn_values(values: NDArray[Any], field: Any) -> Encoded:
     if field.type == NAME:
         return as_names(values, _ACTION_DICTIONARY if field.name == "action" else _TILE_DICTIONARY)
+    if field.name in ("train", "direction"):
+        values = values.view(np.int8)
     return as_numbers(values, field.type.byte_width, tight=field.name == "hand_points")
 
 

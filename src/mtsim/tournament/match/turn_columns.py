@@ -1,9 +1,10 @@
 """The turn log's columns, laid out as their pages will be, so that writing them is little work.
 
+Filling them is bound by memory, so each is as narrow as it can be. -1 is kept as the byte 255.
 `game` and `round` are left out, as the rounds table gives them.
 """
 
-from ctypes import c_int16, c_int32, c_uint8
+from ctypes import c_int32, c_uint8, c_uint16
 from typing import Annotated, TypeAlias
 
 from mtsim.engine import codes, journal
@@ -12,7 +13,7 @@ from mtsim.engine.journal import event_seat
 from mtsim.engine.seats import wrapped
 from mtsim.engine.state import MAX_EVENTS, State
 from mtsim.native.kernels import kernel
-from mtsim.native.structs import Struct, clear, struct
+from mtsim.native.structs import Struct, struct
 from mtsim.rules.tiles import MEXICAN
 from mtsim.store.layout import MEXICAN_IN_LOG
 from mtsim.store.tile_places import TILE_PLACES
@@ -22,7 +23,7 @@ from mtsim.store.tile_places import TILE_PLACES
 _TURN_ROWS = 1_100_000
 
 _Bytes: TypeAlias = Annotated[list[int], c_uint8 * _TURN_ROWS]
-_Shorts: TypeAlias = Annotated[list[int], c_int16 * _TURN_ROWS]
+_Shorts: TypeAlias = Annotated[list[int], c_uint16 * _TURN_ROWS]
 
 
 @struct
@@ -31,7 +32,23 @@ class OptionalColumn(Struct):
 
     count: int
     present: _Bytes
+    values: _Bytes
+
+
+@struct
+class WideOptionalColumn(Struct):
+    count: int
+    present: _Bytes
     values: _Shorts
+
+
+@struct
+class RareColumn(Struct):
+    """The few rows that have a value, and their values."""
+
+    count: int
+    filled: Annotated[list[int], c_int32 * _TURN_ROWS]
+    values: _Bytes
 
 
 @struct
@@ -43,14 +60,14 @@ class TurnColumns(Struct):
     action: _Bytes
     tile: OptionalColumn
     train: OptionalColumn
-    far: OptionalColumn
-    target: OptionalColumn
-    direction: OptionalColumn
-    gave: OptionalColumn
-    got: OptionalColumn
-    choices: OptionalColumn
+    far: _Bytes  # one for each value of `train`
+    target: RareColumn
+    direction: RareColumn
+    gave: RareColumn
+    got: RareColumn
+    choices: WideOptionalColumn
     hand_size: _Bytes
-    hand_points: Annotated[list[int], c_int32 * _TURN_ROWS]
+    hand_points: _Shorts  # the whole box, at the highest penalties, has under 62,000
     boneyard: _Bytes
 
 
@@ -61,17 +78,12 @@ def has_room_for_rounds(turns: TurnColumns, rounds: int) -> bool:
 
 @kernel
 def _start_afresh(turns: TurnColumns) -> None:
-    turns.tile.count = turns.train.count = turns.far.count = turns.choices.count = 0
+    turns.tile.count = turns.train.count = turns.choices.count = 0
     turns.target.count = turns.direction.count = turns.gave.count = turns.got.count = 0
-    # Only a word's row sets these flags, and the other rows save time by not touching them.
-    clear(turns.target.present)
-    clear(turns.direction.present)
-    clear(turns.gave.present)
-    clear(turns.got.present)
 
 
 @kernel
-def _add(column: OptionalColumn, row: int, value: int, applies: bool) -> None:
+def _add(column: OptionalColumn | WideOptionalColumn, row: int, value: int, applies: bool) -> None:
     """With no branch: a value that does not apply is written over by the next."""
     column.present[row] = applies
     column.values[column.count] = value
@@ -79,9 +91,10 @@ def _add(column: OptionalColumn, row: int, value: int, applies: bool) -> None:
 
 
 @kernel
-def _add_tile(column: OptionalColumn, row: int, tile: int) -> None:
-    """`tile` is -1 for none."""
-    _add(column, row, TILE_PLACES[tile], tile >= 0)
+def _add_rare(column: RareColumn, row: int, value: int, applies: bool) -> None:
+    column.filled[column.count] = row
+    column.values[column.count] = value
+    column.count += applies
 
 
 @kernel
@@ -94,21 +107,22 @@ def _logged_train(state: State, event: int) -> int:
 
 @kernel
 def _log_event(turns: TurnColumns, state: State, row: int, event: int) -> None:
-    action = bits_of(event, journal.ACTION)
+    action, tile = bits_of(event, journal.ACTION), get(event, codes.TILE)
     turns.seat[row] = bits_of(event, journal.ACTOR)
     turns.action[row] = action
-    _add_tile(turns.tile, row, get(event, codes.TILE))
+    _add(turns.tile, row, TILE_PLACES[tile], tile >= 0)
+    turns.far[turns.train.count] = get(event, codes.FAR)
     _add(turns.train, row, _logged_train(state, event), action == journal.PLACED)
-    _add(turns.far, row, get(event, codes.FAR), action == journal.PLACED)
 
 
 @kernel
 def _log_word(turns: TurnColumns, state: State, row: int, event: int) -> None:
     target = event_seat(state, event, codes.TARGET)
-    _add(turns.target, row, target, target >= 0)
-    _add(turns.direction, row, codes.move_direction(event), get(event, codes.LEFTWARD) >= 0)
-    _add_tile(turns.gave, row, get(event, codes.GAVE))
-    _add_tile(turns.got, row, get(event, journal.GOT))
+    _add_rare(turns.target, row, target, target >= 0)
+    _add_rare(turns.direction, row, codes.move_direction(event), get(event, codes.LEFTWARD) >= 0)
+    gave, got = get(event, codes.GAVE), get(event, journal.GOT)
+    _add_rare(turns.gave, row, TILE_PLACES[gave], gave >= 0)
+    _add_rare(turns.got, row, TILE_PLACES[got], got >= 0)
 
 
 @kernel

@@ -60,7 +60,7 @@ class ChunkQueue:
 
     def _size(self) -> int:
         # Smaller chunks at the end let the workers finish together.
-        fair_share = self.games / (2 * self.workers)
+        fair_share = self.games / (2 * self.workers) if self.workers > 1 else self.games
         if not self._rate:
             return max(1, min(_FIRST_GAMES, self._most_games, round(4 * fair_share)))
         size = min(self._rate * self.seconds, max(fair_share, self._rate * _SMALLEST_SECONDS))
