@@ -5,7 +5,7 @@ from pathlib import Path
 from mtsim.store.checksums import BLANK, MARK, MISMATCH, is_intact, read_footer
 from mtsim.store.layout import Chunk, stamp
 from mtsim.store.manifest import Manifest
-from mtsim.store.thrift import encode
+from mtsim.store.parquet.thrift import encode
 
 FOREIGN = "is not part of this run"
 _UNREADABLE = "is truncated or unreadable"
@@ -29,6 +29,12 @@ def fault_of(path: Path, manifest: Manifest, chunk: Chunk, thorough: bool) -> st
     except OSError as error:
         return f"cannot be read ({error.strerror})"
     return FOREIGN if footer else _UNREADABLE
+
+
+def has_checksum(path: Path) -> bool:
+    """For a file that has no fault."""
+    with path.open("rb") as file:
+        return MARK.encode() in read_footer(file)
 
 
 def _is_usable(content: bytes, manifest: Manifest, table: str, chunk: Chunk) -> bool:
