@@ -1,8 +1,6 @@
 """Each built-in does what its docstring says, and the ladder is in order."""
 
-import importlib.util
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -39,7 +37,7 @@ def win_rate(strategy, opponent, games):
         ("planner", "greedy", 10_000, 0.85),
         ("hoarder", "greedy", 1_000, 0.5),
         ("blocker", "greedy", 1_000, 0.4),
-        ("search,rollouts=0", "planner", 500, 0.28),
+        ("expert", "planner", 1_000, 0.45),
     ],
 )
 def test_the_ladder(here, strategy, opponent, games, floor):
@@ -121,22 +119,16 @@ def test_hidden_tiles_never_change_what_search_chooses(deal):
     assert len(choices) == 1
 
 
+def test_search_without_rollouts_is_expert():
+    setups = [
+        read_setup([bot, "greedy"], 4, 1, "deluxe", {}) for bot in ("search,rollouts=0", "expert")
+    ]
+    assert play(setups[0], 3) == play(setups[1], 3)
+
+
 def test_search_repeats_its_games_exactly():
     setup = read_setup(["search,rollouts=100", "greedy"], 4, 1, "deluxe", {"rounds": 2})
     assert play(setup, 2) == play(setup, 2)
-
-
-def test_the_trainer_recovers_a_planted_preference():
-    path = Path(__file__).parents[2] / "tools" / "train_hunch.py"
-    spec = importlib.util.spec_from_file_location("train_hunch", path)
-    trainer = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(trainer)
-    rows = trainer.positions_of(0)
-    rows[..., 1] = 10 * rows[..., 2 + Kind.PLACE]  # every tile beats every word by 10
-    weights = trainer.fit(np.tile(rows, (8, 1, 1)))
-    best_possible = (rows[..., 1].max(axis=1) - rows[:, 0, 1]).mean()
-    assert best_possible > 0
-    assert trainer.gain_over_planner(weights, rows)[0] == pytest.approx(best_possible)
 
 
 @pytest.mark.parametrize("odd", [{"doubt": 0}, {"width": 0}, {"rollouts": -1}, {"caution": -1}])

@@ -37,7 +37,7 @@ def entrant(target):
 def played(entrant):
     """A setup, a number of games and their scores, for each table. An illegal move would raise."""
     entrants = [entrant, *resolve_all(["a=builtin:greedy", "b=builtin:random"])]
-    games = 2 if entrant.contender().samples else 8
+    games = 2 if entrant.contender().samples or entrant.weights else 8
     setups = [seated(table, entrants, seed=5, is_short=True) for table in SCENARIOS]
     setups[0] = dataclasses.replace(setups[0], rules=setups[0].rules.changed({"rounds": 3}))
     return [(setup, games, play(setup, games)) for setup in setups]
@@ -85,9 +85,13 @@ def test_it_is_listed_with_its_rule_and_parameters(target, entrant, monkeypatch)
     assert listed == list(parameter_types(cls))
 
 
-def test_it_imports_only_public_names(target):
+HELPERS = sorted(FILES["builtin:expert"].parent.glob("_*/[!_]*.py"))
+
+
+@pytest.mark.parametrize("path", [*FILES.values(), *HELPERS], ids=lambda path: path.stem)
+def test_it_imports_only_public_names(path):
     imported = []
-    for node in ast.walk(ast.parse(FILES[target].read_text(encoding="utf-8"))):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             imported += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):

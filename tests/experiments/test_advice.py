@@ -11,6 +11,7 @@ import mtsim
 from mtsim import MEXICAN, NONE
 from mtsim.analysis.stats.ranking import rank_moves
 from mtsim.bots.planner import Planner
+from mtsim.game.positions.guessing import MARKER_TELLS_PERCENT
 from mtsim.rules.tiles import numbered_tiles
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "position.toml"
@@ -27,7 +28,7 @@ marker = true
 
 def advise(text, rollouts=200, **options):
     Path("position.toml").write_text(text, encoding="utf-8")
-    return mtsim.advise("position.toml", 1, rollouts=rollouts, **options)
+    return mtsim.advise("position.toml", 1, rollouts=rollouts, **{"judge": "planner"} | options)
 
 
 def typed(game):
@@ -74,7 +75,7 @@ def choices(seed, every, players=4, player=None, **options):
 def test_real_positions_are_accepted_with_the_right_moves(players, rules):
     count = 0
     for count, game in enumerate(choices(3, 20, players, rules=rules, set={"rounds": 8}), 1):
-        ranking = mtsim.advise(typed(game), count, rollouts=1, rules=rules)
+        ranking = mtsim.advise(typed(game), count, rollouts=1, rules=rules, judge="planner")
         assert sorted(ranking.move) == sorted(map(str, game.moves))
         assert ranking.attrs["assumed"] == []
     assert count > 10
@@ -88,7 +89,7 @@ def test_values_agree_with_a_strategys_own_rollouts():
     )
     view = game.view()
     guesses = [view.sample() for _ in range(3000)]
-    ranking = mtsim.advise(typed(game), 1, rollouts=30_000, set={"count.trade": 0})
+    ranking = mtsim.advise(typed(game), 1, rollouts=30_000, set={"count.trade": 0}, judge="planner")
     for move in game.moves:
         margins = np.array([guess.rollout(move) for guess in guesses])
         row = ranking.set_index("move").loc[str(move)]
@@ -127,7 +128,7 @@ def test_an_unknown_boneyard_is_of_a_realistic_size():
         del position["played"], position["boneyard"]
         for train in (each for each in position.values() if isinstance(each, dict)):
             del train["length"]
-        assumed = mtsim.advise(position, 1, rollouts=1).attrs["assumed"]
+        assumed = mtsim.advise(position, 1, rollouts=1, judge="planner").attrs["assumed"]
         size = int(re.search(r"boneyard has (?:about )?(\d+) tile", assumed[-1])[1])
         errors.append(size - view.boneyard)
         naive_errors.append(105 - sum(view.hand_sizes) - view.boneyard)
@@ -254,6 +255,66 @@ def test_what_is_left_out_is_stated(here):
         "boneyard has about",
     ):
         assert topic in assumed
+
+
+def test_the_judge_plays_my_seat_and_against_the_others(here):
+    def value(**players):
+        return advise(SMALLEST, 2000, **players).iloc[0]
+
+    strong = value(judge="planner", against="random")
+    assert value(judge="random", against="planner").high < strong.low
+    assert advise(SMALLEST, against="greedy").attrs["players"] == ["planner", "greedy"]
+
+
+@pytest.mark.parametrize(
+    ("players", "message"),
+    [({"judge": "search"}, "search cannot play"), ({"against": ["greedy"] * 2}, "has 1 opponent")],
+)
+def test_players_that_cannot_play_it_out_are_refused(here, players, message):
+    with pytest.raises(mtsim.InputError, match=message):
+        advise(SMALLEST, **players)
+
+
+def test_totals_turn_a_draw_on_the_leader(here):
+    def best(*totals):
+        seats = {
+            f"opponent{seat}": {"hand_size": 4, "end": seat, "total": total}
+            for seat, total in enumerate(totals, 1)
+        }
+        position = {"hand": "draw 5-4", "me": {"end": 9}, "round": 13, "boneyard": 50} | seats
+        return mtsim.advise(position, 1, rollouts=8000, judge="planner").iloc[0]
+
+    assert best(90, 300).move == "Draw on opponent 1"
+    assert best(300, 90).why == "hinders opponent 2, your closest rival on totals"
+    with pytest.raises(mtsim.InputError, match="total is missing"):
+        advise(SMALLEST + "total = 5\n[opponent2]\nend = 1\nhand_size = 2")
+
+
+def test_the_reason_and_the_whole_chain_are_given(here):
+    ranking = advise(SMALLEST.replace("5-3 9-1", "5-3 3-8 8-12 9-1")).set_index("move")
+    assert ranking.chain["5-3 on my train"] == "3-8 8-12 12-5"
+    spare = ranking.loc["9-1 on opponent 1's train"]
+    assert len(spare.chain.split()) == 4
+    assert "a tile that your chain does not need" in spare.why
+
+
+def test_a_marker_is_a_sign_of_a_lack(here):
+    """With one tile and a 9 to play it on, Ann is less likely to go out."""
+    text = SMALLEST.replace("= 4", "= 1").replace("9-1", "7-1")
+    marked, told_nothing = advise(text, 8000), advise(text + "lacks = []", 8000)
+    assert "a sign that they hold no 9" in " ".join(marked.attrs["assumed"])
+    assert marked.low[0] > told_nothing.high[0]
+
+
+def test_a_marker_tells_as_often_as_in_real_play():
+    shown = [
+        view.lacks(seat, view.ends[seat])
+        for seed in range(3)
+        for view in map(mtsim.Game.view, choices(seed, 1, player=Planner()))
+        for seat in range(1, 4)
+        if view.markers[seat]
+    ]
+    assert 100 * np.mean(shown) == pytest.approx(MARKER_TELLS_PERCENT, abs=10)
 
 
 def test_an_open_double_leaves_only_its_covers(here):

@@ -68,10 +68,13 @@ def of_table(view):
     digest = fold(fold(digest, view.markers), view.skips)
     for train in [*range(-1, view.players), MEXICAN]:
         digest = fold(digest, (view.ends[train], view.inner_ends[train], view.lengths[train]))
-        digest = fold(digest, view.trains[train])
+        digest = fold(digest + view.laid_by[train], view.trains[train])
     for pip in range(view.rules.max_pip + 1):
         digest = fold(digest, (view.held_fitting(pip), view.unseen_fitting(pip)))
         digest = fold(digest, [view.lacks(seat, pip) for seat in range(view.players)])
+        digest = fold(digest, (view.could_hold(1, pip), view.could_hold(-1, Word.WILD)))
+    digest = fold(fold(digest, view.plays_since), view.traded)
+    digest = fold(digest, view.chain_without(view.ends[0], view.hand[:2]))
     digest = fold(digest, (view.chain_length(0), view.chain_length(view.ends[0], view.hand[0])))
     return fold(digest + int(view.rng.random() * 99), view.best_chain(view.ends[0]))
 
@@ -208,6 +211,35 @@ def test_a_sample_fits_all_that_the_seat_has_seen(switches):
                 constrained += 1
         game.play(luck.choice(game.moves))
     assert constrained > 50
+
+
+@pytest.mark.parametrize("switches", [{}, {"count.trade": 8}, {"must_play_words": False}])
+def test_what_a_view_says_of_other_hands_is_true(switches):
+    luck, narrowed, gifts = random.Random(2), 0, 0
+    game = Game(3, seed=2, set=switches | {"rounds": 6})
+    while not game.over:
+        view = game.view()
+        for seat in (1, 2):
+            real = game.hands[(game.seat + seat) % 3]
+            for pip in range(game.rules.max_pip + 1):
+                most = view.could_hold(seat, pip)
+                assert sum(fits(each, pip) for each in real) <= most <= len(real)
+                narrowed += 0 < most < len(real)
+            assert all(real.count(word) <= view.could_hold(seat, word) for word in Word)
+            assert view.traded[seat] in (*real, NONE)
+            gifts += view.traded[seat] != NONE
+        game.play(luck.choice(game.moves))
+    assert narrowed > 50
+    assert gifts > 5
+
+
+def test_a_view_knows_who_laid_an_end_and_what_its_owner_has_played_since():
+    game = position(["9-4 12-2 1-1", "7-5 2-0 3-3"], {0: "12-9", 1: "12-7"})
+    for move in ("9-4 on my train", "7-5 on my train", "12-2 on the Mexican train"):
+        game.play(move)
+    view = game.view(0)
+    assert (view.laid_by[0], view.laid_by[1], view.laid_by[MEXICAN]) == (0, 1, 0)
+    assert view.plays_since == (1, 0)
 
 
 def test_a_traded_tile_is_known_only_to_those_who_traded():

@@ -7,7 +7,6 @@ import numpy as np
 from mtsim import Kind, Move, View, Weights
 from mtsim.bots._expert.memory import INPUTS, OUTPUTS, SLOTS
 from mtsim.bots.expert import Expert, new_thought, value_move, value_moves
-from mtsim.strategy.weights import Block
 
 #: One choice. `best` is what the network gave the best move, and `outputs` the move made.
 NOTE = np.dtype(
@@ -23,14 +22,9 @@ _SLOTS, _BEST, _MADE, _INPUTS = np.cumsum([3, SLOTS, OUTPUTS, OUTPUTS]).tolist()
 _RANDOM_SHARE = 0.025
 
 
-def new_notes(most: int) -> Weights:
-    rows = np.zeros((most, NOTE.itemsize // NOTE["tag"].itemsize), np.float32)
-    return Weights._of(Block({"rows": rows, "count": np.zeros(1, int)}, writable=True))
-
-
 class Learner(Expert):
     #: `rows` has a NOTE in each row, and `count` says how many are filled.
-    notes: Weights = new_notes(1)
+    notes: Weights = Expert.model  # training always puts its own, writable, in this one's place
     tag: int = 0
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:

@@ -19,7 +19,8 @@ INPUTS, FIRST_LAYER, SECOND_LAYER = 226, 128, 32
 SLOTS = 3
 #: The margin; each slot's points less the opponents' mean; whether I go out, and each slot.
 OUTPUTS: int = 2 + 2 * SLOTS
-ROWS_AT_ONCE = 4
+#: The second is a power of two, so that a mask can show the compiler that an index is in bounds.
+ROWS_AT_ONCE, PADDED_INPUTS = 4, 256
 
 
 def _record(whole: dict[str, Any], **others: Any) -> Any:
@@ -61,16 +62,16 @@ MIND = _record(
         **dict.fromkeys(("unseen_words", "word_points"), KNOWN_WORDS),
         "unseen": NUMBERS + 2,
         "slots": SLOTS,
-        "changed": INPUTS + ROWS_AT_ONCE,
     },
     unit=(np.float64,),  # points are counted in this, which is 1 under the usual rules
     mean_points=(np.float64,),
     rivalry=(np.float64, SEATS),
     holds_none=(np.float64, (NUMBERS + 2, SEATS)),
     share=(np.float64, (NUMBERS + 2, SEATS)),
-    inputs=(np.float32, INPUTS),
-    last_inputs=(np.float32, INPUTS),
-    amounts=(np.float32, INPUTS + ROWS_AT_ONCE),
+    changed=(np.uint8, PADDED_INPUTS),
+    inputs=(np.float32, PADDED_INPUTS),
+    last_inputs=(np.float32, PADDED_INPUTS),
+    amounts=(np.float32, PADDED_INPUTS),
     first=(np.float32, FIRST_LAYER),
     second=(np.float32, SECOND_LAYER),
     outputs=(np.float32, OUTPUTS),

@@ -4,6 +4,7 @@ Every sum is in float32 and in a fixed order, unlike a matrix product's, so that
 plays the same game. Only the inputs that differ from the last board's are added to the first layer.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from mtsim.bots._expert.memory import (
     FIRST_LAYER,
     INPUTS,
     OUTPUTS,
+    PADDED_INPUTS,
     ROWS_AT_ONCE,
     SECOND_LAYER,
     SLOTS,
@@ -23,46 +25,71 @@ from mtsim.bots._expert.memory import (
 POINTS_A_UNIT = 20.0
 
 
-def _pad(mind: Record, count: int) -> int:
-    for spare in range(count, count + ROWS_AT_ONCE):
-        mind.changed[spare], mind.amounts[spare] = 0, 0
-    return count
+def _row_adder(width: int) -> Callable[[Any, Record, int, Any], None]:
+    """A width known in advance lets the compiler drop bounds checks, and use vectors."""
+
+    def add_rows(total: Any, mind: Record, count: int, rows: Any) -> None:
+        """Add the first `count` of the rows in `changed`, each times its own amount."""
+        if rows.shape[1] != width or len(total) != width:
+            raise ValueError("the layer has the wrong width")
+        for spare in range(count, count + ROWS_AT_ONCE):
+            mind.changed[spare] = 0
+        for step in range(0, count, ROWS_AT_ONCE):
+            at = step & PADDED_INPUTS - ROWS_AT_ONCE
+            a, b = mind.changed[at], mind.changed[at + 1]
+            c, d = mind.changed[at + 2], mind.changed[at + 3]
+            w, x = mind.amounts[a], mind.amounts[b] * (at + 1 < count)
+            y, z = mind.amounts[c] * (at + 2 < count), mind.amounts[d] * (at + 3 < count)
+            for unit in range(width):
+                pair = w * rows[a, unit] + x * rows[b, unit]
+                total[unit] += pair + (y * rows[c, unit] + z * rows[d, unit])
+
+    return add_rows
 
 
-def _add_rows(total: Any, mind: Record, count: int, rows: Any) -> None:
-    """Add the first `count` of the rows in `changed`, each times its amount."""
-    for at in range(0, _pad(mind, count), ROWS_AT_ONCE):
-        a, b = rows[mind.changed[at]], rows[mind.changed[at + 1]]
-        c, d = rows[mind.changed[at + 2]], rows[mind.changed[at + 3]]
-        w, x = mind.amounts[at], mind.amounts[at + 1]
-        y, z = mind.amounts[at + 2], mind.amounts[at + 3]
-        for unit in range(len(total)):
-            total[unit] += (w * a[unit] + x * b[unit]) + (y * c[unit] + z * d[unit])
+_add_to_first, _add_to_second = _row_adder(FIRST_LAYER), _row_adder(SECOND_LAYER)
 
 
-def _list_active(mind: Record, layer: Any) -> int:
+def _list_changes(mind: Record) -> int:
+    for index in range(PADDED_INPUTS):
+        mind.amounts[index] = mind.inputs[index] - mind.last_inputs[index]
+        mind.last_inputs[index] = mind.inputs[index]
+    return _list_nonzero(mind, INPUTS)
+
+
+def _list_active(mind: Record) -> int:
+    for unit in range(FIRST_LAYER):
+        mind.amounts[unit] = max(mind.first[unit], np.float32(0))
+    return _list_nonzero(mind, FIRST_LAYER)
+
+
+def _list_nonzero(mind: Record, size: int) -> int:
     count = 0
-    for unit in range(len(layer)):
-        mind.changed[count], mind.amounts[count] = unit, layer[unit]
-        count += layer[unit] > 0
+    for index in range(size):
+        mind.changed[count & PADDED_INPUTS - 1] = index
+        count += mind.amounts[index] != 0
     return count
 
 
 def forward(mind: Record, model: Weights) -> None:
     """From `inputs` to `outputs`."""
-    count = 0
-    for index in range(INPUTS):
-        change = mind.inputs[index] - mind.last_inputs[index]
-        mind.changed[count], mind.amounts[count] = index, change
-        mind.last_inputs[index] = mind.inputs[index]
-        count += change != 0
-    _add_rows(mind.first[:FIRST_LAYER], mind, count, model.first)
+    _add_to_first(mind.first, mind, _list_changes(mind), model.first)
     for unit in range(SECOND_LAYER):
         mind.second[unit] = model.second_bias[unit]
-    _add_rows(mind.second[:SECOND_LAYER], mind, _list_active(mind, mind.first), model.second)
-    for unit in range(OUTPUTS):
-        mind.outputs[unit] = model.last_bias[unit]
-    _add_rows(mind.outputs[:OUTPUTS], mind, _list_active(mind, mind.second), model.last)
+    _add_to_second(mind.second, mind, _list_active(mind), model.second)
+    _last_layer(mind, model)
+
+
+def _last_layer(mind: Record, model: Weights) -> None:
+    rows, bias = model.last, model.last_bias
+    for output in range(0, OUTPUTS, ROWS_AT_ONCE):
+        a, b, c, d = bias[output], bias[output + 1], bias[output + 2], bias[output + 3]
+        for unit in range(SECOND_LAYER):
+            amount = max(mind.second[unit], np.float32(0))
+            a, b = a + amount * rows[unit, output], b + amount * rows[unit, output + 1]
+            c, d = c + amount * rows[unit, output + 2], d + amount * rows[unit, output + 3]
+        mind.outputs[output], mind.outputs[output + 1] = a, b
+        mind.outputs[output + 2], mind.outputs[output + 3] = c, d
 
 
 def worth_of_outputs(mind: Record) -> float:

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtsim.analysis.stats.intervals import Array
-from mtsim.bots._expert.learner import NOTE, Learner, new_notes
+from mtsim.bots._expert.learner import NOTE, Learner
 from mtsim.bots._expert.memory import SLOTS
 from mtsim.bots._expert.network import POINTS_A_UNIT
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.loading.origins import InMemory
-from mtsim.strategy.weights import Weights
+from mtsim.strategy.weights import Block, Weights
 from mtsim.tournament.match.failures import Failure
 from mtsim.tournament.match.host import Host, StrategyFailed
 from mtsim.tournament.match.setup import Setup, repeated
@@ -46,7 +46,8 @@ class Practice:
     """One thread's table. It plays with whatever `model` holds at the time."""
 
     def __init__(self, model: Weights, field: Sequence[Entrant], seed: int) -> None:
-        self._notes = new_notes(_MOST_NOTES)
+        rows = np.zeros((_MOST_NOTES, NOTE.itemsize // NOTE["tag"].itemsize), np.float32)
+        self._notes = Weights._of(Block({"rows": rows, "count": np.zeros(1, int)}, writable=True))
         shared: dict[str, Any] = {"model": model, "notes": self._notes}
         learners = [
             Entrant("expert", "expert", shared | {"tag": tag}, InMemory(Learner), "", {}, {})

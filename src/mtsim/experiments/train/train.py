@@ -28,8 +28,8 @@ from mtsim.store.layout import make_folder
 from mtsim.strategy.loading.entrants import Entrant, resolve, resolve_all
 from mtsim.strategy.weights import Block, Weights
 from mtsim.tournament.match.setup import USUAL_PLAYERS, Setup, Strategies, repeated
+from mtsim.tournament.workers.jobs import read_jobs
 from mtsim.tournament.workers.pool import Pool
-from mtsim.tournament.workers.processes import read_jobs
 
 _GAMES_A_LESSON, _LESSONS_AT_ONCE = 2, 24
 #: How often each example is used, on average.

@@ -18,8 +18,8 @@ from mtsim.strategy.sight.workspace import Workspace, workspace_at
 #: How many likely values of `unlisted` a Trials holds.
 GUESSES = 100
 _MOST_DEALS = 100
-#: How often, in `expert`'s games, a marked train's owner has shown that they lack its number.
-MARKER_TELLS_PERCENT = 60
+#: How often, in `planner`'s games, a marked train's owner has shown that they lack its number.
+MARKER_TELLS_PERCENT = 70
 
 
 @struct

@@ -99,7 +99,7 @@ class TrialTable:
             if seat and train.marker and train.lacks is None:
                 pip = self._guess.ends[seat]
                 self._trials.suspected[seat] = 1 << pip
-                yield f"The marker on {train.title} is a sign that they lack a {pip}."
+                yield f"The marker on {train.title} is a sign that they hold no {pip}."
 
     def _named(self, move: str) -> str:
         return re.sub(

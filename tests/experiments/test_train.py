@@ -1,0 +1,92 @@
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import mtsim
+from mtsim.bots._expert.learner import NOTE
+from mtsim.bots._expert.memory import INPUTS, OUTPUTS
+from mtsim.experiments.train import fitting, practice
+from mtsim.experiments.train.variety import varied_table
+
+
+def test_gradients_match_finite_differences():
+    luck = np.random.default_rng(0)
+    layers = {name: each.astype(float) for name, each in fitting.random_layers(luck).items()}
+    inputs, targets = luck.random((16, INPUTS)), luck.random((16, OUTPUTS))
+
+    def loss(change):
+        at = {name: layer + change.get(name, 0) for name, layer in layers.items()}
+        first = np.maximum(inputs @ at["first"], 0)
+        second = np.maximum(first @ at["second"] + at["second_bias"], 0)
+        errors = second @ at["last"] + at["last_bias"] - targets
+        return (fitting._EMPHASIS * errors**2).sum(axis=1).mean() / 2
+
+    for name, gradient in fitting.gradients(layers, inputs, targets).items():
+        step = luck.normal(0, 1e-7, gradient.shape)
+        slope = (loss({name: step}) - loss({name: -step})) / 2
+        assert (gradient * step).sum() == pytest.approx(slope, rel=1e-4)
+
+
+def test_targets_are_lambda_returns_that_stop_at_a_rounds_end():
+    notes = np.zeros(4, NOTE)
+    notes["best"][:, 0] = notes["outputs"][:, 0] = [9, 2, 4, 9]
+    outcomes = np.zeros((4, practice._NOWHERE + 1), np.float32)
+    outcomes[:, 0] = [8, 8, 8, -3]
+    examples = practice._with_targets(notes, outcomes, np.array([False, False, True, True]))
+    assert examples.targets[:, 0].tolist() == [(2 + 6) / 2, (4 + 8) / 2, 8, -3]
+
+
+def test_varied_tables_cover_every_size_and_the_sheets_variations():
+    luck = np.random.default_rng(0)
+    tables = [varied_table(mtsim.Rules(), 4, luck) for _ in range(300)]
+    assert {players for _, players in tables} == set(range(2, 9))
+    for key in ("max_pip", "points.wild", "count.skip", "first_turn", "must_play_words"):
+        assert len({rules[key] for rules, _ in tables}) > 1
+
+
+def test_it_learns_from_nothing_and_the_printed_strategy_plays(cli):
+    done = cli(
+        "train", "--out", "a.npz", "--fresh", "--against", "greedy", "--games", 400, "--seed", 1
+    )
+    assert done.stdout == "expert,model=a.npz\n"
+    assert "400 games: margin" in done.stderr
+    run = mtsim.run([done.stdout.strip(), *["greedy"] * 3], 100, seed=9, jobs=1, log="games")
+    assert run.win_rates().low.max() > 0.6
+
+
+def test_a_seed_gives_the_same_curve_whatever_the_jobs(here):
+    one, two = (
+        mtsim.train(f"{jobs}.npz", games=60, seed=1, jobs=jobs, set={"rounds": 2}, variety=0.5)
+        for jobs in (1, 2)
+    )
+    assert one.games.iloc[-1] == 60
+    assert one.drop(columns="strategy").equals(two.drop(columns="strategy"))
+
+
+def test_ctrl_c_keeps_the_best_so_far(start):
+    training = start("train", "--out", "a.npz", "--games", "5k", "--seed", "1", "--jobs", "1")
+    training.wait_for(Path("a.npz").exists)
+    training.signal(signal.SIGINT)
+    assert training.finish() == 130
+    assert "a.npz has the model that tested best" in training.stderr
+    assert mtsim.Weights("a.npz").first.shape[0] == INPUTS
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"out": "taken.npz"}, "taken.npz exists"),
+        ({"out": "a,b.npz"}, "comma"),
+        ({"from_": "taken.npz"}, "taken.npz is damaged"),
+        ({"from_": "taken.npz", "fresh": True}, "Drop one"),
+        ({"self_play": 2}, "self_play must be"),
+        ({"games": 0}, "games must be"),
+    ],
+)
+def test_bad_input_is_refused_and_nothing_is_lost(here, options, message):
+    Path("taken.npz").write_text("mine")
+    with pytest.raises(mtsim.InputError, match=message):
+        mtsim.train(**{"out": "a.npz"} | options)
+    assert [path.read_text() for path in here.iterdir()] == ["mine"]
