@@ -16,7 +16,7 @@ from measuring import Results
 
 from mtsim.store.chunk_files import turn_column
 from mtsim.store.layout import TABLES
-from mtsim.store.parquet.writing import PageWriter
+from mtsim.store.parquet.page_writer import PageWriter
 from mtsim.store.schemas import NAME, SCHEMAS
 from mtsim.tournament.match.host import Host
 from mtsim.tournament.match.setup import read_setup

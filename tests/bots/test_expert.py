@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import mtsim
 from hosting import play
 from mtsim import Kind, tile
-from mtsim.bots._expert.memory import INPUTS, MIND
+from mtsim.bots._expert.mind import INPUTS, MIND
 from mtsim.bots._expert.network import forward
 from mtsim.bots.expert import Expert
 from mtsim.rules.tiles import numbered_tiles

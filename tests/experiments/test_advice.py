@@ -298,12 +298,18 @@ def test_the_reason_and_the_whole_chain_are_given(here):
     assert "a tile that your chain does not need" in spare.why
 
 
-def test_a_marker_is_a_sign_of_a_lack(here):
-    """With one tile and a 9 to play it on, Ann is less likely to go out."""
-    text = SMALLEST.replace("= 4", "= 1").replace("9-1", "7-1")
-    marked, told_nothing = advise(text, 8000), advise(text + "lacks = []", 8000)
-    assert "a sign that they hold no 9" in " ".join(marked.attrs["assumed"])
-    assert marked.low[0] > told_nothing.high[0]
+def test_a_marker_is_a_sign_of_a_lack():
+    """I must pass, and my opponent goes out at once if their one tile has a 6."""
+
+    def ranked(**told):
+        position = {"hand": "5-4 4-3 5-3", "engine": 0, "boneyard": 12, "me": {"end": 1}}
+        position["opponent1"] = {"hand_size": 1, "end": 6, "marker": True} | told
+        position |= {"mexican": {"end": 6}, "turn": "drawn", "set": {"max_pip": 6, "hand_size": 5}}
+        return mtsim.advise(position, 1, rollouts=40_000, rules="classic", judge="planner")
+
+    marked = ranked()
+    assert "a sign that they hold no 6" in " ".join(marked.attrs["assumed"])
+    assert ranked(lacks=[]).high[0] < marked.low[0] < marked.value[0] < ranked(lacks=[6]).value[0]
 
 
 def test_a_marker_tells_as_often_as_in_real_play():

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import mtsim
+from harness import posix_only
 from mtsim.bots._expert.learner import NOTE
-from mtsim.bots._expert.memory import INPUTS, OUTPUTS
+from mtsim.bots._expert.mind import INPUTS, OUTPUTS
 from mtsim.experiments.train import fitting, practice
 from mtsim.experiments.train.variety import varied_table
 
@@ -65,12 +66,13 @@ def test_a_seed_gives_the_same_curve_whatever_the_jobs(here):
     assert one.drop(columns="strategy").equals(two.drop(columns="strategy"))
 
 
+@posix_only
 def test_ctrl_c_keeps_the_best_so_far(start):
     training = start("train", "--out", "a.npz", "--games", "5k", "--seed", "1", "--jobs", "1")
     training.wait_for(Path("a.npz").exists)
-    training.signal(signal.SIGINT)
+    training.signal_all(signal.SIGINT)
     assert training.finish() == 130
-    assert "a.npz has the model that tested best" in training.stderr
+    assert "a.npz has the model that tested best" in training.messages
     assert mtsim.Weights("a.npz").first.shape[0] == INPUTS
 
 

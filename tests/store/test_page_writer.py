@@ -10,8 +10,8 @@ import pytest
 
 from mtsim.store.checksums import read_footer
 from mtsim.store.parquet.encoding import as_numbers, with_nulls
+from mtsim.store.parquet.page_writer import PageWriter
 from mtsim.store.parquet.reading import read_groups
-from mtsim.store.parquet.writing import PageWriter
 
 ROWS = 1003  # not a whole number of eights
 

@@ -15,7 +15,7 @@ from mtsim.analysis.stats.intervals import WIN_PARTS, Array, Estimate, Sums
 from mtsim.base.errors import InputError
 from mtsim.base.messages import spellable
 from mtsim.base.signals import interrupts_deferred
-from mtsim.store.arrays import read_arrays
+from mtsim.store.as_arrays import read_arrays
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun

@@ -11,7 +11,7 @@ from mtsim.bots._expert import families
 from mtsim.bots._expert.beliefs import take_in, weigh_rivals
 from mtsim.bots._expert.board import copy_view, lay, make
 from mtsim.bots._expert.inputs import describe_board, describe_rules
-from mtsim.bots._expert.memory import (
+from mtsim.bots._expert.mind import (
     BOARD,
     COVERED,
     MIND,
@@ -19,7 +19,7 @@ from mtsim.bots._expert.memory import (
     NOW,
     SHAPE,
     WILD_PLACE,
-    Record,
+    Slate,
     first_bit,
 )
 from mtsim.bots._expert.network import forward, worth_of_outputs
@@ -64,7 +64,7 @@ def new_thought(view: View, moves: Sequence[Move], spread: float) -> Any:
     return minds, boards, shapes
 
 
-def _value_board(model: Weights, mind: Record, board: Record, shapes: Any, view: View) -> float:
+def _value_board(model: Weights, mind: Slate, board: Slate, shapes: Any, view: View) -> float:
     is_as_now = board.gone_count == 0 and board.ends[0] == shapes[NOW].end
     shape = shapes[NOW if is_as_now else MOVED]
     find_shape(mind, shape, board, view)
@@ -73,7 +73,7 @@ def _value_board(model: Weights, mind: Record, board: Record, shapes: Any, view:
     return worth_of_outputs(mind)
 
 
-def _likeliest_wild(mind: Record, board: Record, shape: Record) -> int:
+def _likeliest_wild(mind: Slate, board: Slate, shape: Slate) -> int:
     best = most = -1
     for far in range(mind.numbers):
         promise = families.wild_promise(board, shape, board.open_double, far)

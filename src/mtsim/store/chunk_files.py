@@ -23,7 +23,7 @@ from mtsim.store.parquet.encoding import (
     in_lists,
     with_nulls,
 )
-from mtsim.store.parquet.writing import PageWriter
+from mtsim.store.parquet.page_writer import PageWriter
 from mtsim.store.schemas import NAME, SCHEMAS
 from mtsim.store.tile_places import TILE_NAMES, TILE_PLACES
 

@@ -15,7 +15,7 @@ import filelock
 
 from mtsim.base.errors import InputError, RunError
 from mtsim.base.terminal import notify
-from mtsim.store.arrays import read_arrays
+from mtsim.store.as_arrays import read_arrays
 from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
 from mtsim.store.manifest import EntrantRecord, Manifest, note_edits
 from mtsim.store.survey import Survey, survey

@@ -8,7 +8,7 @@ import numpy as np
 from mtsim.analysis.stats.intervals import Array
 from mtsim.base.limits import POOLED
 from mtsim.rules.tiles import WORD_KINDS
-from mtsim.store.arrays import read_arrays
+from mtsim.store.as_arrays import read_arrays
 from mtsim.store.layout import Chunk
 from mtsim.store.parquet.reading import Decoded
 from mtsim.store.reader import StoredRun

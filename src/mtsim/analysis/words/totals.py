@@ -12,7 +12,7 @@ from mtsim.analysis.words.habits import WordHabits, round_tallies
 from mtsim.analysis.words.plays import turn_tallies
 from mtsim.base.terminal import progress
 from mtsim.rules.ruleset import tiles_each, words_in
-from mtsim.store.arrays import row_groups
+from mtsim.store.as_arrays import row_groups
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun

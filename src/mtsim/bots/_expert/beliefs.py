@@ -6,14 +6,14 @@ import numpy as np
 
 from mtsim import View, Word, is_word
 from mtsim.bots._expert.board import word_place
-from mtsim.bots._expert.memory import A_WILD, A_WORD, KNOWN_WORDS, MIND, WILD_PLACE, Record
+from mtsim.bots._expert.mind import A_WILD, A_WORD, KNOWN_WORDS, MIND, WILD_PLACE, Slate
 
 #: A tile's mean points in the `deluxe` set.
 _USUAL_POINTS = 1592 / 105
 _HALVINGS = 6
 
 
-def take_in(mind: Record, view: View) -> None:
+def take_in(mind: Slate, view: View) -> None:
     rules = view.rules
     mind.players, mind.numbers, mind.blank = view.players, rules.max_pip + 1, rules.double_blank
     mind.starts_others, mind.mexican_waits = rules.start_others, rules.mexican_opens == "after_all"
@@ -30,7 +30,7 @@ def take_in(mind: Record, view: View) -> None:
     _count_unseen(mind, view)
 
 
-def _count_unseen(mind: Record, view: View) -> None:
+def _count_unseen(mind: Slate, view: View) -> None:
     for pip in range(mind.numbers):
         mind.unseen[pip] = view.unseen_fitting(pip)
     points = 0
@@ -45,7 +45,7 @@ def _count_unseen(mind: Record, view: View) -> None:
     mind.mean_points = points / max(mind.hidden, 1) / mind.unit
 
 
-def guess(mind: Record, view: View, lane: int) -> None:
+def guess(mind: Slate, view: View, lane: int) -> None:
     """Who might hold a number, a Wild or another word. Each is as likely to be in any place that
     could have it, the boneyard included."""
     if mind.guessed >> lane & 1:
@@ -70,7 +70,7 @@ def _power(base: float, exponent: int) -> float:
     return result
 
 
-def weigh_rivals(mind: Record, view: View, spread: float) -> None:
+def weigh_rivals(mind: Slate, view: View, spread: float) -> None:
     """Weights that sum to 1, and fall off with an opponent's total about exponentially."""
     rounds_left = view.rules.rounds - view.round + 1
     reach = max(spread * mind.unit * math.sqrt(rounds_left), 1e-6)

@@ -1,10 +1,10 @@
 """Picturing the board after a move of mine, as far as I could know it."""
 
 from mtsim import MEXICAN, NONE, Kind, Move, View, Word, high_end, is_word, low_end
-from mtsim.bots._expert.memory import KNOWN_WORDS, Record
+from mtsim.bots._expert.mind import KNOWN_WORDS, Slate
 
 
-def copy_view(board: Record, view: View) -> None:
+def copy_view(board: Slate, view: View) -> None:
     board.direction, board.boneyard = view.direction, view.boneyard
     board.open_double, board.trade_partner = view.open_double, NONE
     board.gone[0] = board.gone[1] = NONE
@@ -25,7 +25,7 @@ def word_place(word: int) -> int:
     return word - Word.SKIP if word - Word.SKIP < KNOWN_WORDS else 0
 
 
-def _count_tile(board: Record, tile: int, change: int) -> None:
+def _count_tile(board: Slate, tile: int, change: int) -> None:
     if is_word(tile):
         board.words[word_place(tile)] += change
     else:
@@ -34,25 +34,25 @@ def _count_tile(board: Record, tile: int, change: int) -> None:
         board.fits[low] ^= (high != low) << high
 
 
-def _give_up(board: Record, tile: int) -> None:
+def _give_up(board: Slate, tile: int) -> None:
     _count_tile(board, tile, -1)
     if not is_word(tile):
         board.gone[board.gone_count] = tile
         board.gone_count += 1
 
 
-def _play(board: Record, tile: int) -> None:
+def _play(board: Slate, tile: int) -> None:
     _give_up(board, tile)
     board.sizes[0] -= 1
     board.plays_since[0] += 1
 
 
-def _set_end(board: Record, train: int, inner: int, end: int, laid_by: int) -> None:
+def _set_end(board: Slate, train: int, inner: int, end: int, laid_by: int) -> None:
     board.inner_ends[train], board.ends[train] = inner, end
     board.laid_by[train], board.plays_since[train] = laid_by, 0
 
 
-def lay(mind: Record, board: Record, tile: int, train: int, far: int) -> None:
+def lay(mind: Slate, board: Slate, tile: int, train: int, far: int) -> None:
     near = board.ends[train]
     _play(board, tile)
     board.plays_on |= (mind.chains and board.lengths[0] == 0 and train == 0) or mind.may_stop
@@ -64,7 +64,7 @@ def lay(mind: Record, board: Record, tile: int, train: int, far: int) -> None:
     board.open_double = train if near == far and not is_released else NONE
 
 
-def _derail(mind: Record, board: Record, before: Record, direction: int) -> None:
+def _derail(mind: Slate, board: Slate, before: Slate, direction: int) -> None:
     for seat in range(mind.players):
         source = seat
         for distance in range(mind.players - 1, 0, -1):
@@ -74,7 +74,7 @@ def _derail(mind: Record, board: Record, before: Record, direction: int) -> None
             _set_end(board, seat, before.inner_ends[source], before.ends[source], NONE)
 
 
-def make(mind: Record, board: Record, before: Record, move: Move) -> None:
+def make(mind: Slate, board: Slate, before: Slate, move: Move) -> None:
     """`board` starts as a copy of `before`. A tile that a Trade will bring is only a flag."""
     if move.kind == Kind.PASS:
         board.has_passed = 1
@@ -101,7 +101,7 @@ def make(mind: Record, board: Record, before: Record, move: Move) -> None:
         board.traded[target], board.trade_partner = move.gave, target
 
 
-def shared_ends(mind: Record, board: Record, seat: int) -> int:
+def shared_ends(mind: Slate, board: Slate, seat: int) -> int:
     """A bit for each number that `seat` could match on a train other than its own."""
     has_started = board.lengths[seat] > 0
     if mind.starts_own_first and not has_started:

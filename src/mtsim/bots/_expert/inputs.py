@@ -8,7 +8,7 @@ from typing import Any
 from mtsim import MEXICAN, NONE, View, Word, high_end, is_word, low_end
 from mtsim.bots._expert.beliefs import guess
 from mtsim.bots._expert.board import shared_ends, word_place
-from mtsim.bots._expert.memory import (
+from mtsim.bots._expert.mind import (
     A_WILD,
     A_WORD,
     DERAIL_PLACE,
@@ -16,7 +16,7 @@ from mtsim.bots._expert.memory import (
     SLOTS,
     TWIST_PLACE,
     WILD_PLACE,
-    Record,
+    Slate,
     bit_total,
     first_bit,
 )
@@ -27,20 +27,20 @@ _SLOT_INPUTS, _DOUBLE_INPUTS = 29, 8
 _FAR_OFF = 99
 
 
-def _put(mind: Record, values: Any) -> None:
+def _put(mind: Slate, values: Any) -> None:
     for index in range(len(values)):
         mind.inputs[mind.written + index] = min(values[index], _LARGEST)
     mind.written += len(values)
 
 
-def _put_one_of(mind: Record, value: int, count: int) -> None:
+def _put_one_of(mind: Slate, value: int, count: int) -> None:
     """1 in place `value` and 0 in the others."""
     for index in range(count):
         mind.inputs[mind.written + index] = value == index
     mind.written += count
 
 
-def describe_rules(mind: Record, view: View) -> None:
+def describe_rules(mind: Slate, view: View) -> None:
     """These stay the same from move to move."""
     rules = view.rules
     _put(mind, (1.0, 3 / (mind.players - 1) - 1, (mind.numbers - 13) * 0.2, 1 / mind.unit - 1))
@@ -55,7 +55,7 @@ def describe_rules(mind: Record, view: View) -> None:
     mind.rule_inputs = mind.written
 
 
-def describe_board(mind: Record, board: Record, shape: Record, view: View) -> None:
+def describe_board(mind: Slate, board: Slate, shape: Slate, view: View) -> None:
     mind.written = mind.rule_inputs
     words = word_points = 0
     for place in range(KNOWN_WORDS):
@@ -74,7 +74,7 @@ def describe_board(mind: Record, board: Record, shape: Record, view: View) -> No
 
 
 def _my_hand(
-    mind: Record, board: Record, shape: Record, words: int, word_points: float, unknown: int
+    mind: Slate, board: Slate, shape: Slate, words: int, word_points: float, unknown: int
 ) -> None:
     size, wilds = board.sizes[0], board.words[WILD_PLACE]
     _put_one_of(mind, size, 7)
@@ -91,7 +91,7 @@ def _my_hand(
     _put(mind, (doubles * 0.5, 1.0 * shape.bare_doubles, numbers * 0.15))
 
 
-def _my_chain(mind: Record, board: Record, shape: Record, needed: int, unknown: int) -> None:
+def _my_chain(mind: Slate, board: Slate, shape: Slate, needed: int, unknown: int) -> None:
     end, wilds, scale = shape.end, board.words[WILD_PLACE], 0.04 / mind.unit
     _put_one_of(mind, shape.turns, 4)
     _put_one_of(mind, shape.rest_tiles, 5)
@@ -113,7 +113,7 @@ def _my_chain(mind: Record, board: Record, shape: Record, needed: int, unknown: 
     _put(mind, (1.0 * at_once, at_once * shape.length * 0.2, laid))
 
 
-def _my_outlets(mind: Record, board: Record, shape: Record, words: int) -> None:
+def _my_outlets(mind: Slate, board: Slate, shape: Slate, words: int) -> None:
     """What I could play on the other trains."""
     ends = waiting = shared_ends(mind, board, 0)
     fitting = spare = longest = unseen = 0
@@ -132,7 +132,7 @@ def _my_outlets(mind: Record, board: Record, shape: Record, words: int) -> None:
     _put(mind, (1.0 * (shape.rest[mexican] >> mexican & 1),))
 
 
-def _my_leftovers(mind: Record, board: Record, shape: Record) -> None:
+def _my_leftovers(mind: Slate, board: Slate, shape: Slate) -> None:
     """How hard the tiles outside my chain will be to place."""
     hardness = hard_points = 0.0
     ways, fewest_ways, dead, waiting = 0, 12, 0, shape.rest_numbers
@@ -157,14 +157,14 @@ def _my_leftovers(mind: Record, board: Record, shape: Record) -> None:
     _put(mind, (ways / (mind.hidden + 1), 1.0 * dead))
 
 
-def _none(mind: Record, board: Record, view: View, lane: int, seat: int) -> float:
+def _none(mind: Slate, board: Slate, view: View, lane: int, seat: int) -> float:
     """The chance that `seat` holds no such tile."""
     guess(mind, view, lane)
     chance: float = mind.holds_none[lane, seat]
     return chance * (1 - mind.unseen[lane] / mind.hidden) if board.takes_one[seat] else chance
 
 
-def _the_table(mind: Record, board: Record, view: View) -> None:
+def _the_table(mind: Slate, board: Slate, view: View) -> None:
     left = board.boneyard
     _put(mind, (left * 0.025, 1.0 * (left == 0), 2 / (1 + left), min(left, 12) * 0.1))
     if board.open_double == NONE:
@@ -179,7 +179,7 @@ def _the_table(mind: Record, board: Record, view: View) -> None:
     _put(mind, (1.0 * (mind.unseen[pip] == 0), 1.0 * (covers == 0), nobody, draws))
 
 
-def _the_race(mind: Record, board: Record, shape: Record, needed: int, points: float) -> None:
+def _the_race(mind: Slate, board: Slate, shape: Slate, needed: int, points: float) -> None:
     fewest = _FAR_OFF
     for seat in range(1, mind.players):
         fewest = min(fewest, max(board.sizes[seat] + board.skips[seat], 1))
@@ -188,7 +188,7 @@ def _the_race(mind: Record, board: Record, shape: Record, needed: int, points: f
     _put(mind, (points * 0.02 / fewest, shape.rest_points * 0.04 / mind.unit / fewest))
 
 
-def _choose_slots(mind: Record, board: Record) -> None:
+def _choose_slots(mind: Slate, board: Slate) -> None:
     """A slot is 0 where there are too few opponents to fill it."""
     opponents, middle, fewest = mind.players - 1, 0, _FAR_OFF * _FAR_OFF
     for step in range(2, opponents):
@@ -200,7 +200,7 @@ def _choose_slots(mind: Record, board: Record) -> None:
     mind.slots[2] = mind.players - following if opponents > 1 else 0
 
 
-def _the_opponents(mind: Record, board: Record, shape: Record, view: View, points: float) -> None:
+def _the_opponents(mind: Slate, board: Slate, shape: Slate, view: View, points: float) -> None:
     _choose_slots(mind, board)
     threat = 0.0
     for slot in range(SLOTS):
@@ -219,7 +219,7 @@ def _the_opponents(mind: Record, board: Record, shape: Record, view: View, point
     _put(mind, (tiles * 0.3 / mind.players, marked * 0.5, 1.0 * skips, nearness))
 
 
-def _opponent(mind: Record, board: Record, shape: Record, view: View, seat: int) -> float:
+def _opponent(mind: Slate, board: Slate, shape: Slate, view: View, seat: int) -> float:
     """Returns the chance that they go out at once."""
     size, end = max(board.sizes[seat], 1), board.ends[seat]
     ends = waiting = shared_ends(mind, board, seat) & ~(1 << end)
@@ -252,7 +252,7 @@ def _opponent(mind: Record, board: Record, shape: Record, view: View, seat: int)
     return 1 - stuck if size == 1 and board.skips[seat] == 0 else 0.0
 
 
-def _my_hold_on(mind: Record, board: Record, shape: Record, view: View, seat: int) -> None:
+def _my_hold_on(mind: Slate, board: Slate, shape: Slate, view: View, seat: int) -> None:
     """What I could do with that seat's train."""
     end, is_empty = board.ends[seat], board.lengths[seat] == 0
     spare = shape.rest_reach[end] if board.markers[seat] or is_empty else 0
@@ -265,7 +265,7 @@ def _my_hold_on(mind: Record, board: Record, shape: Record, view: View, seat: in
     _put(mind, (min(derailed, 8) * 0.25, twisted))
 
 
-def _their_gift(mind: Record, board: Record, seat: int, ends: int) -> None:
+def _their_gift(mind: Slate, board: Slate, seat: int, ends: int) -> None:
     """The tile that I know they hold."""
     gift, strength, points, is_playable = board.traded[seat], 0.0, 0, 0
     if is_word(gift):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtsim import Kind, Move, View, Weights
-from mtsim.bots._expert.memory import INPUTS, OUTPUTS, SLOTS
+from mtsim.bots._expert.mind import INPUTS, OUTPUTS, SLOTS
 from mtsim.bots.expert import Expert, new_thought, value_move, value_moves
 
 #: One choice. `best` is what the network gave the best move, and `outputs` the move made.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mtsim import Weights
-from mtsim.bots._expert.memory import (
+from mtsim.bots._expert.mind import (
     FIRST_LAYER,
     INPUTS,
     OUTPUTS,
@@ -18,17 +18,17 @@ from mtsim.bots._expert.memory import (
     ROWS_AT_ONCE,
     SECOND_LAYER,
     SLOTS,
-    Record,
+    Slate,
 )
 
 #: Outputs are in this many points, under the usual rules.
 POINTS_A_UNIT = 20.0
 
 
-def _row_adder(width: int) -> Callable[[Any, Record, int, Any], None]:
+def _row_adder(width: int) -> Callable[[Any, Slate, int, Any], None]:
     """A width known in advance lets the compiler drop bounds checks, and use vectors."""
 
-    def add_rows(total: Any, mind: Record, count: int, rows: Any) -> None:
+    def add_rows(total: Any, mind: Slate, count: int, rows: Any) -> None:
         """Add the first `count` of the rows in `changed`, each times its own amount."""
         if rows.shape[1] != width or len(total) != width:
             raise ValueError("the layer has the wrong width")
@@ -50,20 +50,20 @@ def _row_adder(width: int) -> Callable[[Any, Record, int, Any], None]:
 _add_to_first, _add_to_second = _row_adder(FIRST_LAYER), _row_adder(SECOND_LAYER)
 
 
-def _list_changes(mind: Record) -> int:
+def _list_changes(mind: Slate) -> int:
     for index in range(PADDED_INPUTS):
         mind.amounts[index] = mind.inputs[index] - mind.last_inputs[index]
         mind.last_inputs[index] = mind.inputs[index]
     return _list_nonzero(mind, INPUTS)
 
 
-def _list_active(mind: Record) -> int:
+def _list_active(mind: Slate) -> int:
     for unit in range(FIRST_LAYER):
         mind.amounts[unit] = max(mind.first[unit], np.float32(0))
     return _list_nonzero(mind, FIRST_LAYER)
 
 
-def _list_nonzero(mind: Record, size: int) -> int:
+def _list_nonzero(mind: Slate, size: int) -> int:
     count = 0
     for index in range(size):
         mind.changed[count & PADDED_INPUTS - 1] = index
@@ -71,7 +71,7 @@ def _list_nonzero(mind: Record, size: int) -> int:
     return count
 
 
-def forward(mind: Record, model: Weights) -> None:
+def forward(mind: Slate, model: Weights) -> None:
     """From `inputs` to `outputs`."""
     _add_to_first(mind.first, mind, _list_changes(mind), model.first)
     for unit in range(SECOND_LAYER):
@@ -80,7 +80,7 @@ def forward(mind: Record, model: Weights) -> None:
     _last_layer(mind, model)
 
 
-def _last_layer(mind: Record, model: Weights) -> None:
+def _last_layer(mind: Slate, model: Weights) -> None:
     rows, bias = model.last, model.last_bias
     for output in range(0, OUTPUTS, ROWS_AT_ONCE):
         a, b, c, d = bias[output], bias[output + 1], bias[output + 2], bias[output + 3]
@@ -92,7 +92,7 @@ def _last_layer(mind: Record, model: Weights) -> None:
         mind.outputs[output + 2], mind.outputs[output + 3] = c, d
 
 
-def worth_of_outputs(mind: Record) -> float:
+def worth_of_outputs(mind: Slate) -> float:
     """The margin in points, with each opponent counting by their `rivalry`, if they have one."""
     worth, others = np.float64(mind.outputs[0]), mind.players - 1
     others_rivalry = slots_sum = np.float64(0)

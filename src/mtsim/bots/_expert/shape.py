@@ -3,14 +3,14 @@
 from typing import Any
 
 from mtsim import View, high_end, low_end
-from mtsim.bots._expert.memory import Record, bit_total, first_bit
+from mtsim.bots._expert.mind import Slate, bit_total, first_bit
 
 
-def pips_of(mind: Record, one: int, other: int) -> int:
+def pips_of(mind: Slate, one: int, other: int) -> int:
     return int(one + other if one + other else mind.blank)
 
 
-def find_shape(mind: Record, shape: Record, board: Record, view: View) -> None:
+def find_shape(mind: Slate, shape: Slate, board: Slate, view: View) -> None:
     """It is left as it is if it already describes this hand and this end."""
     end, gone = board.ends[0], board.gone
     if shape.end == end and shape.gone[0] == gone[0] and shape.gone[1] == gone[1]:
@@ -31,7 +31,7 @@ def find_shape(mind: Record, shape: Record, board: Record, view: View) -> None:
     _count_hand(mind, shape, board)
 
 
-def _follow(mind: Record, shape: Record, chain: Any) -> None:
+def _follow(mind: Slate, shape: Slate, chain: Any) -> None:
     """Take the chain out of `rest`. A double and its cover make one turn."""
     pip, turns, points = shape.end, 0, 0
     shape.shed[0] = shape.shed[1] = shape.shed[2] = 0
@@ -47,7 +47,7 @@ def _follow(mind: Record, shape: Record, chain: Any) -> None:
     shape.length, shape.turns, shape.tail, shape.points = len(chain), turns, pip, points
 
 
-def _count_rest(mind: Record, shape: Record) -> None:
+def _count_rest(mind: Slate, shape: Slate) -> None:
     tiles = points = heaviest = doubles = numbers = 0
     for pip in range(mind.numbers):
         numbers |= shape.rest[pip]
@@ -67,7 +67,7 @@ def _count_rest(mind: Record, shape: Record) -> None:
     shape.rest_breaks, _, shape.rest_longest = _groups(shape.rest, numbers, -1, shape.rest_reach)
 
 
-def _count_hand(mind: Record, shape: Record, board: Record) -> None:
+def _count_hand(mind: Slate, shape: Slate, board: Slate) -> None:
     numbers = doubles = bare = 0
     for pip in range(mind.numbers):
         numbers |= board.fits[pip]

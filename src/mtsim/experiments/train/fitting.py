@@ -3,7 +3,7 @@
 import numpy as np
 
 from mtsim.analysis.stats.intervals import Array
-from mtsim.bots._expert.memory import FIRST_LAYER, INPUTS, OUTPUTS, SECOND_LAYER
+from mtsim.bots._expert.mind import FIRST_LAYER, INPUTS, OUTPUTS, SECOND_LAYER
 from mtsim.experiments.train.practice import Examples
 
 Layers = dict[str, Array]

@@ -8,7 +8,7 @@ import numpy as np
 
 from mtsim.analysis.stats.intervals import Array
 from mtsim.bots._expert.learner import NOTE, Learner
-from mtsim.bots._expert.memory import SLOTS
+from mtsim.bots._expert.mind import SLOTS
 from mtsim.bots._expert.network import POINTS_A_UNIT
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from mtsim.store.parquet import enums
 from mtsim.store.parquet.encoding import LENGTH_BYTES, LISTED_ITEM, dictionary_of
 from mtsim.store.parquet.packing import unpacked_run
+from mtsim.store.parquet.page_writer import WRITER
 from mtsim.store.parquet.thrift import decode
-from mtsim.store.parquet.writing import WRITER
 
 _PLAIN_TYPES = {enums.INT32: "<i4", enums.INT64: "<i8", enums.DOUBLE: "<f8"}
 

@@ -6,14 +6,15 @@ import numpy as np
 
 from mtsim import MEXICAN
 
-Record: TypeAlias = Any
+#: A NumPy record of one of the types below.
+Slate: TypeAlias = Any
 
-SEATS, PLACES, NUMBERS = MEXICAN, MEXICAN + 1, 19
+SEATS, PLACES, MOST_PIPS = MEXICAN, MEXICAN + 1, 19
 #: The words that the network knows, in the order of `Word`.
 KNOWN_WORDS = 7
 SKIP_PLACE, DRAW_PLACE, REVERSE_PLACE, TRADE_PLACE, TWIST_PLACE, DERAIL_PLACE, WILD_PLACE = range(7)
 #: After the numbers: the two other things that an opponent may or may not hold.
-A_WILD, A_WORD = NUMBERS, NUMBERS + 1
+A_WILD, A_WORD = MOST_PIPS, MOST_PIPS + 1
 INPUTS, FIRST_LAYER, SECOND_LAYER = 226, 128, 32
 #: The opponents described one by one: the next to play, the most pressing other, and the last.
 SLOTS = 3
@@ -37,7 +38,7 @@ BOARD = _record(
         **dict.fromkeys(("trade_partner", "has_passed", "plays_on"), ()),
         **dict.fromkeys(("ends", "inner_ends", "lengths", "laid_by", "plays_since"), PLACES),
         **dict.fromkeys(("sizes", "markers", "skips", "traded", "takes_one"), SEATS),
-        "fits": NUMBERS,  # bit b of fits[a] is my tile a-b
+        "fits": MOST_PIPS,  # bit b of fits[a] is my tile a-b
         "words": KNOWN_WORDS,
         "gone": 2,  # the tiles that have left my hand
     }
@@ -51,7 +52,7 @@ SHAPE = _record(
         **dict.fromkeys(("rest_numbers", "rest_breaks", "rest_longest"), ()),
         "gone": 2,
         "shed": 3,  # the points that the chain sheds in one turn, two and three
-        **dict.fromkeys(("rest", "reach", "rest_reach"), NUMBERS),
+        **dict.fromkeys(("rest", "reach", "rest_reach"), MOST_PIPS),
     }
 )
 MIND = _record(
@@ -60,14 +61,14 @@ MIND = _record(
         **dict.fromkeys(("starts_others", "starts_own_first", "mexican_waits", "chains"), ()),
         **dict.fromkeys(("lowers_anywhere", "releases", "may_stop", "written", "rule_inputs"), ()),
         **dict.fromkeys(("unseen_words", "word_points"), KNOWN_WORDS),
-        "unseen": NUMBERS + 2,
+        "unseen": MOST_PIPS + 2,
         "slots": SLOTS,
     },
     unit=(np.float64,),  # points are counted in this, which is 1 under the usual rules
     mean_points=(np.float64,),
     rivalry=(np.float64, SEATS),
-    holds_none=(np.float64, (NUMBERS + 2, SEATS)),
-    share=(np.float64, (NUMBERS + 2, SEATS)),
+    holds_none=(np.float64, (MOST_PIPS + 2, SEATS)),
+    share=(np.float64, (MOST_PIPS + 2, SEATS)),
     changed=(np.uint8, PADDED_INPUTS),
     inputs=(np.float32, PADDED_INPUTS),
     last_inputs=(np.float32, PADDED_INPUTS),
