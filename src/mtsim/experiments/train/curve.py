@@ -29,6 +29,7 @@ class Curve:
         tests = min(max(round(games * _SHARE_FOR_A_TEST), _FEWEST_TEST_GAMES), _MOST_TEST_GAMES)
         self._deals = Chunk(games, games + tests)
         self._best: dict[str, Any] = {}
+        self._best_margins: Array = np.zeros(0)
         self.rows: list[dict[str, Any]] = []
         self.played = 0
 
@@ -42,6 +43,8 @@ class Curve:
     def kept(self) -> str:
         if not self._best:
             return "Nothing was stored."
+        if self._best["games"] == self._games:
+            return f"{self._path} has the finished model."
         return (
             f"{self._path} has the model that tested best, after "
             f"{counted(self._best['games'], 'game')}. Being the best flatters its figure a little."
@@ -54,14 +57,18 @@ class Curve:
 
     def test(self, layers: Layers, played: int) -> None:
         results = self._play(layers)
-        margin = mean_interval(results[:, MARGIN] / self._table.rules.rounds)
+        margins = results[:, MARGIN] / self._table.rules.rounds
+        margin = mean_interval(margins)
         wins = Sums.of(results[:, WIN], np.ones(len(results))).share()
         row: dict[str, Any] = {"strategy": f"expert,model={self._path}", "games": played}
         row |= margin.fields("margin", "") | wins.fields("win_rate")
         row["kept"] = not self._best or margin.value > self._best["margin"]
+        if played == self._games:
+            # Its last steps were the finest, so luck in a test should not cost it its place.
+            row["kept"] = mean_interval(margins - self._best_margins).high >= 0
         if row["kept"]:
             self._save(layers)
-            self._best = row
+            self._best, self._best_margins = row, margins
         self.rows.append(row)
         notify(
             f"{played:>9,} games: margin {interval(*margin, '+.1f')} points a round, "
