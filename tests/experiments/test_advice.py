@@ -8,10 +8,13 @@ import pandas as pd
 import pytest
 
 import mtsim
+import mtsim.testing
+from hosting import compiled, write
 from mtsim import MEXICAN, NONE
 from mtsim.analysis.stats.ranking import rank_moves
 from mtsim.bots.planner import Planner
 from mtsim.game.positions.guessing import MARKER_TELLS_PERCENT
+from mtsim.game.positions.reasons import merits_of
 from mtsim.rules.tiles import numbered_tiles
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "position.toml"
@@ -285,9 +288,32 @@ def test_totals_turn_a_draw_on_the_leader(here):
         return mtsim.advise(position, 1, rollouts=8000, judge="planner").iloc[0]
 
     assert best(90, 300).move == "Draw on opponent 1"
-    assert best(300, 90).why == "hinders opponent 2, your closest rival on totals"
+    assert best(300, 90).why == "aims at opponent 2, who leads your opponents"
     with pytest.raises(mtsim.InputError, match="total is missing"):
         advise(SMALLEST + "total = 5\n[opponent2]\nend = 1\nhand_size = 2")
+
+
+def test_my_own_total_is_assumed_to_be_in_the_middle(here):
+    assert "Your total is 200" in " ".join(advise(SMALLEST + "total = 200").attrs["assumed"])
+
+
+def test_a_player_that_fails_is_named(here):
+    plugin = write("broken.py", compiled("return view.hand[99]"))
+    with pytest.raises(mtsim.StrategyError, match=r"(?s)'broken' failed in a rollout.*IndexError"):
+        advise(SMALLEST, against=plugin)
+
+
+@pytest.mark.parametrize(
+    ("hand", "table", "untrue"),
+    [
+        ("reverse 1-1", {"skips": [1]}, "turns play away"),
+        ("9-9 1-1", {}, "cover"),
+        ("draw 1-1", {"boneyard": ""}, "aims at"),
+    ],
+)
+def test_no_merit_is_claimed_that_a_move_lacks(hand, table, untrue):
+    game = mtsim.testing.position([hand, "0-0", "2-2"], {0: "12-9"}, **table)
+    assert all(untrue not in each for move in game.moves for each in merits_of(game.view(), move))
 
 
 def test_the_reason_and_the_whole_chain_are_given(here):

@@ -61,6 +61,7 @@ def test_a_run_is_not_resumed_with_other_contents(plugin, parameters, file):
         (lambda path: path.write_bytes(Path("mine.npz").read_bytes()[:-9]), "bad.npz is damaged"),
         (lambda path: np.savez(path, weight=np.array([{}, {}])), "bad.npz is damaged"),
         (lambda path: np.savez(path, weight=[np.nan, 1]), "'weight' in .*bad.npz must hold"),
+        (lambda path: np.savez(path, weight=[np.inf, 1]), "'weight' in .*bad.npz has a number"),
         (lambda path: np.savez(path, weight=np.ones(3)), r"bad.npz does not fit .* shape \(2,\)"),
         (lambda path: np.savez(path, other=np.ones(2)), "bad.npz does not fit .* It has none"),
     ],

@@ -48,10 +48,13 @@ class Search(Expert):
                 return racing[0]
             if guesses == 0 and self.plays_to_win:
                 # A rollout counts all opponents alike, so add what minding the leader is worth.
-                thought = new_thought(view, moves, np.inf)
-                for runner in racing:
-                    plain = value_move(self.model, thought, view, moves[runners[runner]], False)
-                    leanings[runner] = hunches[runner] - plain
+                for spread, sign in ((self.spread, 1), (np.inf, -1)):
+                    thought = new_thought(view, moves, spread)
+                    for runner in racing:
+                        move = moves[runners[runner]]
+                        leanings[runner] += sign * value_move(
+                            self.model, thought, view, move, False
+                        )
             for _ in range(batch):
                 position, margins = view.sample(), np.zeros(len(runners))
                 for runner in racing:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 
 from mtsim.analysis.stats.ranking import rank_moves
-from mtsim.base.errors import InputError
+from mtsim.base.errors import InputError, StrategyError
 from mtsim.base.limits import DEFAULT_JUDGE, DEFAULT_ROLLOUTS, MAX_ROLLOUTS, read_seed
 from mtsim.base.messages import counted
 from mtsim.base.values import read_count
-from mtsim.game.positions.rollouts import TrialTable
+from mtsim.game.positions.rollouts import PlayerFailed, TrialTable
 from mtsim.game.positions.typed import PositionLike, read_position
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.strategy.classes import CompiledStrategy
+from mtsim.strategy.loading.blame import what_and_where
 from mtsim.strategy.loading.contenders import Contender
 from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve, resolve_all
 from mtsim.tournament.match.setup import Strategies, repeated
@@ -41,7 +42,12 @@ def advise(
     typed = read_position(position, rules, set)
     players = _players(resolve(judge), against, len(typed.seats))
     table = TrialTable(typed, chosen_seed, _contenders(players))
-    ranking = rank_moves(table.moves, table.play_out, budget)
+    try:
+        ranking = rank_moves(table.moves, table.play_out, budget)
+    except PlayerFailed as failed:
+        player = players[failed.args[0]]
+        detail = what_and_where(failed.__cause__ or failed, player.origin.load())
+        raise StrategyError(f"Strategy '{player.label}' failed in a rollout.\n{detail}") from None
     places = [table.moves.index(move) for move in ranking.move]
     ranking["chain"] = [table.plans[place] for place in places]
     ranking["why"] = _why([table.merits[place] for place in places])

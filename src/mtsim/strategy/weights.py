@@ -5,7 +5,7 @@ import hashlib
 import io
 import os
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,14 +60,20 @@ class Weights:
                 content = file.read(MAX_WEIGHTS_BYTES + 1)
         except OSError as error:
             raise InputError(f"Cannot read {self}: {error.strerror}. Check the path.") from None
-        if len(content) > MAX_WEIGHTS_BYTES:
-            raise InputError(f"{self} is over the limit of {MAX_WEIGHTS_BYTES:,} bytes.")
+        self._limit(len(content))
         return Block(self._arrays_in(content), hashlib.sha256(content).hexdigest()[:20])
+
+    def _limit(self, size: int) -> None:
+        if size > MAX_WEIGHTS_BYTES:
+            raise InputError(f"{self} holds over the limit of {MAX_WEIGHTS_BYTES:,} bytes.")
 
     def _arrays_in(self, content: bytes) -> dict[str, Any]:
         try:
             with np.lib.npyio.NpzFile(io.BytesIO(content)) as archive:
+                self._limit(sum(entry.file_size for entry in cast(Any, archive).zip.infolist()))
                 arrays = {name: np.atleast_1d(archive[name]) for name in archive}
+        except InputError:
+            raise
         except Exception:  # of many kinds, by where the damage is
             raise InputError(
                 f"{self} is damaged, or is not a file of arrays. Restore it from a copy, or write "
@@ -88,10 +94,25 @@ class Weights:
                     f"{self} does not fit {owner}, which needs an array '{name}' of shape "
                     f"{array.shape}. It has {found}. Name a file that was made for {owner}."
                 )
-        arrays = {name: given[name].astype(array.dtype) for name, array in wanted.items()}
+        arrays = {name: self._as(name, array) for name, array in wanted.items()}
         fitted = type(self)(self._path)
         fitted._block = Block(arrays, self._block.digest)
         return fitted
+
+    def _as(self, name: str, wanted: NDArray[Any]) -> NDArray[Any]:
+        given = self._block.arrays[name]
+        with np.errstate(all="ignore"):
+            array = given.astype(wanted.dtype)
+        if wanted.dtype.kind == "f":
+            fits = np.isfinite(array).all() or not np.isfinite(wanted).all()
+        else:
+            fits = (array == given).all()
+        if not fits:
+            raise InputError(
+                f"The array '{name}' in {self} has a number that is not a finite {wanted.dtype}. "
+                "Restore the file from a copy, or save it with that type."
+            )
+        return array
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name.startswith("_") or name not in self._block.arrays:

@@ -15,7 +15,9 @@ KNOWN_WORDS = 7
 SKIP_PLACE, DRAW_PLACE, REVERSE_PLACE, TRADE_PLACE, TWIST_PLACE, DERAIL_PLACE, WILD_PLACE = range(7)
 #: After the numbers: the two other things that an opponent may or may not hold.
 A_WILD, A_WORD = MOST_PIPS, MOST_PIPS + 1
-INPUTS, FIRST_LAYER, SECOND_LAYER = 226, 128, 32
+INPUTS: int = 226
+FIRST_LAYER: int = 128
+SECOND_LAYER: int = 32
 #: The opponents described one by one: the next to play, the most pressing other, and the last.
 SLOTS = 3
 #: The margin; each slot's points less the opponents' mean; whether I go out, and each slot.

@@ -37,7 +37,10 @@ class Curve:
     def key(self) -> str:
         opponents = in_words(dict.fromkeys(self._table.labels[1:]))
         games = counted(self._deals.games, "game")
-        return f"Each test is {games} against {opponents}, with 95% intervals."
+        rules = self._table.rules
+        timed = f" A margin is spread over all {rules.rounds} rounds, played or not."
+        key = f"Each test is {games} against {opponents}, with 95% intervals."
+        return key + timed * bool(rules.minutes)
 
     @property
     def kept(self) -> str:

@@ -65,8 +65,13 @@ def train(
         raise InputError("--fresh starts from nothing, so it cannot go with --from. Drop one.")
     start = resolve("builtin:expert").with_parameters({} if from_ is None else {"model": from_})
     field = resolve_all(against) if against else []
+    if len(field) >= seats:
+        raise InputError(
+            f"--against names {len(field)} strategies, but the table has "
+            f"{counted(seats - 1, 'other seat')}. Name fewer, or raise --players."
+        )
     judges = field or [resolve("builtin:planner") if fresh else start]
-    table = Setup((start, *repeated(judges, seats - 1)[: seats - 1]), ruleset, seats, chosen_seed)
+    table = Setup((start, *repeated(judges, seats - 1)), ruleset, seats, chosen_seed)
     shares = read_number("self_play", self_play, 0, 1), read_number("variety", variety, 0, 1)
     luck = np.random.default_rng(chosen_seed)
     layers = random_layers(luck) if fresh else _layers_of(start)
@@ -93,8 +98,10 @@ def _free_file(out: str | os.PathLike[str]) -> Path:
     path = read_path(out)
     if os.path.lexists(path):
         raise InputError(f"{path} exists, and mtsim never overwrites it. Choose another --out.")
-    if "," in str(path):
-        raise InputError("A comma in --out would break the strategy's name. Choose another.")
+    if "," in str(path) or str(path) != str(path).strip():
+        raise InputError(
+            "A comma in --out, or a space at its end, would break the strategy's name. Drop it."
+        )
     make_folder(path.parent)
     return path
 

@@ -152,14 +152,16 @@ def _turn(position: TypedPosition) -> Iterator[str]:
 
 
 def _totals(position: TypedPosition) -> Iterator[str]:
-    opponents = position.seats[1:]
-    missing = [train for train in opponents if train.total is None]
-    if len(missing) == len(opponents):
+    me, *opponents = position.seats
+    if all(train.total is None for train in position.seats):
         return
-    if missing:
+    if missing := [train for train in opponents if train.total is None]:
         raise missing[0].section.error(
-            "total", "total is missing. Give it for every opponent, or for none."
+            "total", "total is missing. Give it for every opponent, or for nobody."
         )
+    if me.total is None:
+        me.total = sum(train.total or 0 for train in opponents) // len(opponents)
+        yield f"Your total is {me.total}, the mean of the others'. If not, give total under [me]."
     if position.round is None:
         position.round = (position.rules.rounds + 1) // 2
         yield f"This is round {position.round} of {position.rules.rounds}. If not, give round."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mtsim.base.messages import counted
 from mtsim.rules.tiles import NONE, Kind, high_end, is_word, low_end, tile_name
 from mtsim.strategy.move import Move
 from mtsim.strategy.view import View
@@ -17,9 +18,10 @@ def _chain_after(view: View, move: Move) -> tuple[int, tuple[int, ...]]:
 def plan_of(view: View, move: Move) -> str:
     """The longest chain for my train after the move, each tile as it would lie.
 
-    It is empty where a word may change my train's end.
+    It is empty where a word may change my train's end, or a cover may take one of its tiles.
     """
-    if move.kind == Kind.DERAIL or (move.kind == Kind.TWIST and move.target == 0):
+    may_move_end = move.kind == Kind.DERAIL or (move.kind == Kind.TWIST and move.target == 0)
+    if may_move_end or (move.is_double and move.train != 0):
         return ""
     pip, chain = _chain_after(view, move)
     links = []
@@ -34,22 +36,23 @@ def merits_of(view: View, move: Move) -> Iterator[str]:
     if move.kind == Kind.PASS:
         yield "keeps your tiles for later"
         return
-    if len(view.hand) == 1 and move.kind != Kind.DRAW and not move.is_double:
+    if len(view.hand) == 1:
         yield "plays your last tile"
     if move.train == view.open_double != NONE:
         yield "covers the double"
-    if move.train == 0 and view.markers[0]:
+    lowers = move.train == 0 or (move.train != NONE and view.rules.marker_down == "any_train")
+    if lowers and view.markers[0]:
         yield "lowers your marker"
     yield from _of_the_chain(view, move)
     yield from _of_opponents(view, move)
-    if move.is_double:
-        yield "lays a double, so you play again"
+    if move.is_double and view.held_fitting(move.far) > (move.kind == Kind.PLACE):
+        yield "lays a double that you can cover at once"
     if not is_word(move.tile) and any(map(is_word, view.hand)):
         yield "saves your words"
     if move.points == max(map(view.points, view.hand)):
         yield f"sheds your dearest tile, worth {move.points}"
     else:
-        yield f"sheds {move.points} points"
+        yield f"sheds {counted(move.points, 'point')}"
 
 
 def _of_the_chain(view: View, move: Move) -> Iterator[str]:
@@ -65,11 +68,12 @@ def _of_the_chain(view: View, move: Move) -> Iterator[str]:
 
 
 def _of_opponents(view: View, move: Move) -> Iterator[str]:
-    if move.target > 0 and move.kind != Kind.TRADE:
+    is_idle = move.kind == Kind.DRAW and view.boneyard == 0
+    if move.target > 0 and move.kind != Kind.TRADE and not is_idle:
         if view.hand_sizes[move.target] <= _NEARLY_OUT:
-            yield f"hinders opponent {move.target}, who is nearly out"
+            yield f"aims at opponent {move.target}, who is nearly out"
         elif view.scores[move.target] == min(view.scores[1:]) < max(view.scores[1:]):
-            yield f"hinders opponent {move.target}, your closest rival on totals"
-    is_turned = move.kind == Kind.REVERSE and view.players > 2
+            yield f"aims at opponent {move.target}, who leads your opponents"
+    is_turned = move.kind == Kind.REVERSE and view.players > 2 and not any(view.skips)
     if is_turned and view.hand_sizes[view.next_player] <= _NEARLY_OUT:
         yield f"turns play away from opponent {view.next_player}, who is nearly out"

@@ -38,6 +38,10 @@ _PHASES = {"drawn": DRAWN, "covering": COVER, "opening": EXTRA}
 _FIGURES = 2  # for each rollout: the margin, and the player's own points
 
 
+class PlayerFailed(Exception):
+    """Its argument is a seat, and its cause is what that seat's strategy raised."""
+
+
 class TrialTable:
     """`moves` are the legal moves, in the person's words, and `assumed` is what was filled in.
 
@@ -113,7 +117,7 @@ class TrialTable:
         """
         if try_moves.needs_compiling:
             notify("Compiling the adviser. This happens once.")
-        trials, address = self._trials, ctypes.addressof(self._trials)
+        trials, address, attempt = self._trials, ctypes.addressof(self._trials), try_moves.call
         # With the most tried first, each guess is put to some first few of the moves.
         order = np.argsort(-counts, kind="stable")
         trials.moves[: len(order)] = [self._codes[index] for index in order]
@@ -123,7 +127,11 @@ class TrialTable:
         results = np.ctypeslib.as_array(trials.results).reshape(-1, _FIGURES)
         for start, count in zip(starts.tolist(), tried.tolist(), strict=True):
             trials.move_count, self._samples = count, self._samples + 1
-            if not try_moves.call(address, scramble(self._seed, self._samples)):
+            try:
+                fits = attempt(address, scramble(self._seed, self._samples))
+            except Exception as error:
+                raise PlayerFailed(self._sandbox.seat) from error
+            if not fits:
                 raise InputError(
                     f"{self._position.section.place}: too few tiles are left to fill the "
                     "opponents' hands without the numbers that they lack. Check each lacks."
