@@ -37,8 +37,8 @@ class Expert(CompiledStrategy):
 
     model: Weights = Weights(Path(__file__).with_suffix(".npz"))
     plays_to_win: bool = True  # or else for the round's margin alone
-    spread: float = 25.0  # points behind the leader, in a last round, where a rival counts a third
-    slack: float = 1.5  # points by which a word's likeliest use may trail, and the rest be tried
+    spread: float = 30.0  # points behind the leader, in a last round, where a rival counts a third
+    slack: float = 1.0  # points by which a word's likeliest use may trail, and the rest be tried
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         return moves[int(np.argmax(self.values(view, moves)))]
