@@ -85,11 +85,15 @@ def everything_in(view):
         "held_fitting": [view.held_fitting(pip) for pip in numbers],
         "unseen_fitting": [view.unseen_fitting(pip) for pip in numbers],
         "lacks": [view.lacks(seat, pip) for seat in seats for pip in numbers],
+        "could_hold": [view.could_hold(seat, each) for seat in seats for each in (*numbers, *Word)],
+        "chain_without": view.chain_without(view.ends[0], view.hand[:2]),
         "best_chain": view.best_chain(view.ends[0]),
         "chain_length": [view.chain_length(view.ends[0], each) for each in view.hand],
         "sample": [guess.hand(seat) for seat in seats],
         "rng": view.rng.random(),
-        "mexican": [each[MEXICAN] for each in (view.ends, view.inner_ends, view.trains)],
+        "mexican": [
+            each[MEXICAN] for each in (view.ends, view.inner_ends, view.trains, view.laid_by)
+        ],
     }
     facts = {name: getattr(view, name) for name in dir(view) if not name.startswith("_")} | asked
     assert not any(map(callable, facts.values())), "add the view's new method to `asked`"

@@ -72,7 +72,7 @@ def of_table(view):
     for pip in range(view.rules.max_pip + 1):
         digest = fold(digest, (view.held_fitting(pip), view.unseen_fitting(pip)))
         digest = fold(digest, [view.lacks(seat, pip) for seat in range(view.players)])
-        digest = fold(digest, (view.could_hold(1, pip), view.could_hold(-1, Word.WILD)))
+        digest = fold(digest, (view.could_hold(1, pip), view.could_hold(1, Word.WILD)))
     digest = fold(fold(digest, view.plays_since), view.traded)
     digest = fold(digest, view.chain_without(view.ends[0], view.hand[:2]))
     digest = fold(digest, (view.chain_length(0), view.chain_length(view.ends[0], view.hand[0])))

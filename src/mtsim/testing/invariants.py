@@ -30,13 +30,13 @@ def _check_tiles(game: Game) -> None:
     held = Counter(each for hand in game.hands for each in hand)
     everything = played + held + Counter(game.boneyard)
     _require(everything == Counter(tile_set(game.rules)), "a tile is missing, or in two places")
+    laid_on, lengths = game._state.laid_on[: game._state.laid_count], game._state.lengths[:]
+    _require(lengths == [*map(laid_on.count, range(len(lengths)))], "a train's length is wrong")
     trains = [*view.trains, view.trains[MEXICAN]]
     on_table = Counter(
         [tile(view.engine, view.engine), *(each for train in trains for each in train)]
     )
     _require(on_table <= played, "a tile on the table is also somewhere else")
-    lengths = [*view.lengths, view.lengths[MEXICAN]]
-    _require(lengths == [len(train) for train in trains], "a train's length is wrong")
 
 
 def _check_scores(game: Game) -> None:
