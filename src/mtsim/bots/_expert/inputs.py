@@ -13,6 +13,7 @@ from mtsim.bots._expert.mind import (
     A_WORD,
     DERAIL_PLACE,
     KNOWN_WORDS,
+    PADDED_INPUTS,
     SLOTS,
     TWIST_PLACE,
     WILD_PLACE,
@@ -21,23 +22,24 @@ from mtsim.bots._expert.mind import (
     first_bit,
 )
 
-#: Unusual rules must not send the network far from what it has learned.
-_LARGEST = 8.0
 _SLOT_INPUTS, _DOUBLE_INPUTS = 29, 8
 _FAR_OFF = 99
+_LAST_START = PADDED_INPUTS - 1
 
 
 def _put(mind: Slate, values: Any) -> None:
+    start = mind.written & _LAST_START
     for index in range(len(values)):
-        mind.inputs[mind.written + index] = min(values[index], _LARGEST)
-    mind.written += len(values)
+        mind.inputs[start + index] = values[index]
+    mind.written = start + len(values)
 
 
 def _put_one_of(mind: Slate, value: int, count: int) -> None:
     """1 in place `value` and 0 in the others."""
+    start = mind.written & _LAST_START
     for index in range(count):
-        mind.inputs[mind.written + index] = value == index
-    mind.written += count
+        mind.inputs[start + index] = value == index
+    mind.written = start + count
 
 
 def describe_rules(mind: Slate, view: View) -> None:

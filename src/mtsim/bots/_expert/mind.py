@@ -23,7 +23,8 @@ SLOTS = 3
 #: The margin; each slot's points less the opponents' mean; whether I go out, and each slot.
 OUTPUTS: int = 2 + 2 * SLOTS
 #: The second is a power of two, so that a mask can show the compiler that an index is in bounds.
-ROWS_AT_ONCE, PADDED_INPUTS = 4, 256
+ROWS_AT_ONCE, PADDED_INPUTS = 8, 256
+_LONGEST_RUN = 32  # of inputs that are written together
 
 
 def _record(whole: dict[str, Any], **others: Any) -> Any:
@@ -72,7 +73,7 @@ MIND = _record(
     holds_none=(np.float64, (MOST_PIPS + 2, SEATS)),
     share=(np.float64, (MOST_PIPS + 2, SEATS)),
     changed=(np.uint8, PADDED_INPUTS),
-    inputs=(np.float32, PADDED_INPUTS),
+    inputs=(np.float32, PADDED_INPUTS + _LONGEST_RUN),
     last_inputs=(np.float32, PADDED_INPUTS),
     amounts=(np.float32, PADDED_INPUTS),
     first=(np.float32, FIRST_LAYER),

@@ -23,6 +23,17 @@ from mtsim.bots._expert.mind import (
 
 #: Outputs are in this many points, under the usual rules.
 POINTS_A_UNIT = 20.0
+#: Unusual rules must not send the network far from what it has learned.
+_LARGEST_INPUT = np.float32(8)
+_HALF = ROWS_AT_ONCE // 2
+
+
+def _four_rows(mind: Slate, at: int, count: int) -> Any:
+    """Their places, and then their amounts, which are 0 past the end of the list."""
+    a, b, c, d = mind.changed[at], mind.changed[at + 1], mind.changed[at + 2], mind.changed[at + 3]
+    w, x = mind.amounts[a] * (at < count), mind.amounts[b] * (at + 1 < count)
+    y, z = mind.amounts[c] * (at + 2 < count), mind.amounts[d] * (at + 3 < count)
+    return a, b, c, d, w, x, y, z
 
 
 def _row_adder(width: int) -> Callable[[Any, Slate, int, Any], None]:
@@ -36,13 +47,18 @@ def _row_adder(width: int) -> Callable[[Any, Slate, int, Any], None]:
             mind.changed[spare] = 0
         for step in range(0, count, ROWS_AT_ONCE):
             at = step & PADDED_INPUTS - ROWS_AT_ONCE
-            a, b = mind.changed[at], mind.changed[at + 1]
-            c, d = mind.changed[at + 2], mind.changed[at + 3]
-            w, x = mind.amounts[a], mind.amounts[b] * (at + 1 < count)
-            y, z = mind.amounts[c] * (at + 2 < count), mind.amounts[d] * (at + 3 < count)
+            a, b, c, d, p, q, r, s = _four_rows(mind, at, count)
+            e, f, g, h, w, x, y, z = _four_rows(mind, at + _HALF, count)
             for unit in range(width):
-                pair = w * rows[a, unit] + x * rows[b, unit]
-                total[unit] += pair + (y * rows[c, unit] + z * rows[d, unit])
+                one, two = (
+                    p * rows[a, unit] + q * rows[b, unit],
+                    r * rows[c, unit] + s * rows[d, unit],
+                )
+                three, four = (
+                    w * rows[e, unit] + x * rows[f, unit],
+                    y * rows[g, unit] + z * rows[h, unit],
+                )
+                total[unit] = total[unit] + (one + two) + (three + four)
 
     return add_rows
 
@@ -52,6 +68,7 @@ _add_to_first, _add_to_second = _row_adder(FIRST_LAYER), _row_adder(SECOND_LAYER
 
 def _list_changes(mind: Slate) -> int:
     for index in range(PADDED_INPUTS):
+        mind.inputs[index] = min(mind.inputs[index], _LARGEST_INPUT)
         mind.amounts[index] = mind.inputs[index] - mind.last_inputs[index]
         mind.last_inputs[index] = mind.inputs[index]
     return _list_nonzero(mind, INPUTS)
@@ -82,7 +99,7 @@ def forward(mind: Slate, model: Weights) -> None:
 
 def _last_layer(mind: Slate, model: Weights) -> None:
     rows, bias = model.last, model.last_bias
-    for output in range(0, OUTPUTS, ROWS_AT_ONCE):
+    for output in range(0, OUTPUTS, _HALF):
         a, b, c, d = bias[output], bias[output + 1], bias[output + 2], bias[output + 3]
         for unit in range(SECOND_LAYER):
             amount = max(mind.second[unit], np.float32(0))
