@@ -9,6 +9,7 @@ import pytest
 
 import mtsim
 from hosting import play
+from mtsim.bots.expert import Expert
 from mtsim.experiments.check.trials import SCENARIOS, seated
 from mtsim.rules.tiles import numbered_tiles
 from mtsim.strategy.loading import catalog
@@ -37,7 +38,7 @@ def entrant(target):
 def played(entrant):
     """A setup, a number of games and their scores, for each table. An illegal move would raise."""
     entrants = [entrant, *resolve_all(["a=builtin:greedy", "b=builtin:random"])]
-    games = 2 if entrant.contender().samples or entrant.weights else 8
+    games = 2 if entrant.contender().samples else 8
     setups = [seated(table, entrants, seed=5, is_short=True) for table in SCENARIOS]
     setups[0] = dataclasses.replace(setups[0], rules=setups[0].rules.changed({"rounds": 3}))
     return [(setup, games, play(setup, games)) for setup in setups]
@@ -55,8 +56,9 @@ def test_it_plays_legally_and_repeatably_under_varied_rules(played):
 
 
 def test_it_plays_the_same_uncompiled(entrant, played):
-    if entrant.weights:  # a network is slow as Python, so take one round at a few of the tables
-        few = [setup for setup, *_ in played[:: 7 if entrant.contender().samples else 4]]
+    if issubclass(entrant.origin.load(), Expert):
+        # A network is slow as Python, so take one round at a few of the tables.
+        few = [setup for setup, *_ in played[:: 5 if entrant.contender().samples else 2]]
         few = [dataclasses.replace(each, rules=each.rules.changed({"rounds": 1})) for each in few]
         played = [(setup, 2, play(setup, 2)) for setup in few]
     for setup, games, scores in played:

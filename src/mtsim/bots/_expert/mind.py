@@ -22,8 +22,9 @@ SECOND_LAYER: int = 32
 SLOTS = 3
 #: The margin; each slot's points less the opponents' mean; whether I go out, and each slot.
 OUTPUTS: int = 2 + 2 * SLOTS
-#: The second is a power of two, so that a mask can show the compiler that an index is in bounds.
-ROWS_AT_ONCE, PADDED_INPUTS = 8, 256
+#: A power of two, so that a mask can show the compiler that an index is in bounds.
+PADDED_INPUTS: int = 256
+ROWS_AT_ONCE: int = 8
 _LONGEST_RUN = 32  # of inputs that are written together
 
 

@@ -25,7 +25,7 @@ from mtsim.bots._expert.mind import (
 POINTS_A_UNIT = 20.0
 #: Unusual rules must not send the network far from what it has learned.
 _LARGEST_INPUT = np.float32(8)
-_HALF = ROWS_AT_ONCE // 2
+_HALF: int = ROWS_AT_ONCE // 2
 
 
 def _four_rows(mind: Slate, at: int, count: int) -> Any:
