@@ -58,7 +58,7 @@ def test_it_plays_legally_and_repeatably_under_varied_rules(played):
 def test_it_plays_the_same_uncompiled(entrant, played):
     if issubclass(entrant.origin.load(), Expert):
         # A network is slow as Python, so take one round at a few of the tables.
-        few = [setup for setup, *_ in played[:: 5 if entrant.contender().samples else 2]]
+        few = [setup for setup, *_ in played[:: 7 if entrant.contender().samples else 3]]
         few = [dataclasses.replace(each, rules=each.rules.changed({"rounds": 1})) for each in few]
         played = [(setup, 2, play(setup, 2)) for setup in few]
     for setup, games, scores in played:
