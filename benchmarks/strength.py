@@ -57,11 +57,10 @@ CASES = [
     elsewhere("count.wild=6", "count.skip=0"),
     elsewhere("points.trade=100", "points.draw=0"),
     Case("search", share=3),
-    Case("search", "expert", share=2),
 ]
 
 
-def main(games: int = 1000, only: str = ""):
+def main(games: int = 500, only: str = ""):
     results = Results("Case", "Games", "Wins (95% interval)", "Par", "Core-seconds a game")
     for case in (case for case in CASES if only in str(case)):
         table = [case.strategy, *[case.opponent] * (case.players - 1)]
