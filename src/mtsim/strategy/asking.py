@@ -35,7 +35,9 @@ class Asker:
         """The code of the move that the strategy picks from the state's `moves`."""
         legal = self._moves[: self._state.move_count].tolist()
         self._own_luck[:] = self._seats_luck
-        view = View(self._snapshot(self._seat), self.rng, sandbox, self._recall)
+        view = View(
+            self._snapshot(self._seat | self._recall.extras), self.rng, sandbox, self._recall
+        )
         answer = strategy.choose(view, list(picked(MOVES, legal)))
         self._seats_luck[:] = self._own_luck
         code = code_of(answer)

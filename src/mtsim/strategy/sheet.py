@@ -107,6 +107,8 @@ class Recall:
 
     def __init__(self) -> None:
         self._last: tuple[bytes, tuple[Action, ...]] = (b"", ())
+        #: WITH_CHAIN, once the seat has asked for a chain; it will probably ask again.
+        self.extras = 0
 
     def history(self, events: bytes) -> tuple[Action, ...]:
         known, actions = self._last if events.startswith(self._last[0]) else (b"", ())

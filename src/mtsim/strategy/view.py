@@ -34,7 +34,7 @@ from mtsim.strategy.sight import facts
 from mtsim.strategy.sight.chains import list_chain
 from mtsim.strategy.sight.preparing import connect, read_rules
 from mtsim.strategy.sight.sampling import guess_hidden_tiles, roll_out
-from mtsim.strategy.sight.snapshots import EVENTS_OFFSET
+from mtsim.strategy.sight.snapshots import EVENTS_OFFSET, WITH_CHAIN
 from mtsim.strategy.sight.workspace import Workspace
 
 #: The names whose meaning has been corrected, each with its version. All others have version 1.
@@ -237,6 +237,8 @@ class View:
         """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie."""
         chain = self._chains.get(end)
         if chain is None:
+            if self._recall:
+                self._recall.extras = WITH_CHAIN
             is_listed = end == self._own_end != NONE
             codes = (
                 _own_chain[self._own_length](self._snapshot)

@@ -17,6 +17,8 @@ from mtsim.strategy.sight.chains import list_best_chain
 from mtsim.strategy.sight.workspace import FactSheet, Snapshot, Workspace, workspace_at
 
 EVENTS_OFFSET: int = vars(Snapshot)["events"].offset
+#: Added to a viewer's seat, for a snapshot that lists the chain for their own train.
+WITH_CHAIN = 1 << MAX_PLAYERS
 _QUICK_HAND = 24
 _EVENT_BYTES = ctypes.sizeof(ctypes.c_int64)
 
@@ -89,7 +91,6 @@ def _write_tiles(table: Table, sheet: FactSheet) -> None:
 @kernel
 def _write_own_chain(state: Workspace, sheet: FactSheet, viewer: Seat) -> None:
     """The one that most strategies ask for, where finding it takes less time than asking."""
-    sheet.sizes[2] = NONE
     if viewer == state.seat and sheet.hand_sizes[0] <= _QUICK_HAND:
         sheet.sizes[2] = sheet.ends[0]
         sheet.sizes[3] = list_best_chain(state, sheet.ends[0], sheet.chain, 0)
@@ -108,9 +109,9 @@ def _write_events(state: Workspace, viewer: Seat) -> None:
 
 
 @Entry
-def take_snapshot(address: int, viewer: Seat) -> int:
-    """Fill `state.snapshot`, and return how many of its bytes are in use."""
-    state = workspace_at(address)
+def take_snapshot(address: int, request: int) -> int:
+    """Fill `state.snapshot` for a seat, perhaps WITH_CHAIN. Returns how many bytes are in use."""
+    state, viewer = workspace_at(address), request & ~WITH_CHAIN
     snapshot = state.snapshot
     table, sheet = table_at(address_of(snapshot)), snapshot.sheet
     copy_into(table, state)
@@ -122,7 +123,9 @@ def take_snapshot(address: int, viewer: Seat) -> int:
     _write_seats(table, sheet)
     _write_trains(table, sheet)
     _write_tiles(table, sheet)
-    _write_own_chain(state, sheet, viewer)
+    sheet.sizes[2] = NONE
+    if request & WITH_CHAIN:
+        _write_own_chain(state, sheet, viewer)
     _write_events(state, viewer)
     return EVENTS_OFFSET + _EVENT_BYTES * state.event_count
 
