@@ -5,7 +5,7 @@ Compiled strategies get the same names, from the same kernels, in strategy.compi
 
 import ctypes
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from operator import index as whole
 from typing import Any, cast
 
@@ -235,17 +235,15 @@ class View:
 
     def best_chain(self, end: int) -> tuple[int, ...]:
         """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie."""
-        chain = self._chains.get(end)
-        if chain is None:
-            if self._recall:
-                self._recall.extras = WITH_CHAIN
-            is_listed = end == self._own_end != NONE
-            codes = (
-                _own_chain[self._own_length](self._snapshot)
-                if is_listed
-                else self._chain(whole(end), ())
-            )
-            chain = self._chains[end] = as_tiles(codes)
+        if end in self._chains:
+            return self._chains[end]
+        if self._recall:
+            self._recall.extras = WITH_CHAIN
+        if end == self._own_end != NONE:
+            codes: Sequence[int] = _own_chain[self._own_length](self._snapshot)
+        else:
+            codes = self._chain(whole(end), ())
+        chain = self._chains[end] = as_tiles(codes)
         return chain
 
     def chain_length(self, end: int, without: int = NONE) -> int:
