@@ -9,7 +9,7 @@ import jinja2
 
 from mtsim.base.messages import counted
 from mtsim.replay import wording
-from mtsim.replay.scenes import Replay, Scene, ToldRound
+from mtsim.replay.scenes import Mark, Replay, Scene, ToldRound
 from mtsim.rules.tiles import MEXICAN, NONE, tile_name
 
 _FACE_DOWN = "?"
@@ -44,10 +44,20 @@ def _short_names(labels: list[str]) -> dict[str, str]:
 def _changes(replay: Replay, round: ToldRound) -> Iterator[dict[str, Any]]:
     """Each step holds only what differs from the one before, which keeps the page small."""
     before: dict[str, Any] = {}
+    row = 0  # of the turn log
     for scene in round.scenes:
         step = _step(replay, round, scene)
+        if replay.marks is not None:
+            mark = replay.marks.get((round.number, row)) if scene.events else None
+            step["mark"] = _drawn(mark, len(scene.players)) if mark else False
+        row += len(scene.events)
         yield {key: value for key, value in step.items() if before.get(key) != value}
         before = step
+
+
+def _drawn(mark: Mark, players: int) -> dict[str, Any]:
+    tile = "" if mark.tile == NONE else tile_name(mark.tile)
+    return mark._asdict() | {"tile": tile, "aim": players if mark.aim == MEXICAN else mark.aim}
 
 
 def _step(replay: Replay, round: ToldRound, scene: Scene) -> dict[str, Any]:

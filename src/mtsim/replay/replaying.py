@@ -10,14 +10,14 @@ import polars as pl
 from mtsim.base.errors import InputError, RunError
 from mtsim.base.limits import MAX_GAMES
 from mtsim.base.values import read_path, read_whole
-from mtsim.game.stepping import Disagreement, step_through
+from mtsim.game.stepping import Disagreement, explained, step_through
 from mtsim.replay.as_html import as_page
 from mtsim.replay.as_text import as_story
 from mtsim.replay.scenes import Replay
 from mtsim.replay.staging import stage
 from mtsim.store.layout import write_whole
 from mtsim.store.reader import StoredRun
-from mtsim.tournament.rerunning import changed_rules, play_again
+from mtsim.tournament.rerunning import play_again
 
 
 def replay(
@@ -31,13 +31,13 @@ def replay(
     game = read_whole("game", game, 0, MAX_GAMES)
     if seat is not None:
         seat = read_whole("seat", seat, 0, stored.manifest.players - 1)
-    rebuilt = _rebuilt(stored, game, round, seat, rerun)
+    told = rebuilt(stored, game, round, seat, rerun)
     if html is not None:
-        _write_page(read_path(html), as_page(rebuilt))
-    return as_story(rebuilt)
+        write_page(read_path(html), as_page(told))
+    return as_story(told)
 
 
-def _rebuilt(
+def rebuilt(
     stored: StoredRun, game: int, round: int | None, seat: int | None, rerun: bool
 ) -> Replay:
     seats = stored.one_game("games", game).sort("seat")
@@ -46,13 +46,9 @@ def _rebuilt(
     try:
         rounds = stage(step_through(stored.manifest, game, turns.to_dicts()), seat)
         if tuple(player.total for player in rounds[-1].scenes[-1].players) != totals:
-            raise Disagreement("the final scores")
-    except Disagreement as place:
-        cause = " ".join(changed_rules(stored)) or "The run's files have been altered."
-        raise RunError(
-            f"The log of game {game} and the engine disagree at {place}. {cause} "
-            f"To make the run again: {stored.manifest.command}"
-        ) from None
+            raise Disagreement(game, "the final scores")
+    except Disagreement as disagreement:
+        raise explained(disagreement, stored.manifest) from None
     shown = rounds if round is None else [rounds[read_whole("round", round, 1, len(rounds)) - 1]]
     # The seed would give away every hidden tile.
     detail = f"seed {stored.manifest.seed}" if seat is None else f"as seat {seat} saw it"
@@ -75,7 +71,7 @@ def _turns(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame, lis
         ) from None
 
 
-def _write_page(path: Path, page: str) -> None:
+def write_page(path: Path, page: str) -> None:
     try:
         if path.exists() and path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{path} exists and is not a page. Give --html a name like game.html.")

@@ -57,6 +57,16 @@ class ToldRound(NamedTuple):
     went_out: int
 
 
+class Mark(NamedTuple):
+    """What a review says of a costly move."""
+
+    verdict: str
+    advice: str
+    #: The better move's tile, and its train or target. Either may be `NONE`.
+    tile: int
+    aim: int
+
+
 @dataclass(frozen=True)
 class Replay:
     title: str
@@ -67,6 +77,8 @@ class Replay:
     rounds: list[ToldRound]
     round_count: int
     totals: tuple[int, ...]
+    #: By round and step, in a review.
+    marks: dict[tuple[int, int], Mark] | None = None
 
     @property
     def winners(self) -> list[int]:

@@ -6,7 +6,7 @@ const rounds = JSON.parse(byId("rounds").textContent).map((changes) => {
   let step = {};
   return changes.map((change) => (step = { ...step, ...change }));
 });
-let round = 0, move = 0, addressRetry;
+let round = 0, move = 0, addressRetry, drawMarks;
 
 const lastMove = () => rounds[round].length - 1;
 const tag = (text, kind = "") => `<span class="tag ${kind}">${text}</span>`;
@@ -58,6 +58,7 @@ function draw() {
   Object.assign(byId("step"), { max: lastMove(), value: move });
   byId("back").disabled = round === 0 && move === 0;
   byId("next").disabled = round === rounds.length - 1 && move === lastMove();
+  drawMarks?.(step);
 }
 
 // A table too tall for the screen shows only the open end of each train.
@@ -71,7 +72,7 @@ function fit() {
 
 // What matters most comes last, so that it stays in view if not everything can.
 function revealChanges() {
-  for (const selector of [".changed", ".hand .fresh", ".train .fresh", ".winner"]) {
+  for (const selector of [".changed", ".domino.better", ".hand .fresh", ".train .fresh", ".winner"]) {
     for (const part of all(selector)) part.scrollIntoView({ block: "nearest" });
   }
 }
@@ -121,6 +122,3 @@ document.onkeydown = (event) => {
 window.onhashchange = followAddress;
 window.onresize = fit;
 history.scrollRestoration = "manual";
-draw();
-fit();
-followAddress();

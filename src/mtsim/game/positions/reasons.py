@@ -10,7 +10,7 @@ from mtsim.strategy.view import View
 _NEARLY_OUT = 3
 
 
-def _chain_after(view: View, move: Move) -> tuple[int, tuple[int, ...]]:
+def chain_after(view: View, move: Move) -> tuple[int, tuple[int, ...]]:
     end = move.far if move.train == 0 else view.ends[0]
     return end, view.chain_without(end, (move.tile, move.gave))
 
@@ -23,7 +23,7 @@ def plan_of(view: View, move: Move) -> str:
     may_move_end = move.kind == Kind.DERAIL or (move.kind == Kind.TWIST and move.target == 0)
     if may_move_end or (move.is_double and move.train != 0):
         return ""
-    pip, chain = _chain_after(view, move)
+    pip, chain = chain_after(view, move)
     links = []
     for each in chain:
         near, pip = pip, high_end(each) + low_end(each) - pip
@@ -56,7 +56,7 @@ def merits_of(view: View, move: Move) -> Iterator[str]:
 
 
 def _of_the_chain(view: View, move: Move) -> Iterator[str]:
-    before, after = view.best_chain(view.ends[0]), _chain_after(view, move)[1]
+    before, after = view.best_chain(view.ends[0]), chain_after(view, move)[1]
     if move.kind == Kind.WILD and move.train == 0 and len(after) > len(before):
         yield f"opens a chain of {len(after)}"
     elif move.kind == Kind.PLACE and move.train == 0 and len(after) + 1 == len(before) > 1:

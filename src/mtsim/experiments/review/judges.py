@@ -1,0 +1,68 @@
+"""The strategy against which choices are measured."""
+
+import ctypes
+import dataclasses
+import math
+from typing import Any
+
+import numpy as np
+
+from mtsim.bots.expert import Expert
+from mtsim.engine.state import Decider
+from mtsim.experiments.review.expert_as_judge import ExpertAsJudge
+from mtsim.native.entries import call_address
+from mtsim.native.structs import clear
+from mtsim.rules.tiles import NONE
+from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve
+from mtsim.strategy.loading.origins import InMemory
+from mtsim.strategy.weights import Block, Weights
+from mtsim.tournament.match.batch import begin_game
+from mtsim.tournament.match.host import Host
+
+
+def read_judge(strategy: StrategyLike) -> Entrant:
+    """`expert` comes as an ExpertAsJudge, which plays for the round's margin unless told otherwise."""
+    judge = resolve(strategy)
+    if judge.origin.load() is not Expert:
+        return judge
+    slip = Block({"played": np.full(1, NONE), "loss": np.zeros(1)}, writable=True)
+    parameters: dict[str, Any] = {**judge.parameters, "slip": Weights._of(slip)}
+    return dataclasses.replace(
+        judge, origin=InMemory(ExpertAsJudge), parameters=parameters, target=""
+    )
+
+
+def slip_of(judge: Entrant) -> Weights | None:
+    """Only a judge with values of its own has one."""
+    slip = judge.parameters.get("slip")
+    return slip if isinstance(slip, Weights) and judge.origin.load() is ExpertAsJudge else None
+
+
+class Cast:
+    """A lineup in the seats of a game that is about to begin. The engine waits at every choice."""
+
+    def __init__(self, host: Host, lineup: int, game: int) -> None:
+        self._host, self._address = host, ctypes.addressof(host.state)
+        host.prepare(lineup)
+        begin_game(host.batch, host.state, game)
+        host.seat_instances()
+        self.instances = host.instances
+        self.deciders = [Decider.from_buffer_copy(each) for each in host.state.deciders]
+        clear(host.state.deciders)
+
+    def ask(self) -> int:
+        """The choice of the seat to move. The host must have this cast in that seat."""
+        decider = self.deciders[self._host.state.seat]
+        if decider.entry:
+            return call_address(decider.entry, self._address, decider.parameters)
+        return self._host.ask()
+
+    def appraise(self, played: int, slip: Weights | None) -> tuple[int, float]:
+        """`ask`, and the points that `played` gives up by the judge's own values, or else NaN."""
+        if slip is None:
+            return self.ask(), math.nan
+        state = self._host.state
+        slip.played[0] = state.moves[: state.move_count].index(played)
+        best = self.ask()
+        slip.played[0] = NONE
+        return best, float(slip.loss[0])
