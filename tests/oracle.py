@@ -109,9 +109,18 @@ class Oracle:
     # Rounds
 
     def hand_size(self) -> int:
-        if self.rules["hand_size"] != "by_players":
-            return self.rules["hand_size"]
-        return 15 if self.players <= 4 else 12 if self.players <= 6 else 10
+        size = self.rules["hand_size"]
+        if isinstance(size, tuple):
+            return size[self.players - 2]
+        if size != "by_players":
+            return size
+        size = 15 if self.players <= 4 else 12 if self.players <= 6 else 10
+        numbers = self.rules["max_pip"] + 1
+        whole = numbers * (numbers + 1) // 2 + sum(self.rules[f"count.{word}"] for word in WORDS)
+        if size * self.players > whole - (self.rules["engine"] == "placed"):
+            while whole - size * self.players < whole / 4:
+                size -= 1
+        return size
 
     def start_round(self) -> None:
         self.round += 1
@@ -218,7 +227,8 @@ class Oracle:
             return False
         if train == MEXICAN:
             all_started = all(self.trains[seat] for seat in self.seats)
-            return all_started or self.rules["mexican_opens"] == "at_once"
+            opens = self.rules["mexican_opens"]
+            return opens == "at_once" or (opens == "after_all" and all_started)
         if self.markers[train]:
             return True
         return started and not self.trains[train] and self.rules["start_others"]

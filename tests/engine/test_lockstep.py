@@ -170,7 +170,9 @@ def small_tables(draw):
     switches = {key: draw(st.sampled_from(values)) for key, values in CHOICES.items()}
     switches |= {f"count.{word}": draw(st.sampled_from([0, 1, 2, 8])) for word in WORDS}
     most = (27 + sum(switches[f"count.{word}"] for word in WORDS)) // players
-    hand_size = draw(st.sampled_from([1, 2, 3, most // 2, most]))
+    hand_size = draw(
+        st.sampled_from([1, 2, 3, most // 2, most, "by_players", (most, 1, 2, 3, 1, 2, 3)])
+    )
     return Rules(switches | {"max_pip": 6, "rounds": 3, "hand_size": hand_size}), players
 
 

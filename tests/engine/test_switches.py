@@ -7,6 +7,7 @@ import pytest
 from mtsim import NONE, Game, InputError, Kind, Word, high_end, is_double, tile
 from mtsim.engine.deal import dealt_tile
 from mtsim.testing import position
+from oracle import WORDS
 from stepping import TWO_TRAINS, actions, finish, first_game, hunters, legal, play
 
 SMALL = {"max_pip": 6, "hand_size": 3}
@@ -85,6 +86,36 @@ def test_hand_size(size, players, each):
     assert list(map(len, game.hands)) == [each] * players
 
 
+@pytest.mark.parametrize("typed", [[9, 8, 7, 6, 5, 4, 3], "[9, 8,7,6,5,4,3]", "9,8,7,6,5,4,3"])
+def test_hand_size_as_a_list(typed):
+    switches = {"hand_size": typed, "engine": "placed"}
+    dealt = [len(Game(players, set=switches).hands[-1]) for players in range(2, 9)]
+    assert dealt == [9, 8, 7, 6, 5, 4, 3]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "cause"),
+    [("[7]", "needs 7 numbers"), ([], "not 0"), ([7] * 6 + [0], "Each hand_size")],
+)
+def test_a_wrong_list_of_hand_sizes_is_refused(sizes, cause):
+    with pytest.raises(InputError, match=cause):
+        Game(4, set={"hand_size": sizes})
+
+
+@pytest.mark.parametrize(
+    ("max_pip", "players", "each"), [(9, 4, 10), (9, 3, 15), (9, 8, 5), (6, 2, 10), (6, 8, 2)]
+)
+def test_by_players_leaves_a_quarter_of_a_small_set(max_pip, players, each):
+    game = Game(players, rules="classic", set={"max_pip": max_pip})
+    assert list(map(len, game.hands)) == [each] * players
+
+
+def test_one_key_sets_every_word_and_a_words_own_outranks_it():
+    rules = Game(4, set={"count.wild": 3, "count.all": 1, "points.all": 25}).rules
+    assert [rules.count[word] for word in WORDS] == [1] * 6 + [3]
+    assert [rules.points[word] for word in WORDS] == [25] * 7
+
+
 def test_hands_that_the_set_cannot_deal_are_refused():
     with pytest.raises(InputError, match="hand_size to 13 or less"):
         Game(8, set={"hand_size": 14})
@@ -158,6 +189,12 @@ def test_start_others_false_needs_the_marker():
     hands = ["12-3", "1-0", "2-0"]
     game = position(hands, {0: "12-9"}, markers=[2], set={"start_others": False})
     assert legal(game) == {"12-3 on opponent 2's train"}
+
+
+def test_with_no_mexican_train_a_tile_for_the_engine_is_stuck():
+    started = {"hands": ["12-3 4-2", "1-0"], "trains": {0: "12-4", 1: "12-5"}}
+    assert "12-3 on the Mexican train" in legal(position(**started))
+    assert legal(position(**started, set={"mexican_opens": "never"})) == {"4-2 on my train"}
 
 
 def test_mexican_opens_at_once():

@@ -36,6 +36,8 @@ def as_text(value: object) -> str:
     """As a person would type it."""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, tuple):
+        return f"[{','.join(map(as_text, value))}]"
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 

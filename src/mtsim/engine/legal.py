@@ -24,6 +24,7 @@ _EVERY_SLOT = -1
 TILES_TO_TWIST = 2
 FIRST_TURN_FREE = option("first_turn", "free")
 _MEXICAN_AT_ONCE = option("mexican_opens", "at_once")
+_MEXICAN_AFTER_ALL = option("mexican_opens", "after_all")
 
 # The table of words, as compiled code can read it.
 _KINDS = tuple(int(Kind[word.name]) for word in WORDS)
@@ -41,7 +42,8 @@ def usable_trains(table: Table) -> int:
     unstarted = all_seats(table) & ~table.started
     own_started = table.started & own != 0
     trains = own | table.marked | unstarted * (own_started & rules.start_others)
-    trains |= ((unstarted == 0) | (rules.mexican_opens == _MEXICAN_AT_ONCE)) << MEXICAN
+    has_waited = (rules.mexican_opens == _MEXICAN_AFTER_ALL) & (unstarted == 0)
+    trains |= (has_waited | (rules.mexican_opens == _MEXICAN_AT_ONCE)) << MEXICAN
     if (table.phase == EXTRA) | ((rules.first_turn != FIRST_TURN_FREE) & (not own_started)):
         trains = own
     return trains & ~blocked

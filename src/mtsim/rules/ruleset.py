@@ -10,7 +10,7 @@ from typing import Any
 
 from mtsim.base.errors import InputError
 from mtsim.base.values import read_whole
-from mtsim.rules.switches import SWITCHES, SwitchValues, Value, find_switch
+from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, SwitchValues, Value, find_switch
 from mtsim.rules.tiles import (
     MAX_PLAYERS,
     MIN_PLAYERS,
@@ -25,6 +25,8 @@ from mtsim.rules.tiles import (
 
 #: Rises whenever a seed would give a different game, and never for speed alone.
 RULES_VERSION = 1
+_USUAL_HANDS = (15, 15, 15, 12, 12, 10, 10)  # by_players, from MIN_PLAYERS up
+_MOST_DEALT = Fraction(3, 4)  # of a set that is too small for those
 
 
 @dataclass(frozen=True, init=False)
@@ -36,7 +38,7 @@ class Rules(SwitchValues):
 
     def __init__(self, switches: Mapping[str, object] | None = None) -> None:
         values = _read_switches(switches or {}, self.max_pip)
-        values.setdefault("rounds", int(values.get("max_pip", self.max_pip)) + 1)
+        values.setdefault("rounds", values.get("max_pip", self.max_pip) + 1)
         for key, value in values.items():
             group, _, word = key.partition(".")
             whole = dataclasses.replace(getattr(self, group), **{word: value}) if word else value
@@ -48,7 +50,10 @@ class Rules(SwitchValues):
             )
 
     def __getitem__(self, key: str) -> Any:
-        return attrgetter(find_switch(key).key)(self)
+        name = find_switch(key).key
+        if name in FOR_ALL_WORDS:
+            raise InputError(f"{name} can be set, but not read. Name one word in place of 'all'.")
+        return attrgetter(name)(self)
 
     __iter__ = None  # or Python would try rules[0]
 
@@ -64,14 +69,19 @@ class Rules(SwitchValues):
         return Rules(kept | _read_switches(switches, self.max_pip))
 
 
-def _read_switches(switches: Mapping[str, object], max_pip: int) -> dict[str, Value]:
-    """`max_pip` holds unless the switches change it."""
+def _read_switches(switches: Mapping[str, object], max_pip: int) -> dict[str, Any]:
+    """`max_pip` holds unless the switches change it. One word's key outranks that for all."""
     if not isinstance(switches, Mapping):
         raise InputError(f'Give switches as a dict, such as {{"count.wild": 4}}, not {switches!r}.')
     given = {find_switch(key).key: value for key, value in switches.items()}
-    values = {key: SWITCHES[key].read(value) for key, value in given.items() if key != "rounds"}
+    values: dict[str, Any] = {
+        key: find_switch(key).read(value) for key, value in given.items() if key != "rounds"
+    }
+    for key in FOR_ALL_WORDS.keys() & values.keys():
+        each = (key.removesuffix("all") + word for word in WORD_NAMES)
+        values = dict.fromkeys(each, values.pop(key)) | values
     if "rounds" in given:
-        values["rounds"] = _read_rounds(given["rounds"], int(values.get("max_pip", max_pip)))
+        values["rounds"] = _read_rounds(given["rounds"], values.get("max_pip", max_pip))
     return values
 
 
@@ -85,8 +95,8 @@ def _read_rounds(value: object, max_pip: int) -> Value:
 PRESETS = {
     "deluxe": Rules(),
     "classic": Rules(
-        {f"count.{word}": 0 for word in WORD_NAMES}
-        | {
+        {
+            "count.all": 0,
             "hand_size": "by_players",
             "engine": "placed",
             "first_turn": "chain",
@@ -119,7 +129,16 @@ def tile_points(rules: Rules, tile: int) -> int:
 def tiles_each(rules: Rules, players: int) -> int:
     if isinstance(rules.hand_size, int):
         return rules.hand_size
-    return 15 if players <= 4 else 12 if players <= 6 else 10
+    if isinstance(rules.hand_size, tuple):
+        return rules.hand_size[players - MIN_PLAYERS]
+    usual = _USUAL_HANDS[players - MIN_PLAYERS]
+    if usual * players <= _tiles_to_deal(rules):
+        return usual
+    return len(tile_set(rules)) * _MOST_DEALT // players
+
+
+def _tiles_to_deal(rules: Rules) -> int:
+    return len(tile_set(rules)) - (rules.engine == "placed")
 
 
 def turn_limit(rules: Rules) -> int:
@@ -130,7 +149,7 @@ def turn_limit(rules: Rules) -> int:
 def read_players(rules: Rules, players: object) -> int:
     """The number of players, checked against the limits and against what the set can deal."""
     count = read_whole("players", players, MIN_PLAYERS, MAX_PLAYERS)
-    available = len(tile_set(rules)) - (rules.engine == "placed")
+    available = _tiles_to_deal(rules)
     if tiles_each(rules, count) * count > available:
         raise InputError(
             f"The set has {available} tiles to deal, too few for {count} hands of "

@@ -1,20 +1,22 @@
 """Every rule switch: its default, the values that it takes, and what it means."""
 
 import dataclasses
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from mtsim.base.errors import InputError, suggest
 from mtsim.base.messages import spellable
 from mtsim.base.values import normal_name, read_number, read_truth, read_whole
-from mtsim.rules.tiles import MAX_COPIES, MAX_PIP, MAX_TILES, WORD_NAMES
+from mtsim.rules.tiles import MAX_COPIES, MAX_PIP, MAX_PLAYERS, MAX_TILES, MIN_PLAYERS, WORD_NAMES
 from mtsim.rules.word_table import WORDS, PerWord
 
-Value = int | float | bool | str
+Value = int | float | bool | str | tuple[int, ...]
 
 MIN_PIP = 6
 MAX_POINTS = 1_000
 MAX_CLOCK = 1_000_000
+_TABLE_SIZES = MAX_PLAYERS - MIN_PLAYERS + 1
 _COPIES = PerWord(*(rule.copies for rule in WORDS.values()))
 _POINTS = PerWord(*(rule.points for rule in WORDS.values()))
 
@@ -28,12 +30,16 @@ class Switch:
     options: tuple[str, ...] = ()
     bounds: tuple[float, float] | None = None
     fractional: bool = False
+    #: It also takes a list of numbers, one for each number of players.
+    by_table_size: bool = False
 
     def read(self, value: object) -> Value:
         value = spellable(value)
         name = normal_name(str(value))
         if name in self.options:
             return name
+        if self.bounds and self.by_table_size and (items := _listed(value)) is not None:
+            return self._read_list(items, *self.bounds)
         if self.bounds:
             return self._read_number(value, *self.bounds)
         if self.options:
@@ -47,10 +53,30 @@ class Switch:
         name = f"{self.key}, if not {self.options[0]}," if self.options else self.key
         return read_whole(name, value, int(low), int(high))
 
+    def _read_list(self, items: list[object], low: float, high: float) -> tuple[int, ...]:
+        if len(items) != _TABLE_SIZES:
+            raise InputError(
+                f"{self.key} as a list needs {_TABLE_SIZES} numbers, for {MIN_PLAYERS} to "
+                f"{MAX_PLAYERS} players, not {len(items)}. Write [15, 15, 15, 12, 12, 10, 10], say."
+            )
+        return tuple(read_whole(f"Each {self.key}", item, int(low), int(high)) for item in items)
+
     @property
     def allowed(self) -> str:
         numbers = [f"{self.bounds[0]:,} to {self.bounds[1]:,}"] if self.bounds else []
+        if self.by_table_size:
+            numbers.append(f"a list of {_TABLE_SIZES} such numbers")
         return ", ".join([*numbers, *(f'"{name}"' for name in self.options)]) or "true, false"
+
+
+def _listed(value: object) -> list[object] | None:
+    """The items of a list, or of one typed as text with or without brackets."""
+    if isinstance(value, list | tuple):
+        return list(value)
+    if not isinstance(value, str):
+        return None
+    items: list[object] = re.findall(r"[^][(),;\s]+", value)
+    return items if len(items) > 1 or "[" in value else None
 
 
 def _switch(default: Any, meaning: str, *options: str, **limits: Any) -> Any:
@@ -82,12 +108,14 @@ class SwitchValues:
     )
     max_pip: int = _switch(12, "The highest number in the set.", bounds=(MIN_PIP, MAX_PIP))
     rounds: int = _switch(13, "Rounds in a game: at most max_pip + 1.", bounds=(1, MAX_PIP + 1))
-    hand_size: int | str = _switch(
+    hand_size: int | str | tuple[int, ...] = _switch(
         7,
         "Tiles dealt to each player, up to what the set can deal. by_players: 15 for up to four "
-        "players, 12 for five or six, 10 for more.",
+        "players, 12 for five or six, 10 for more; if the set is too small for that, the most "
+        "that leaves a quarter of it. A list has a size for each of 2 to 8 players.",
         "by_players",
         bounds=(1, MAX_TILES // 2),
+        by_table_size=True,
     )
     count: PerWord = _switch(_COPIES, "Copies of each word in the set.", bounds=(0, MAX_COPIES))
     points: PerWord = _switch(
@@ -105,8 +133,9 @@ class SwitchValues:
     )
     mexican_opens: str = _switch(
         "after_all",
-        "Whether the Mexican train waits until every personal train is started.",
-        *("after_all", "at_once"),
+        "When the Mexican train may be used. after_all: once every personal train is started. "
+        "at_once: from the start. never: there is none.",
+        *("after_all", "at_once", "never"),
     )
     marker_down: str = _switch(
         "any_train", "Where you must place to lower your marker.", *("any_train", "own_train")
@@ -140,6 +169,11 @@ SWITCHES: dict[str, Switch] = {
     for declared in dataclasses.fields(SwitchValues)
     for key in _keys(declared.name, declared.default)
 }
+#: Keys that set all seven words at once.
+FOR_ALL_WORDS: dict[str, Switch] = {
+    f"{group}.all": dataclasses.replace(SWITCHES[f"{group}.{WORD_NAMES[0]}"], key=f"{group}.all")
+    for group in ("count", "points")
+}
 
 
 def option(key: str, name: str) -> int:
@@ -148,7 +182,7 @@ def option(key: str, name: str) -> int:
 
 
 def find_switch(key: str) -> Switch:
-    name = normal_name(str(key))
-    if name not in SWITCHES:
-        raise InputError(f"Unknown rule '{key}'. {suggest(name, SWITCHES)}")
-    return SWITCHES[name]
+    name, known = normal_name(str(key)), SWITCHES | FOR_ALL_WORDS
+    if name not in known:
+        raise InputError(f"Unknown rule '{key}'. {suggest(name, known)}")
+    return known[name]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mtsim.base.limits import MAX_SEED
 from mtsim.game.by_hand import Game
-from mtsim.rules.ruleset import PRESETS, Rules, tile_set, tiles_each
+from mtsim.rules.ruleset import PRESETS, Rules, tile_set
 from mtsim.rules.switches import SWITCHES, Switch
 from mtsim.rules.tiles import MAX_PIP, MAX_PLAYERS, MIN_PLAYERS
 
@@ -31,10 +31,9 @@ def rule_sets(draw: st.DrawFn, players: int = MAX_PLAYERS, max_rounds: int = MAX
     preset = draw(st.sampled_from(list(PRESETS.values())))
     rules = preset.changed(draw(st.fixed_dictionaries({}, optional=optional)))
     most = (len(tile_set(rules)) - (rules.engine == "placed")) // players
-    sizes: st.SearchStrategy[int | str] = st.integers(1, min(most, _USUAL_HAND))
+    sizes: st.SearchStrategy[object] = st.integers(1, min(most, _USUAL_HAND))
     sizes |= st.integers(1, most)
-    if tiles_each(rules.changed({"hand_size": "by_players"}), MIN_PLAYERS) <= most:
-        sizes |= st.just("by_players")
+    sizes |= st.just("by_players") | st.tuples(*[sizes] * (MAX_PLAYERS - MIN_PLAYERS + 1))
     rounds = draw(st.integers(1, min(max_rounds, rules.max_pip + 1)))
     return rules.changed({"hand_size": draw(sizes), "rounds": rounds})
 

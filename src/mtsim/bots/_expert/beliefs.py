@@ -19,6 +19,7 @@ def take_in(mind: Slate, view: View) -> None:
     mind.starts_others, mind.mexican_waits = rules.start_others, rules.mexican_opens == "after_all"
     mind.starts_own_first, mind.chains = rules.first_turn != "free", rules.first_turn == "chain"
     mind.lowers_anywhere = rules.marker_down == "any_train"
+    mind.has_mexican = rules.mexican_opens != "never"
     mind.releases = rules.dead_double == "released"
     tiles = mind.numbers * (mind.numbers + 1) // 2
     points = tiles * rules.max_pip + rules.double_blank

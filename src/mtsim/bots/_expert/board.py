@@ -112,4 +112,5 @@ def shared_ends(mind: Slate, board: Slate, seat: int) -> int:
         is_open = (board.markers[other] != 0) | (is_empty & has_started & (mind.starts_others != 0))
         ends |= (is_open & (other != seat)) << board.ends[other]
         all_started &= not is_empty
-    return int(ends | (all_started | (mind.mexican_waits == 0)) << board.ends[MEXICAN])
+    is_mexican_open = (all_started | (mind.mexican_waits == 0)) & mind.has_mexican
+    return int(ends | is_mexican_open << board.ends[MEXICAN])

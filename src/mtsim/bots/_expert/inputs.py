@@ -54,6 +54,7 @@ def describe_rules(mind: Slate, view: View) -> None:
     _put(mind, (1.0 * rules.skip_blocks_train, mind.mean_points * 0.2 - 3))
     for place in range(KNOWN_WORDS):
         _put(mind, (mind.unseen_words[place] * 0.5,))
+    _put(mind, (1.0 - mind.has_mexican, mind.word_points[WILD_PLACE] * 0.02 / mind.unit - 1))
     mind.rule_inputs = mind.written
 
 

@@ -15,7 +15,7 @@ KNOWN_WORDS = 7
 SKIP_PLACE, DRAW_PLACE, REVERSE_PLACE, TRADE_PLACE, TWIST_PLACE, DERAIL_PLACE, WILD_PLACE = range(7)
 #: After the numbers: the two other things that an opponent may or may not hold.
 A_WILD, A_WORD = MOST_PIPS, MOST_PIPS + 1
-INPUTS: int = 226
+INPUTS: int = 228
 FIRST_LAYER: int = 128
 SECOND_LAYER: int = 32
 #: The opponents described one by one: the next to play, the most pressing other, and the last.
@@ -64,6 +64,7 @@ MIND = _record(
         **dict.fromkeys(("players", "numbers", "blank", "hidden", "other_words", "guessed"), ()),
         **dict.fromkeys(("starts_others", "starts_own_first", "mexican_waits", "chains"), ()),
         **dict.fromkeys(("lowers_anywhere", "releases", "may_stop", "written", "rule_inputs"), ()),
+        "has_mexican": (),
         **dict.fromkeys(("unseen_words", "word_points"), KNOWN_WORDS),
         "unseen": MOST_PIPS + 2,
         "slots": SLOTS,

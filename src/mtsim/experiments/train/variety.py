@@ -13,6 +13,7 @@ _NUMBERS: dict[str, tuple[float, list[int | str]]] = {
     "max_pip": (0.2, [6, 6, 7, 9, 9, 9, 10, 15, 15, 18]),
     "hand_size": (0.2, [2, 4, 5, 9, 12, 15, "by_players"]),
     "double_blank": (0.1, [25, 50, 100]),
+    "points.wild": (0.25, [0, 25, 100, 150, 200, 200, 300]),  # the word that matters most
 }
 _COUNTS, _POINTS = [0, 0, 1, 3, 4, 4, 8], [0, 10, 20, 60, 80, 100, 150, 200, 200, 400]
 # Chances: of classic, of the usual players, of each other switch, and of changing counts or points.
