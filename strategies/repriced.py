@@ -1,5 +1,5 @@
 from mtsim import Word, is_word
-from mtsim.bots import Planner
+from mtsim.bots.planner import Planner
 
 USUAL_POINTS = (30, 30, 30, 30, 40, 40, 50)  # in the order of `Word`
 

@@ -77,9 +77,9 @@ def after_play(table: Table, move: int) -> None:
     is_numbered = codes.move_kind(move) == codes.PLACE
     # A tile that could be played only after a draw is the tile drawn: the rest is as it was.
     drew = (table.phase == DRAWN) | (table.phase == COVER_DRAWN)
-    was_drawn = drew & (is_numbered | (table.rules.must_play_words != 0))
-    table.lacks[table.seat] |= lacked_before(table, table.seat, 1) * was_drawn
-    table.taken[table.seat] -= was_drawn
+    if drew and (is_numbered or table.rules.must_play_words):
+        table.lacks[table.seat] |= lacked_before(table, table.seat, 1)
+        table.taken[table.seat] -= 1
     table.plays_since[table.seat] += 1
     if not is_numbered:  # there is one copy of a numbered tile, and all can see that it is played
         _tile_left(table, table.seat, codes.move_tile(move), NONE)

@@ -24,12 +24,24 @@ _EVERY_SLOT = -1
 TILES_TO_TWIST = 2
 FIRST_TURN_FREE = option("first_turn", "free")
 _MEXICAN_AT_ONCE = option("mexican_opens", "at_once")
-_MEXICAN_AFTER_ALL = option("mexican_opens", "after_all")
+_MEXICAN_NEVER = option("mexican_opens", "never")
 
 # The table of words, as compiled code can read it.
 _KINDS = tuple(int(Kind[word.name]) for word in WORDS)
 _AIMS = tuple(int(rule.aim) for rule in WORDS.values())
 _NOTHING, _PLAYER, _LONG_TRAIN, _SWAP, _SIDE, _ = map(int, Aim)
+
+
+@kernel
+def _trains_early_on(table: Table, unstarted: int) -> int:
+    """While a personal train is empty, or for a player who may only add to their own."""
+    rules, own = table.rules, 1 << table.seat
+    own_started = table.started & own != 0
+    trains = own | table.marked | unstarted * (own_started & rules.start_others)
+    trains |= (rules.mexican_opens == _MEXICAN_AT_ONCE) << MEXICAN
+    if (table.phase == EXTRA) | ((rules.first_turn != FIRST_TURN_FREE) & (not own_started)):
+        return own
+    return trains
 
 
 @kernel
@@ -40,13 +52,10 @@ def usable_trains(table: Table) -> int:
     if table.open_double != NONE:
         return 1 << table.open_double & ~blocked
     unstarted = all_seats(table) & ~table.started
-    own_started = table.started & own != 0
-    trains = own | table.marked | unstarted * (own_started & rules.start_others)
-    has_waited = (rules.mexican_opens == _MEXICAN_AFTER_ALL) & (unstarted == 0)
-    trains |= (has_waited | (rules.mexican_opens == _MEXICAN_AT_ONCE)) << MEXICAN
-    if (table.phase == EXTRA) | ((rules.first_turn != FIRST_TURN_FREE) & (not own_started)):
-        trains = own
-    return trains & ~blocked
+    if (unstarted == 0) & (table.phase != EXTRA):
+        mexican = (rules.mexican_opens != _MEXICAN_NEVER) << MEXICAN
+        return (own | table.marked | mexican) & ~blocked
+    return _trains_early_on(table, unstarted) & ~blocked
 
 
 @kernel

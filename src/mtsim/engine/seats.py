@@ -8,7 +8,8 @@ from mtsim.rules.tiles import MEXICAN, RelativeSeat, Seat
 @kernel
 def wrapped(table: Table, seat: Seat) -> Seat:
     """`seat` modulo the players, for a seat at most one lap out. Division is slow."""
-    return seat + table.players * ((seat < 0) - (seat >= table.players))
+    below = seat - table.players if seat >= table.players else seat
+    return seat + table.players if seat < 0 else below
 
 
 @kernel

@@ -32,7 +32,7 @@ class BaseStrategy:
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         """Return one of `moves`. It is called only when there are two or more."""
-        return best_scored(self, view, moves, [0] * len(moves))
+        return best_scored(self, view, moves, [0.0] * len(moves))
 
 
 class Strategy(BaseStrategy):
@@ -79,19 +79,26 @@ def _as_score(score: float) -> float:
 
 
 @kernel
-def best_scored(strategy: BaseStrategy, view: View, moves: Sequence[Move], ties: list[int]) -> Move:
-    best, tied, index = -math.inf, 0, 0
+def best_scored(
+    strategy: BaseStrategy, view: View, moves: Sequence[Move], scores: list[float]
+) -> Move:
+    best, tied, first, last, index = -math.inf, 0, 0, 0, 0
     for move in moves:
-        score = _as_score(strategy.score(view, move))
+        score = scores[index] = _as_score(strategy.score(view, move))
         if score != score:
             raise ValueError(_NOT_A_NUMBER)
         # Written without branches, which random scores would mispredict.
-        tied *= score <= best
+        first, tied = (index, 0) if score > best else (first, tied)
+        last, tied = (index, tied + 1) if score >= best else (last, tied)
         best = score if score > best else best
-        ties[tied] = index
-        tied += score == best
         index += 1  # noqa: SIM113 (enumerate compiles to slower code)
-    return moves[ties[view.rng.integers(tied)]]
+    passed_over = view.rng.integers(tied)
+    if last - first < tied:  # the tied moves are side by side, as they mostly are
+        return moves[first + passed_over]
+    while passed_over:
+        first += 1
+        passed_over -= scores[first] == best
+    return moves[first]
 
 
 def defines(cls: type, method: str) -> bool:

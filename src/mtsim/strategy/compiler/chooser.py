@@ -66,7 +66,7 @@ def _new_entry(cls: type[CompiledStrategy], digest: str, blocks: Mapping[str, Bl
     def by_score(address: int, parameters: int) -> Any:
         state, strategy = _begin_choice(address, parameters), wrap(handle, (parameters,))
         moves = wrap(MOVE_LIST, (address, 0, 1, state.move_count))
-        return _code_of(best_scored(strategy, wrap(VIEW, (address,)), moves, state.ties))
+        return _code_of(best_scored(strategy, wrap(VIEW, (address,)), moves, state.scores))
 
     def by_choice(address: int, parameters: int) -> Any:
         moves = wrap(MOVE_LIST, (address, 0, 1, _begin_choice(address, parameters).move_count))

@@ -1,6 +1,6 @@
 """The engine's state, with the memory that views, guesses and rollouts work in."""
 
-from ctypes import c_bool, c_int16, c_int32, c_int64, c_uint8, c_uint16, c_uint32
+from ctypes import c_bool, c_double, c_int16, c_int32, c_int64, c_uint8, c_uint16, c_uint32
 from typing import Annotated, TypeAlias
 
 from mtsim.engine.state import HAND_ROWS, MAX_EVENTS, MAX_MOVES, PIPS, TRAINS, State, Table
@@ -82,7 +82,7 @@ class Workspace(State):
     # For the parent process, which reads them if this one dies.
     lineup: int
     hooked_seat: int  # one more than the seat whose hook is running, or 0
-    ties: Annotated[list[int], c_uint16 * MAX_MOVES]
+    scores: Annotated[list[float], c_double * MAX_MOVES]
     spare_masks: Annotated[list[int], c_uint32 * MAX_TILES]
     undealt: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # tiles that a guess still owes each seat
     trail: Trail
