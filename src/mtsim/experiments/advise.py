@@ -1,20 +1,17 @@
 """`mtsim.advise`: the legal moves in a position, ranked."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from mtsim.analysis.stats.ranking import rank_moves
-from mtsim.base.errors import InputError, StrategyError
+from mtsim.base.errors import InputError
 from mtsim.base.limits import DEFAULT_JUDGE, DEFAULT_ROLLOUTS, MAX_ROLLOUTS, read_seed
 from mtsim.base.messages import counted
 from mtsim.base.values import read_count
-from mtsim.game.positions.rollouts import PlayerFailed, TrialTable
+from mtsim.game.by_hand import Game
+from mtsim.game.positions.rollouts import TrialTable
 from mtsim.game.positions.typed import PositionLike, read_position
+from mtsim.game.positions.typed_table import TypedTable
 from mtsim.rules.files import RulesLike, Switches
-from mtsim.strategy.classes import CompiledStrategy
-from mtsim.strategy.loading.blame import what_and_where
-from mtsim.strategy.loading.contenders import Contender
 from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve, resolve_all
 from mtsim.tournament.match.setup import Strategies, repeated
 
@@ -22,7 +19,7 @@ _MOST_MERITS = 2
 
 
 def advise(
-    position: PositionLike,
+    position: PositionLike | Game,
     seed: int | None = None,
     *,
     rollouts: int | float | str = DEFAULT_ROLLOUTS,
@@ -33,21 +30,22 @@ def advise(
 ) -> pd.DataFrame:
     """Each legal move and its expected points, with 95% intervals, best first.
 
-    `position` is a TOML file, or a dict with the same keys. `rules` takes the place of any that it
-    names. The table's `attrs["assumed"]` lists what was filled in, and `attrs["seed"]` is the seed.
+    `position` is a TOML file, or a dict with the same keys, and `rules` takes the place of any that
+    it names. Or it is a Game, and the advice is for the seat to move, from what that seat can see.
+    The table's `attrs["assumed"]` lists what was filled in, and `attrs["seed"]` is the seed.
     The round is played out with `judge` in your seat, and `against` from your left; by default,
     with the judge in theirs too.
     """
     budget, chosen_seed = read_count("rollouts", rollouts, MAX_ROLLOUTS), read_seed(seed)
-    typed = read_position(position, rules, set)
-    players = _players(resolve(judge), against, len(typed.seats))
-    table = TrialTable(typed, chosen_seed, _contenders(players))
-    try:
-        ranking = rank_moves(table.moves, table.play_out, budget)
-    except PlayerFailed as failed:
-        player = players[failed.args[0]]
-        detail = what_and_where(failed.__cause__ or failed, player.origin.load())
-        raise StrategyError(f"Strategy '{player.label}' failed in a rollout.\n{detail}") from None
+    if isinstance(position, Game):
+        _check_game(position, rules, set)
+        players = _players(resolve(judge), against, position.players)
+        table = TrialTable.of_game(position, chosen_seed, players)
+    else:
+        typed = read_position(position, rules, set)
+        players = _players(resolve(judge), against, len(typed.seats))
+        table = TypedTable(typed, chosen_seed, players)
+    ranking = rank_moves(table.moves, table.play_out, budget)
     places = [table.moves.index(move) for move in ranking.move]
     ranking["chain"] = [table.plans[place] for place in places]
     ranking["why"] = _why([table.merits[place] for place in places])
@@ -55,6 +53,13 @@ def advise(
     ranking.attrs["players"] = [player.label for player in players]
     ranking.attrs["minds_totals"] = table.minds_totals
     return ranking
+
+
+def _check_game(game: Game, rules: RulesLike | None, switches: Switches) -> None:
+    if rules is not None or switches:
+        raise InputError("A Game has its own rules. Leave out `rules` and `set`.")
+    if game.over:
+        raise InputError("The game is over, so nobody is to move. Give an earlier position.")
 
 
 def _players(judge: Entrant, against: Strategies, seats: int) -> tuple[Entrant, ...]:
@@ -65,17 +70,6 @@ def _players(judge: Entrant, against: Strategies, seats: int) -> tuple[Entrant, 
             f"{counted(seats - 1, 'opponent')}. Name one for each at most, from your left."
         )
     return (judge, *repeated(others, seats - 1))
-
-
-def _contenders(players: Sequence[Entrant]) -> list[Contender]:
-    contenders = [player.contender() for player in players]
-    for player, contender in zip(players, contenders, strict=True):
-        if not issubclass(contender.cls, CompiledStrategy) or contender.samples:
-            raise InputError(
-                f"{player.label} cannot play a position out. That takes a CompiledStrategy that "
-                "does not itself call view.sample(), such as expert or planner."
-            )
-    return contenders
 
 
 def _why(merits: list[list[str]]) -> list[str]:

@@ -7,12 +7,13 @@ from mtsim.strategy.view import View
 
 #: A tile counts as heavier than another if it is worth at least this much more.
 _HEAVIER_BY = 3
+_UNCOVERED = "left a double uncovered"
 
 
 def kind_of(view: View, played: Move, best: Move) -> str:
     """The first description that fits. The two moves differ."""
     if played.kind == Kind.PASS:
-        return "passed when it could play"
+        return "passed when it could play" if view.open_double == NONE else _UNCOVERED
     if best.kind == Kind.PASS:
         return "played when it could pass"
     if is_word(played.tile):
@@ -30,7 +31,7 @@ def _of_a_word(played: Move, best: Move) -> str:
 
 def _harm_done(view: View, played: Move, best: Move) -> str:
     if _is_left_uncovered(view, played) and not _is_left_uncovered(view, best):
-        return "left a double uncovered"
+        return _UNCOVERED
     if _reach(view, played) < min(_reach(view, best), len(view.best_chain(view.ends[0]))):
         return "broke its chain"
     return ""
@@ -39,6 +40,8 @@ def _harm_done(view: View, played: Move, best: Move) -> str:
 def _chance_missed(view: View, played: Move, best: Move) -> str:
     if is_word(best.tile):
         return "held a Wild too long" if best.kind == Kind.WILD else "held a word too long"
+    if _is_an_opponents(played.train) and played.train != best.train:
+        return "fed a marked train"
     if view.markers[0] and view.rules.marker_down != "any_train" and best.train == 0 < played.train:
         return "left its marker up"
     if played.is_double != best.is_double:
@@ -47,8 +50,6 @@ def _chance_missed(view: View, played: Move, best: Move) -> str:
         return "kept a spare tile"
     if best.train == 0 != played.train:
         return "neglected its own train"
-    if _is_an_opponents(played.train) and played.train != best.train:
-        return "fed a marked train"
     if best.points >= played.points + _HEAVIER_BY:
         return "kept a heavier tile"
     return "chose another tile or train"

@@ -10,9 +10,9 @@ from mtsim.analysis.stats.intervals import Estimate, mean_interval
 from mtsim.base.errors import StrategyError
 from mtsim.engine.chance import restart
 from mtsim.engine.state import Stream
-from mtsim.experiments.review.judges import Cast, slip_of
+from mtsim.experiments.review.judges import Cast, following, slip_of
 from mtsim.experiments.review.kinds import kind_of
-from mtsim.game.stepping import Choice, Disagreement, Script, choices_of_round, deal
+from mtsim.game.stepping import Choice, Script, choices_of_round, deal
 from mtsim.native.kernels import scramble
 from mtsim.replay.wording import hand_text
 from mtsim.rules.tiles import MEXICAN
@@ -55,12 +55,10 @@ class Critic:
 
     def verdicts(self, script: Script, is_wanted: Callable[[Choice], bool]) -> list[Verdict]:
         try:
-            with self._host.playing():
+            with following(self._host):
                 return list(self._follow(script, is_wanted))
         except StrategyFailed as failed:
             cause = failed.__cause__ or failed
-            if isinstance(cause, Disagreement):
-                raise cause from None
             raise StrategyError(
                 f"The judge '{self._judge.label}' failed in game {script.game}, round "
                 f"{self._host.state.round}.\n{what_and_where(cause, self._judge.origin.load())}"
@@ -68,7 +66,7 @@ class Critic:
 
     def _follow(self, script: Script, is_wanted: Callable[[Choice], bool]) -> Iterator[Verdict]:
         host = self._host
-        judges = Cast(host, 0, script.game)
+        judges = Cast(host, 0, script.game, range(host.state.players))
         seats = {choice.seat for choice in script.choices() if is_wanted(choice)}
         for _ in range(script.rounds):
             deal(host.state)

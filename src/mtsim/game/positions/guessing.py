@@ -1,4 +1,4 @@
-"""Trying moves in a position typed by hand, where even some of the played tiles are unknown."""
+"""Trying moves on guesses. In a position typed by hand, even some played tiles are unknown."""
 
 from ctypes import c_double, c_int64
 from typing import Annotated
@@ -35,8 +35,8 @@ class Trials(Struct):
     unlisted: Annotated[list[int], c_int64 * GUESSES]
     #: For each seat, a bit for the number that its marker suggests it lacks.
     suspected: Annotated[list[int], c_int64 * TRAINS]
-    #: How much each opponent's points count. They add up to 1.
-    rivalry: Annotated[list[float], c_double * TRAINS]
+    #: How much more than the mean each opponent's points count, by absolute seat.
+    leanings: Annotated[list[float], c_double * TRAINS]
     # Addresses of Workspaces: for the guess, and for playing it out.
     guess: int
     sandbox: int
@@ -116,10 +116,9 @@ def try_moves(address: int, key: int) -> int:
         deals += 1
     guess, sandbox = table_at(trials.guess), workspace_at(trials.sandbox)
     for index in range(trials.move_count):
-        roll_out(sandbox, guess, trials.moves[index])
-        theirs = 0.0
-        for seat in range(1, sandbox.players):
-            theirs += trials.rivalry[seat] * sandbox.hands[seat].points
-        trials.results[2 * index] = theirs - sandbox.hands[0].points
-        trials.results[2 * index + 1] = sandbox.hands[0].points
+        margin = roll_out(sandbox, guess, trials.moves[index])
+        for seat in range(sandbox.players):
+            margin += trials.leanings[seat] * sandbox.hands[seat].points
+        trials.results[2 * index] = margin
+        trials.results[2 * index + 1] = sandbox.hands[guess.seat].points
     return 1
