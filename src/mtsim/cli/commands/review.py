@@ -65,7 +65,7 @@ _RUN_NOTE = (
 def review(
     run: opt.RunFolder,
     game: Annotated[
-        int | None, typer.Argument(metavar="[GAME]", help="Only this game; they count from 0.")
+        int | None, typer.Argument(metavar="GAME", help="Only this game; they count from 0.")
     ] = None,
     strategy: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Only this strategy, from more games.")

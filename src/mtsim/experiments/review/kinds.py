@@ -32,9 +32,10 @@ def _of_a_word(played: Move, best: Move) -> str:
 def _harm_done(view: View, played: Move, best: Move) -> str:
     if _is_left_uncovered(view, played) and not _is_left_uncovered(view, best):
         return _UNCOVERED
-    if _reach(view, played) < min(_reach(view, best), len(view.best_chain(view.ends[0]))):
-        return "broke its chain"
-    return ""
+    lost = min(_reach(view, best), len(view.best_chain(view.ends[0]))) - _reach(view, played)
+    # Going past a double loses that one tile, and has a name of its own.
+    is_double_passed = best.kind == Kind.PLACE and best.is_double and not played.is_double
+    return "broke its chain" if lost > is_double_passed else ""
 
 
 def _chance_missed(view: View, played: Move, best: Move) -> str:

@@ -48,7 +48,8 @@ def review_run(
     reviewed = frozenset(n for n, each in enumerate(manifest.entrants) if each.label in labels)
     lineups = lineups_of(manifest, judge)
     count = min(games or usual_sample(lineups[0], judge, reviewed), stored.game_count)
-    costs, kept = CostTable(), []
+    costs = CostTable()
+    kept: list[pl.DataFrame] = []
     with pool.ready_for(*lineups):
         connect(Workspace())  # for the views that name the kinds
         notify(f"Reviewing {count:,} of {counted(stored.game_count, 'game')} with seed {seed}.")
