@@ -44,14 +44,16 @@ class Strategy(BaseStrategy):
         score = self.score
         answers = [score(view, move) for move in moves]
         try:
-            scores = array("d", answers)
+            scores = array("d", answers).tolist()
         except TypeError:
-            scores = array("d", map(_as_score, answers))
-        if any(map(math.isnan, scores)):
+            scores = list(map(_as_score, answers))
+        # A sum is the quickest way to rule a NaN out.
+        if math.isnan(sum(scores)) and any(map(math.isnan, scores)):
             raise ValueError(_NOT_A_NUMBER)
-        best, index = max(scores), -1
-        for _ in range(view.rng.integers(scores.count(best)) + 1):
-            index = scores.index(best, index + 1)
+        best = max(scores)
+        index, passed_over = scores.index(best), view.rng.integers(scores.count(best))
+        while passed_over:
+            index, passed_over = scores.index(best, index + 1), passed_over - 1
         return moves[index]
 
     def on_round_start(self, view: View) -> None:

@@ -51,6 +51,6 @@ class Learner(Expert):
         for index in range(OUTPUTS):
             row[_MADE + index] = mind.outputs[index]
         for index in range(INPUTS):
-            row[_INPUTS + index] = mind.inputs[index]
+            row[_INPUTS + index] = mind.last_inputs[index]
         self.notes.count[0] += len(thought[0])  # which keeps the mind alive until here
         return moves[chosen]

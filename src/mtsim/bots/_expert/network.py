@@ -12,19 +12,21 @@ import numpy as np
 from mtsim import Weights
 from mtsim.bots._expert.mind import (
     FIRST_LAYER,
-    INPUTS,
     OUTPUTS,
     PADDED_INPUTS,
     ROWS_AT_ONCE,
     SECOND_LAYER,
     SLOTS,
     Slate,
+    first_bit,
 )
 
 #: Outputs are in this many points, under the usual rules.
 POINTS_A_UNIT = 20.0
 #: Unusual rules must not send the network far from what it has learned.
 _LARGEST_INPUT = np.float32(8)
+_MASK_BITS: int = 64
+_LAST_INPUT: int = PADDED_INPUTS - 1
 _HALF: int = ROWS_AT_ONCE // 2
 
 
@@ -63,15 +65,17 @@ def _row_adder(width: int) -> Callable[[Any, Slate, int, Any], None]:
     return add_rows
 
 
-_add_to_first, _add_to_second = _row_adder(FIRST_LAYER), _row_adder(SECOND_LAYER)
+_add_to_first, _add_to_second, _add_to_outputs = map(
+    _row_adder, (FIRST_LAYER, SECOND_LAYER, OUTPUTS)
+)
 
 
 def _list_changes(mind: Slate) -> int:
     for index in range(PADDED_INPUTS):
-        mind.inputs[index] = min(mind.inputs[index], _LARGEST_INPUT)
-        mind.amounts[index] = mind.inputs[index] - mind.last_inputs[index]
-        mind.last_inputs[index] = mind.inputs[index]
-    return _list_nonzero(mind, INPUTS)
+        value = min(mind.inputs[index], _LARGEST_INPUT)
+        mind.amounts[index] = value - mind.last_inputs[index]
+        mind.last_inputs[index] = value
+    return _list_nonzero(mind, PADDED_INPUTS)
 
 
 def _list_active(mind: Slate) -> int:
@@ -81,10 +85,17 @@ def _list_active(mind: Slate) -> int:
 
 
 def _list_nonzero(mind: Slate, size: int) -> int:
+    """Through masks, which the compiler works out a vector at a time."""
     count = 0
-    for index in range(size):
-        mind.changed[count & PADDED_INPUTS - 1] = index
-        count += mind.amounts[index] != 0
+    for start in range(0, size, _MASK_BITS):
+        mask = np.uint64(0)
+        for bit in range(_MASK_BITS):
+            mask |= np.uint64(mind.amounts[start + bit & _LAST_INPUT] != 0) << np.uint64(bit)
+        left = np.int64(mask)
+        while left:
+            mind.changed[count & _LAST_INPUT] = start + first_bit(left)
+            left &= left - 1
+            count += 1
     return count
 
 
@@ -94,19 +105,11 @@ def forward(mind: Slate, model: Weights) -> None:
     for unit in range(SECOND_LAYER):
         mind.second[unit] = model.second_bias[unit]
     _add_to_second(mind.second, mind, _list_active(mind), model.second)
-    _last_layer(mind, model)
-
-
-def _last_layer(mind: Slate, model: Weights) -> None:
-    rows, bias = model.last, model.last_bias
-    for output in range(0, OUTPUTS, _HALF):
-        a, b, c, d = bias[output], bias[output + 1], bias[output + 2], bias[output + 3]
-        for unit in range(SECOND_LAYER):
-            amount = max(mind.second[unit], np.float32(0))
-            a, b = a + amount * rows[unit, output], b + amount * rows[unit, output + 1]
-            c, d = c + amount * rows[unit, output + 2], d + amount * rows[unit, output + 3]
-        mind.outputs[output], mind.outputs[output + 1] = a, b
-        mind.outputs[output + 2], mind.outputs[output + 3] = c, d
+    for output in range(OUTPUTS):
+        mind.outputs[output] = model.last_bias[output]
+    for unit in range(SECOND_LAYER):
+        mind.changed[unit], mind.amounts[unit] = unit, max(mind.second[unit], np.float32(0))
+    _add_to_outputs(mind.outputs, mind, SECOND_LAYER, model.last)
 
 
 def worth_of_outputs(mind: Slate) -> float:

@@ -123,9 +123,12 @@ def _get(values: Sequence, index: Any) -> Any:
         return wrap(sliced, (address, start + step * first, step * stride, count))
 
     def item(values: Any, index: int) -> Any:
-        place = index + len(values) if index < 0 else index
-        if not (0 <= place < len(values) or (by_train and index == MEXICAN)):
-            raise IndexError("index out of range")
+        place = np.int64(index)
+        # Unsigned, so that one comparison passes the usual index.
+        if np.uint64(place) >= np.uint64(len(values)) and not (by_train and place == MEXICAN):
+            if not -len(values) <= place < 0:
+                raise IndexError("index out of range")
+            place += len(values)
         return _unchecked(values, place)
 
     if isinstance(index, types.SliceType):
