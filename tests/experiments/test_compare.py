@@ -12,6 +12,8 @@ from mtsim.analysis.stats.sequential import bounded_mean, is_surely_above, unbou
 from mtsim.cli import app
 from mtsim.cli.commands.compare import _pairing
 
+pytestmark = pytest.mark.usefixtures("here")
+
 
 def compare(a, b, against="greedy", **options):
     [row] = mtsim.compare(a, b, against, **{"seed": 1, "jobs": 1} | options).to_dict("records")
@@ -22,19 +24,20 @@ def made_up_pairs(rng, pairs, a, b, shared=0.0):
     """With chance `shared`, one draw of luck decides both games of a pair."""
     luck = rng.random((2, pairs))
     luck[1] = np.where(rng.random(pairs) < shared, luck[0], luck[1])
-    return (luck < [[a], [b]]).astype(float), rng.integers(100, 500, (2, pairs))
+    scores = rng.integers(100, 500, (2, pairs))
+    return (luck < [[a], [b]]).astype(float), scores, (300 - scores) / 13
 
 
-def finished(wins, scores, margin=0.0):
-    test = PairedTest(margin, wins.shape[1])
-    test.add(wins, scores)
+def finished(pairs, tolerance=0.0, measure="wins"):
+    test = PairedTest(tolerance, pairs[0].shape[1], measure)
+    test.add(*pairs)
     assert test.is_over
     return test
 
 
 def verdicts(trials, margin, *pairs, **options):
     rng = np.random.default_rng(1)
-    tests = (finished(*made_up_pairs(rng, *pairs, **options), margin) for _ in range(trials))
+    tests = (finished(made_up_pairs(rng, *pairs, **options), margin) for _ in range(trials))
     return collections.Counter(test.verdict for test in tests)
 
 
@@ -85,17 +88,17 @@ def test_the_score_interval_holds_at_every_look_at_once():
 
 
 def test_where_it_stops_does_not_depend_on_how_pairs_are_handed_in():
-    wins, scores = made_up_pairs(np.random.default_rng(4), 5000, 0.31, 0.25)
+    pairs = made_up_pairs(np.random.default_rng(4), 5000, 0.31, 0.25)
     in_parts = PairedTest(0, 5000)
     for start in range(0, 5000, 37):
-        in_parts.add(wins[:, start : start + 37], scores[:, start : start + 37])
-    assert in_parts.fields() == finished(wins, scores).fields()
+        in_parts.add(*(each[:, start : start + 37] for each in pairs))
+    assert in_parts.fields() == finished(pairs).fields()
     assert in_parts.verdict == "a" and in_parts.pairs < 5000
 
 
 @pytest.mark.parametrize(("shared", "saved"), [(0, 0), (0.5, 20_000), (0.75, 60_000)])
 def test_games_saved_follow_from_the_luck_that_a_pair_shares(shared, saved):
-    row = finished(*made_up_pairs(np.random.default_rng(5), 20_000, 0.3, 0.3, shared)).fields()
+    row = finished(made_up_pairs(np.random.default_rng(5), 20_000, 0.3, 0.3, shared)).fields()
     assert row["games"] == 20_000
     assert row["games_saved_low"] < saved < row["games_saved_high"]
     assert row["games_saved_high"] - row["games_saved_low"] < 0.12 * (20_000 + saved)

@@ -1,21 +1,55 @@
-"""`mtsim.resume`: the games that a stored run lacks."""
+"""`mtsim.resume`: the games that a stored run, or a long job, lacks."""
 
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mtsim.base.errors import InputError
 from mtsim.base.limits import DEFAULT_TIMEOUT, read_games
+from mtsim.base.signals import interrupts_deferred
 from mtsim.base.values import read_path
 from mtsim.runs import PathLike, Run
+from mtsim.store.layout import MANIFEST
 from mtsim.tournament.running import resume_run
 from mtsim.tournament.workers.pool import Pool
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def resume(
-    run: Run | PathLike,
+    run: Run | pd.DataFrame | PathLike,
     games: int | float | str | None = None,
     *,
     jobs: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     scheduler: str | None = None,
-) -> Run:
-    """Finish an interrupted run, play its lost games again, or extend it to `games`."""
-    folder = run.path if isinstance(run, Run) else read_path(run)
-    resume_run(folder, None if games is None else read_games(games), Pool(jobs, scheduler, timeout))
+) -> Any:
+    """Finish an interrupted run, play its lost games again, or extend it to `games`.
+
+    Given the folder of a `sweep`, `compare`, `rank` or `timing`, or the table that it returned,
+    this does the same for that job. It then returns the job's DataFrame, and not a Run.
+    """
+    folder, count = _folder_of(run), None if games is None else read_games(games)
+    pool = Pool(jobs, scheduler, timeout)
+    if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113 (never raises)
+        with interrupts_deferred():  # not before, as a run has no need of pandas
+            from mtsim.experiments.finishers import FINISHERS
+            from mtsim.store.studies import is_study
+            from mtsim.tournament.reopening import resume_job
+
+        if is_study(folder):
+            return resume_job(folder, count, pool, FINISHERS)
+    resume_run(folder, count, pool)
     return Run(folder)
+
+
+def _folder_of(run: Run | pd.DataFrame | PathLike) -> Path:
+    if isinstance(run, Run):
+        return run.path
+    path = getattr(run, "attrs", {"path": run}).get("path")
+    if path is None and hasattr(run, "attrs"):
+        raise InputError("This table was not stored, so it cannot be resumed. Play it with `out`.")
+    return read_path(path)

@@ -1,4 +1,4 @@
-"""A stored sweep or timing study: its result table, and how it was made."""
+"""A stored sweep, ranking or other study: its result table, and how it was made."""
 
 import io
 import os
@@ -14,14 +14,23 @@ from mtsim.base.errors import RunError
 from mtsim.rules.ruleset import Rules
 from mtsim.store.checksums import BLANK, MISMATCH, is_intact, json_checksum, seal
 from mtsim.store.layout import STAMP, write_whole
-from mtsim.store.manifest import CHECKSUM, FORMAT, check_json, damaged, read_json, write_json
+from mtsim.store.manifest import (
+    CHECKSUM,
+    FORMAT,
+    check_json,
+    damaged,
+    read_json,
+    resume_command,
+    write_json,
+)
+from mtsim.store.plans import has_plan
 
 _DESCRIPTION, _RESULTS = "study.json", "results.parquet"
 
 
 @dataclass(frozen=True)
 class Study:
-    #: "sweep" or "timing".
+    #: The command's name.
     kind: str
     results: pd.DataFrame
     #: Each entrant's STRATEGY string.
@@ -37,7 +46,8 @@ class Study:
 
 
 def is_study(path: str | os.PathLike[str]) -> bool:
-    return os.path.isfile(Path(path, _DESCRIPTION))  # noqa: PTH113 (never raises)
+    """Finished or not."""
+    return has_plan(path) or os.path.isfile(Path(path, _DESCRIPTION))  # noqa: PTH113 (never raises)
 
 
 def save_study(folder: Path, study: Study) -> None:
@@ -73,6 +83,8 @@ def _read_results(path: Path, has_checksum: bool) -> pd.DataFrame:
 
 
 def load_study(folder: Path) -> Study:
+    if has_plan(folder) and not (folder / _DESCRIPTION).exists():
+        raise RunError(f"{folder} has no table yet. To finish it: {resume_command(folder)}")
     description = read_json(folder / _DESCRIPTION)
     if CHECKSUM in description:
         checksum = description.pop(CHECKSUM)

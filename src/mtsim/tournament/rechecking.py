@@ -4,18 +4,27 @@ A plugin can depend on what mtsim cannot see: an environment variable, say, or a
 """
 
 import time
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
 
 from mtsim.base.errors import InputError
 from mtsim.base.messages import in_words
 from mtsim.base.terminal import notify
 from mtsim.store.layout import Chunk
 from mtsim.store.writer import RunWriter
+from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.loading.origins import Builtin
 from mtsim.tournament.match.host import Host
 from mtsim.tournament.match.setup import Setup
-from mtsim.tournament.workers.pool import Pool
+from mtsim.tournament.match.work import Work
+from mtsim.tournament.workers.pool import Piece, Pool
+
+WorkOf = Callable[[Sequence[Setup]], Work]
+Witness = dict[str, Any]
 
 _MOST_GAMES, _MOST_SECONDS = 100, 1.0
 
@@ -37,24 +46,58 @@ class _Rechecking:
 
 
 def recheck(setup: Setup, writer: RunWriter, pool: Pool) -> None:
-    plugins = [each.label for each in setup.entrants if not isinstance(each.origin, Builtin)]
-    if not (plugins and writer.game_count):
+    if not (_plugins([setup]) and writer.game_count):
         return
     games, stored = writer.first_scores(_MOST_GAMES)
-    suspects = in_words([f"'{label}'" for label in dict.fromkeys(plugins)], "or")
     first = pool.play_once(_Rechecking([setup]), games)
-    if (place := _first_difference(first, stored)) is None:
-        return
-    if _first_difference(first, pool.play_once(_Rechecking([setup]), games)) is not None:
-        notify(
-            f"Strategy {suspects} does not play the same game twice, so mtsim cannot confirm that "
-            "it is unchanged. Take chance from view.rng, and keep nothing from game to game."
+    if (place := _first_difference(first, stored)) is not None:
+        is_steady = _first_difference(first, pool.play_once(_Rechecking([setup]), games)) is None
+        _object(f"Game {games.start + place // setup.players}", [setup], is_steady)
+
+
+def witness_of(
+    piece: Piece, played: Sequence[int], lineups: Sequence[Setup], known: Sequence[Witness]
+) -> Witness | None:
+    """For a job that keeps only totals: a trace of this piece, if it is the first of a plugin."""
+    codes = {each.code for each in _plugins([lineups[number] for number in played])}
+    if codes <= {code for witness in known for code in witness["codes"]}:
+        return None
+    games, result = piece
+    trace = {"games": list(games), "checksum": _checksum(result)}
+    return {"codes": sorted(codes), "lineups": list(played), **trace}
+
+
+def recheck_witness(
+    witness: Witness, work_of: WorkOf, lineups: Sequence[Setup], pool: Pool
+) -> None:
+    work, games = work_of([lineups[each] for each in witness["lineups"]]), Chunk(*witness["games"])
+    first = _checksum(pool.play_once(work, games))
+    if first != witness["checksum"]:
+        is_steady = first == _checksum(pool.play_once(work, games))
+        _object("One of the first games", work.lineups, is_steady)
+
+
+def _checksum(arrays: Iterable[NDArray[Any]]) -> int:
+    return zlib.crc32(b"".join(each.tobytes() for each in arrays))
+
+
+def _plugins(lineups: Sequence[Setup]) -> list[Entrant]:
+    entrants = (each for lineup in lineups for each in lineup.entrants)
+    return [each for each in entrants if not isinstance(each.origin, Builtin)]
+
+
+def _object(game: str, lineups: Sequence[Setup], is_steady: bool) -> None:
+    """`game` has ended otherwise. `is_steady` says whether a second try ended as the first."""
+    suspects = in_words(dict.fromkeys(f"'{each.label}'" for each in _plugins(lineups)), "or")
+    if is_steady:
+        raise InputError(
+            f"{game} no longer ends as it did, so something that strategy {suspects} depends on "
+            "has changed since this run began: a data file, a library or an environment variable. "
+            "Put it back, or start a new run."
         )
-        return
-    raise InputError(
-        f"Game {games.start + place // setup.players} no longer ends as it did, so something that "
-        f"strategy {suspects} depends on has changed since this run began: a data file, a library "
-        "or an environment variable. Put it back, or start a new run."
+    notify(
+        f"Strategy {suspects} does not play the same game twice, so mtsim cannot confirm that "
+        "it is unchanged. Take chance from view.rng, and keep nothing from game to game."
     )
 
 

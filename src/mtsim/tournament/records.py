@@ -4,12 +4,13 @@ import contextlib
 import dataclasses
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mtsim.base.errors import InputError
 from mtsim.rules.ruleset import RULES_VERSION
 from mtsim.store.manifest import EntrantRecord, Manifest
+from mtsim.store.plans import Plan
 from mtsim.strategy.compiler.ownership import file_digest, is_installed
 from mtsim.strategy.loading.catalog import builtin_files
 from mtsim.strategy.loading.entrants import Entrant, resolve
@@ -44,17 +45,18 @@ def record_of(entrant: Entrant) -> EntrantRecord:
 
 
 def updated_records(
-    manifest: Manifest, setup: Setup, files_of: Callable[[Entrant], dict[str, str]]
+    records: Sequence[EntrantRecord], setup: Setup, files_of: Callable[[Entrant], dict[str, str]]
 ) -> list[EntrantRecord]:
     """With the files that each strategy has read by now, and where it is now."""
-    pairs = zip(manifest.entrants, setup.entrants, strict=True)
     return [
         dataclasses.replace(then, files=files_of(now), target=record_of(now).target)
-        for then, now in pairs
+        for then, now in zip(records, setup.entrants, strict=True)
     ]
 
 
-def restore_setup(manifest: Manifest, strict: bool = True, files_are_here: bool = True) -> Setup:
+def restore_setup(
+    manifest: Manifest | Plan, strict: bool = True, files_are_here: bool = True
+) -> Setup:
     """Load the run's strategies, which runs their code. If `strict`, nothing may have changed."""
     if strict and manifest.versions.get("rules") != RULES_VERSION:
         raise InputError(
@@ -74,7 +76,7 @@ def restore_setup(manifest: Manifest, strict: bool = True, files_are_here: bool 
     return setup
 
 
-def changes(manifest: Manifest, restored: Setup, files_are_here: bool = True) -> list[str]:
+def changes(manifest: Manifest | Plan, restored: Setup, files_are_here: bool = True) -> list[str]:
     """A sentence for each strategy that may not play as it did."""
     pairs = {
         then.label: (then, now)

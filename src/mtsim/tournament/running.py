@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from mtsim.base.errors import RunError, StrategyError
@@ -51,29 +52,61 @@ def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
             _play(setup, writer, pool, "Playing")
 
 
-def _play(setup: Setup, writer: RunWriter, pool: Pool, label: str) -> None:
+@contextlib.contextmanager
+def opened_run(manifest: Manifest, folder: Path) -> Iterator[RunWriter]:
+    """The run that is in `folder`, aimed at this many games, or else this new one."""
+    make_folder(folder)
+    with locked(folder):
+        writer = RunWriter(
+            folder, read_manifest(folder) if (folder / MANIFEST).exists() else manifest
+        )
+        writer.aim_for(manifest.games)
+        yield writer
+
+
+def checked_setup(writer: RunWriter, pool: Pool, again: bool) -> Setup:
+    """The run's strategies, if they are unchanged. `again` also plays its first games again."""
+    setup = restore_setup(writer.manifest, files_are_here=pool.shares_disk)
+    if again:
+        recheck(setup, writer, pool)
+    return setup
+
+
+def fill(setup: Setup, writer: RunWriter, pool: Pool, label: str) -> None:
+    """Play the games that the run lacks."""
     manifest = writer.manifest
     staging = writer.staging if pool.shares_disk else None
     work = Storing([setup], tables_of(manifest.log), manifest.run_id, staging)
+    with (
+        writer,
+        progress(label, manifest.games, writer.game_count) as advance,
+        contextlib.closing(pool.play(work, writer.missing)) as pieces,
+    ):
+        for chunk, drafts in pieces:
+            writer.describe(updated_records(writer.manifest.entrants, setup, pool.files_of))
+            writer.commit(chunk, drafts)
+            advance(chunk.games)
+
+
+@contextlib.contextmanager
+def explaining_stops(kept: Callable[[], str], how_to_resume: Callable[[], str]) -> Iterator[None]:
+    """Whatever breaks off the block, say what is kept and how to go on."""
     try:
-        with (
-            writer,
-            progress(label, manifest.games, writer.game_count) as advance,
-            contextlib.closing(pool.play(work, writer.missing)) as pieces,
-        ):
-            for chunk, drafts in pieces:
-                writer.describe(updated_records(writer.manifest, setup, pool.files_of))
-                writer.commit(chunk, drafts)
-                advance(chunk.games)
+        yield
     except KeyboardInterrupt:
-        notify(f"Interrupted. {_kept(writer)} {_how_to_resume(writer, pool)}")
+        notify(f"Interrupted. {kept()} {how_to_resume()}".rstrip())
         raise
     except StrategyError as error:
-        raise StrategyError(f"{error}\n{_kept(writer)}") from None
+        raise StrategyError(f"{error}\n{kept()}".rstrip()) from None
     except (OSError, RunError) as error:
         is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
         cause = "The disk is full. Free some space." if is_full else str(error)
-        raise RunError(f"{cause}\n{_kept(writer)} {_how_to_resume(writer, pool)}") from None
+        raise RunError(f"{cause}\n{kept()} {how_to_resume()}".rstrip()) from None
+
+
+def _play(setup: Setup, writer: RunWriter, pool: Pool, label: str) -> None:
+    with explaining_stops(lambda: _kept(writer), lambda: _how_to_resume(writer, pool)):
+        fill(setup, writer, pool, label)
 
 
 def _kept(writer: RunWriter) -> str:

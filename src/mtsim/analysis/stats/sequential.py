@@ -17,6 +17,10 @@ _NEAR_ZERO = 1e-12
 
 #: `unbounded_mean` is at its narrowest, beside a fixed-sample interval, near this many games.
 _TUNED_FOR = 1_000
+#: The same for `steady_reach`, at about eight times this many.
+_PRIOR_GAMES = 30
+#: Points a round. One imagined swing keeps a run of ties from passing for certainty.
+_IMAGINED_SWING = 30.0
 
 
 def bounded_mean(values: Array, counts: Array, least: float, most: float) -> Estimate:
@@ -59,3 +63,33 @@ def unbounded_mean(sums: Sums) -> Estimate:
     errors = math.sqrt((1 + 1 / information) * (math.log1p(information) + surprise))
     mean, reach = sums.y / sums.n, errors * math.sqrt(sums.variance)
     return Estimate(mean, mean - reach, mean + reach)
+
+
+def steady_reach(squares: Array, terms: Array, games: Array, alpha: float = ALPHA) -> Array:
+    """How far a margin's interval reaches on each side of the mean, however often one looks.
+
+    The games come in `terms` batches, which may be of one game each. `squares` sums, over the
+    batches, the size times the squared distance of the batch's mean from the whole mean.
+
+    This inverts Lai's mixture t test, which is exact for normal values of unknown variance. The
+    reach is infinite while there are too few terms to rule anything out.
+    """
+    shrunk = _PRIOR_GAMES / (_PRIOR_GAMES + games)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        needed = (alpha**2 * shrunk) ** (-1 / np.asarray(terms, float))
+        share = np.where(needed * shrunk < 1, (needed - 1) / (1 - needed * shrunk), np.inf)
+        reach: Array = np.sqrt(share * (squares + _IMAGINED_SWING**2) / games)
+    return reach
+
+
+def steady_margin(games: int, total: float, squared: float) -> Estimate:
+    """The mean of margins, one a game, from their sum and the sum of their squares."""
+    mean, count = total / games, np.array(games)
+    reach = float(steady_reach(np.array(max(0.0, squared - mean * total)), count, count))
+    return Estimate(mean, mean - reach, mean + reach)
+
+
+def running_total(start: float | Array, values: Array) -> Array:
+    """Adds along the last axis one by one, so that rounding is the same however it is split."""
+    first = np.asarray(start, float)[..., None]
+    return np.cumsum(np.concatenate([first, values], axis=-1), axis=-1)[..., -1]

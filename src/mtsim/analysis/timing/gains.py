@@ -59,6 +59,16 @@ class TimingTable:
                     edge = total - _by_stage(totals, word, VERSUS[target]) @ weights
                     self._edges[cell] = self._edges[cell].plus(Sums.of(edge, count))
 
+    @property
+    def totals(self) -> list[list[Any]]:
+        """All that has been taken in, as JSON values."""
+        return [[self._positions[c], self._gains[c], self._edges[c]] for c in self._cells]
+
+    def restore(self, totals: Sequence[Sequence[Any]]) -> None:
+        for cell, (positions, gains, edges) in zip(self._cells, totals, strict=True):
+            self._positions[cell] = positions
+            self._gains[cell], self._edges[cell] = Sums(*gains), Sums(*edges)
+
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame([self._row(cell) for cell in self._cells])
 

@@ -50,13 +50,17 @@ def timing(
         timeout=timeout,
         scheduler=scheduler,
     )
+    print_timing(results, output)
+
+
+def print_timing(results: pd.DataFrame, output: opt.Format) -> None:
     if not print_data(results, output):
-        _print_timing(results)
+        _print_advice(results)
     if results.attrs["path"] is None:
         raise RunError("The table was printed, but could not be stored. Keep it from there.")
 
 
-def _print_timing(results: pd.DataFrame) -> None:
+def _print_advice(results: pd.DataFrame) -> None:
     from mtsim.analysis.timing.advice import TIMING_NOTES, timing_advice
 
     for strategy, paragraphs in timing_advice(results).items():

@@ -6,7 +6,7 @@ import os
 import pandas as pd
 
 from mtsim.analysis.timing.gains import TimingTable
-from mtsim.base.errors import InputError, RunError, StrategyError
+from mtsim.base.errors import InputError, StrategyError
 from mtsim.base.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.base.messages import counted
 from mtsim.base.terminal import notify, progress
@@ -14,13 +14,10 @@ from mtsim.experiments.timing.forking import Forking
 from mtsim.experiments.timing.forks import play_compiled_round
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.ruleset import words_in
-from mtsim.store.layout import Chunk, choose_folder, claim_folder
-from mtsim.store.manifest import current_versions
-from mtsim.store.studies import Study, save_study
-from mtsim.tournament.match.setup import Setup, Strategies, read_setup
+from mtsim.store.layout import Chunk
+from mtsim.tournament.keeping import LongJob
+from mtsim.tournament.match.setup import Strategies, read_setup
 from mtsim.tournament.workers.pool import Pool
-
-_FOLDER_PREFIX = "timing-"
 
 
 def timing(
@@ -44,62 +41,41 @@ def timing(
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     setup = read_setup(strategies, players, seed, rules, set)
-    words = words_in(setup.rules)
-    if not words:
+    if not words_in(setup.rules):
         raise InputError(
             "These rules have no word dominoes, so there is nothing to time. Use --rules deluxe, "
             "or add some, as in --set count.wild=2."
         )
-    choose_folder(out)
-    with pool.ready_for(setup):
+    return play_timing(LongJob.new("timing", setup, count, pool, out))
+
+
+def play_timing(job: LongJob) -> pd.DataFrame:
+    setup = job.table
+    table = TimingTable(setup.labels, words_in(setup.rules), setup.players)
+    if job.progress.totals:
+        table.restore(job.progress.totals)
+    with job.underway(setup):
         if play_compiled_round.needs_compiling:
             notify("Compiling the timing study. This happens once.")
             play_compiled_round.load()
-        if out is not None:
-            claim_folder(out)  # so that a bad one is refused now, and not after playing
-        notify(f"Playing {counted(count, 'game')} with seed {setup.seed}.")
-        results = _play(setup, count, pool, TimingTable(setup.labels, words, setup.players))
-    results.attrs["path"] = _store(_study(setup, count, results), out)
-    return results
+        _play(job, Chunk(job.progress.reached, job.plan.games), table)
+        return job.finish(table.frame())
 
 
-def _store(study: Study, out: str | os.PathLike[str] | None) -> str | None:
-    try:
-        folder = claim_folder(out, _FOLDER_PREFIX)
-        save_study(folder, study)
-    except (InputError, RunError) as error:  # raising would lose what was played
-        notify(f"The result is not stored. {error}")
-        return None
-    notify(f"Stored in {folder}.")
-    return str(folder)
-
-
-def _play(setup: Setup, games: int, pool: Pool, table: TimingTable) -> pd.DataFrame:
+def _play(job: LongJob, games: Chunk, table: TimingTable) -> None:
+    noun = "more game" if games.start else "game"
+    notify(f"Playing {counted(games.games, noun)} with seed {job.table.seed}.")
     try:
         with (
-            progress("Timing", games) as advance,
-            contextlib.closing(pool.play(Forking([setup]), [Chunk(0, games)])) as pieces,
+            progress("Timing", games.stop, games.start) as advance,
+            contextlib.closing(job.play(Forking, games, [0])) as pieces,
         ):
             for chunk, tallies in pieces:
                 table.add(*tallies)
+                job.keep(table.totals, chunk.stop)
                 advance(chunk.games)
     except StrategyError as error:
         raise StrategyError(
             f"{error}\ntiming also offers a strategy just some of its legal moves, and plays on "
             "from there, so the fault may not show in an ordinary game."
         ) from None
-    return table.frame()
-
-
-def _study(setup: Setup, games: int, results: pd.DataFrame) -> Study:
-    return Study(
-        kind="timing",
-        results=results,
-        entrants=[entrant.spec for entrant in setup.entrants],
-        rules=setup.rules,
-        players=setup.players,
-        games=games,
-        seed=setup.seed,
-        command=setup.command("timing", "--games", games),
-        versions=current_versions(),
-    )

@@ -140,11 +140,11 @@ class Pool:
             yield from self._games_before(work, failed.planned, failed.failure)
             raise failed.failure.as_error(work.lineups[failed.failure.lineup])
 
-    def play_in_order(self, work: Work, games: int) -> Generator[Piece, None, None]:
-        """As `play`, from game 0 with no gap, so that where one stops does not depend on timing."""
+    def play_in_order(self, work: Work, games: Chunk) -> Generator[Piece, None, None]:
+        """As `play`, with no gap, so that where one stops does not depend on timing."""
         waiting: dict[int, Piece] = {}
-        next_game = 0
-        with contextlib.closing(self.play(work, [Chunk(0, games)])) as pieces:
+        next_game = games.start
+        with contextlib.closing(self.play(work, [games] if games.games else [])) as pieces:
             for piece in pieces:
                 waiting[piece[0].start] = piece
                 while next_game in waiting:

@@ -1,0 +1,11 @@
+"""The long jobs that `resume` can go on with."""
+
+from mtsim.experiments.compare import play_comparison
+from mtsim.experiments.timing.timing import play_timing
+from mtsim.tournament.reopening import Finishers
+
+#: The module of each one's command has `print_KIND(results, output)`, which `resume` calls.
+FINISHERS: Finishers = {
+    "compare": play_comparison,
+    "timing": play_timing,
+}

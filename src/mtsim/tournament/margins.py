@@ -1,0 +1,57 @@
+"""The work behind `compare`, `rank` and `tune`: how one strategy fared in each deal."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtsim.rules.ruleset import turn_limit
+from mtsim.store.layout import Chunk
+from mtsim.tournament.match.host import Host
+from mtsim.tournament.match.setup import Setup
+
+
+@dataclass(frozen=True)
+class Margins:
+    """Returns an array by lineup, deal and WIN, SCORE or MARGIN, for each lineup's first entrant.
+
+    The margin is in points a round. A deal that the entrant sat out is NaN, in every lineup.
+    """
+
+    lineups: Sequence[Setup]
+    #: Small chunks, so that few games are played past the point where a test stops.
+    most_games: int = 1_000
+
+    @property
+    def tables(self) -> Sequence[str]:
+        """Only the round log shows how many rounds a timed game had."""
+        return ("games", "rounds") if turn_limit(self.lineups[0].rules) else ("games",)
+
+    def perform(self, host: Host, steps: Iterable[Chunk]) -> NDArray[np.float64]:
+        parts: list[list[NDArray[np.float64]]] = [[] for _ in self.lineups]
+        for step in steps:
+            for lineup, results in enumerate(parts):
+                results += [self._logged(host) for _ in host.play(*step, lineup)]
+                results.append(self._logged(host))
+                host.empty_log()
+        return np.stack([np.concatenate(results) for results in parts])
+
+    def _logged(self, host: Host) -> NDArray[np.float64]:
+        games, players = host.log.games, host.state.players
+        entrant, win, score = (
+            np.ctypeslib.as_array(column)[: games.rows].reshape(-1, players)
+            for column in (games.entrant, games.win, games.score)
+        )
+        is_own = entrant == 0
+        own = (score * is_own).sum(axis=1)
+        lead = (score.sum(axis=1) - own) / (players - 1) - own
+        results = np.column_stack([(win * is_own).sum(axis=1), own, lead / self._rounds(host)])
+        return np.where(is_own.any(axis=1, keepdims=True), results, np.nan)
+
+    def _rounds(self, host: Host) -> NDArray[np.int64] | int:
+        if "rounds" not in self.tables:
+            return self.lineups[0].rules.rounds
+        rounds = host.log.rounds
+        games = np.ctypeslib.as_array(rounds.game)[: rounds.rows : host.state.players]
+        return np.unique(games, return_counts=True)[1]
