@@ -8,7 +8,12 @@ import pytest
 import mtsim
 from mtsim.analysis.stats.intervals import Sums
 from mtsim.analysis.stats.pairs import PairedTest
-from mtsim.analysis.stats.sequential import bounded_mean, is_surely_above, unbounded_mean
+from mtsim.analysis.stats.sequential import (
+    bounded_mean,
+    is_surely_above,
+    steady_reach,
+    unbounded_mean,
+)
 from mtsim.cli import app
 from mtsim.cli.commands.compare import _pairing
 
@@ -60,6 +65,70 @@ def test_the_interval_holds_at_every_look_at_once(chances):
         looks = (bounded_mean(values, n, -1, 1) for n in rng.multinomial(sizes, chances).cumsum(0))
         missed += any(not low <= values @ chances <= high for _, low, high in looks)
     assert missed < 5
+
+
+#: Differences in margin with a mean of 0: the usual, a skewed one, and one that is mostly ties.
+SWINGS = {
+    "normal": lambda rng, size: rng.normal(0, 12, size),
+    "skewed": lambda rng, size: 10 * rng.gumbel(-np.euler_gamma, 1, size),
+    "rare": lambda rng, size: 15 * (rng.random(size) < 0.02) - 0.3,
+}
+
+
+@pytest.mark.parametrize("kind", SWINGS)
+def test_the_margin_interval_holds_after_every_single_pair(kind):
+    swings, pairs = SWINGS[kind](np.random.default_rng(6), (1000, 2000)), np.arange(1, 2001)
+    totals = swings.cumsum(axis=1)
+    reach = steady_reach((swings**2).cumsum(axis=1) - totals**2 / pairs, pairs, pairs)
+    missed = (abs(totals / pairs) > reach).any(axis=1).mean()
+    assert missed < 0.05 and (missed > 0.01 or kind == "rare")  # so it is not just wide
+
+
+@pytest.mark.parametrize(("lead", "verdict"), [(3, "a"), (-3, "b"), (0, "equal")])
+def test_the_margin_decides_only_when_it_is_the_measure(lead, verdict):
+    ties = np.zeros((2, 1500))
+    trials = np.random.default_rng(7).normal([[lead], [0]], 8, (40, *ties.shape))
+    found = [finished((ties, ties, each), 2, "margin").verdict for each in trials]
+    assert found.count(verdict) >= 36
+    assert finished((ties, ties, trials[0])).verdict == "undecided"
+
+
+def test_a_verdict_at_the_last_pair_does_not_bind_a_longer_test():
+    wins = np.array([[1.0] * 19 + [0] * 81, [0.0] * 19 + [1] * 81])
+    wins[:, :6] = 0
+    short, longer = finished([wins[:, :19]] * 3), PairedTest(0, 100)
+    longer.restore(json.loads(json.dumps(short.totals)))
+    longer.add(*[wins[:, 19:]] * 3)
+    assert short.verdict == "a" and longer.pairs > 19
+    assert longer.fields() == finished([wins] * 3).fields()
+
+
+@pytest.mark.parametrize("switches", [{"rounds": 3}, {"minutes": 20}])
+def test_the_margin_is_in_points_a_round(switches):
+    row, margins = compare("greedy", "random", games=9, set=switches), []
+    for name in ("greedy", "random"):
+        run = mtsim.run([name, *["x=greedy"] * 3], 9, 4, 1, jobs=1, log="rounds", set=switches)
+        lead = (pl.col("score").sum().over("game", "round") - 4 * pl.col("score")) / 3
+        own = run.rounds.with_columns(lead=lead).filter(strategy=name)
+        margins.append(own.group_by("game").agg(pl.mean("lead")).collect()["lead"].mean())
+    assert row["margin_difference"] == pytest.approx(margins[0] - margins[1])
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        ("--margin 0.2", "win rates differ by at most 20 in 100"),
+        ("--tolerance 0.2", "win rates differ by at most 20 in 100"),
+        ("--measure margin", "margins differ by at most 0.25 points"),
+        ("--measure Margin --margin 0.01 --games 20 --out kept", "mtsim resume kept --games 80"),
+    ],
+)
+def test_the_tolerance_has_two_names_and_the_units_of_the_measure(capsys, flags, said):
+    words = f"compare greedy greedy --against random --set rounds=1 --jobs 1 {flags}"
+    app(words.split(), standalone_mode=False)
+    assert said in " ".join(capsys.readouterr().out.split())
+    if "kept" in flags:
+        assert mtsim.resume("kept").tolerance[0] == 0.01
 
 
 @pytest.mark.parametrize("counts", [(3, 4, 5), (200, 600, 150), (0, 900, 1), (0, 0, 40)])
@@ -153,6 +222,9 @@ def test_its_games_are_those_of_two_runs_with_that_seed(tmp_path, others):
     [
         ({"margin": -0.1}, "margin must be"),
         ({"margin": "nan"}, "margin must be"),
+        ({"tolerance": 2}, "tolerance must be"),
+        ({"tolerance": 0.1, "margin": 0.01}, "Give only --tolerance"),
+        ({"measure": "margins"}, "Did you mean 'margin'"),
         ({"games": 0}, "games must be"),
         ({"players": 9}, "players must be"),
         ({"against": "gredy"}, "Did you mean 'greedy'"),

@@ -11,7 +11,10 @@ from hosting import compiled, write
 from mtsim.cli import app
 from mtsim.experiments import tune
 from mtsim.strategy.loading.entrants import resolve
+from mtsim.tournament.keeping import LongJob
 from mtsim.tournament.match.work import SCORE, WIN
+
+pytestmark = pytest.mark.usefixtures("here")
 
 #: It starts out playing light tiles first, which is as wrong as can be.
 BACKWARDS = "return self.weight * -move.points + 10 * view.rng.random()"
@@ -34,7 +37,24 @@ def test_it_finds_the_known_answer_and_prints_a_string_that_runs(plugin, cli):
     [row] = json.loads(cli("tune", "backwards", *options, "--jobs", 1, "--format", "json").stdout)
     assert row["tuned"] == tuned
     assert 0 < row["low"] < row["difference"] < row["high"]
-    assert row["score_high"] < 0
+    assert row["score_high"] < 0 < row["margin_low"] < row["margin_difference"] < row["margin_high"]
+
+
+def test_a_stopped_search_goes_on_to_the_same_result(monkeypatch):
+    options = SHORT | {"games": 600, "vary": {"alarm": (1, 6), "follow": None}}
+    whole, keep = mtsim.tune("hoarder", **options), LongJob.keep
+
+    def keep_and_stop(job, losses, reached):
+        keep(job, losses, reached)
+        if len(losses) == 5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(LongJob, "keep", keep_and_stop)
+    with pytest.raises(KeyboardInterrupt):
+        mtsim.tune("hoarder", out="kept", **options)
+    with pytest.raises(mtsim.InputError, match="--games cannot change it"):
+        mtsim.resume("kept", 700)
+    assert mtsim.resume("kept", jobs=1).equals(whole)
 
 
 def test_a_parameter_that_does_nothing_shows_no_gain(here):

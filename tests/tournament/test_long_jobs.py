@@ -12,11 +12,11 @@ import pytest
 import mtsim
 from harness import files_in, posix_only
 from hosting import write
-from mtsim.experiments import compare as comparing
 from mtsim.experiments.finishers import FINISHERS
 from mtsim.store.plans import read_plan, read_progress
 from mtsim.store.studies import load_study
 from mtsim.store.writer import locked
+from mtsim.tournament import keeping
 from mtsim.tournament.keeping import LongJob
 from mtsim.tournament.match.setup import read_setup
 from mtsim.tournament.workers.pool import Pool
@@ -26,6 +26,9 @@ pytestmark = pytest.mark.usefixtures("here")
 SHORT = {"seed": 1, "jobs": 1, "set": {"rounds": 2}}
 CROWD = ["greedy", "random", "a=greedy", "b=random"]  # more than there are seats
 JOBS = {
+    "rank": lambda games, **more: mtsim.rank(
+        ["random", "greedy", "planner"], CROWD, games, **SHORT | more
+    ),
     "timing": lambda games, **more: mtsim.timing(["greedy", "random"], games, **SHORT | more),
     "compare": lambda games, **more: mtsim.compare(
         "greedy", "greedy", "random", games, tolerance=0, **SHORT | more
@@ -109,7 +112,7 @@ def test_only_a_comparison_that_lasts_leaves_a_folder(monkeypatch):
     assert quick.attrs["path"] is None and not any(Path().iterdir())
     with pytest.raises(mtsim.InputError, match="was not stored"):
         mtsim.resume(quick)
-    monkeypatch.setattr(comparing, "_SECONDS_WORTH_KEEPING", 1e-9)
+    monkeypatch.setattr(keeping, "_SECONDS_WORTH_KEEPING", 1e-9)
     assert_same(load_study(Path(JOBS["compare"](20).attrs["path"])).results, quick)
 
 

@@ -19,6 +19,9 @@ _STRATEGY_HELP = (
     "A name, file.py, file.py:Class or module:Class. Add ,NAME=VALUE or put LABEL= first."
 )
 
+#: A hint to play on offers this many times the games, which about halves an interval.
+MORE_GAMES = 4
+
 StrategyName = Annotated[str, Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
 StrategyNames = Annotated[list[str], Argument(metavar="STRATEGY", help=_STRATEGY_HELP)]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
@@ -52,6 +55,15 @@ LogLevel = Annotated[
 OutFolder = Annotated[
     Path | None,
     Option("--out", metavar="DIR", help="Where to store it; by default, a new folder in runs/."),
+]
+#: `--out` for a job that needs no folder if it is soon over.
+OutFolderIfLong = Annotated[
+    Path | None,
+    Option(
+        "--out",
+        metavar="DIR",
+        help="Where to store it; by default, a new folder in runs/ unless it is soon over.",
+    ),
 ]
 Timeout = Annotated[
     float, Option("--timeout", metavar="SECONDS", help="Stop if one game takes longer than this.")

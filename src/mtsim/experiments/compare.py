@@ -23,8 +23,6 @@ from mtsim.tournament.workers.pool import Pool
 
 #: For each measure, the usual tolerance and the largest.
 _TOLERANCES = {BY_WINS: (DEFAULT_MARGIN, 1), BY_MARGIN: (0.25, 1_000_000)}
-#: With no `out`, a comparison that is over this soon is not worth a folder.
-_SECONDS_WORTH_KEEPING = 5.0
 
 
 class _NotGiven(float):
@@ -72,7 +70,7 @@ def compare(
         options={"measure": measure, "tolerance": within},
         arguments=[each.spec for each in table.entrants[:2]],
         flags=[*flags, "--tolerance", as_text(within), *table_flags(table)],
-        patience=_SECONDS_WORTH_KEEPING,
+        only_if_long=True,
     )
     return play_comparison(job)
 

@@ -29,8 +29,8 @@ def resume(
 ) -> Any:
     """Finish an interrupted run, play its lost games again, or extend it to `games`.
 
-    Given the folder of a `sweep`, `compare`, `rank` or `timing`, or the table that it returned,
-    this does the same for that job. It then returns the job's DataFrame, and not a Run.
+    Given the folder of a `sweep`, `compare`, `rank`, `timing` or `tune`, or the table that it
+    returned, this does the same for that job. It then returns the job's DataFrame, and not a Run.
     """
     folder, count = _folder_of(run), None if games is None else read_games(games)
     pool = Pool(jobs, scheduler, timeout)

@@ -14,18 +14,20 @@ from numpy.typing import NDArray
 
 from mtsim.analysis.stats.intervals import mean_interval
 from mtsim.base.errors import InputError, suggest
-from mtsim.base.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES, read_games, read_seed
+from mtsim.base.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES, read_games
+from mtsim.base.messages import as_text
 from mtsim.base.terminal import notify, progress
 from mtsim.base.values import read_number
-from mtsim.experiments.opponents import DEFAULT_OPPONENT, opponents
+from mtsim.experiments.opponents import DEFAULT_OPPONENT, against_flags, table_for
 from mtsim.native.entries import compiler_undisturbed
-from mtsim.rules.files import RulesLike, Switches, load_rules
-from mtsim.rules.ruleset import read_players
+from mtsim.rules.files import RulesLike, Switches
 from mtsim.store.layout import Chunk
 from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve
 from mtsim.strategy.parameters import defaults_of, parameter_types
-from mtsim.tournament.match.setup import USUAL_PLAYERS, Setup, Strategies
-from mtsim.tournament.match.work import MARGIN, SCORE, WIN, Scoring
+from mtsim.tournament.keeping import LongJob, Out, table_flags
+from mtsim.tournament.margins import Margins
+from mtsim.tournament.match.setup import Setup, Strategies
+from mtsim.tournament.match.work import MARGIN, SCORE, WIN
 from mtsim.tournament.workers.pool import Pool
 
 Bounds = tuple[float, float]
@@ -34,6 +36,7 @@ Varied = Sequence[str] | Mapping[str, tuple[float | str, float | str] | None] | 
 
 _SHARE_FOR_THE_CHECK = 0.2
 _GENERATIONS_A_PARAMETER, _FEWEST_GENERATIONS, _MOST_GENERATIONS = 3, 12, 80
+_MOST_DEALS_A_CHUNK = 20_000
 #: The first steps, as a share of a parameter's size or of its range.
 _STEP_OF_SIZE, _STEP_OF_RANGE = 0.5, 0.25
 
@@ -47,6 +50,10 @@ class _Axis:
     start: float
     step: float
     bounds: Bounds
+
+    @property
+    def given_range(self) -> Bounds | None:
+        return self.bounds if math.isfinite(self.bounds[0]) else None
 
     def value(self, steps: float) -> float:
         exact = float(self.start + steps * self.step)
@@ -65,6 +72,7 @@ def tune(
     jobs: int | None = None,
     rules: RulesLike = "deluxe",
     set: Switches = None,
+    out: Out = None,
     timeout: float = DEFAULT_TIMEOUT,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
@@ -75,22 +83,49 @@ def tune(
     Keep `start` if `verdict` is "worse": `tuned` then clearly wins less, or scores worse.
     """
     budget, pool = read_games(games), Pool(jobs, scheduler, timeout)
-    ruleset, start = load_rules(rules, set), resolve(strategy)
-    seats = read_players(ruleset, USUAL_PLAYERS if players is None else players)
-    field = opponents(against, seats)
-    table = Setup((start, *field), ruleset, seats, read_seed(seed))
-    axes = _axes(start, vary)
-    search = _Search(table, axes, budget)
-    with pool.ready_for(table):
+    table = table_for([resolve(strategy)], against, players, seed, rules, set)
+    start, *field = table.entrants
+    ranges = {axis.name: axis.given_range for axis in _axes(start, vary)}
+    flags = [word for each in ranges.items() for word in ("--vary", _as_flag(*each))]
+    job = LongJob.new(
+        "tune",
+        table,
+        budget,
+        pool,
+        out,
+        options={"vary": list(ranges.items()), "budget": budget, "target": start.target},
+        arguments=[start.spec],
+        flags=[*against_flags(field), *flags, *table_flags(table)],
+        only_if_long=True,
+    )
+    return play_tuning(job)
+
+
+def _as_flag(name: str, ends: Bounds | None) -> str:
+    return f"{name}={':'.join(map(as_text, ends))}" if ends else name
+
+
+def play_tuning(job: LongJob) -> pd.DataFrame:
+    options, (first, *field) = job.plan.options, job.table.entrants
+    if job.plan.games != options["budget"]:
+        raise InputError(
+            "A tuning shares out its whole budget at the start, so --games cannot change it. "
+            "Resume without --games, or tune again from the values that it found."
+        )
+    start = dataclasses.replace(first, target=options["target"])  # as it was typed
+    table = dataclasses.replace(job.table, entrants=(start, *field))
+    axes = _axes(start, dict(options["vary"]))
+    search = _Search(table, axes, job.plan.games)
+    with job.underway(table):
         notify(f"Tuning {len(axes)} of {start.label}'s parameters with seed {table.seed}.")
         try:
             with progress("Tuning", search.total_games) as advance:
-                search.run(pool, advance)
-                before, after = search.play([start, search.best], search.check_games, pool, advance)
+                search.run(job, advance)
+                both = search.play([start, search.best], search.check_games, job.pool, advance)
         except KeyboardInterrupt:
-            notify(f"Interrupted. The best so far, not yet tested: {search.best.unlabelled}")
+            notify(f"The best so far, not yet tested: {search.best.unlabelled}")
             raise
-    return _result(start, search.best, before, after)
+        return job.finish(_result(start, search.best, *both))
 
 
 def _axes(start: Entrant, vary: Varied) -> list[_Axis]:
@@ -168,13 +203,21 @@ class _Search:
         self.best = table.entrants[0]
         self._next_game = 0
 
-    def run(self, pool: Pool, advance: Callable[[int], None]) -> None:
-        for _ in range(self._generations):
+    def run(self, job: LongJob, advance: Callable[[int], None]) -> None:
+        """A generation that the job has kept is told to the optimiser again, and not played."""
+        losses = job.progress.totals or []
+        for generation in range(self._generations):
             points = self._optimiser.ask()
-            results = self.play([self._at(point) for point in points], self._deals, pool, advance)
-            # The margin in points ranks candidates with far less noise than wins do.
+            if generation < len(losses):
+                self._next_game += self._deals
+                advance(self._deals * len(points))
+            else:
+                results = self.play(list(map(self._at, points)), self._deals, job.pool, advance)
+                # The margin in points ranks candidates with far less noise than wins do.
+                losses = [*losses, (-results[:, :, MARGIN].sum(axis=1)).tolist()]
+                job.keep(losses, 0)
             with _quietly():
-                self._optimiser.tell(points, list(-results[:, :, MARGIN].sum(axis=1)))
+                self._optimiser.tell(points, losses[generation])
             # The centre of the search, and not its luckiest sample.
             self.best = self._at(self._optimiser.result.xfavorite)
 
@@ -186,11 +229,14 @@ class _Search:
         deals = Chunk(self._next_game, self._next_game + games)
         self._next_game = deals.stop
         results = {}
-        with contextlib.closing(pool.play(Scoring(lineups), [deals])) as pieces:
+        with contextlib.closing(
+            pool.play(Margins(lineups, _MOST_DEALS_A_CHUNK), [deals])
+        ) as pieces:
             for chunk, result in pieces:
                 results[chunk] = result
                 advance(chunk.games * len(lineups))
-        return np.concatenate([results[chunk] for chunk in sorted(results)], axis=1)
+        whole = np.concatenate([results[chunk] for chunk in sorted(results)], axis=1)
+        return whole[:, ~np.isnan(whole[0, :, WIN])]
 
     def _at(self, point: Sequence[float]) -> Entrant:
         values = {
@@ -212,4 +258,7 @@ def _result(
         verdict = "better" if gain.low > 0 else "undecided"
     row = {"start": start.unlabelled, "tuned": best.unlabelled, "games": len(before)}
     row |= gain.fields("difference", "") | points.fields("score_difference", "score_")
-    return pd.DataFrame([row | {"verdict": verdict}])
+    margin = mean_interval(after[:, MARGIN] - before[:, MARGIN])
+    return pd.DataFrame(
+        [row | {"verdict": verdict} | margin.fields("margin_difference", "margin_")]
+    )

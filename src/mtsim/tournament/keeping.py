@@ -32,7 +32,7 @@ from mtsim.tournament.workers.pool import Piece, Pool
 
 Out = str | os.PathLike[str] | None
 
-_SECONDS_BETWEEN_SAVES = 1.0
+_SECONDS_BETWEEN_SAVES, _SECONDS_WORTH_KEEPING = 1.0, 5.0
 
 
 class LongJob:
@@ -64,11 +64,11 @@ class LongJob:
         options: dict[str, Any] | None = None,
         arguments: Sequence[str] | None = None,
         flags: Sequence[object] | None = None,
-        patience: float = 0.0,
+        only_if_long: bool = False,
     ) -> Self:
         """See `Plan`. By default the command has the entrants, and the flags that `table` needs.
 
-        With no `out`, a job that ends within `patience` seconds leaves no folder.
+        With `only_if_long` and no `out`, a job that is soon over leaves no folder.
         """
         choose_folder(out)
         records = [record_of(each) for each in table.entrants]
@@ -76,7 +76,10 @@ class LongJob:
         texts = [str(each) for each in (table_flags(table) if flags is None else flags)]
         played = (games, table.seed, table.players, table.rules, records)
         job = cls(Plan(kind, *played, options or {}, words, texts), table, pool, Progress())
-        job._out, job._patience = out, patience if out is None else 0.0
+        job._out, job._patience = (
+            out,
+            _SECONDS_WORTH_KEEPING if only_if_long and out is None else 0.0,
+        )
         return job
 
     @contextlib.contextmanager

@@ -78,7 +78,7 @@ def steady_reach(squares: Array, terms: Array, games: Array, alpha: float = ALPH
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         needed = (alpha**2 * shrunk) ** (-1 / np.asarray(terms, float))
         share = np.where(needed * shrunk < 1, (needed - 1) / (1 - needed * shrunk), np.inf)
-        reach: Array = np.sqrt(share * (squares + _IMAGINED_SWING**2) / games)
+        reach: Array = np.sqrt(share * (squares + _IMAGINED_SWING**2 * terms / games) / games)
     return reach
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from operator import itemgetter
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _RARE_WINS = 0.05  # well under par at any table
-_MORE_GAMES = 4  # times as many, which about halves an interval
 
 
 _COMPARISON: Columns = {
@@ -66,13 +64,7 @@ def compare(
     jobs: opt.Jobs = None,
     rules: opt.RulesName = "deluxe",
     set_: opt.Set = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            help="Where to store it; by default, a new folder in runs/ unless it is soon over.",
-        ),
-    ] = None,
+    out: opt.OutFolderIfLong = None,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     scheduler: opt.Scheduler = None,
     output: opt.Output = opt.Format.TABLE,
@@ -113,7 +105,7 @@ def _ways_on(row: Row, folder: str | None) -> str:
     quicker = "Try --measure margin, accept" if row["measure"] == "wins" else "Accept"
     if not folder:
         return f"{quicker} a wider --tolerance, or raise --games."
-    more = command_line(["mtsim", "resume", folder, "--games", _MORE_GAMES * row["games"]])
+    more = command_line(["mtsim", "resume", folder, "--games", opt.MORE_GAMES * row["games"]])
     return f"{quicker} a wider --tolerance, or play on: {more}"
 
 

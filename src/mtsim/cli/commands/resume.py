@@ -16,7 +16,7 @@ def resume(
     run: Annotated[
         Path,
         typer.Argument(
-            metavar="FOLDER", help="The folder of a run, sweep, compare, rank or timing."
+            metavar="FOLDER", help="The folder of a run, sweep, compare, rank, timing or tune."
         ),
     ],
     games: Annotated[

@@ -1,6 +1,8 @@
 """`mtsim tune`."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +14,9 @@ from mtsim.base.terminal import printable
 from mtsim.cli import options as opt
 from mtsim.cli.output import Row, print_data, print_notes, rows_of
 from mtsim.cli.streams import say
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def _verdict(row: Row) -> str:
@@ -51,6 +56,7 @@ def tune(
     jobs: opt.Jobs = None,
     rules: opt.RulesName = "deluxe",
     set_: opt.Set = None,
+    out: opt.OutFolderIfLong = None,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     scheduler: opt.Scheduler = None,
     output: opt.Output = opt.Format.TABLE,
@@ -66,17 +72,24 @@ def tune(
         jobs=jobs,
         rules=rules,
         set=opt.switches(set_),
+        out=out,
         timeout=timeout,
         scheduler=scheduler,
     )
+    print_tune(result, output)
+
+
+def print_tune(result: pd.DataFrame, output: opt.Format) -> None:
     if print_data(result, output):
         return
     [row] = rows_of(result)
     wins = interval(row["difference"], row["low"], row["high"], "+.1%")
     points = interval(row["score_difference"], row["score_low"], row["score_high"], "+.1f")
+    margin = interval(row["margin_difference"], row["margin_low"], row["margin_high"], "+.2f")
     say(printable(command_line([row["start" if row["verdict"] == "worse" else "tuned"]])))
     measured = (
-        f"On {row['games']:,} fresh pairs of games, tuning changed the win rate by {wins} and "
-        f"the score by {points} points a game, with 95% intervals. A low score is good."
+        f"On {row['games']:,} fresh pairs of games, tuning changed the win rate by {wins}, the "
+        f"margin by {margin} points a round and the score by {points} points a game, with 95% "
+        "intervals. A high margin and a low score are good."
     )
     print_notes([f"{measured} {_verdict(row)}"])

@@ -22,6 +22,7 @@ from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.loading.origins import Builtin, InMemory
 from mtsim.strategy.loading.reads import merged
 from mtsim.strategy.sight.workspace import Workspace
+from mtsim.strategy.weights import Weights
 from mtsim.tournament.match.failures import Failure
 from mtsim.tournament.match.setup import Setup
 from mtsim.tournament.match.work import Work
@@ -92,7 +93,7 @@ class Pool:
         """Check that the strategies can travel, reach any cluster, and compile, in that order."""
         self._check_sendable(lineups)
         with self:
-            for lineup in lineups:
+            for lineup in {_machine_code_of(each): each for each in lineups}.values():
                 # In this order, as counting the cores imports joblib.
                 lineup.prepare(with_help=advance.needs_compiling and self._jobs > 1)
             yield
@@ -266,6 +267,17 @@ class Pool:
             if failure:
                 return Outcome(task.chunk, task.chunk, 0.0, failure=failure)
         raise _unexplained_death(work, [state for _, state in suspects])
+
+
+def _machine_code_of(lineup: Setup) -> tuple[object, ...]:
+    """Lineups that differ only in the values of plain parameters run the same compiled code."""
+
+    def shape(entrant: Entrant) -> tuple[object, ...]:
+        given = entrant.parameters.items()
+        names = tuple((name, id(each) if isinstance(each, Weights) else 0) for name, each in given)
+        return entrant.origin.load(), entrant.may_compile, entrant.must_compile, names
+
+    return tuple(map(shape, lineup.entrants))
 
 
 def _are_stock(lineups: Sequence[Setup]) -> bool:
