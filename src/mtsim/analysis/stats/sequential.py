@@ -72,12 +72,12 @@ def steady_reach(squares: Array, terms: Array, games: Array, alpha: float = ALPH
     batches, the size times the squared distance of the batch's mean from the whole mean.
 
     This inverts Lai's mixture t test, which is exact for normal values of unknown variance. The
-    reach is infinite while there are too few terms to rule anything out.
+    reach is NaN while there are too few terms to rule anything out.
     """
     shrunk = _PRIOR_GAMES / (_PRIOR_GAMES + games)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         needed = (alpha**2 * shrunk) ** (-1 / np.asarray(terms, float))
-        share = np.where(needed * shrunk < 1, (needed - 1) / (1 - needed * shrunk), np.inf)
+        share = np.where(needed * shrunk < 1, (needed - 1) / (1 - needed * shrunk), np.nan)
         reach: Array = np.sqrt(share * (squares + _IMAGINED_SWING**2 * terms / games) / games)
     return reach
 
