@@ -33,7 +33,11 @@ __all__ = [
     "sweep",
     "sweep_blocked",
     "sweep_lengths",
+    "sweep_luck",
     "sweep_scores",
+    "sweep_skill",
+    "sweep_words",
+    "sweep_words_drawn",
     "timing",
     "timing_targets",
     "win_rates",
@@ -131,6 +135,26 @@ def sweep_lengths(study: _StudyLike, ax: Axes | None = None) -> Axes:
 def sweep_blocked(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """The share of blocked rounds at each value of a sweep. Needs the round log."""
     return _of_study("sweep", sweep_charts.BLOCKED_ROUNDS, study, ax)
+
+
+def sweep_words(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """What being dealt each word is worth at each value of a sweep. Needs the round log."""
+    return _of_study("sweep", sweep_charts.WORDS, study, ax)
+
+
+def sweep_words_drawn(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """What drawing each word is worth at each value of a sweep. Needs the turn log."""
+    return _of_study("sweep", sweep_charts.WORDS_DRAWN, study, ax)
+
+
+def sweep_skill(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """Skill's share of the result at each value of a sweep. Needs two strategies."""
+    return _of_study("sweep", sweep_charts.SKILL, study, ax)
+
+
+def sweep_luck(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """How far luck swings a game's margin at each value of a sweep."""
+    return _of_study("sweep", sweep_charts.LUCK, study, ax)
 
 
 def timing(study: _StudyLike, ax: Axes | None = None) -> Axes:

@@ -1,15 +1,22 @@
 import json
 import shlex
+import shutil
+import signal
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from scipy import stats
 
 import mtsim
+from harness import posix_only
+from mtsim.cli import app
+from mtsim.cli.output import rows_of
 from mtsim.report.studies.study_page import open_study
 from mtsim.report.writing import write_study_report
+from mtsim.store.spreadsheets import to_csv
 from mtsim.store.studies import load_study
 
 PAIR = ["greedy", "random"]
@@ -64,6 +71,115 @@ def test_changes_are_paired_game_by_game(twists):
     assert (twists.head(2).filter(like="_change") == 0).all(axis=None)
 
 
+def test_minutes_are_turns_at_each_values_own_pace(here):
+    rows = sweep("seconds_per_turn=6,30", "greedy")
+    for end in ("", "_low", "_high"):
+        assert rows[f"minutes{end}"].tolist() == pytest.approx(rows[f"turns{end}"] * [0.1, 0.5])
+        assert rows[f"minutes_change{end}"][1] == pytest.approx(0.4 * rows[f"turns{end}"][0])
+    assert (rows.filter(like="skill") == 0).all(axis=None)  # one strategy explains nothing
+
+
+def test_skill_and_luck_split_the_variance_of_the_margin(twists):
+    others = (pl.col("score").sum().over("game") - pl.col("score")) / 3
+    seats = run_of(twists, 2).games.select("strategy", margin=others - pl.col("score")).collect()
+    rest = seats.select(pl.col("margin") - pl.col("margin").mean().over("strategy"))["margin"]
+    row = twists.iloc[2]
+    assert row["skill"] == pytest.approx(1 - rest.var() / seats["margin"].var(), abs=0.002)
+    assert row["luck"] == pytest.approx(rest.std(), rel=0.002)
+    assert 0 < row["skill_low"] < row["skill"] < row["skill_high"] < 1
+
+
+def test_the_table_and_words_give_each_runs_own_word_values(twists, capsys):
+    app(["words", twists.attrs["path"], "--format", "json"], standalone_mode=False)
+    listed = pd.DataFrame(json.loads(capsys.readouterr().out))
+    expected = run_of(twists, 2).word_values()
+    later = listed[listed.setting == 1000].reset_index()
+    for column in ("strategy", "word", "value", "low", "high", "caught"):
+        assert later[column].tolist() == expected[column].tolist()
+    first = listed[listed.setting == 40].reset_index()
+    assert later.value_change.tolist() == pytest.approx(later.value - first.value)
+    own = later.set_index(["strategy", "word"]).loc["random", "twist"]
+    assert twists.twist_value_low[3] == own["low"]
+    assert twists.twist_value_change_high[3] == own["value_change_high"]
+    app(["words", twists.attrs["path"], "--details"], standalone_mode=False)
+    assert "points.twist" in capsys.readouterr().out
+
+
+def test_a_words_change_is_from_the_first_set_that_has_it(here):
+    rows = sweep("count.all=0:2:1", "greedy", 100, set={"rounds": 4}, log="turns")
+    assert {*run_of(rows, 1).rules.count.values()} == {1}
+    for name in ("wild_value", "skip_drawn"):
+        changes = [np.nan, 0, rows[name][2] - rows[name][1]]
+        assert rows[f"{name}_change"].tolist() == pytest.approx(changes, nan_ok=True)
+
+
+def test_whole_rule_sets_are_values_and_resume_needs_no_file(here):
+    def play(games):
+        setting = "rules=Deluxe,classic,a=b:c.toml"
+        return sweep(setting, "greedy", games, set={"rounds": 2})
+
+    Path("a=b:c.toml").write_text("count.wild = 5")
+    short, whole = play(5), play(9)
+    assert short.value.tolist() == ["deluxe", "classic", "a=b:c.toml"]
+    rules = [run_of(short, row).rules for row in range(3)]
+    assert [(each.count.wild, each.rounds) for each in rules] == [(2, 2), (0, 2), (5, 2)]
+    assert load_study(Path(short.attrs["path"])).command.endswith("--set rounds=2")
+    Path("a=b:c.toml").unlink()
+    assert mtsim.resume(short, 9, jobs=1).equals(whole)
+
+
+@pytest.mark.parametrize(
+    ("setting", "strategy", "warns"),
+    [
+        ("points.wild=50,200", "mine=planner", True),
+        ("points.wild=50,200", "planner=greedy", False),
+        ("rounds=1,2", "planner", False),
+        ("rules=deluxe,classic", "planner", False),
+    ],
+)
+def test_a_bot_tuned_for_other_rules_is_named(here, capsys, setting, strategy, warns):
+    rows = sweep(setting, strategy, 1)
+    assert ("expert" in capsys.readouterr().err) == warns
+    for folder in (rows.attrs["path"], run_of(rows, 1).path):
+        app(["words", str(folder), "--format", "csv"], standalone_mode=False)
+        assert ("planner is tuned" in capsys.readouterr().err) == warns
+
+
+@pytest.mark.parametrize("setting", ["players=2,3", "max_pip=6,9", "Weighted.weight=-1:0:0.5"])
+def test_an_extended_sweep_is_the_one_that_was_that_long(here, setting):
+    def play(games):
+        return sweep(setting, [Weighted, "greedy"], games, set={"rounds": 7})
+
+    assert mtsim.resume(play(3), 5, jobs=1).equals(play(5))
+
+
+@posix_only
+def test_a_killed_sweep_goes_on_with_the_command_that_it_printed(start, cli):
+    options = ["--games", 3000, "--seed", 1, "--jobs", 1, "--players", 4]
+    started = start("sweep", "rounds=1,13,2", *PAIR, *options, "--out", "kept")
+    started.wait_for(Path("kept/study.json").exists)
+    started.signal_all(signal.SIGKILL)
+    started.finish()
+    assert len(load_study(Path("kept")).results) < 6
+    kept = {path: path.stat().st_mtime_ns for path in Path("kept").glob("*/games/*")}
+    command = started.messages.partition("If it is stopped: mtsim ")[2].splitlines()[0]
+    printed = cli(*command.split(), "--jobs", 1, "--format", "csv").stdout
+    assert printed == to_csv(sweep("rounds=1,13,2", games=3000, players=4))
+    assert kept and kept == {path: path.stat().st_mtime_ns for path in kept}
+
+
+def test_a_sweep_of_the_release_gains_the_new_figures_while_it_has_its_runs(here):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored" / "sweep", here / "old")
+    stored = load_study(folder).results
+    opened = open_study(folder)
+    assert opened.results[stored.columns].equals(stored)
+    assert opened.results.minutes.tolist() == pytest.approx(stored.turns / 6)
+    assert opened.results.skill.notna().all() and pd.DataFrame(opened.word_rows).value.notna().any()
+    shutil.rmtree(folder / stored.run[0])
+    page = write_study_report(folder, None).read_text(encoding="utf-8")
+    assert "has been deleted" in page and 'id="sweep_lengths"' in page
+
+
 def test_results_do_not_depend_on_how_many_games_are_read_at_once(twists, here, monkeypatch):
     monkeypatch.setattr("mtsim.analysis.sweep_rows._GAMES_AT_ONCE", 70)
     assert sweep({"Points.Twist": [40, 1000]}, games=300, players=4).equals(twists)
@@ -111,6 +227,11 @@ def test_a_finished_sweep_is_not_called_partial(twists):
         ("self_target=no, yes", [False, True]),
         ("minutes=10,12.5", [10, 12.5]),
         ({"max_pip": range(6, 8)}, [6, 7]),
+        ("points.twist=0:80:20", [0, 20, 40, 60, 80]),
+        ("points.all=0:50:20, 99", [0, 20, 40, 50, 99]),
+        ("minutes=0.1:0.4:0.1", [0.1, 0.2, 0.3, 0.4]),
+        ("hand_size=[9, 8, 7,7,6,6,5], 7", ["[9,8,7,7,6,6,5]", "7"]),
+        ("mexican_opens=at_once,never", ["at_once", "never"]),
     ],
 )
 def test_values_of_any_kind_are_stored(here, setting, values):
@@ -133,6 +254,13 @@ def test_without_a_rounds_table_there_is_no_length(here):
         ({"count.wild": [0], "count.skip": [0]}, "one key and its values"),
         ("count.wild=0,,2", "none of them empty"),
         ({"minutes": range(10**12)}, "1 to 1,000 values"),
+        ("points.wild=0:80:0", "step above zero"),
+        ("points.wild=0:80:-20", "step above zero"),
+        ("points.wild=80:0:20", "ends reversed"),
+        ("points.wild=0:80", "three numbers"),
+        ("points.wild=0:inf:1", "end of the range"),
+        ("minutes=0:1000:1e-300", "1 to 1,000 values"),
+        ("rules=deluxe,house.toml", "no preset and no file"),
         ("count.wilde=0,2", "Did you mean 'count.wild'"),
         ("weighted.weight=0,2", "Did you mean 'Weighted.weight'"),
         ("Weighted.wait=0,2", "no parameter 'wait'"),
@@ -160,4 +288,4 @@ def test_the_stored_command_makes_the_sweep_again(here, cli):
     assert "Blocked rounds" in text and "Changes are from max_pip=9" in text
     study = load_study(here / "first")
     again = cli(*shlex.split(study.command)[1:], "--jobs", 2, "--format", "json").stdout
-    assert json.loads(again) == study.results.to_dict("records")
+    assert json.loads(again) == rows_of(study.results)

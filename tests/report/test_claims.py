@@ -2,14 +2,16 @@
 
 import re
 import types
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from mtsim.analysis.patterns.final_scores import seat_win_rates
-from mtsim.analysis.patterns.round_endings import leaders
+from mtsim.analysis.patterns.round_endings import game_lengths, leaders
 from mtsim.analysis.patterns.within_rounds import opener_advantage
+from mtsim.analysis.skill import round_wins, skill_and_luck
 from mtsim.analysis.stats.intervals import Estimate, Sums, Z, mean_interval
 from mtsim.analysis.timing.advice import timing_advice
 from mtsim.analysis.timing.gains import CHOSEN, VERSUS
@@ -71,6 +73,15 @@ def errs_about_equals(rng, games):
         [mean_interval(rng.normal(size=games)).fields("saved")]
     )
     run.overall_rounds = around(70).fields("turns") | around(0.1).fields("blocked")
+    run.stored.manifest = types.SimpleNamespace(rules=load_rules("deluxe"))
+    run.ranking.index = LABELS
+    run.tables[skill_and_luck] = pd.DataFrame(
+        [Estimate(0.01, 0.001, 0.02).fields("skill") | around(90).fields("luck")]
+    )
+    run.tables[game_lengths] = pd.DataFrame([around(900).fields("turns") | {"rounds": 13}])
+    run.tables[round_wins] = pd.DataFrame(
+        {"strategy": label} | around(0.25, 0.01).fields("wins") for label in LABELS
+    )
     run.tables[leaders] = pd.DataFrame()
     pairs = [rate(scores[one] < scores[other]) for one in range(4) for other in range(one)]
     is_shaded = any(side_of(pair, 0.5, len(pairs)) for pair in pairs)
@@ -85,12 +96,17 @@ def test_a_runs_page_seldom_errs(games):
 
 def sweep_of(changes, scores=(200, 200, 200)):
     """`changes` gives a change in standard errors each time that it is called."""
-    rows = []
+    rows, words = [], []
     for value, score in zip((0, 2, 4), scores, strict=True):
-        game = around(900).fields("turns") | around(0.1, 0.01).fields("blocked")
-        game |= around(changes()).fields("turns_change") | around(changes()).fields(
-            "blocked_change"
-        )
+        game = {}
+        for name in ("turns", "minutes", "blocked", "skill", "luck"):
+            game |= around(0.5, 0.01).fields(name) | around(changes()).fields(f"{name}_change")
+        for word in WORD_NAMES:
+            row = {"setting": value, "strategy": "all", "word": word, "note": ""}
+            row |= around(changes()).fields("value", "") | around(np.nan).fields("break_even")
+            for name in ("value_change", "drawn", "drawn_change"):
+                row |= around(changes()).fields(name)
+            words.append(row)
         for label in LABELS:
             row = {
                 "key": "count.wild",
@@ -104,23 +120,28 @@ def sweep_of(changes, scores=(200, 200, 200)):
             row |= around(score).fields("mean_score", "score_")
             rows.append(row | game | around(score - scores[0] + changes()).fields("score_change"))
     study = types.SimpleNamespace(
-        kind="sweep", results=pd.DataFrame(rows), rules=load_rules("deluxe")
+        kind="sweep", results=pd.DataFrame(rows), rules=load_rules("deluxe"), games=1000
     )
-    return page_of(sweep_findings(StudySubject(study, "sweep")))
+    subject = StudySubject(study, Path("sweep"))
+    subject.word_rows = words
+    return page_of(sweep_findings(subject))
 
 
 def test_a_sweeps_page_seldom_errs():
     rng = np.random.default_rng(1)
     pages = [sweep_of(rng.normal) for _ in range(120)]
-    errors = [bool(re.search("wins most|rises|falls|improves|worsens", page)) for page in pages]
-    # Four of the five topics use their whole 1%. Each corrected alone, a fifth of pages would err.
+    errors = [
+        bool(re.search("wins most|rises|falls|improves|worsens|worse|Worth", page))
+        for page in pages
+    ]
+    # Five topics share 5%. Each corrected alone, a fifth of pages would err.
     assert 0 < np.mean(errors) < 0.075
 
 
 def test_a_lower_score_is_an_improvement_and_has_its_levels():
     page = sweep_of(lambda: 0, scores=(209.6, 250, 111.3))
-    assert "a improves from 209.6 to 111.3, by 98.3 (96.3 to 100.3) points, as count.wild" in page
-    assert "a worsens from 209.6 to 250.0, by 40.4" in page
+    assert "a's mean score improves from 209.6 to 111.3 points, by 98.3 (96.3 to 100.3)." in page
+    assert "worsens from 209.6 to 250.0 points at count.wild = 2, by 40.4" in page
 
 
 def advice_on(gains, edges=None):

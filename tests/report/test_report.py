@@ -338,20 +338,55 @@ def test_a_sweep_has_a_report(here, page):  # noqa: F811
     path = Path("report/index.html")
     app(["report", "sweep", "--out", "report"], standalone_mode=False)
     names = ["sweep", "sweep_scores", "sweep_lengths", "sweep_blocked"]
+    names += ["sweep_words", "sweep_skill", "sweep_luck"]
     assert listing(path.parent) == files_of(names)
-    words, shorter = words_of(path), -table["turns_change"].iloc[-1]
+    words, shorter = words_of(path), -table["minutes_change"].iloc[-1]
     assert "greedy clearly wins most at players = 2 and 4" in words
-    assert f"A game's length falls by {shorter:.1f}" in words
+    assert re.search(rf"A game's length falls from .* minutes, by {shorter:.1f}", words)
     for name in names:
         assert getattr(mtsim.figures, name)(table).get_xlabel() == "Value of players"
     page.goto(path.resolve().as_uri())
-    scores = page.locator(".standings").nth(1).locator("tbody tr").all_inner_texts()
+    scores = page.locator("#sweep_scores + div tbody tr").all_inner_texts()
     for shown, row in zip(
         scores, table.sort_values(["strategy", "value"]).itertuples(), strict=True
     ):
         level = interval(row.mean_score, row.score_low, row.score_high, ",.1f")
         assert f"{row.strategy} {row.value} {level}" in " ".join(shown.split())
     assert_fits_a_small_phone(page)
+
+
+def test_a_sweep_of_one_strategy_leads_with_the_word_and_where_it_breaks_even(here):
+    options = {"seed": 1, "jobs": 1, "out": "sweep"}
+    table = mtsim.sweep("points.wild=0:600:300", "planner,urgency=0", 400, **options)
+    app(["report", "sweep", "--title", "<b>Wild</b> & $x$"], standalone_mode=False)
+    source = Path("reports/sweep/index.html").read_text("utf-8")
+    assert "<h1>&lt;b&gt;Wild&lt;/b&gt; &amp; $x$</h1>" in source
+    assert re.findall('<figure id="(.*)"', source)[0] == "sweep_words"
+    words, (first, _, last) = words_of(source), table["wild_value"]
+    assert "win rate" not in words.lower()
+    fall = f"Wild's value falls from {first:+.1f} to {last:+.1f} points a round"
+    assert words.partition("The words")[2].strip().startswith(fall)
+    zero = table["wild_break_even"][0]
+    assert f"Wild stops being worth having above points.wild = {zero:.0f} (" in words
+    assert mtsim.figures.sweep(table).has_data()  # though the page leaves it out
+
+
+def test_a_runs_page_says_how_long_it_takes_for_skill_to_show(here):
+    run = play("run", games=400, players=4, log="rounds", set={"seconds_per_turn": 30})
+    text = " ".join(
+        each for found in run_findings.run_findings(RunSubject(run._stored)) for each in found[1]
+    )
+    rounds = run.rounds.collect().to_pandas()
+    by_round = rounds.groupby(["game", "round"])
+    assert f"lasts {by_round.turns.first().sum() / 400 / 2:.1f} (" in text
+    lowest = rounds.score == by_round.score.transform("min")
+    wins = lowest / lowest.groupby([rounds.game, rounds["round"]]).transform("sum")
+    assert f"wins a single round {wins[rounds.strategy == 'greedy'].mean():.1%} (" in text
+    # From single rounds: luck's variance over skill's.
+    margin = by_round.score.transform("mean") - rounds.score
+    edge = margin.groupby(rounds.strategy).transform("mean")
+    low, high = re.search(r"It takes \S+ \((\S+) to (\S+)\) rounds", text).groups()
+    assert float(low) < (margin - edge).var() / edge.var() < float(high) < 3 * float(low)
 
 
 @pytest.mark.parametrize(
@@ -371,7 +406,8 @@ def test_a_sweep_of_a_rule_that_changes_nothing_claims_nothing(here):
     mtsim.sweep("self_target=false,true", ["greedy", "random"], 30, **options)
     app(["report", "sweep"], standalone_mode=False)
     words = words_of(Path("reports/sweep/index.html"))
-    assert words.count("show no clear change") == 2
+    assert "Each strategy's win rate." in words.partition("No clear change")[2]
+    assert not re.search("rises|falls|improves|worsens", words)
     assert "needs --log rounds" in words
 
 

@@ -1,36 +1,97 @@
-"""A sweep's rows: one run's figures, and their change from the first run's."""
+"""A sweep's rows: each run's figures, and their change from the first run's."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import polars as pl
 
-from mtsim.analysis.patterns.round_endings import whole_rounds
+from mtsim.analysis.patterns.round_endings import GAME_LENGTH, minutes_a_turn, whole_rounds
+from mtsim.analysis.skill import Split, split_of
 from mtsim.analysis.stats.changes import Changes
-from mtsim.analysis.stats.intervals import WIN_PARTS, Estimate
+from mtsim.analysis.stats.intervals import WIN_PARTS, Estimate, estimate_in
 from mtsim.analysis.stats.ratios import Mean, Ratios, Share
-from mtsim.analysis.win_rates import win_rates
+from mtsim.analysis.win_rates import win_rate_rows
+from mtsim.analysis.words.by_setting import WordsBySetting
+from mtsim.analysis.words.worth import WordRow
 from mtsim.store.reader import StoredRun
 
 _OF_GAMES = {"win_rate": Share(pl.col("win"), parts=WIN_PARTS), "score": Mean(pl.col("score"))}
-_OF_ROUNDS = {
-    "turns": Mean(pl.col("turns"), pl.col("round") == 1),
-    "blocked": Share(pl.col("blocked")),
-}
+_OF_ROUNDS = {"turns": GAME_LENGTH, "blocked": Share(pl.col("blocked"))}
 #: Length and blocked rounds belong to the whole table, which stands in for a strategy.
 _TABLE = ""
 _GAMES_AT_ONCE = 50_000
 _NO_CHANGE = Estimate(0.0, 0.0, 0.0)
 
+#: The columns that an older sweep's table lacks, other than those of the words.
+BALANCE_COLUMNS = tuple(
+    f"{name}{change}{end}"
+    for name in ("minutes", "skill", "luck")
+    for change in ("", "_change")
+    for end in ("", "_low", "_high")
+)
 
-def sweep_rows(first: StoredRun, stored: StoredRun) -> list[dict[str, Any]]:
-    """A row for each strategy. Both runs are whole, with one seed and the same number of games."""
-    play, of_games, of_rounds = (
-        Ratios([], **_OF_ROUNDS),
-        Changes(**_OF_GAMES),
-        Changes(**_OF_ROUNDS),
-    )
+SweepRow = dict[str, Any]
+
+
+class SweepTable:
+    """Takes a sweep's runs in order. All are whole, with one seed and the same number of games."""
+
+    def __init__(self, key: str) -> None:
+        self._key, self._words = key, WordsBySetting()
+        self._rows: list[SweepRow] = []
+        self._first: tuple[StoredRun, Split] | None = None
+
+    def add(self, value: object, stored: StoredRun) -> None:
+        split = split_of(stored)
+        first, first_split = self._first = self._first or (stored, split)
+        rows, minutes = _strategy_rows(first, stored)
+        balance = split.fields() | split.skill.change_from(first_split.skill).fields("skill_change")
+        balance |= split.luck.change_from(first_split.luck).fields("luck_change")
+        # The newest fields come last, so that no column of the CSV moves.
+        last = {"run": stored.path.name} | minutes | balance
+        self._rows += [{"key": self._key, "value": value} | row | last for row in rows]
+        if stored.has("rounds"):
+            self._words.add(value, stored)
+
+    def frame(self) -> pd.DataFrame:
+        """A row for each value and strategy."""
+        words: dict[tuple[object, str], SweepRow] = defaultdict(dict)
+        has_turns = self._first is not None and self._first[0].has("turns")
+        for row in self._words.rows():
+            words[row["setting"], row["strategy"]] |= _word_fields(row, has_turns)
+        return pd.DataFrame(row | words[row["value"], row["strategy"]] for row in self._rows)
+
+
+def _word_fields(row: WordRow, has_turns: bool) -> SweepRow:
+    fields = estimate_in(row, "value", "").fields(f"{row['word']}_value")
+    for name in ("value_change", "break_even", *(("drawn", "drawn_change") if has_turns else ())):
+        fields |= estimate_in(row, name).fields(f"{row['word']}_{name}")
+    return fields
+
+
+def runs_of(folder: Path, results: pd.DataFrame) -> dict[Any, StoredRun]:
+    """The run of each value in a sweep's table."""
+    each = results.drop_duplicates("run")
+    pairs = zip(each["value"].tolist(), each["run"], strict=True)
+    return {value: StoredRun(folder / name) for value, name in pairs}
+
+
+def sweep_word_rows(runs: Iterable[tuple[object, StoredRun]], with_habits: bool) -> list[WordRow]:
+    words = WordsBySetting(with_habits)
+    for value, stored in runs:
+        words.add(value, stored)
+    return words.rows()
+
+
+def _strategy_rows(first: StoredRun, stored: StoredRun) -> tuple[list[SweepRow], SweepRow]:
+    """A row for each strategy, and the fields of the game's length in minutes."""
+    play = Ratios([], **_OF_ROUNDS)
+    of_games, of_rounds = Changes(**_OF_GAMES), Changes(**_OF_ROUNDS)
     runs = (first, stored)
-    for start in range(0, stored.game_count, _GAMES_AT_ONCE):
+    for start in range(0, min(run.game_count for run in runs), _GAMES_AT_ONCE):
         stop = start + _GAMES_AT_ONCE
         of_games.add(*(run.between("games", start, stop) for run in runs))
         if stored.has("rounds"):
@@ -38,14 +99,17 @@ def sweep_rows(first: StoredRun, stored: StoredRun) -> list[dict[str, Any]]:
             play.add(after)
             of_rounds.add(before, after)
     rows = []
-    for rates in win_rates(stored).to_dict("records"):
+    for rates in win_rate_rows(stored):
         changes = {name: of_games.estimate(name, rates["strategy"]) for name in _OF_GAMES}
         changes |= {name: of_rounds.estimate(name, _TABLE) for name in _OF_ROUNDS}
-        row = {str(key): value for key, value in rates.items()} | play.fields()
+        row = rates | play.fields()
         for name, change in changes.items():
             row |= _if_exact(name, change, first, stored).fields(f"{name}_change")
         rows.append(row)
-    return rows
+    pace_before, pace = (minutes_a_turn(run.manifest.rules) for run in runs)
+    longer = of_rounds.estimate("turns", _TABLE, pace_before, pace)
+    minutes = Estimate(*(pace * each for each in play.estimate("turns"))).fields("minutes")
+    return rows, minutes | _if_exact("minutes", longer, first, stored).fields("minutes_change")
 
 
 def _by_round(rounds: pl.LazyFrame) -> pl.LazyFrame:

@@ -1,11 +1,13 @@
 """The long jobs that `resume` can go on with."""
 
 from mtsim.experiments.compare import play_comparison
+from mtsim.experiments.sweep.sweep import resume_sweep
 from mtsim.experiments.timing.timing import play_timing
 from mtsim.tournament.reopening import Finishers
 
 #: The module of each one's command has `print_KIND(results, output)`, which `resume` calls.
 FINISHERS: Finishers = {
     "compare": play_comparison,
+    "sweep": resume_sweep,
     "timing": play_timing,
 }

@@ -24,14 +24,15 @@ Out = str | os.PathLike[str] | None
 _PAGE, _KINDS = "index.html", ("png", "svg", "csv")
 
 
-def write_report(stored: StoredRun, out: Out) -> Path:
-    return _write(RunSubject(stored), RUN_SECTIONS, run_overview, _folder_for(stored.path, out))
+def write_report(stored: StoredRun, out: Out, title: str | None = None) -> Path:
+    place = _folder_for(stored.path, out)
+    return _write(RunSubject(stored), RUN_SECTIONS, run_overview, place, title)
 
 
-def write_study_report(path: Path, out: Out) -> Path:
+def write_study_report(path: Path, out: Out, title: str | None = None) -> Path:
     study = open_study(path)
     sections = STUDY_KINDS[study.study.kind].sections
-    return _write(study, sections, study_overview, _folder_for(path, out))
+    return _write(study, sections, study_overview, _folder_for(path, out), title)
 
 
 def _folder_for(source: Path, out: Out) -> Path:
@@ -43,6 +44,7 @@ def _write(
     sections: Mapping[str, Sequence[Chart[S]]],
     describe: Callable[[S], Overview],
     out: Path,
+    title: str | None,
 ) -> Path:
     charts: list[Chart[S]] = []
     left_out: dict[str, list[str]] = {}
@@ -55,6 +57,8 @@ def _write(
     folder.check_free(out, [_PAGE, *(f"{each.name}.{kind}" for each in charts for kind in _KINDS)])
     notify(f"Drawing {counted(len(charts), 'figure')} into {out}.")
     overview = describe(subject)
+    if title and title.strip():
+        overview = overview._replace(title=title.strip())
     images = {chart.name: render(chart, subject) for chart in charts}
     files: dict[str, bytes] = {}
     for chart in charts:
@@ -67,7 +71,7 @@ def _write(
         **overview._replace(notes=[*overview.notes, *stand_ins])._asdict(),
         entrants=Counter(overview.recipe.entrants),
         sections=sections,
-        images=images,
+        images={each.name: images[each.name] for each in charts if not each.says_nothing(subject)},
         files=files,
         left_out=left_out,
     )

@@ -8,9 +8,13 @@ import polars as pl
 from mtsim.analysis.patterns.histograms import binned
 from mtsim.analysis.stats.ratios import Mean, Ratios, Share
 from mtsim.base.limits import POOLED
+from mtsim.rules.ruleset import Rules
 from mtsim.store.reader import StoredRun
 
 WENT_OUT, BLOCKED = "went out", "blocked"
+#: Turns in a game, from `whole_rounds`.
+GAME_LENGTH = Mean(pl.col("turns"), pl.col("round") == 1)
+_SECONDS_A_MINUTE = 60
 
 
 def whole_rounds(seats: pl.LazyFrame) -> pl.LazyFrame:
@@ -29,6 +33,18 @@ def round_summary(stored: StoredRun) -> pd.DataFrame:
         each.add(rounds)
         pooled.add(rounds.with_columns(round=pl.lit(POOLED)))
     return pd.concat([each.frame(), pooled.frame()], ignore_index=True)
+
+
+def minutes_a_turn(rules: Rules) -> float:
+    return rules.seconds_per_turn / _SECONDS_A_MINUTE
+
+
+def game_lengths(stored: StoredRun) -> pd.DataFrame:
+    """One row: the mean `turns` and `rounds` in a game."""
+    tally = Ratios([], turns=GAME_LENGTH, rounds=Mean(pl.col("round") > 0, GAME_LENGTH.bottom))
+    for piece in stored.pieces("rounds"):
+        tally.add(whole_rounds(piece))
+    return pd.DataFrame([tally.fields()])
 
 
 def length_histogram(stored: StoredRun) -> pd.DataFrame:

@@ -30,14 +30,16 @@ class Changes:
                 terms = np.column_stack([np.ones(len(games)), games[sides].to_numpy()])
                 self._products[name, label] = self._products.get((name, label), 0) + terms.T @ terms
 
-    def estimate(self, name: str, label: str) -> Estimate:
+    def estimate(self, name: str, label: str, before: float = 1, after: float = 1) -> Estimate:
+        """Each run's ratio is first multiplied by its own factor, `before` or `after`."""
         products, measure = self._products.get((name, label)), self._measures[name]
         if products is None or not products[0, 2] * products[0, 4]:
             return UNKNOWN
         games, y0, n0, y1, n1 = products[0]
         slopes = np.array([0, -1 / n0, y0 / n0**2, 1 / n1, -y1 / n1**2]) / measure.parts
+        slopes *= [0, before, before, after, after]
         variance = max(0.0, slopes @ products @ slopes) * games / max(1, games - 1)
-        change = float(y1 / n1 - y0 / n0) / measure.parts
+        change = float(after * (y1 / n1) - before * (y0 / n0)) / measure.parts
         if not isinstance(measure, Share):
             return t_interval(change, variance, games)
         _, low, high = t_interval(change, variance + _IMAGINED_GAMES / (n0 * n1), games)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from mtsim.analysis.stats.batches import NOT_MEASURED, Batched
 from mtsim.analysis.stats.intervals import ALPHA, UNKNOWN, Array, Estimate, t_interval
 
 #: With fewer games than this behind a slope, clustered errors come out too small.
@@ -88,6 +89,17 @@ class Regression:
             slopes[seen], covariance[np.ix_(seen, seen)] = self._solve(seen, count + outcome)
         slopes[(self._games < FEWEST_GAMES) | ~(covariance.diagonal() > 0)] = np.nan
         return Fit(slopes[1:] / scale, covariance[1:, 1:] / scale**2, self._games[1:])
+
+    def batched(self, batch_moments: Array, outcome: int, scale: float = 1.0) -> list[Batched]:
+        """The slopes of `fit`, given the sum of each batch's moments."""
+        fit, seen = self.fit(outcome, scale), np.flatnonzero(self._games)
+        if np.isnan(fit.slopes).all():
+            return [NOT_MEASURED] * len(fit.slopes)
+        column, inverse = len(self._games) + outcome, np.linalg.inv(self._sum[np.ix_(seen, seen)])
+        own, slopes = batch_moments[:, seen], inverse @ self._sum[seen, column]
+        errors = np.zeros((len(self._games), len(batch_moments)))
+        errors[seen] = inverse @ (own[..., column] - own[..., seen] @ slopes).T / scale
+        return list(map(Batched, fit.slopes.tolist(), errors[1:], fit.games.tolist()))
 
     def _solve(self, seen: Array, column: int) -> tuple[Array, Array]:
         design = self._sum[np.ix_(seen, seen)]

@@ -20,6 +20,8 @@ class DealtWords:
     """Rounds that a timed game did not reach hold zeros."""
 
     labels: list[str]
+    #: By game: its number.
+    number: Array
     #: By game and seat. A strategy is a place in `labels`.
     strategy: Array
     win: Array
@@ -59,16 +61,17 @@ class DealtWords:
         arrays = {name: each[games] for name, each in vars(self).items() if name != "labels"}
         return dataclasses.replace(self, **arrays)
 
-    def by_strategy(self, values: Array) -> Iterator[tuple[str, Array]]:
-        """Values by game and seat, as each strategy's total in each game that it sat in.
+    def by_strategy(self, values: Array) -> Iterator[tuple[str, Array, Array]]:
+        """From values by game and seat: a strategy, the games it sat in, and its total in each.
 
         A run of one strategy has only the pooled totals.
         """
-        yield POOLED, np.einsum("gs...->g...", values)
+        yield POOLED, self.number, np.einsum("gs...->g...", values)
         for label in np.unique(self.strategy) if len(self.labels) > 1 else ():
             is_its = self.strategy == label
             sat = np.flatnonzero(is_its.any(axis=1))
-            yield self.labels[label], np.einsum("gs,gs...->g...", is_its[sat], values[sat])
+            totals = np.einsum("gs,gs...->g...", is_its[sat], values[sat])
+            yield self.labels[label], self.number[sat], totals
 
 
 def over_rounds(counts: Array) -> Array:
@@ -78,7 +81,7 @@ def over_rounds(counts: Array) -> Array:
 
 def read_hands(stored: StoredRun, chunks: Sequence[Chunk]) -> DealtWords:
     manifest, players = stored.manifest, stored.manifest.players
-    games = read_arrays(stored.files("games", chunks), manifest, "strategy", "win")
+    games = read_arrays(stored.files("games", chunks), manifest, "game", "strategy", "win")
     columns = ("round", "score", "went_out", "turns", "dealt", "left")
     rounds = read_arrays(stored.files("rounds", chunks), manifest, *columns)
     number = rounds["round"].values[::players].astype(int) - 1
@@ -95,6 +98,7 @@ def read_hands(stored: StoredRun, chunks: Sequence[Chunk]) -> DealtWords:
     turns = spread(rounds["turns"].values)[:, :, 0]
     return DealtWords(
         labels=manifest.labels,
+        number=games["game"].values[::players],
         strategy=games["strategy"].values.reshape(-1, players),
         win=games["win"].values.reshape(-1, players),
         was_played=np.bincount(slots, minlength=turns.size).reshape(shape) > 0,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mtsim.analysis.stats.batches import Batched, batch_sums
 from mtsim.analysis.stats.intervals import WIN_PARTS, Array
 from mtsim.analysis.stats.regression import Fit, Regression, moments
 from mtsim.analysis.words.dealt import DealtWords
@@ -15,22 +16,32 @@ class WordEffects:
     """A regression on the words for each strategy, and one for all of them.
 
     Outcomes are summed as whole numbers, which is exact in any order. `scales` has each one's name,
-    and what it is divided by at the end.
+    and what it is divided by at the end. If `batched`, it can be paired with another run's.
     """
 
-    def __init__(self, scales: Mapping[str, int]) -> None:
-        self._scales = scales
+    def __init__(self, scales: Mapping[str, int], batched: bool = False) -> None:
+        self._scales, self._is_batched = scales, batched
+        self._batches: dict[str, Array] = collections.defaultdict(lambda: np.zeros(()))
         self._regressions: dict[str, Regression] = collections.defaultdict(
             lambda: Regression(1 + WORD_KINDS, len(scales))
         )
 
     def add(self, hands: DealtWords, seat_moments: Array) -> None:
-        for label, totals in hands.by_strategy(seat_moments):
+        for label, games, totals in hands.by_strategy(seat_moments):
             self._regressions[label].add(totals)
+            if self._is_batched:
+                self._batches[label] = self._batches[label] + batch_sums(games, totals)
 
     def absorb(self, other: "WordEffects") -> None:
         for label, regression in other._regressions.items():
             self._regressions[label].absorb(regression)
+        for label, sums in other._batches.items():
+            self._batches[label] = self._batches[label] + sums
+
+    def batched(self, label: str) -> list[Batched]:
+        """By word, for the first outcome."""
+        scale = next(iter(self._scales.values()))
+        return self._regressions[label].batched(self._batches[label], 0, scale)
 
     def fits(self, label: str) -> dict[str, Fit]:
         return {

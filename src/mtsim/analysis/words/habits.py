@@ -30,7 +30,7 @@ class WordHabits:
 
     def add(self, hands: DealtWords, tallies: Mapping[str, Tally]) -> None:
         for habit, tally in tallies.items():
-            for label, totals in hands.by_strategy(np.stack(tally, axis=2, dtype=float)):
+            for label, _, totals in hands.by_strategy(np.stack(tally, axis=2, dtype=float)):
                 self._add((habit, label), sum_terms(*totals.transpose(1, 2, 0).copy()))
 
     def absorb(self, other: "WordHabits") -> None:

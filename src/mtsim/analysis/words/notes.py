@@ -5,6 +5,8 @@ import math
 from collections.abc import Sequence
 from operator import itemgetter
 
+from mtsim.analysis.stats.crossing import crossing_text
+from mtsim.analysis.stats.intervals import estimate_in
 from mtsim.analysis.stats.regression import FEWEST_GAMES
 from mtsim.analysis.words.worth import NOT_IN_SET, TOO_FEW_GAMES, WordRow
 from mtsim.base.limits import POOLED
@@ -52,6 +54,20 @@ def word_notes(stored: StoredRun, rows: Sequence[WordRow]) -> list[str]:
     return notes
 
 
+def break_even_notes(key: str, rows: Sequence[WordRow]) -> list[str]:
+    """For a sweep's rows: where each word's value reaches zero, if it does."""
+    zeros = {(row["strategy"], row["word"]): estimate_in(row, "break_even") for row in rows}
+    return [
+        f"{_whose(label)}, {word.capitalize()}'s value reaches zero at {key} = {crossing_text(at)}."
+        for (label, word), at in zeros.items()
+        if not math.isnan(at.value)
+    ]
+
+
+def _whose(label: str) -> str:
+    return "With all strategies pooled" if label == POOLED else f"For {label}"
+
+
 def shown_rows(rows: Sequence[WordRow]) -> list[WordRow]:
     """Without the pooled rows, if they only repeat those of the one strategy."""
     own = [row for row in rows if row["strategy"] != POOLED]
@@ -61,7 +77,7 @@ def shown_rows(rows: Sequence[WordRow]) -> list[WordRow]:
 def _contrasts(label: str, rows: Sequence[WordRow]) -> str:
     ranked = sorted(rows, key=itemgetter("value"), reverse=True)
     alike = {row["word"]: row["indistinct_from"].split() for row in ranked}
-    whose = "With all strategies pooled" if label == POOLED else f"For {label}"
+    whose = _whose(label)
     pairs = len(rows) * (len(rows) - 1) // 2
     allowing = f", allowing for {pairs} comparisons" if pairs > 1 else ""
     if groups := _largest_groups(alike):

@@ -22,10 +22,10 @@ _GAMES_AT_ONCE = 500  # so that their rows stay in the processor's cache
 
 
 class WordTotals:
-    def __init__(self, manifest: Manifest) -> None:
+    def __init__(self, manifest: Manifest, batched: bool) -> None:
         self.games = 0
-        self.when_dealt = WordEffects(deal_scales(manifest.players))
-        self.when_drawn = WordEffects({"drawn": manifest.players - 1})
+        self.when_dealt = WordEffects(deal_scales(manifest.players), batched)
+        self.when_drawn = WordEffects({"drawn": manifest.players - 1}, batched)
         self.habits = WordHabits(manifest.rules)
 
     def absorb(self, other: "WordTotals") -> None:
@@ -35,17 +35,20 @@ class WordTotals:
         self.habits.absorb(other.habits)
 
 
-def read_totals(stored: StoredRun, read_turns: bool, sample: int | None = None) -> WordTotals:
+def read_totals(
+    stored: StoredRun, read_turns: bool, sample: int | None = None, batched: bool = False
+) -> WordTotals:
     """With `sample`, it takes only that many games from the start, and leaves out the habits."""
     stored.require("rounds")
-    totals, table = WordTotals(stored.manifest), "turns" if read_turns else "rounds"
+    totals, table = WordTotals(stored.manifest, batched), "turns" if read_turns else "rounds"
     if not words_in(stored.manifest.rules):
         return totals
     games = min(sample or stored.game_count, stored.game_count)
 
     def read(portion: tuple[list[Chunk], int]) -> WordTotals:
         with stored.suspecting_files(portion[0]):
-            return _read_portion(stored, *portion, read_turns, with_habits=not sample)
+            part = WordTotals(stored.manifest, batched)
+            return _read_portion(part, stored, *portion, read_turns, with_habits=not sample)
 
     readers = ThreadPoolExecutor(min(_MOST_READERS, cpu_count() or 1))
     try:
@@ -68,10 +71,15 @@ def _first_games(portions: Iterator[list[Chunk]], wanted: int) -> Iterator[tuple
 
 
 def _read_portion(
-    stored: StoredRun, chunks: Sequence[Chunk], games: int, read_turns: bool, with_habits: bool
+    totals: WordTotals,
+    stored: StoredRun,
+    chunks: Sequence[Chunk],
+    games: int,
+    read_turns: bool,
+    with_habits: bool,
 ) -> WordTotals:
     manifest, rules = stored.manifest, stored.manifest.rules
-    totals, hands = WordTotals(manifest), read_hands(stored, chunks)
+    hands = read_hands(stored, chunks)
     totals.games = games
     for start in range(0, games, _GAMES_AT_ONCE):
         some = hands.some(slice(start, min(start + _GAMES_AT_ONCE, games)))

@@ -29,7 +29,7 @@ WordRow = dict[str, Any]
 
 def word_rows(stored: StoredRun) -> list[WordRow]:
     """A row for each strategy and word, and then for each word with all strategies pooled."""
-    return list(_rows(read_totals(stored, stored.has("turns")), stored.manifest))
+    return list(rows_from(read_totals(stored, stored.has("turns")), stored.manifest))
 
 
 def word_values(stored: StoredRun) -> pd.DataFrame:
@@ -48,7 +48,7 @@ def effects_in_sample(stored: StoredRun, games: int) -> pd.DataFrame:
 
 def _in_set(totals: WordTotals, manifest: Manifest) -> pd.DataFrame:
     words = words_in(manifest.rules)
-    table = _frame(list(_rows(totals, manifest)))
+    table = _frame(list(rows_from(totals, manifest)))
     return table[table["word"].isin(words)].reset_index(drop=True)
 
 
@@ -59,10 +59,14 @@ def _frame(rows: list[WordRow]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _rows(totals: WordTotals, manifest: Manifest) -> Iterator[WordRow]:
+def source_of(label: str, manifest: Manifest) -> str:
+    """A run of one strategy has only the pooled totals."""
+    return label if len(manifest.labels) > 1 else POOLED
+
+
+def rows_from(totals: WordTotals, manifest: Manifest) -> Iterator[WordRow]:
     for label in (*manifest.labels, POOLED):
-        source = label if len(manifest.labels) > 1 else POOLED
-        for row in _strategy_rows(totals, source, manifest.rules):
+        for row in _strategy_rows(totals, source_of(label, manifest), manifest.rules):
             yield {"strategy": label, **row}
 
 

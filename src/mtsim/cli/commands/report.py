@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import mtsim
 from mtsim.cli.streams import say
 
 
@@ -17,11 +16,16 @@ def report(
         Path | None,
         typer.Option(metavar="DIR", help="Where to write it; by default, reports/<run's name>."),
     ] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
 ) -> None:
     """Write figures and index.html, and print the page's path."""
     from mtsim.base.values import read_path
-    from mtsim.report.writing import write_study_report
+    from mtsim.report.writing import write_report, write_study_report
+    from mtsim.store.reader import StoredRun
     from mtsim.store.studies import is_study
 
     run = read_path(run)
-    say(write_study_report(run, out) if is_study(run) else mtsim.load(run).report(out))
+    if is_study(run):
+        say(write_study_report(run, out, title))
+    else:
+        say(write_report(StoredRun(run), out, title))

@@ -1,77 +1,93 @@
 """`mtsim words`."""
 
-import math
-from operator import itemgetter
-from typing import Any
+from __future__ import annotations
 
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mtsim.base.errors import InputError
+from mtsim.base.terminal import notify
+from mtsim.base.values import read_path
 from mtsim.cli import options as opt
-from mtsim.cli.output import Columns, print_data, print_notes, print_table, with_interval
-from mtsim.cli.streams import say
+from mtsim.cli.output import (
+    print_data,
+    print_notes,
+    rows_of,
+)
+from mtsim.cli.word_tables import print_by_setting, print_habits, print_values
 
-_WORD: Columns = {"Strategy": itemgetter("strategy"), "Word": lambda row: row["word"].capitalize()}
-_VALUE: Columns = {"Value": lambda row: row["note"] or with_interval("value", "+.2f", "")(row)}
-_DRAWN: Columns = {"Value when drawn": with_interval("drawn", "+.2f")}
-_OWN_SCORE: Columns = {"Own score": with_interval("own_score", "+.2f")}
-_FURTHER_EFFECTS: Columns = {
-    "Going out": with_interval("going_out", "+.1%"),
-    "Winning the game": with_interval("winning", "+.2%"),
-}
-_HABITS: Columns = {
-    "Played": with_interval("played", ".1%"),
-    "Caught": with_interval("caught", ".1%"),
-    "Cost": with_interval("caught_cost", ".2f"),
-}
-_TURN_HABITS: Columns = {
-    "Plays": with_interval("plays", ".2f"),
-    "Turns held": with_interval("turns_held", ".1f"),
-}
-_TARGETS: Columns = {
-    "Next player": with_interval("target_next", ".1%"),
-    "Fewest tiles": with_interval("target_fewest", ".1%"),
-    "Leader": with_interval("target_leader", ".1%"),
-}
-_HABITS_KEY = (
-    "Played: copies dealt that had left the hand by the round's end. Caught: rounds that a player "
-    "ended holding one. Cost: the points that this added to their average round."
-)
-_TURN_HABITS_KEY = "Plays: by a player in a round. Turns held: everyone's turns, for each copy."
+if TYPE_CHECKING:
+    from mtsim.store.manifest import Manifest
+
 _MORE = "--details adds the effects on going out and winning, and how the words were played."
-_NO_TURNS = (
-    "A run with --log turns also shows a word's value when drawn, how long it is held, and whom it "
-    "targets."
-)
 
 
 def words(
-    run: opt.RunFolder, details: opt.Details = False, output: opt.Output = opt.Format.TABLE
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a run or a sweep.")],
+    details: opt.Details = False,
+    output: opt.Output = opt.Format.TABLE,
 ) -> None:
     """Print what each word domino is worth, with intervals."""
+    from mtsim.analysis.words.tuning import tuning_note
+    from mtsim.store.layout import MANIFEST
+
+    folder = read_path(run)
+    is_run = os.path.isfile(folder / MANIFEST) or not _is_study(folder)  # noqa: PTH113 (never raises)
+    manifests = (_of_run if is_run else _of_sweep)(folder, details, output)
+    if caution := tuning_note(manifests):
+        notify(caution)
+
+
+def _is_study(folder: Path) -> bool:
+    from mtsim.store.studies import is_study  # it needs pandas, and a run does not
+
+    return is_study(folder)
+
+
+def _of_sweep(folder: Path, details: bool, output: opt.Format) -> list[Manifest]:
+    from mtsim.analysis.sweep_rows import runs_of, sweep_word_rows
+    from mtsim.analysis.words.notes import DRAWN_MEANING, MEANING, break_even_notes, shown_rows
+    from mtsim.analysis.words.worth import NOT_IN_SET
+    from mtsim.report.studies.study_subject import StudySubject
+    from mtsim.store.studies import load_study
+
+    study = StudySubject(load_study(folder), folder)
+    if not study.swept_key:
+        raise InputError(f"{folder} is from `mtsim {study.study.kind}`. Give a run or a sweep.")
+    if study.partial_note:
+        notify(f"{study.partial_note} {study.how_to_finish}")
+    runs = runs_of(folder, study.study.results)
+    values = sweep_word_rows(runs.items(), with_habits=True)
+    has_turns = all(run.has("turns") for run in runs.values())
+    if not print_data(values, output):
+        shown = shown_rows([row for row in values if row["note"] != NOT_IN_SET])
+        print_by_setting(study.swept_key, rows_of(shown), details)
+        meanings = [MEANING, DRAWN_MEANING] if has_turns else [MEANING]
+        zeros = break_even_notes(study.swept_key, shown)
+        print_notes([*zeros, *meanings] if shown else ["These sets have no words."])
+        if shown and details:
+            print_habits(shown, has_turns, study.swept_key)
+    return [run.manifest for run in runs.values()]
+
+
+def _of_run(folder: Path, details: bool, output: opt.Format) -> list[Manifest]:
     from mtsim.analysis.words.notes import shown_rows, word_notes
     from mtsim.analysis.words.worth import NOT_IN_SET, word_rows
     from mtsim.store.reader import StoredRun
 
-    stored = StoredRun(run)
+    stored = StoredRun(folder)
     values = word_rows(stored)
     if print_data(values, output):
-        return
+        return [stored.manifest]
     shown = shown_rows([row for row in values if row["note"] != NOT_IN_SET])
     if shown:
-        say("What being dealt a word causes, with 95% intervals:\n")
-        drawn = _DRAWN if stored.has("turns") else {}
-        further = _FURTHER_EFFECTS if details else {}
-        print_table(shown, {**_WORD, **_VALUE, **drawn, **_OWN_SCORE, **further}, left=(0, 1))
+        print_values(shown, stored.has("turns"), details)
     print_notes(word_notes(stored, values))
     if shown and details:
-        _print_habits(shown, stored.has("turns"))
+        print_habits(shown, stored.has("turns"))
     elif shown:
         print_notes([_MORE])
-
-
-def _print_habits(values: list[dict[str, Any]], has_turns: bool) -> None:
-    say("\nDescriptive only. These show what players did, and not what it caused:\n")
-    print_table(values, {**_WORD, **_HABITS, **(_TURN_HABITS if has_turns else {})}, left=(0, 1))
-    print_notes([f"{_HABITS_KEY} {_TURN_HABITS_KEY if has_turns else _NO_TURNS}"])
-    aimed = [row for row in values if not math.isnan(row["target_next"])]
-    if aimed:
-        say("\nWhom the words were aimed at (descriptive; players who tie share the count):\n")
-        print_table(aimed, {**_WORD, **_TARGETS}, left=(0, 1))
+    return [stored.manifest]

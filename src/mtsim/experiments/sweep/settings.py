@@ -2,15 +2,19 @@
 
 import dataclasses
 import itertools
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from mtsim.base.errors import InputError, suggest
 from mtsim.base.messages import as_text, spellable
 from mtsim.base.values import normal_name
-from mtsim.rules.ruleset import Rules
-from mtsim.rules.switches import SWITCHES, Value
+from mtsim.experiments.sweep.ranges import expanded
+from mtsim.rules.files import RulesLike, Switches, load_rules
+from mtsim.rules.ruleset import PRESETS, Rules
+from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, Value, find_switch
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.parameters import parameter_types
 from mtsim.strategy.weights import Weights
@@ -20,8 +24,11 @@ from mtsim.tournament.match.setup import Setup, seat
 Setting = str | Mapping[str, Iterable[object]]
 
 MAX_VALUES = 1_000
-_PLAYERS = "players"
-_HOW = "Give one key and its values, as in count.wild=0,2,4."
+PLAYERS, RULES = "players", "rules"
+_KEYS = (PLAYERS, RULES, *SWITCHES, *FOR_ALL_WORDS)
+_HOW = "Give one key and its values, as in count.wild=0,2,4 or points.twist=0:80:20."
+#: A list in brackets is one value.
+_VALUE, _LIST = re.compile(r"(?:^|,)((?:\[[^][]*\]|[^,])*)"), re.compile(r"\[[^][]*\]")
 _COMMA_IN_DIGITS, _COMMA_BEFORE_ZEROS = re.compile(r"\d,\d"), re.compile(r"\d,0\d")
 
 
@@ -33,21 +40,24 @@ class Base:
     players: object
     seed: int
     rules: Rules
+    #: Already in `rules`. They also go on top of each rule set that a sweep of `rules` names.
+    switches: Switches = None
 
 
 def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, Setup]]:
     """The key as mtsim spells it, and each value's setup. Any bad value is refused here."""
     given_key, values = _split(setting)
-    given = _listed(values)
     key = _find_key(given_key, base.entrants)
     setups: dict[Value, Setup] = {}
-    for text in given:
+    for number, text in enumerate(_listed(values, _takes_numbers(key, base.entrants)), start=1):
         try:
-            value, setup = _setup_for(key, text, base)
+            value, setup = (
+                _with_rules(text, number, base) if key == RULES else _setup_for(key, text, base)
+            )
         except InputError as error:
             raise InputError(f"With {key}={text}: {error}") from None
         if isinstance(values, str) and not isinstance(value, str):
-            _refuse_commas_in_numbers(key, values)
+            _refuse_commas_in_numbers(key, _LIST.sub("[]", values).replace(", [", ",["))
         if value in setups:
             raise InputError(f"{key} is given the value {as_text(value)} twice. Give each once.")
         setups[value] = setup
@@ -58,7 +68,8 @@ def _split(setting: Setting) -> tuple[str, Iterable[object]]:
     key = ""
     values: object = None
     if isinstance(setting, str):
-        key, _, values = setting.rpartition("=")
+        is_of_files = normal_name(setting.partition("=")[0]) == RULES  # whose names may hold a =
+        key, _, values = setting.partition("=") if is_of_files else setting.rpartition("=")
     elif isinstance(setting, Mapping) and len(setting) == 1:
         [(key, values)] = setting.items()
     if not str(key).strip() or not isinstance(values, Iterable):
@@ -66,13 +77,23 @@ def _split(setting: Setting) -> tuple[str, Iterable[object]]:
     return str(key).strip(), values
 
 
-def _listed(values: Iterable[object]) -> list[object]:
+def _listed(values: Iterable[object], may_be_ranges: bool) -> list[object]:
     if isinstance(values, str):
-        values = [text.strip() for text in values.split(",")]
+        texts = [text.strip() for text in _VALUE.findall(values)]
+        values = itertools.chain.from_iterable(map(expanded, texts)) if may_be_ranges else texts
     given = [spellable(value) for value in itertools.islice(values, MAX_VALUES + 1)]
     if not 1 <= len(given) <= MAX_VALUES or any(str(value) == "" for value in given):
         raise InputError(f"A sweep takes 1 to {MAX_VALUES:,} values, none of them empty. {_HOW}")
     return given
+
+
+def _takes_numbers(key: str, entrants: Sequence[Entrant]) -> bool:
+    """A file's name or a strategy's text may hold colons, and is no range."""
+    if key in _KEYS:
+        return key != RULES
+    label, _, name = key.rpartition(".")
+    entrant = next(each for each in entrants if each.label == label)
+    return parameter_types(entrant.origin.load()).get(name) in (int, float)
 
 
 def _refuse_commas_in_numbers(key: str, values: str) -> None:
@@ -85,7 +106,7 @@ def _refuse_commas_in_numbers(key: str, values: str) -> None:
 
 
 def _find_key(given: str, entrants: Sequence[Entrant]) -> str:
-    if normal_name(given) in (_PLAYERS, *SWITCHES):
+    if normal_name(given) in _KEYS:
         return normal_name(given)
     if given.rpartition(".")[0] in (entrant.label for entrant in entrants):
         return given
@@ -94,19 +115,29 @@ def _find_key(given: str, entrants: Sequence[Entrant]) -> str:
         for entrant in entrants
         for name in parameter_types(entrant.origin.load())
     )
-    known = dict.fromkeys([_PLAYERS, *SWITCHES, *parameters])
+    known = dict.fromkeys([*_KEYS, *parameters])
     raise InputError(
-        f"Cannot sweep '{given}': it is not a rule, players, or LABEL.PARAMETER of a strategy "
-        f"that plays. {suggest(given, known)}"
+        f"Cannot sweep '{given}': it is not a rule, rules, players, or LABEL.PARAMETER of a "
+        f"strategy that plays. {suggest(given, known)}"
     )
 
 
+def _with_rules(given: object, number: int, base: Base) -> tuple[Value, Setup]:
+    source = cast(RulesLike, given)
+    setup = seat(base.entrants, base.players, load_rules(source, base.switches), base.seed)
+    if not isinstance(source, str | os.PathLike):
+        return f"rule set {number}", setup
+    name = os.fspath(source)
+    return name.lower() if name.lower() in PRESETS else name, setup
+
+
 def _setup_for(key: str, given: object, base: Base) -> tuple[Value, Setup]:
-    rules = base.rules.changed({key: given}) if key in SWITCHES else base.rules
-    setup = seat(base.entrants, given if key == _PLAYERS else base.players, rules, base.seed)
-    if key in SWITCHES:
-        return rules[key], setup
-    if key == _PLAYERS:
+    is_rule = key in SWITCHES or key in FOR_ALL_WORDS
+    rules = base.rules.changed({key: given}) if is_rule else base.rules
+    setup = seat(base.entrants, given if key == PLAYERS else base.players, rules, base.seed)
+    if is_rule:
+        return find_switch(key).read(given), setup
+    if key == PLAYERS:
         return setup.players, setup
     label, _, name = key.rpartition(".")
     changed = next(each for each in setup.entrants if each.label == label)

@@ -1,31 +1,32 @@
-"""`mtsim.sweep`: how one rule, the player count or a parameter changes the game."""
+"""`mtsim.sweep`: how one rule, the rule set, the player count or a parameter changes the game."""
 
-import dataclasses
 import os
 import re
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from mtsim.analysis.sweep_rows import sweep_rows
-from mtsim.base.errors import RunError
+from mtsim.analysis.sweep_rows import SweepTable
+from mtsim.analysis.words.tuning import tuning_note
 from mtsim.base.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games, read_seed
 from mtsim.base.messages import as_text, counted
 from mtsim.base.terminal import notify
-from mtsim.experiments.sweep.settings import Base, Setting, read_setting
+from mtsim.experiments.sweep.settings import PLAYERS, RULES, Base, Setting, read_setting
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
-from mtsim.rules.switches import Value
-from mtsim.store.layout import choose_folder, claim_folder
-from mtsim.store.manifest import current_versions, strategy_command
+from mtsim.rules.switches import Value, find_switch
+from mtsim.store.layout import MANIFEST, choose_folder
+from mtsim.store.manifest import Manifest, read_manifest
 from mtsim.store.reader import StoredRun
-from mtsim.store.studies import Study, save_study
+from mtsim.store.survey import survey
 from mtsim.strategy.loading.entrants import resolve_all
-from mtsim.tournament import running
+from mtsim.tournament.keeping import LongJob
 from mtsim.tournament.match.setup import Setup, Strategies
+from mtsim.tournament.running import new_manifest
 from mtsim.tournament.space import check_space, estimated_bytes
 from mtsim.tournament.workers.pool import Pool
 
-_FOLDER_PREFIX = "sweep-"
 _LONGEST_NAME = 60
 
 
@@ -46,74 +47,85 @@ def sweep(
 ) -> pd.DataFrame:
     """Play `games` games at each value, with one seed. A row for each value and strategy.
 
-    `setting` is `"count.wild=0,2,4"` or `{"count.wild": [0, 2, 4]}`. Its key is a rule, `players`
-    or `LABEL.PARAMETER`. The other arguments are those of `mtsim.run`, but `log` is "rounds" by
-    default. The table is stored in the folder named by its `attrs["path"]`, beside each value's
-    games, which the `run` column names.
+    `setting` is `"count.wild=0,2,4"`, `"points.twist=0:80:20"` or `{"count.wild": [0, 2, 4]}`. Its
+    key is a rule, `rules`, `players` or `LABEL.PARAMETER`. The other arguments are those of
+    `mtsim.run`, but `log` is "rounds" by default. The table is stored in the folder named by its
+    `attrs["path"]`, beside each value's games, which the `run` column names.
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
-    base = Base(resolve_all(strategies), players, read_seed(seed), load_rules(rules, set))
+    base = Base(resolve_all(strategies), players, read_seed(seed), load_rules(rules, set), set)
     key, setups = read_setting(setting, base)
-    manifests = [running.new_manifest(setup, count, log) for setup in setups.values()]
-    needed = sum(estimated_bytes(manifest, count) for manifest in manifests)
-    check_space(choose_folder(out, _FOLDER_PREFIX), needed, log)
-    rows: list[dict[str, Any]] = []
-    first, study = None, _study(key, setups, base, count, log)
-    with pool.ready_for(*setups.values()):
-        folder = claim_folder(out, _FOLDER_PREFIX)
+    values = [as_text(value) for value in setups]
+    options: dict[str, Any] = {"key": key, "values": values, "log": log}
+    if key == RULES:  # so that it can go on without the files
+        options["rule_sets"] = [setup.rules.to_dict() for setup in setups.values()]
+    table = Setup(tuple(base.entrants), base.rules, next(iter(setups.values())).players, base.seed)
+    arguments = [f"{key}={','.join(values)}", *(entrant.spec for entrant in base.entrants)]
+    flags = ["--seed", base.seed, "--log", log, *_table_flags(key, table, set or {})]
+    job = LongJob.new(
+        "sweep", table, count, pool, out, options=options, arguments=arguments, flags=flags
+    )
+    return _play(job, setups, choose_folder(out, "sweep-"))
+
+
+def resume_sweep(job: LongJob) -> pd.DataFrame:
+    assert job.folder
+    table, options = job.table, job.plan.options
+    base = Base(table.entrants, table.players, table.seed, table.rules)
+    values, rule_sets = options["values"], options.get("rule_sets")
+    _, setups = read_setting({options["key"]: rule_sets or values}, base)
+    named = dict(zip(values, setups.values(), strict=True)) if rule_sets else setups
+    return _play(job, named, job.folder)
+
+
+def _table_flags(key: str, table: Setup, switches: Mapping[str, object]) -> list[object]:
+    flags: list[object] = [] if key == PLAYERS else ["--players", table.players]
+    if key != RULES:
+        return [*flags, *rule_options(table.rules)]
+    for name, value in switches.items():
+        switch = find_switch(name)
+        flags += ["--set", f"{switch.key}={as_text(switch.read(value))}"]
+    return flags
+
+
+def _play(job: LongJob, setups: dict[Value, Setup], place: Path) -> pd.DataFrame:
+    """`place` is where its folder is, or is likely to be."""
+    games, key, log = job.plan.games, job.plan.options["key"], job.plan.options["log"]
+    names = [_run_name(number, key, value) for number, value in enumerate(setups)]
+    manifests = [new_manifest(setup, games, log) for setup in setups.values()]
+    check_space(place, sum(map(_bytes_to_come, manifests, (place / name for name in names))), log)
+    table, is_plain = SweepTable(key), _fit_one_column(setups)
+    study = {"rules": manifests[0].rules, "values": job.plan.options["values"]}
+    with job.underway(*setups.values()):
         notify(
-            f"Playing {counted(count, 'game')} at each of {counted(len(setups), 'value')} with "
-            f"seed {base.seed} into {folder}."
+            f"Playing {counted(games, 'game')} at each of {counted(len(setups), 'value')} with "
+            f"seed {job.plan.seed}."
         )
-        for number, (value, setup) in enumerate(setups.items()):
-            name, title = _run_name(number, key, value), f"{key}={as_text(value)}"
+        if caution := tuning_note(manifests):
+            notify(caution)
+        for name, (value, setup) in zip(names, setups.items(), strict=True):
+            title = f"{key}={as_text(value)}"
             try:
-                running.start_run(setup, manifests[number], folder / name, pool, title)
-                stored = StoredRun(folder / name)
-                first = first or stored
-                shown = {"key": key, "value": value if _are_alike(setups) else as_text(value)}
-                rows += [shown | row | {"run": name} for row in sweep_rows(first, stored)]
-                save_study(folder, dataclasses.replace(study, results=pd.DataFrame(rows)))
-            except (KeyboardInterrupt, RunError):
-                kept = f" {folder} has the results of the values before it." if number else ""
-                notify(
-                    f"The sweep stopped at {title}.{kept} Resuming finishes only that value's "
-                    f"run. For the whole table: {study.command}"
-                )
+                folder = job.run(name, setup, log, title)
+            except BaseException:
+                notify(f"The sweep stopped at {title}.")
                 raise
-    results = pd.DataFrame(rows)
-    results.attrs["path"] = str(folder)
-    return results
+            table.add(value if is_plain else as_text(value), StoredRun(folder))
+            if name != names[-1]:
+                job.store(table.frame(), **study)
+        return job.finish(table.frame(), **study)
+
+
+def _bytes_to_come(manifest: Manifest, folder: Path) -> float:
+    stored = survey(folder, read_manifest(folder)).chunks if (folder / MANIFEST).exists() else []
+    return estimated_bytes(manifest, manifest.games - sum(chunk.games for chunk in stored))
 
 
 def _run_name(number: int, key: str, value: Value) -> str:
     words = re.sub(r"[^\w.]+", "-", f"{key}-{as_text(value)}", flags=re.ASCII)
-    return f"{number + 1}-{words[-_LONGEST_NAME:]}".rstrip(".")
+    return f"{number + 1}-{words[-_LONGEST_NAME:]}".rstrip(".-")
 
 
-def _are_alike(setups: dict[Value, Setup]) -> bool:
+def _fit_one_column(setups: dict[Value, Setup]) -> bool:
     """A stored column has one type, so `hand_size=7,by_players` must be all text."""
-    return len({isinstance(value, str) for value in setups}) == 1
-
-
-def _study(key: str, setups: dict[Value, Setup], base: Base, games: int, log: str) -> Study:
-    """With no results yet."""
-    first = next(iter(setups.values()))
-    specs = [entrant.spec for entrant in base.entrants]
-    options = ["--games", games, "--seed", base.seed, "--log", log]
-    options += [] if key == "players" else ["--players", first.players]
-    options += rule_options(base.rules)
-    values = [as_text(value) for value in setups]
-    setting = f"{key}={','.join(values)}"
-    return Study(
-        kind="sweep",
-        results=pd.DataFrame(),
-        entrants=specs,
-        rules=first.rules,
-        players=first.players,
-        games=games,
-        seed=base.seed,
-        command=strategy_command("sweep", [setting, *specs], options),
-        versions=current_versions(),
-        values=values,
-    )
+    return all(isinstance(value, int | float) for value in setups)

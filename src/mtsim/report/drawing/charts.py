@@ -36,6 +36,8 @@ class Chart(Generic[S]):
     least_inches: Callable[[S], float] = lambda subject: 0
     log: str = "games"
     by_strategy: bool = True
+    #: Why the page leaves it out, though it can be drawn; empty if it belongs there.
+    says_nothing: Callable[[S], str] = lambda subject: ""
 
     def draw(self, subject: S, ax: Axes, is_alone: bool) -> None:
         canvas = Canvas(ax, subject.labels, is_alone)

@@ -13,9 +13,9 @@ INTERVALS_NOTE = (
 )
 #: A page's 5% chance of a false claim is split evenly among this many topics, and each part among
 #: that topic's intervals. A run's are win rates, head-to-head, words, seats and the opener. A
-#: sweep's are its winners and its four measures.
+#: sweep's are its words, length, skill and luck, its winners, and its win rates and scores.
 _TOPICS = 5
-_MOST_NAMED = 6
+MOST_NAMED = 6
 #: Unicode's isolates. They keep a right-to-left label from reordering its sentence.
 NAME_START, NAME_END = "\N{FIRST STRONG ISOLATE}", "\N{POP DIRECTIONAL ISOLATE}"
 
@@ -30,9 +30,14 @@ def named(label: object) -> str:
     return f"{NAME_START}{label}{NAME_END}"
 
 
+def unnamed(sentence: str) -> str:
+    """For a terminal, which sets no label apart."""
+    return sentence.replace(NAME_START, "").replace(NAME_END, "")
+
+
 def some_of(items: list[str]) -> str:
-    if len(items) > _MOST_NAMED:
-        items = [*items[: _MOST_NAMED - 1], f"{len(items) - _MOST_NAMED + 1} others"]
+    if len(items) > MOST_NAMED:
+        items = [*items[: MOST_NAMED - 1], f"{len(items) - MOST_NAMED + 1} others"]
     return in_words(items)
 
 

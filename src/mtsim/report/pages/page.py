@@ -17,7 +17,7 @@ from mtsim.rules.switches import SWITCHES
 
 _NAME = re.compile(f"{NAME_START}(.*?){NAME_END}")
 _FLAG = re.compile(r"(?<!\S)--[a-z]{1,12}\b")
-_INTERVAL = re.compile(r"\([-+\d.,%]+ to [-+\d.,%]+\)")
+_INTERVAL = re.compile(r"\([-+\d.,%]+ (?:to [-+\d.,%]+|or more|or less)\)")
 
 
 class Recipe(NamedTuple):
@@ -42,6 +42,13 @@ class Overview(NamedTuple):
     warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
     tables: Sequence[Grid] = ()
+    #: What was played, for a reader who was not there.
+    about: Sequence[str] = ()
+    #: Over the findings, and what they all take as read.
+    heading: str = "Findings"
+    lead: str = ""
+    #: The tables that go beneath a figure, by its name.
+    beneath: Mapping[str, Sequence[Grid]] = {}
 
 
 def _prose(sentence: str) -> Markup:

@@ -4,22 +4,32 @@ from mtsim.analysis.patterns import final_scores, round_endings, within_rounds
 from mtsim.analysis.stats.intervals import Estimate, estimate_in
 from mtsim.base.messages import counted, in_words, interval
 from mtsim.report.pages.claims import Finding, close_rivals, named, scaled, side_of, some_of
+from mtsim.report.runs.balance_findings import game_length, skill_findings
 from mtsim.report.runs.run_subject import RunSubject
 from mtsim.report.runs.word_findings import word_findings
 
 
 def run_findings(run: RunSubject) -> list[Finding]:
     found = [Finding("Who wins", who_wins(run)), Finding("Which words matter", word_findings(run))]
+    found.append(Finding("Skill and luck", skill_findings(run, _has_leaders(run))))
     found.append(Finding("Where you sit", _seats(run) + _opener(run)))
     if run.stored.has("rounds"):
-        found.append(Finding("How it goes", _rounds(run) + _leader(run)))
+        found.append(Finding("How it goes", game_length(run) + _rounds(run) + _leader(run)))
     return found
 
 
+def _rates(run: RunSubject) -> dict[str, Estimate]:
+    return {named(label): estimate_in(row, "win_rate", "") for label, row in run.ranking.iterrows()}
+
+
+def _has_leaders(run: RunSubject) -> bool:
+    """Whether `who_wins` finds any difference."""
+    rates = _rates(run)
+    return len(rates) > 1 and (not close_rivals(rates) or bool(_against_par(rates, run.par)))
+
+
 def who_wins(run: RunSubject) -> list[str]:
-    rates = {
-        named(label): estimate_in(row, "win_rate", "") for label, row in run.ranking.iterrows()
-    }
+    rates = _rates(run)
     best, *rivals = rates
     if not rivals:
         return [f"Only {best} played, so each seat wins its fair share, {run.par:.1%}."]

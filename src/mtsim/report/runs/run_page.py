@@ -1,6 +1,7 @@
 """What a run's page holds."""
 
 from mtsim.analysis.stats.intervals import estimate_in
+from mtsim.analysis.words.tuning import tuning_note
 from mtsim.base.messages import in_words, interval
 from mtsim.report.pages.claims import INTERVALS_NOTE
 from mtsim.report.pages.grids import Grid, grid_row
@@ -28,6 +29,8 @@ def run_overview(run: RunSubject) -> Overview:
             f"The code of {in_words(in_memory)} was not in a file. To make this run again, pass "
             "the same code to mtsim.run, with the options of the command at the end."
         )
+    if stored.has("rounds") and (caution := tuning_note([manifest])):
+        warnings.append(caution)
     title, findings = stored.path.resolve().name, run_findings(run)
     return Overview(
         title, run.scope(), findings, recipe, warnings, [INTERVALS_NOTE], [standings(run)]

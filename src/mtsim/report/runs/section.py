@@ -28,6 +28,7 @@ class RunSection:
         obstacle: Obstacle = lambda run: "",
         columns: str = "",
         least_inches: Callable[[RunSubject], float] = lambda run: 0,
+        says_nothing: Obstacle = lambda run: "",
     ) -> Callable[[Plot], Chart[RunSubject]]:
         """Decorates `draw_NAME`, for the figure NAME. `columns` is a pattern for those to keep."""
 
@@ -43,7 +44,7 @@ class RunSection:
             def draw(canvas: Canvas, run: RunSubject) -> None:
                 plot(canvas, run, table(run))
 
-            details = (any_obstacle, least_inches, log, self._by_strategy)
+            details = (any_obstacle, least_inches, log, self._by_strategy, says_nothing)
             name = plot.__name__.removeprefix("draw_")
             self.charts.append(Chart(name, title, caption, draw, table, *details))
             return self.charts[-1]

@@ -37,6 +37,7 @@ def _no_rival(run: RunSubject) -> str:
     "games",
     "Win rates against par",
     "Par is what each seat would win if all were equally strong. A tie shares the win.",
+    says_nothing=_no_rival,
 )
 def draw_win_rates(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     canvas.rows(canvas.names(run.shown, lettering.folded), _ROW_INCHES)

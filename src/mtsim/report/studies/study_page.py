@@ -13,7 +13,7 @@ from mtsim.report.pages.page import Overview, Recipe
 from mtsim.report.studies.study_subject import StudySubject
 from mtsim.report.studies.sweep_charts import SWEEP_COLUMNS, SWEEP_SECTIONS
 from mtsim.report.studies.sweep_findings import sweep_findings
-from mtsim.report.studies.sweep_measures import sweep_tables
+from mtsim.report.studies.sweep_page import with_sweep
 from mtsim.report.studies.timing_charts import TIMING_COLUMNS, TIMING_SECTIONS, timing_findings
 from mtsim.store.manifest import damaged
 from mtsim.store.studies import load_study
@@ -27,16 +27,18 @@ class StudyKind(NamedTuple):
     columns: Sequence[str]
     notes: Sequence[str]
     tables: Callable[[StudySubject], list[Grid]] = lambda study: []
+    #: Adds what only this kind's page has.
+    complete: Callable[[Overview, StudySubject], Overview] = lambda overview, study: overview
 
 
 STUDY_KINDS = {
     "sweep": StudyKind(
-        "a sweep of {key}",
+        "a sweep",
         SWEEP_SECTIONS,
         sweep_findings,
         SWEEP_COLUMNS,
         (INTERVALS_NOTE, "Changes are from the first value, whose rules are listed at the end."),
-        sweep_tables,
+        complete=with_sweep,
     ),
     "timing": StudyKind(
         "when to play each word",
@@ -55,9 +57,9 @@ def open_study(path: Path) -> StudySubject:
     for column in STUDY_KINDS[study.kind].columns:
         if column not in study.results:
             raise damaged(path, KeyError(column))
-    tables = StudySubject(study, path.resolve().name)
+    tables = StudySubject(study, path)
     if tables.partial_note:
-        notify(f"{tables.partial_note} To play it all: {study.command}")
+        notify(f"{tables.partial_note} {tables.how_to_finish}")
     return tables
 
 
@@ -65,8 +67,9 @@ def study_overview(tables: StudySubject) -> Overview:
     study, kind = tables.study, STUDY_KINDS[tables.study.kind]
     recipe = Recipe(study.entrants, study.rules, study.seed, study.versions, study.command)
     findings = kind.findings(tables)
-    title = f"{tables.name}: {kind.topic.format(key=tables.swept_key)}"
+    title = f"{tables.name}: {kind.topic}"
     warnings = [tables.partial_note] if tables.partial_note else []
-    return Overview(
+    overview = Overview(
         title, tables.scope(), findings, recipe, warnings, kind.notes, kind.tables(tables)
     )
+    return kind.complete(overview, tables)

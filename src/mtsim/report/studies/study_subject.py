@@ -1,30 +1,84 @@
 """The study that a report is about."""
 
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mtsim.analysis.sweep_rows import BALANCE_COLUMNS, SweepTable, runs_of, sweep_word_rows
+from mtsim.analysis.words.worth import NOT_IN_SET, WordRow
 from mtsim.base.messages import counted
 from mtsim.report.drawing.scope import MOST_SHOWN, rules_name
 from mtsim.rules.ruleset import words_in
+from mtsim.store.manifest import resume_command
+from mtsim.store.plans import has_plan
+from mtsim.store.reader import StoredRun
 from mtsim.store.studies import Study
 
 
 class StudySubject:
-    def __init__(self, study: Study, name: str) -> None:
-        self.study, self.name, self.results = study, name, study.results
+    def __init__(self, study: Study, folder: Path) -> None:
+        self.study, self.folder, self.name = study, folder, folder.resolve().name
         self.words = words_in(study.rules)
         self.labels = list(dict.fromkeys(study.results["strategy"]))
         self.shown = self.labels[:MOST_SHOWN]
 
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A sweep stored before it had `skill` and `minutes` gets them from its runs."""
+        stored = self.study.results
+        if not self.swept_key or "skill" in stored:
+            return stored
+        if not self.runs:
+            return stored.reindex(columns=[*stored, *BALANCE_COLUMNS])
+        table = SweepTable(self.swept_key)
+        for value, run in self.runs.items():
+            table.add(value, run)
+        return stored.join(table.frame()[list(BALANCE_COLUMNS)])
+
+    @cached_property
+    def records(self) -> list[dict[Any, Any]]:
+        return self.results.to_dict("records")
+
+    @cached_property
+    def settings(self) -> list[Any]:
+        """A sweep's values, in the order played."""
+        return list(dict.fromkeys(row["value"] for row in self.records))
+
+    @cached_property
+    def runs(self) -> dict[Any, StoredRun]:
+        """A sweep's, by value. None of them, if any was deleted: the table can stand alone."""
+        stored = self.study.results
+        is_whole = all((self.folder / name).is_dir() for name in stored["run"])
+        return runs_of(self.folder, stored) if is_whole else {}
+
+    @cached_property
+    def word_rows(self) -> list[WordRow]:
+        """A sweep's, for each setting, strategy and word of that setting's set."""
+        runs = [(value, run) for value, run in self.runs.items() if run.has("rounds")]
+        return [
+            row for row in sweep_word_rows(runs, with_habits=False) if row["note"] != NOT_IN_SET
+        ]
+
     @property
     def swept_key(self) -> str:
-        return str(self.results["key"].iloc[0]) if self.study.kind == "sweep" else ""
+        return str(self.study.results["key"].iloc[0]) if self.study.kind == "sweep" else ""
 
     @property
     def partial_note(self) -> str:
         """Empty, unless it is a sweep that stopped early."""
-        played = self.results["value"].nunique() if self.swept_key else 0
+        played = self.study.results["value"].nunique() if self.swept_key else 0
         planned = len(self.study.values)
         if played < planned:
             return f"This sweep is partial: it has {played:,} of {planned:,} values."
         return ""
+
+    @property
+    def how_to_finish(self) -> str:
+        if has_plan(self.folder):
+            return f"To finish it: {resume_command(self.folder)}"
+        return f"To play it all: {self.study.command}"
 
     def scope(self, log: str = "games") -> str:
         study, key = self.study, self.swept_key
@@ -34,4 +88,6 @@ class StudySubject:
             parts.append("a partial sweep")
         if key != "players":
             parts.append(f"{study.players} players")
-        return " · ".join([*parts, rules_name(study.rules, but=key)])
+        if key != "rules":
+            parts.append(rules_name(study.rules, but=key))
+        return " · ".join(parts)

@@ -1,72 +1,73 @@
-"""A sweep's findings in plain sentences."""
+"""A sweep's findings in plain sentences: what changed, and then what did not."""
+
+import itertools
+from operator import itemgetter
 
 from mtsim.analysis.stats.intervals import estimate_in
-from mtsim.base.messages import as_text, in_words, interval
-from mtsim.report.pages.claims import Finding, close_rivals, named, scaled, side_of, some_of
+from mtsim.analysis.stats.regression import FEWEST_GAMES
+from mtsim.base.messages import as_text, in_words
+from mtsim.report.pages.claims import Finding, close_rivals, named, some_of
+from mtsim.report.studies import sweep_measures as measures
 from mtsim.report.studies.study_subject import StudySubject
-from mtsim.report.studies.sweep_charts import no_rounds
-from mtsim.report.studies.sweep_measures import FINAL_SCORE, OF_THE_GAME, WIN_RATE, Measure, Record
+from mtsim.report.studies.sweep_measures import Measure, by_strategy, of_the_game
+from mtsim.report.studies.sweep_movements import Movements
+from mtsim.report.studies.sweep_word_findings import sweep_word_findings
 
 
 def sweep_findings(sweep: StudySubject) -> list[Finding]:
-    found = [Finding("Who wins", _winners(sweep))] if len(sweep.labels) > 1 else []
-    if sweep.results["value"].nunique() == 1:
-        return [*found, Finding("Changes", ["There is only one value, so nothing to compare."])]
-    rates = _changes(sweep, WIN_RATE)
-    if sweep.results["par"].nunique() > 1:
-        rates.append("Par falls as the table grows, which accounts for some of any change.")
-    found += [Finding("Win rates", rates), Finding("Mean scores", _changes(sweep, FINAL_SCORE))]
-    if not no_rounds(sweep):
-        length, blocked = (_changes(sweep, measure) for measure in OF_THE_GAME)
-        found.append(Finding("The game", length + blocked))
-    return found
+    moves = Movements(sweep)
+    words, worth = sweep_word_findings(sweep, moves)
+    found = [words, worth] if words.sentences else []
+    length = measures.MINUTES if of_the_game(sweep, measures.MINUTES) else measures.TURNS
+    found.append(Finding("Length", _of_the_game(sweep, moves, length, measures.BLOCKED)))
+    if sweep.study.games >= FEWEST_GAMES:
+        told = _of_the_game(sweep, moves, measures.SKILL, measures.LUCK)
+        found.append(Finding("Luck" if measures.one_strategy(sweep) else "Skill and luck", told))
+    if not measures.one_strategy(sweep):
+        rates = _of_strategies(sweep, moves, measures.WIN_RATE)
+        if rates and sweep.results["par"].nunique() > 1:
+            rates.append("Par falls as the table grows, which accounts for some of any change.")
+        found.append(Finding("Who wins", rates + _winners(sweep)))
+    found.append(Finding("Scores", _of_strategies(sweep, moves, measures.FINAL_SCORE)))
+    found += [] if words.sentences else [worth]
+    found.append(Finding("No clear change", [f"{each}." for each in moves.steady]))
+    if len(sweep.settings) == 1:
+        found.append(Finding("Changes", ["There is only one value, so nothing to compare."]))
+    return [finding for finding in found if finding.sentences]
+
+
+def _of_the_game(sweep: StudySubject, moves: Movements, *topic: Measure) -> list[str]:
+    series = {measure: of_the_game(sweep, measure) for measure in topic}
+    among = sum(len(readings[1:]) for readings in series.values())
+    return [each for measure in topic for each in moves.tell(measure, series[measure], among)]
+
+
+def _of_strategies(sweep: StudySubject, moves: Movements, measure: Measure) -> list[str]:
+    """Win rates and scores are one topic."""
+    series = by_strategy(sweep, measure)
+    among = 2 * sum(len(readings[1:]) for readings in series.values())
+    quiet = Movements(sweep)
+    told = [
+        sentence
+        for label, readings in series.items()
+        for sentence in quiet.tell(measure, readings, among, named(label))
+    ]
+    if len(quiet.steady) == len(series) > 1:
+        moves.steady.append(measure.subject.format("Each strategy"))
+    elif quiet.steady:
+        moves.steady.append(in_words(quiet.steady))
+    return told
 
 
 def _winners(sweep: StudySubject) -> list[str]:
     values: dict[str, list[str]] = {}
-    for value, rows in sweep.results[sweep.results["games"] > 0].groupby("value", sort=False):
-        ranked = rows.sort_values("win_rate", ascending=False).to_dict("records")
+    played = (row for row in sweep.records if row["games"])
+    for value, rows in itertools.groupby(played, itemgetter("value")):
+        ranked = sorted(rows, key=itemgetter("win_rate"), reverse=True)
         rates = {named(row["strategy"]): estimate_in(row, "win_rate", "") for row in ranked}
         verdict = f"{next(iter(rates))} clearly wins most"
-        if close_rivals(rates, tables=sweep.results["value"].nunique()):
+        if close_rivals(rates, tables=len(sweep.settings)):
             verdict = "There is no clear winner"
         values.setdefault(verdict, []).append(as_text(value))
     key = sweep.swept_key
     return [f"{verdict} at {key} = {some_of(at)}." for verdict, at in values.items()]
-
-
-def _changes(sweep: StudySubject, measure: Measure) -> list[str]:
-    subjects = measure.rows(sweep)
-    among = sum(len(rows) - 1 for rows in subjects.values())
-    sentences, steady = [], []
-    for strategy, (first, *later) in subjects.items():
-        subject = measure.subject or named(strategy)
-        sides = [side_of(measure.change(row), 0, among, row["games"]) for row in later]
-        for side in (1, -1):
-            if rows := [row for row, found in zip(later, sides, strict=True) if found == side]:
-                sentences.append(f"{subject} {_movement(measure, side, first, rows)}")
-        if not any(sides):
-            steady.append(subject)
-    if steady:
-        verb = "shows" if len(steady) == 1 else "show"
-        sentences.append(f"{in_words(steady)} {verb} no clear change.")
-    return sentences
-
-
-def _movement(measure: Measure, side: int, first: Record, rows: list[Record]) -> str:
-    # The last value is quoted, since the largest of several would be biased.
-    *others, last = rows
-    factor = 100 if measure.form.endswith("%") else 1
-    size = f"by {interval(*scaled(measure.change(last), side * factor), ',.1f')} {measure.unit}"
-    before, after = (format(measure.level(row).value, measure.form) for row in (first, last))
-    if measure is FINAL_SCORE:  # a score that falls is a gain
-        verb = "worsens" if side > 0 else "improves"
-        how = f"from {before} to {after}, {size}"
-    else:
-        verb = "rises" if side > 0 else "falls"
-        how = f"{size}, from {before} to {after}"
-    span = f"{last['key']} goes from {as_text(first['value'])} to {as_text(last['value'])}"
-    sentence = f"{verb} {how}, as {span}."
-    if others:
-        sentence += f" It also {verb} at {some_of([as_text(row['value']) for row in others])}."
-    return sentence

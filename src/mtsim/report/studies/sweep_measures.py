@@ -1,18 +1,27 @@
 """What a sweep measures at each value, and the words for it."""
 
-from collections.abc import Hashable
+import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from mtsim.analysis.stats.intervals import Estimate, estimate_in
-from mtsim.base.messages import as_text, interval
-from mtsim.report.pages.grids import Grid, GridRow, grid_row
+from mtsim.base.limits import POOLED
 from mtsim.report.studies.study_subject import StudySubject
-from mtsim.report.studies.sweep_charts import each_value, no_rounds
+from mtsim.rules.tiles import WORD_NAMES
 
-#: A longer table is cut. The data beneath its figure has every row.
-_MOST_ROWS = 200
+ONE_STRATEGY = "Only one strategy played."
 
-Record = dict[Hashable, Any]
+
+class Reading(NamedTuple):
+    """A measure at one value of the key."""
+
+    setting: Any
+    level: Estimate
+    #: From the first reading.
+    change: Estimate
+    games: float
 
 
 class Measure(NamedTuple):
@@ -23,59 +32,90 @@ class Measure(NamedTuple):
     name: str
     form: str
     unit: str
-    #: What a sentence calls it, if it belongs to the whole game and not to a strategy.
-    subject: str = ""
+    #: What a sentence calls it. A strategy or a word may fill the braces.
+    subject: str
+    #: For going up, and for going down.
+    verbs: tuple[str, str] = ("rises", "falls")
 
-    def level(self, row: Record) -> Estimate:
-        return estimate_in(row, self.column, self.ends)
+    @property
+    def is_rate(self) -> bool:
+        return self.form.endswith("%")
 
-    def change(self, row: Record) -> Estimate:
-        return estimate_in(row, f"{self.name}_change")
-
-    def rows(self, sweep: StudySubject) -> dict[str, list[Record]]:
-        """By strategy, or under "" for the whole game. Changes are from the first row."""
-        if self.subject:
-            return {"": each_value(sweep).to_dict("records")}
-        results = sweep.results
-        return {
-            label: results[results["strategy"] == label].to_dict("records") for label in sweep.shown
-        }
+    def reading(self, setting: object, row: Mapping[str, Any], games: float) -> Reading:
+        level = estimate_in(row, self.column, self.ends)
+        return Reading(setting, level, estimate_in(row, f"{self.name}_change"), games)
 
 
-_OF_A_RATE = ".1%", "percentage points"
-WIN_RATE = Measure("Win rate per seat", "win_rate", "", "win_rate", *_OF_A_RATE)
-FINAL_SCORE = Measure("Mean score", "mean_score", "score_", "score", ",.1f", "points")
-OF_THE_GAME = (
-    Measure("Turns a game", "turns", "turns_", "turns", ",.1f", "turns", "A game's length"),
-    Measure(
-        "Rounds blocked",
-        "blocked",
-        "blocked_",
-        "blocked",
-        *_OF_A_RATE,
-        "The share of rounds blocked",
-    ),
+def _plain(heading: str, name: str, form: str, unit: str, subject: str) -> Measure:
+    return Measure(heading, name, f"{name}_", name, form, unit, subject)
+
+
+_OF_A_RATE, _OF_A_WORD = (".1%", "percentage points"), ("+z.1f", "points a round")
+WIN_RATE = Measure("Win rate per seat", "win_rate", "", "win_rate", *_OF_A_RATE, "{}'s win rate")
+FINAL_SCORE = Measure(
+    *("Mean score", "mean_score", "score_", "score", ",.1f", "points", "{}'s mean score"),
+    verbs=("worsens", "improves"),
 )
+MINUTES = _plain("Minutes a game", "minutes", ",.1f", "minutes", "A game's length")
+TURNS = _plain("Turns a game", "turns", ",.1f", "turns", "A game's length")
+BLOCKED = _plain("Rounds blocked", "blocked", *_OF_A_RATE, "The share of rounds blocked")
+SKILL = _plain("Skill's share", "skill", *_OF_A_RATE, "Skill's share of the result")
+LUCK = _plain("Luck, in points", "luck", ",.1f", "points", "The swing that luck gives a result")
+DEALT = Measure("When dealt", "value", "", "value", *_OF_A_WORD, "{}'s value")
+DRAWN = _plain("When drawn", "drawn", *_OF_A_WORD, "{}'s value when drawn")
 
 
-def measures_in(sweep: StudySubject) -> list[Measure]:
-    return [WIN_RATE, FINAL_SCORE] if no_rounds(sweep) else [WIN_RATE, FINAL_SCORE, *OF_THE_GAME]
+def each_value(sweep: StudySubject) -> pd.DataFrame:
+    return sweep.results.drop_duplicates("value")
 
 
-def sweep_tables(sweep: StudySubject) -> list[Grid]:
-    return [_at_each_value(sweep, measure) for measure in measures_in(sweep)]
+def of_the_game(sweep: StudySubject, measure: Measure) -> list[Reading]:
+    """None, if it was not measured or can say nothing."""
+    rows = [row for row in sweep.records if row["strategy"] == sweep.labels[0]]
+    readings = [measure.reading(row["value"], row, sweep.study.games) for row in rows]
+    return [] if measure is SKILL and one_strategy(sweep) else _if_measured(readings)
 
 
-def _at_each_value(sweep: StudySubject, measure: Measure) -> Grid:
-    rows = []
-    for strategy, own in measure.rows(sweep).items():
-        for place, row in enumerate(own):
-            change = interval(*measure.change(row), f"+{measure.form}") if place else ""
-            cells = [as_text(row["value"]), interval(*measure.level(row), measure.form), change]
-            rows.append(
-                grid_row(sweep.labels, strategy, cells) if strategy else GridRow("", "", cells)
-            )
-    note = ""
-    if len(rows) > _MOST_ROWS:
-        note = f"The first {_MOST_ROWS} of {len(rows):,} rows. The figure's data has them all."
-    return Grid(["Value", measure.heading, "Change"], rows[:_MOST_ROWS], note)
+def by_strategy(sweep: StudySubject, measure: Measure) -> dict[str, list[Reading]]:
+    found: dict[str, list[Reading]] = {label: [] for label in sweep.shown}
+    for row in sweep.records:
+        if row["strategy"] in found:
+            found[row["strategy"]].append(measure.reading(row["value"], row, row["games"]))
+    return found
+
+
+def by_word(sweep: StudySubject, measure: Measure, label: str = POOLED) -> dict[str, list[Reading]]:
+    """At the settings whose set has the word. One that never has a value is left out."""
+    found: dict[str, list[Reading]] = {word: [] for word in WORD_NAMES}
+    for row in sweep.word_rows:
+        if row["strategy"] == label:
+            found[row["word"]].append(measure.reading(row["setting"], row, sweep.study.games))
+    return {word: readings for word, readings in found.items() if _if_measured(readings)}
+
+
+def _if_measured(readings: list[Reading]) -> list[Reading]:
+    return [] if all(math.isnan(each.level.value) for each in readings) else readings
+
+
+def break_even(sweep: StudySubject, word: str, label: str = POOLED) -> Estimate:
+    row = next(row for row in sweep.word_rows if (row["strategy"], row["word"]) == (label, word))
+    return estimate_in(row, "break_even")
+
+
+def swept_word(sweep: StudySubject) -> str:
+    """The word whose points or copies the sweep varies, if it is of one."""
+    group, _, word = sweep.swept_key.partition(".")
+    return word if group in ("points", "count") and word in WORD_NAMES else ""
+
+
+def is_numeric(sweep: StudySubject) -> bool:
+    return sweep.results["value"].dtype.kind in "if"
+
+
+def one_strategy(sweep: StudySubject) -> str:
+    return ONE_STRATEGY if len(sweep.labels) == 1 else ""
+
+
+def no_rounds(sweep: StudySubject) -> str:
+    needs = "This needs --log rounds, and the sweep was stored with --log games."
+    return needs if sweep.results["turns"].isna().all() else ""

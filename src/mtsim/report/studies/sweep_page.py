@@ -1,0 +1,121 @@
+"""What a sweep's page has besides its findings and figures: what was tried, and the tables."""
+
+import math
+from collections.abc import Iterator
+
+from mtsim.analysis.words.tuning import tuning_note
+from mtsim.base.messages import as_text, interval
+from mtsim.report.pages.claims import named, some_of
+from mtsim.report.pages.grids import Grid, GridRow, grid_row
+from mtsim.report.pages.page import Overview
+from mtsim.report.studies import sweep_measures as measures
+from mtsim.report.studies.study_subject import StudySubject
+from mtsim.report.studies.sweep_measures import Measure, Reading
+from mtsim.report.studies.sweep_movements import Movements
+from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES
+
+#: A longer table is cut. The data beneath its figure has every row.
+_MOST_ROWS, _MOST_RULE_SETS = 200, 8
+_TITLES = {
+    "rules": "How the rules change the game",
+    "players": "How the number of players changes the game",
+}
+_WORD_NOTE = (
+    "A word's value is the points that a player gains in a round, against the mean of their "
+    "opponents, by being dealt it in place of a numbered tile. It is worth having while that is "
+    "above zero."
+)
+
+
+def with_sweep(overview: Overview, sweep: StudySubject) -> Overview:
+    key = sweep.swept_key
+    caution = tuning_note([run.manifest for run in sweep.runs.values()])
+    notes = list(_rule_differences(sweep)) if key == "rules" else []
+    notes += [_WORD_NOTE] if measures.by_word(sweep, measures.DEALT) else []
+    return overview._replace(
+        title=_TITLES.get(key, f"How {key} changes the game"),
+        about=list(_what_was_tried(sweep)),
+        warnings=[*overview.warnings, *([caution] if caution else [])],
+        heading="What changed",
+        lead=Movements(sweep).lead if len(sweep.settings) > 1 else "",
+        notes=[*notes, *overview.notes],
+        beneath=_tables(sweep),
+    )
+
+
+def _what_was_tried(sweep: StudySubject) -> Iterator[str]:
+    key, values = sweep.swept_key, [as_text(each) for each in sweep.settings]
+    tried = some_of(values) if not measures.is_numeric(sweep) else _numbers(values)
+    players = some_of([named(label) for label in sweep.labels])
+    yield f"Simulated games of {players}, with {key} set to {tried}."
+    if switch := (SWITCHES | FOR_ALL_WORDS).get(key):
+        word = measures.swept_word(sweep).title() or "each word"
+        yield f"{named(key)}: {switch.meaning.replace('each word', word)}"
+
+
+def _numbers(values: list[str]) -> str:
+    listed = some_of(values)
+    return listed if listed.endswith(values[-1]) else f"{listed}, ending with {values[-1]}"
+
+
+def _rule_differences(sweep: StudySubject) -> Iterator[str]:
+    base, usual = sweep.study.values[0], sweep.study.rules.to_dict()
+    for name, run in list(sweep.runs.items())[1:_MOST_RULE_SETS]:
+        changed = [
+            f"{key} = {as_text(value)}"
+            for key, value in run.manifest.rules.to_dict().items()
+            if value != usual[key]
+        ]
+        yield f"{name} differs from {base} in: {', '.join(changed) or 'nothing'}."
+
+
+def _tables(sweep: StudySubject) -> dict[str, list[Grid]]:
+    """By the figure that they go beneath."""
+
+    def of_words(measure: Measure) -> list[Grid]:
+        series = measures.by_word(sweep, measure)
+        return [
+            _grid(sweep, measure, {"": series[word]}, f"{word.title()}'s value")
+            for word in sorted(series, key=lambda word: word != measures.swept_word(sweep))
+        ]
+
+    def of_the_game(*wanted: Measure) -> list[Grid]:
+        series = {measure: measures.of_the_game(sweep, measure) for measure in wanted}
+        return [_grid(sweep, each, {"": series[each]}) for each in wanted if series[each]]
+
+    def by_strategy(measure: Measure) -> list[Grid]:
+        return [_grid(sweep, measure, measures.by_strategy(sweep, measure))]
+
+    return {
+        "sweep_words": of_words(measures.DEALT),
+        "sweep_words_drawn": of_words(measures.DRAWN),
+        "sweep_lengths": of_the_game(measures.MINUTES, measures.TURNS),
+        "sweep_blocked": of_the_game(measures.BLOCKED),
+        "sweep_skill": of_the_game(measures.SKILL),
+        "sweep_luck": of_the_game(measures.LUCK),
+        "sweep": by_strategy(measures.WIN_RATE),
+        "sweep_scores": by_strategy(measures.FINAL_SCORE),
+    }
+
+
+def _grid(
+    sweep: StudySubject, measure: Measure, series: dict[str, list[Reading]], heading: str = ""
+) -> Grid:
+    """`series` is by strategy, or under "" if it belongs to none."""
+    rows = []
+    for strategy, readings in series.items():
+        for place, each in enumerate(readings):
+            level = _cell(*each.level, measure.form)
+            change = _cell(*each.change, f"+z{measure.form.lstrip('+z')}") if place else ""
+            cells = [as_text(each.setting), level, change]
+            rows.append(
+                grid_row(sweep.labels, strategy, cells) if strategy else GridRow("", "", cells)
+            )
+    note = ""
+    if len(rows) > _MOST_ROWS:
+        note = f"The first {_MOST_ROWS} of {len(rows):,} rows. The figure's data has them all."
+    return Grid(["Setting", heading or measure.heading, "Change"], rows[:_MOST_ROWS], note)
+
+
+def _cell(value: float, low: float, high: float, form: str) -> str:
+    return interval(None if math.isnan(value) else value, low, high, form)
