@@ -54,12 +54,13 @@ def _of_sweep(folder: Path, details: bool, output: opt.Format) -> list[Manifest]
     from mtsim.report.studies.study_subject import StudySubject
     from mtsim.store.studies import load_study
 
-    study = StudySubject(load_study(folder), folder)
-    if not study.swept_key:
-        raise InputError(f"{folder} is from `mtsim {study.study.kind}`. Give a run or a sweep.")
+    stored = load_study(folder)
+    if stored.kind != "sweep":
+        raise InputError(f"{folder} is from `mtsim {stored.kind}`. Give a run or a sweep.")
+    study = StudySubject(stored, folder)
     if study.partial_note:
         notify(f"{study.partial_note} {study.how_to_finish}")
-    runs = runs_of(folder, study.study.results)
+    runs = runs_of(folder, stored.results)
     values = sweep_word_rows(runs.items(), with_habits=True)
     has_turns = all(run.has("turns") for run in runs.values())
     if not print_data(values, output):

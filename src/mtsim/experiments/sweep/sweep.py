@@ -28,6 +28,8 @@ from mtsim.tournament.space import check_space, estimated_bytes
 from mtsim.tournament.workers.pool import Pool
 
 _LONGEST_NAME = 60
+#: A long table is slow to make, so past this many values it is stored only once in as many.
+_MANY_VALUES = 50
 
 
 def sweep(
@@ -103,15 +105,15 @@ def _play(job: LongJob, setups: dict[Value, Setup], place: Path) -> pd.DataFrame
         )
         if caution := tuning_note(manifests):
             notify(caution)
-        for name, (value, setup) in zip(names, setups.items(), strict=True):
+        for number, (value, setup) in enumerate(setups.items(), start=1):
             title = f"{key}={as_text(value)}"
             try:
-                folder = job.run(name, setup, log, title)
+                folder = job.run(names[number - 1], setup, log, title)
             except BaseException:
                 notify(f"The sweep stopped at {title}.")
                 raise
             table.add(value if is_plain else as_text(value), StoredRun(folder))
-            if name != names[-1]:
+            if number < len(setups) and (number < _MANY_VALUES or number % _MANY_VALUES == 0):
                 job.store(table.frame(), **study)
         return job.finish(table.frame(), **study)
 
