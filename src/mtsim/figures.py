@@ -15,7 +15,7 @@ from mtsim.report.drawing.canvas import WIDE
 from mtsim.report.drawing.charts import Chart, S
 from mtsim.report.runs import game_charts, strategy_charts, word_charts
 from mtsim.report.runs.run_subject import RunSubject
-from mtsim.report.studies import sweep_charts, timing_charts
+from mtsim.report.studies import rank_charts, sweep_charts, timing_charts
 from mtsim.report.studies.study_page import open_study
 from mtsim.report.studies.study_subject import StudySubject
 from mtsim.runs import Run
@@ -27,6 +27,7 @@ __all__ = [
     "head_to_head",
     "leaders",
     "opener",
+    "rank",
     "round_lengths",
     "scores",
     "seats",
@@ -115,6 +116,11 @@ def blocked_rounds(run: _RunLike, ax: Axes | None = None) -> Axes:
 def leaders(run: _RunLike, ax: Axes | None = None) -> Axes:
     """How often the leader after each round wins the game. Needs the round log."""
     return _of_run(game_charts.draw_leaders, run, ax)
+
+
+def rank(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """The strategies of a ranking in order, with their margins and tiers."""
+    return _of_study("rank", rank_charts.RANKING, study, ax)
 
 
 def sweep(study: _StudyLike, ax: Axes | None = None) -> Axes:

@@ -10,7 +10,8 @@ from mtsim.cli.streams import say
 
 def report(
     run: Annotated[
-        Path, typer.Argument(metavar="RUN", help="The folder of a run, a sweep or a timing study.")
+        Path,
+        typer.Argument(metavar="RUN", help="The folder of a run, sweep, ranking or timing study."),
     ],
     out: Annotated[
         Path | None,

@@ -47,11 +47,18 @@ STUDY_KINDS = {
         TIMING_COLUMNS,
         TIMING_NOTES,
     ),
+    "rank": StudyKind(
+        "a ranking", RANK_SECTIONS, rank_findings, RANK_COLUMNS, RANKING_NOTES, rank_tables
+    ),
 }
 
 
 def open_study(path: Path) -> StudySubject:
     study = load_study(path)
+    if study.kind in ("compare", "tune"):
+        raise InputError(
+            f"{path} holds one row, with no figure. To print it: {resume_command(path)}"
+        )
     if study.kind not in STUDY_KINDS:
         raise damaged(path, ValueError(f"'{study.kind}' is no kind of study"))
     for column in STUDY_KINDS[study.kind].columns:
