@@ -15,7 +15,7 @@ from mtsim.report.drawing.canvas import WIDE
 from mtsim.report.drawing.charts import Chart, S
 from mtsim.report.runs import game_charts, strategy_charts, word_charts
 from mtsim.report.runs.run_subject import RunSubject
-from mtsim.report.studies import rank_charts, sweep_charts, timing_charts
+from mtsim.report.studies import rank_charts, sweep_charts, sweep_word_charts, timing_charts
 from mtsim.report.studies.study_page import open_study
 from mtsim.report.studies.study_subject import StudySubject
 from mtsim.runs import Run
@@ -145,12 +145,12 @@ def sweep_blocked(study: _StudyLike, ax: Axes | None = None) -> Axes:
 
 def sweep_words(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """What being dealt each word is worth at each value of a sweep. Needs the round log."""
-    return _of_study("sweep", sweep_charts.WORDS, study, ax)
+    return _of_study("sweep", sweep_word_charts.WORDS, study, ax)
 
 
 def sweep_words_drawn(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """What drawing each word is worth at each value of a sweep. Needs the turn log."""
-    return _of_study("sweep", sweep_charts.WORDS_DRAWN, study, ax)
+    return _of_study("sweep", sweep_word_charts.WORDS_DRAWN, study, ax)
 
 
 def sweep_skill(study: _StudyLike, ax: Axes | None = None) -> Axes:

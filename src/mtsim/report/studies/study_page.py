@@ -4,18 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mtsim.analysis.tiers import RANKING_NOTES
 from mtsim.analysis.timing.advice import TIMING_NOTES
+from mtsim.base.errors import InputError
 from mtsim.base.terminal import notify
 from mtsim.report.drawing.charts import Chart
 from mtsim.report.pages.claims import INTERVALS_NOTE, Finding
 from mtsim.report.pages.grids import Grid
 from mtsim.report.pages.page import Overview, Recipe
+from mtsim.report.studies.rank_charts import RANK_COLUMNS, RANK_SECTIONS, rank_findings, rank_tables
 from mtsim.report.studies.study_subject import StudySubject
 from mtsim.report.studies.sweep_charts import SWEEP_COLUMNS, SWEEP_SECTIONS
 from mtsim.report.studies.sweep_findings import sweep_findings
 from mtsim.report.studies.sweep_page import with_sweep
 from mtsim.report.studies.timing_charts import TIMING_COLUMNS, TIMING_SECTIONS, timing_findings
-from mtsim.store.manifest import damaged
+from mtsim.store.manifest import damaged, resume_command
 from mtsim.store.studies import load_study
 
 

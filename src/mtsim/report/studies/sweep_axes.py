@@ -18,6 +18,8 @@ _NUDGE = 0.016
 _MOST_OF_A_GAP = 0.25
 _MOST_VALUES_NAMED, _KEY_LETTERS, _LEVEL_LETTERS_AN_INCH = 8, 36, 8
 _VALUE_LETTERS = 24
+#: A plot's height, for several series and for one.
+TALL_INCHES, LOW_INCHES = 3.2, 2.0
 
 Series = tuple[list[Reading], dict[str, Any]]
 

@@ -6,18 +6,15 @@ from operator import attrgetter
 from typing import Any
 
 import pandas as pd
-from matplotlib.artist import Artist
-from matplotlib.lines import Line2D
 
-from mtsim.analysis.words.notes import DRAWN_MEANING
 from mtsim.report.drawing import marks, palette
 from mtsim.report.drawing.canvas import TEXT_SIZE, Canvas
 from mtsim.report.drawing.charts import Chart
 from mtsim.report.studies import sweep_measures as measures
 from mtsim.report.studies.study_subject import StudySubject
-from mtsim.report.studies.sweep_axes import plot_series
+from mtsim.report.studies.sweep_axes import LOW_INCHES, TALL_INCHES, plot_series
 from mtsim.report.studies.sweep_measures import Measure, each_value, no_rounds, one_strategy
-from mtsim.rules.tiles import WORD_NAMES
+from mtsim.report.studies.sweep_word_charts import WORDS, WORDS_DRAWN
 
 _CHANGES = ("win_rate_change", "score_change", "turns_change", "blocked_change")
 SWEEP_COLUMNS = (
@@ -25,8 +22,6 @@ SWEEP_COLUMNS = (
     *("win_rate", "low", "high", "mean_score", "score_low", "score_high"),
     *(column for name in ("turns", "blocked", *_CHANGES) for column in marks.with_ends(name)),
 )
-_RUNS_DELETED = "This needs each value's run, and one has been deleted from the sweep's folder."
-_TALL_INCHES, _LOW_INCHES = 3.2, 2.0
 
 _Plot = Callable[[Canvas, StudySubject], None]
 
@@ -34,7 +29,7 @@ _Plot = Callable[[Canvas, StudySubject], None]
 def _by_strategy(
     canvas: Canvas, sweep: StudySubject, measure: Measure, y_label: str
 ) -> dict[Any, float]:
-    canvas.height = _TALL_INCHES
+    canvas.height = TALL_INCHES
     readings = measures.by_strategy(sweep, measure)
     series = [(readings[label], canvas.look(label)) for label in sweep.shown]
     return plot_series(canvas, sweep, series, y_label)
@@ -60,7 +55,7 @@ def _of_the_game(measure: Measure, y_label: str) -> _Plot:
     def plot(canvas: Canvas, sweep: StudySubject) -> None:
         readings = measures.of_the_game(sweep, measure)
         plot_series(canvas, sweep, [(readings, {"color": palette.NEUTRAL})], y_label)
-        canvas.height = _LOW_INCHES
+        canvas.height = LOW_INCHES
         # From zero, so that a small change looks small.
         canvas.ax.update_datalim([(0, 0)], updatex=False)
         canvas.ax.autoscale(axis="y")
@@ -82,70 +77,14 @@ def _lengths(canvas: Canvas, sweep: StudySubject) -> None:
         right.spines["right"].set_color(palette.PALE_NEUTRAL)
 
 
-def _words(measure: Measure, y_label: str) -> _Plot:
-    def plot(canvas: Canvas, sweep: StudySubject) -> None:
-        readings, focus = measures.by_word(sweep, measure), measures.swept_word(sweep)
-        looks = {word: _look_of(word, word == focus) for word in readings}
-        order = [word for word in readings if word != focus]
-        if focus in readings:  # in the middle, where its dots are not moved aside
-            order.insert(len(order) // 2, focus)
-        plot_series(canvas, sweep, [(readings[word], looks[word]) for word in order], y_label)
-        keys: list[tuple[Artist, str]] = [
-            (Line2D([], [], **look), word.title()) for word, look in looks.items()
-        ]
-        keys.append((canvas.reference(0), "a numbered tile"))
-        if measure is measures.DEALT and focus in readings:
-            keys += _mark_break_even(canvas, sweep, focus)
-        canvas.height = _TALL_INCHES
-        canvas.legend(keys)
-
-    return plot
-
-
-def _mark_break_even(canvas: Canvas, sweep: StudySubject, word: str) -> list[tuple[Artist, str]]:
-    zero = measures.break_even(sweep, word)
-    if math.isnan(zero.high - zero.low):
-        return []
-    colour = _look_of(word, is_swept=True)["color"]
-    band = canvas.ax.axvspan(zero.low, zero.high, color=colour, alpha=0.15, linewidth=0)
-    return [(band, f"{word.title()} breaks even")]
-
-
-def _look_of(word: str, is_swept: bool) -> dict[str, Any]:
-    place = WORD_NAMES.index(word)
-    look = {"color": palette.colour_of(place), "marker": palette.marker_of(place)}
-    return look | ({"linewidth": 2.5, "zorder": 4} if is_swept else {"markersize": 4})
-
-
 def _columns(pattern: str) -> Callable[[StudySubject], pd.DataFrame]:
     return lambda sweep: each_value(sweep).filter(regex=f"^(key|value|{pattern})")
-
-
-def _word_columns(pattern: str) -> Callable[[StudySubject], pd.DataFrame]:
-    kept = f"^(setting|strategy|word|{pattern})"
-    return lambda sweep: pd.DataFrame(sweep.word_rows).filter(regex=kept)
-
-
-def _no_words(sweep: StudySubject) -> str:
-    if reason := no_rounds(sweep) or ("" if sweep.runs else _RUNS_DELETED):
-        return reason
-    if not sweep.word_rows:
-        return "These rules have no word dominoes."
-    return "" if measures.by_word(sweep, measures.DEALT) else "Too few games were played."
-
-
-def _none_drawn(sweep: StudySubject) -> str:
-    if reason := _no_words(sweep):
-        return reason
-    if not all(run.has("turns") for run in sweep.runs.values()):
-        return "This needs --log turns, and the sweep was stored with --log rounds."
-    return "" if measures.by_word(sweep, measures.DRAWN) else "Too few games were played."
 
 
 def _no_luck(sweep: StudySubject) -> str:
     if measures.of_the_game(sweep, measures.LUCK):
         return ""
-    return "Too few games were played." if sweep.runs else _RUNS_DELETED
+    return measures.TOO_FEW if sweep.runs else measures.RUNS_DELETED
 
 
 def _no_skill(sweep: StudySubject) -> str:
@@ -153,25 +92,6 @@ def _no_skill(sweep: StudySubject) -> str:
     return measures.ONE_STRATEGY + advice if one_strategy(sweep) else _no_luck(sweep)
 
 
-WORDS = Chart(
-    "sweep_words",
-    "What each word is worth at each value",
-    "Above the dashed line, being dealt the word is better than being dealt a numbered tile. Every "
-    "seat counts alike here; the data has each strategy's own values too.",
-    _words(measures.DEALT, "Gain from being dealt it (points a round)"),
-    _word_columns("value|low|high|break_even|note"),
-    _no_words,
-    by_strategy=False,
-)
-WORDS_DRAWN = Chart(
-    "sweep_words_drawn",
-    "What each word is worth when drawn",
-    f"A word's value when dealt is the points that it gains in a round. {DRAWN_MEANING}",
-    _words(measures.DRAWN, "Gain from drawing it (points a round)"),
-    _word_columns("drawn"),
-    _none_drawn,
-    by_strategy=False,
-)
 LENGTHS = Chart(
     "sweep_lengths",
     "Game length at each value",

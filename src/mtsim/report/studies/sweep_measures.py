@@ -12,6 +12,8 @@ from mtsim.report.studies.study_subject import StudySubject
 from mtsim.rules.tiles import WORD_NAMES
 
 ONE_STRATEGY = "Only one strategy played."
+TOO_FEW = "Too few games were played."
+RUNS_DELETED = "This needs each value's run, and one has been deleted from the sweep's folder."
 
 
 class Reading(NamedTuple):
