@@ -4,18 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mtsim.analysis.tiers import RANKING_NOTES
 from mtsim.analysis.timing.advice import TIMING_NOTES
+from mtsim.base.errors import InputError
 from mtsim.base.terminal import notify
 from mtsim.report.drawing.charts import Chart
 from mtsim.report.pages.claims import INTERVALS_NOTE, Finding
 from mtsim.report.pages.grids import Grid
 from mtsim.report.pages.page import Overview, Recipe
+from mtsim.report.studies.rank_charts import RANK_COLUMNS, RANK_SECTIONS, rank_findings, rank_tables
 from mtsim.report.studies.study_subject import StudySubject
 from mtsim.report.studies.sweep_charts import SWEEP_COLUMNS, SWEEP_SECTIONS
 from mtsim.report.studies.sweep_findings import sweep_findings
-from mtsim.report.studies.sweep_measures import sweep_tables
+from mtsim.report.studies.sweep_page import with_sweep
 from mtsim.report.studies.timing_charts import TIMING_COLUMNS, TIMING_SECTIONS, timing_findings
-from mtsim.store.manifest import damaged
+from mtsim.store.manifest import damaged, resume_command
 from mtsim.store.studies import load_study
 
 
@@ -27,16 +30,18 @@ class StudyKind(NamedTuple):
     columns: Sequence[str]
     notes: Sequence[str]
     tables: Callable[[StudySubject], list[Grid]] = lambda study: []
+    #: Adds what only this kind's page has.
+    complete: Callable[[Overview, StudySubject], Overview] = lambda overview, study: overview
 
 
 STUDY_KINDS = {
     "sweep": StudyKind(
-        "a sweep of {key}",
+        "a sweep",
         SWEEP_SECTIONS,
         sweep_findings,
         SWEEP_COLUMNS,
         (INTERVALS_NOTE, "Changes are from the first value, whose rules are listed at the end."),
-        sweep_tables,
+        complete=with_sweep,
     ),
     "timing": StudyKind(
         "when to play each word",
@@ -45,19 +50,26 @@ STUDY_KINDS = {
         TIMING_COLUMNS,
         TIMING_NOTES,
     ),
+    "rank": StudyKind(
+        "a ranking", RANK_SECTIONS, rank_findings, RANK_COLUMNS, RANKING_NOTES, rank_tables
+    ),
 }
 
 
 def open_study(path: Path) -> StudySubject:
     study = load_study(path)
+    if study.kind in ("compare", "tune"):
+        raise InputError(
+            f"{path} holds one row, with no figure. To print it: {resume_command(path)}"
+        )
     if study.kind not in STUDY_KINDS:
         raise damaged(path, ValueError(f"'{study.kind}' is no kind of study"))
     for column in STUDY_KINDS[study.kind].columns:
         if column not in study.results:
             raise damaged(path, KeyError(column))
-    tables = StudySubject(study, path.resolve().name)
+    tables = StudySubject(study, path)
     if tables.partial_note:
-        notify(f"{tables.partial_note} To play it all: {study.command}")
+        notify(f"{tables.partial_note} {tables.how_to_finish}")
     return tables
 
 
@@ -65,8 +77,9 @@ def study_overview(tables: StudySubject) -> Overview:
     study, kind = tables.study, STUDY_KINDS[tables.study.kind]
     recipe = Recipe(study.entrants, study.rules, study.seed, study.versions, study.command)
     findings = kind.findings(tables)
-    title = f"{tables.name}: {kind.topic.format(key=tables.swept_key)}"
+    title = f"{tables.name}: {kind.topic}"
     warnings = [tables.partial_note] if tables.partial_note else []
-    return Overview(
+    overview = Overview(
         title, tables.scope(), findings, recipe, warnings, kind.notes, kind.tables(tables)
     )
+    return kind.complete(overview, tables)
