@@ -70,6 +70,11 @@ class CompiledStrategy(BaseStrategy):
             raise AttributeError(f"cannot set self.{name}: a CompiledStrategy is read-only")
         object.__setattr__(self, name, value)
 
+    def __setstate__(self, state: Any) -> None:
+        # Copying and unpickling would otherwise fill slots through __setattr__.
+        for part in state if isinstance(state, tuple) else (state,):
+            assign(self, part or {})
+
 
 @compiled_as(lambda score: score * 1.0)
 def _as_score(score: float) -> float:

@@ -123,6 +123,13 @@ def assign(instance: object, values: Mapping[str, object]) -> None:
             vars(instance)[name] = value
 
 
+def attributes_of(instance: object) -> dict[str, object]:
+    """What it has of its own, in slots too."""
+    state: Any = object.__getstate__(instance)
+    parts = state if isinstance(state, tuple) else (state,)
+    return {name: value for part in parts for name, value in (part or {}).items()}
+
+
 def _is_state(cls: type, name: str, value: Any) -> bool:
     """Whether a default could carry something from one game into the next."""
     is_constant_array = not getattr(getattr(value, "flags", None), "writeable", True)

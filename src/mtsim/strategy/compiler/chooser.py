@@ -2,11 +2,10 @@
 
 import ctypes
 import hashlib
-import numbers
 import uuid
 import warnings
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
 from numba import types
 from numba.extending import intrinsic
@@ -22,18 +21,12 @@ from mtsim.strategy.compiler.fingerprint import Fingerprint
 from mtsim.strategy.compiler.handles import wrap
 from mtsim.strategy.compiler.mistakes import failures
 from mtsim.strategy.compiler.ownership import module_digest
-from mtsim.strategy.compiler.translation import (
-    MAX_PARAMETERS,
-    ParameterValues,
-    Translation,
-    parameters_at,
-)
+from mtsim.strategy.compiler.stored import WAY_OUT, StoredParameters, parameters_at
+from mtsim.strategy.compiler.translation import Translation
 from mtsim.strategy.compiler.view_type import MOVE, MOVE_LIST, VIEW
-from mtsim.strategy.parameters import defaults_of, parameter_types
+from mtsim.strategy.parameters import parameter_types
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
-from mtsim.strategy.weights import Block, Weights
 
-_WAY_OUT = "To use any Python at all, subclass Strategy in place of CompiledStrategy."
 _THIS_PROCESS = uuid.uuid4().hex
 #: The fingerprint keeps alive each value that a key knows by its id.
 _entries: dict[str, tuple[Entry, Fingerprint]] = {}
@@ -52,16 +45,16 @@ def _begin_choice(address: int, parameters: int) -> Workspace:
     return state
 
 
-def _key(found: Fingerprint, blocks: Mapping[str, Block]) -> str:
+def _key(found: Fingerprint, stored: StoredParameters) -> str:
     """Code that reads a value which cannot be looked into serves only that very value."""
     libraries = list(map(module_digest, sorted(found.libraries)))
     unsure = [(_THIS_PROCESS, id(value)) for value in found.opaque]
-    plans = [(block.plan, block.writable) for block in blocks.values()]
-    return hashlib.sha256(repr((found.digest, libraries, unsure, plans)).encode()).hexdigest()[:20]
+    whole = (found.digest, libraries, unsure, stored.plans)
+    return hashlib.sha256(repr(whole).encode()).hexdigest()[:20]
 
 
-def _new_entry(cls: type[CompiledStrategy], digest: str, blocks: Mapping[str, Block]) -> Entry:
-    handle = Translation(cls, digest, blocks).handle
+def _new_entry(cls: type[CompiledStrategy], digest: str, stored: StoredParameters) -> Entry:
+    handle = Translation(cls, digest, {}).describe(stored, {}).handle
 
     def by_score(address: int, parameters: int) -> Any:
         state, strategy = _begin_choice(address, parameters), wrap(handle, (parameters,))
@@ -82,19 +75,13 @@ class Chooser:
 
     def __init__(self, cls: type[CompiledStrategy], parameters: Mapping[str, object]) -> None:
         self._cls = cls
-        values = defaults_of(cls) | dict(parameters)
-        kinds = parameter_types(cls).items()
-        self._blocks = {
-            name: cast(Weights, values[name])._block for name, kind in kinds if kind is Weights
-        }
-        addresses = {name: block.address for name, block in self._blocks.items()}
-        self._parameters = _parameter_values(cls, values | addresses)
+        self._stored = StoredParameters(cls, parameters)
         found = Fingerprint(cls, ignoring=parameter_types(cls))
-        self._digest = _key(found, self._blocks)
+        self._digest = _key(found, self._stored)
         if self._digest not in _entries:
             for array in found.arrays:
                 link_if_large(array)
-            _entries[self._digest] = _new_entry(cls, self._digest, self._blocks), found
+            _entries[self._digest] = _new_entry(cls, self._digest, self._stored), found
         self.entry = _entries[self._digest][0]
         #: A value that keeps the machine code from serving another process, if there is one.
         self.opaque = found.opaque[:1]
@@ -107,7 +94,7 @@ class Chooser:
         except Exception as error:
             _entries.pop(self._digest, None)  # Numba would not give the cause a second time
             raise InputError(
-                f"{self._cls.__name__} does not compile: {self._cause(error)}\n{_WAY_OUT}"
+                f"{self._cls.__name__} does not compile: {self._cause(error)}\n{WAY_OUT}"
             ) from None
 
     def _cause(self, error: Exception) -> str:
@@ -125,25 +112,5 @@ class Chooser:
     def decider(self, sandbox: Workspace | None = None) -> Decider:
         """It points into this object and the sandbox, so keep both while it is in use."""
         self.compile()
-        self._parameters.sandbox = 0 if sandbox is None else ctypes.addressof(sandbox)
-        return Decider(self.entry.address, ctypes.addressof(self._parameters))
-
-
-def _parameter_values(cls: type, values: Mapping[str, object]) -> ParameterValues:
-    kinds = parameter_types(cls)
-    if len(kinds) > MAX_PARAMETERS or str in kinds.values():
-        raise InputError(
-            f"{cls.__name__} does not compile: it may have up to {MAX_PARAMETERS} parameters, "
-            f"each a float, an int or a bool, or Weights. {_WAY_OUT}"
-        )
-    held = ParameterValues()
-    for index, (name, kind) in enumerate(kinds.items()):
-        value: Any = values[name]
-        is_number = isinstance(value, numbers.Real)
-        if not is_number or (kind in (int, bool) and value != kind(value)):
-            raise InputError(
-                f"{cls.__name__}.{name} is declared {kind.__name__} but is {value!r}. "
-                "Change the annotation or the value."
-            )
-        held.values[index] = float(value)
-    return held
+        self._stored.memory.sandbox = 0 if sandbox is None else ctypes.addressof(sandbox)
+        return Decider(self.entry.address, self._stored.address)

@@ -12,11 +12,18 @@ from mtsim.strategy.view import View
 
 TEXT_COMPARISON = "a tile or kind is compared with text; use tile(12, 5), Word.WILD or Kind.PLACE"
 UNSTABLE_SORT = "list.sort(key=) would order ties differently here; use sorted(..., key=)"
+#: Marks a reason that is already in our words.
+OUR_REASON = "mtsim says: "
 
 _LONGEST_REASON = 160
+_HOLD = "to call a strategy, make one in the class, as in `other = {}()`, and use self.other"
 _OWNERS = {owner.__name__: owner for owner in (View, Move, Rng)}
 # Numba's words, and ours. The first that matches is used.
 _REASONS = (
+    (OUR_REASON + "(.*)", r"\1"),
+    (r"module '([A-Z]\w*)' has no attribute '(__call__|score|choose)'", _HOLD.format(r"\1")),
+    (r"args=\(View, .* signature '\(self, view", _HOLD.format("Planner")),
+    (r"Unknown attribute '(\w+)' of type Self_\w+_held", r"the strategy that it holds has no '\1'"),
     (r"Unknown attribute 'history' of type View", "view.history is not in compiled strategies"),
     (r"(?i)lowering Self_|setattr.*Self_", "self is read-only, and keeps no state"),
     (r"Unknown attribute '(\w+)' of type Self_", r"self.\1 is no parameter, constant or method"),

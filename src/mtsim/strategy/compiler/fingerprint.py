@@ -5,15 +5,17 @@ import copyreg
 import enum
 import hashlib
 import pickle
+import re
 from collections.abc import Collection, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from mtsim.strategy.classes import CompiledStrategy
+from mtsim.strategy.classes import BaseStrategy, CompiledStrategy
 from mtsim.strategy.compiler.bytecode import asked_of_a_view, names_used
 from mtsim.strategy.compiler.ownership import is_own, is_platform, module_name
+from mtsim.strategy.parameters import defaults_of
 
 _SCALARS = (bool, int, float, complex, str, bytes, range, type(None), np.generic, enum.Enum)
 Parts = Iterator[str]
@@ -35,6 +37,8 @@ class Fingerprint:
         self.libraries: set[str] = set()
         self.view_names: set[str] = set()
         self.arrays: list[Any] = []
+        #: The instances of strategies that it holds.
+        self.held: list[BaseStrategy] = []
         #: Values that could not be looked into, so that the digest says only what type they are.
         self.opaque: list[object] = []
         digest = hashlib.sha256()
@@ -90,6 +94,10 @@ class Fingerprint:
             yield value.__qualname__
             return
         yield from self._parts(type(value), names)
+        if isinstance(value, BaseStrategy):
+            self.held.append(value)
+            for name in self._ignoring:  # it may inherit the very defaults that are left out
+                yield from self._parts(getattr(value, name, None), [])
         try:
             yield from list(self._parts(_taken_apart(value), names))
         except Exception:  # of any kind that a class's own pickling raises, or nesting too deep
@@ -120,12 +128,20 @@ class Fingerprint:
         yield from self._parts(cls.__bases__, [])
         for name, member in sorted(vars(cls).items()):
             if name == "__annotations__":
-                yield from [str(member)] if member else []  # reading them can leave an empty dict
+                yield from [self._hints(member)] if member else []  # reading leaves an empty dict
             elif name in self._ignoring and cls in self._strategy.__mro__:
                 yield f"{name}: {type(member).__name__}"
             elif not self._is_bookkeeping(name, member):
                 yield name
                 yield from self._parts(member, [])
+        if issubclass(cls, CompiledStrategy):
+            for name, default in defaults_of(cls).items():
+                if isinstance(default, BaseStrategy) and vars(cls).get(name) is not default:
+                    yield from self._parts(default, [])  # from a dataclass's field
+
+    def _hints(self, annotations: object) -> str:
+        """Without their modules' names, as a plugin's module has a new one at each load."""
+        return re.sub(r"(\w+\.)+", "", str(annotations))
 
     def _is_bookkeeping(self, name: str, member: object) -> bool:
         """Whether Python put it on the class. Some of those change with the class's line number."""

@@ -1,19 +1,18 @@
 """Turning a strategy's methods, and the helpers that they name, into compiled functions."""
 
 import builtins
-import ctypes
 import inspect
 from collections.abc import Mapping
-from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Annotated, Any
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from typing import Any, Self, cast
 
 import numba
 import numpy as np
 
+from mtsim.base.errors import InputError
 from mtsim.native.kernels import KERNEL_OPTIONS
-from mtsim.native.structs import Struct, pointer_to, struct
 from mtsim.rules.tiles import Kind, NotText, Word
-from mtsim.strategy.classes import CompiledStrategy, Strategy, best_scored, defines
+from mtsim.strategy.classes import BaseStrategy, CompiledStrategy, Strategy, best_scored, defines
 from mtsim.strategy.compiler.bytecode import names_used
 from mtsim.strategy.compiler.handles import (
     add_attribute,
@@ -21,52 +20,72 @@ from mtsim.strategy.compiler.handles import (
     add_stored_number,
     new_handle,
 )
+from mtsim.strategy.compiler.holding import Held, refuse, unusable
 from mtsim.strategy.compiler.mistakes import StrategyCompiler
 from mtsim.strategy.compiler.ownership import is_own
 from mtsim.strategy.compiler.parents import with_explicit_super
 from mtsim.strategy.compiler.standins import STAND_INS
+from mtsim.strategy.compiler.stored import StoredParameters, offset_of
 from mtsim.strategy.compiler.weights_type import weights_handle
-from mtsim.strategy.parameters import defaults_of, parameter_types
-from mtsim.strategy.weights import Block
-
-MAX_PARAMETERS = 256
+from mtsim.strategy.parameters import attributes_of, defaults_of, parameter_types
 
 # mtsim's own part of a strategy, which `super().choose(...)` reaches.
 _INHERITED = (CompiledStrategy.choose, best_scored)
 
 
-@struct
-class ParameterValues(Struct):
-    sandbox: int  # see Workspace
-    values: Annotated[list[float], ctypes.c_double * MAX_PARAMETERS]
-
-
-parameters_at = pointer_to(ParameterValues)
-_FIRST_VALUE, _VALUE_BYTES = vars(ParameterValues)["values"].offset, ctypes.sizeof(ctypes.c_double)
-
-
 class Translation:
-    """The compiled twin of one class. `handle` is the type of its `self`."""
+    """The compiled twin of one class. `handle` is the type of its `self`.
 
-    def __init__(
-        self, cls: type[CompiledStrategy], digest: str, blocks: Mapping[str, Block]
-    ) -> None:
-        self._cls, self._digest = cls, digest
+    `held` is shared by all the classes in one piece of machine code. It has the twins of the
+    strategies that they hold, and of those strategies' classes.
+    """
+
+    def __init__(self, cls: type[CompiledStrategy], digest: str, held: dict[object, Any]) -> None:
+        self._cls, self._digest, self._held = cls, digest, held
         self._functions: dict[FunctionType, Any] = {}
         self.handle = new_handle(f"Self_{digest}")
-        parameters = parameter_types(cls)
+
+    def describe(self, stored: StoredParameters, constants: Mapping[str, object]) -> Self:
+        """Give `handle` its attributes. `constants` are those that an instance has of its own."""
+        cls, parameters = self._cls, parameter_types(self._cls)
         for index, (name, kind) in enumerate(parameters.items()):
-            block = blocks.get(name)
-            read_as = (
-                weights_handle(block.plan, block.writable, f"{digest}_{index}") if block else kind
-            )
-            add_stored_number(self.handle, name, read_as, _FIRST_VALUE + index * _VALUE_BYTES)
-        members = {
+            block, key = stored.blocks.get(name), f"{self._digest}_{index}"
+            read_as = weights_handle(block.plan, block.writable, key) if block else kind
+            add_stored_number(self.handle, name, read_as, offset_of(index))
+        members = {"choose": CompiledStrategy.choose} | {
             name: inspect.getattr_static(cls, name) for name in dir(cls) if defines(cls, name)
         }
-        for name, member in (members | defaults_of(cls)).items():
+        for name, member in (members | defaults_of(cls) | dict(constants)).items():
             if not name.startswith("__") and name not in parameters:
                 self._add_member(name, member)
+        if not defines(cls, "score"):
+            refuse(self.handle, f"{cls.__name__} has no score; call its choose", "score")
+        return self
+
+    def _hold(self, strategy: BaseStrategy) -> Held:
+        """Instances that differ only in their parameters share a type, and so their code."""
+        if id(strategy) in self._held:
+            return cast(Held, self._held[id(strategy)][0])
+        cls, name = type(strategy), f"{self._digest}_held_{len(self._held)}"
+        if not issubclass(cls, CompiledStrategy):
+            return unusable(
+                name, f"{cls.__name__} is a Python Strategy, which only another can call"
+            )
+        own, parameters = attributes_of(strategy), parameter_types(cls)
+        try:
+            stored = StoredParameters(cls, own)
+        except InputError as error:
+            return unusable(name, str(error).partition(". ")[0])
+        constants = {key: value for key, value in own.items() if key not in parameters}
+        kind = (cls, stored.plans, id(strategy) if constants else None)
+        is_new = kind not in self._held
+        if is_new:
+            self._held[kind] = Translation(cls, name, self._held)
+        held = Held(self._held[kind].handle, f"mtsim_{name}", stored)
+        self._held[id(strategy)] = held, strategy  # first, as its class may lead back to it
+        if is_new:
+            self._held[kind].describe(stored, constants)
+        return held
 
     def _add_member(self, name: str, member: object) -> None:
         if isinstance(member, staticmethod):
@@ -125,6 +144,10 @@ class Translation:
         value = getattr(value, "py_func", None) or value if self._is_own(value) else value
         if isinstance(value, FunctionType) and (self._is_own(value) or value in _INHERITED):
             return self._function(value)
+        if isinstance(value, BaseStrategy):
+            return self._hold(value)
+        if isinstance(value, MethodType) and isinstance(value.__self__, BaseStrategy):
+            return self._bound(self._hold(value.__self__), value.__name__)
         if isinstance(value, NotText):
             return int(value)
         if type(value) is list and {type(item) for item in value} == {int, float}:
@@ -136,6 +159,13 @@ class Translation:
         if self._is_namespace(value):
             return self._namespace(value, names)
         return value
+
+    def _bound(self, held: Held, name: str) -> Any:
+        def method(*args: Any) -> Any:
+            return getattr(held, name)(*args)
+
+        method.__qualname__ = f"{name}_{held.symbol}"
+        return numba.njit(no_cpython_wrapper=True, **self._options())(method)
 
     def _is_own(self, value: object) -> bool:
         named = isinstance(value, ModuleType) or hasattr(value, "__module__")

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import functools
 import importlib.metadata
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,7 @@ LOCAL_FOLDER = Path("strategies")
 ENTRY_POINT_GROUP = "mtsim.strategies"
 
 BOTS = Path(__file__).parents[2] / "bots"
+_PARAMETER = re.compile(r"\b(bool|int|float|str|Weights)\W*$")
 _KINDS = {"Strategy": "python", "CompiledStrategy": "compiled"}
 
 
@@ -128,14 +130,20 @@ def _builtin_class(name: str) -> _Found | None:
     return _strategy_classes(parse(read_source(path))).get(name) if path else None
 
 
+def _may_be_parameter(annotation: ast.expr, value: ast.expr) -> bool:
+    try:
+        return isinstance(ast.literal_eval(value), int | float | str)
+    except ValueError:  # such as a strategy that it holds
+        return not isinstance(value, ast.Call) or bool(_PARAMETER.search(ast.unparse(annotation)))
+
+
 def _parameters(node: ast.ClassDef) -> dict[str, str]:
     found = {}
     for member in node.body:
         if isinstance(member, ast.AnnAssign) and member.value:
             name = ast.unparse(member.target)
-            with contextlib.suppress(ValueError):
-                if not isinstance(ast.literal_eval(member.value), int | float | str):
-                    continue
+            if not _may_be_parameter(member.annotation, member.value):
+                continue
             if not name.startswith("_") and "ClassVar" not in ast.unparse(member.annotation):
                 is_file = ast.unparse(member.annotation).endswith("Weights")
                 found[name] = "FILE" if is_file else ast.unparse(member.value)

@@ -32,7 +32,13 @@ from mtsim.strategy.loading.origins import (
     pick_class,
 )
 from mtsim.strategy.loading.reads import Reads, listening
-from mtsim.strategy.parameters import Parameter, defaults_of, parameter_types, read_parameters
+from mtsim.strategy.parameters import (
+    Parameter,
+    attributes_of,
+    defaults_of,
+    parameter_types,
+    read_parameters,
+)
 from mtsim.strategy.weights import Weights
 
 StrategyLike = str | os.PathLike[str] | type[BaseStrategy] | BaseStrategy
@@ -114,6 +120,17 @@ def _default_weights(cls: type, given: Mapping[str, Parameter]) -> dict[str, Wei
     }
 
 
+def _files_of_held(held: list[BaseStrategy]) -> dict[str, str]:
+    """The Weights of the strategies that it holds."""
+    files: dict[str, str] = {}
+    for each in held:
+        cls, own = type(each), attributes_of(each)
+        given: dict[str, Parameter] = {k: v for k, v in own.items() if isinstance(v, Weights)}
+        weights = (_default_weights(cls, given) | given).values()
+        files |= {str(file): file._block.digest for file in weights if isinstance(file, Weights)}
+    return files
+
+
 def _with_settings(name: str, parameters: Mapping[str, Parameter]) -> str:
     return ",".join([name, *(f"{key}={as_text(value)}" for key, value in parameters.items())])
 
@@ -177,7 +194,8 @@ def resolve(strategy: Any) -> Entrant:
     chosen = _checked_label(default if label is None else label.strip(), label is not None)
     weights = _default_weights(loaded, parameters)
     files = _named_files(loaded, weights | parameters) | reads.digests()
-    identity = origin.digest, identify(loaded).needs, files
+    _, needs, held = identify(loaded)
+    identity = origin.digest, needs, _files_of_held(held) | files
     return Entrant(chosen, target, parameters, origin, *identity, label is not None, weights)
 
 

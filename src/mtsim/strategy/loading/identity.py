@@ -24,6 +24,8 @@ class Identity(NamedTuple):
     code: str
     #: The version of each built-in and view method that it uses, and a digest of each library.
     needs: dict[str, str]
+    #: The instances of other strategies that it holds.
+    held: list[BaseStrategy]
 
 
 class _Outline(Fingerprint):
@@ -46,7 +48,7 @@ def identify(cls: type[BaseStrategy]) -> Identity:
     for name in found.libraries:
         if is_installed(module_file(name)) and not is_platform(name):
             needs[_MODULE + name] = module_digest(name)
-    return Identity(found.digest, dict(sorted(needs.items())))
+    return Identity(found.digest, dict(sorted(needs.items())), found.held)
 
 
 def version_of(built_in: str) -> str:

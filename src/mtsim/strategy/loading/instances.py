@@ -1,18 +1,17 @@
 """A strategy given as an instance. Games get fresh ones, so only its parameters carry over."""
 
 import contextlib
-from typing import Any
 
 import cloudpickle
 
 from mtsim.base.errors import InputError
 from mtsim.strategy.classes import BaseStrategy
-from mtsim.strategy.parameters import Maker, defaults_of, parameter_types
+from mtsim.strategy.parameters import Maker, attributes_of, defaults_of, parameter_types
 
 
 def parameters_of(instance: BaseStrategy) -> dict[str, object]:
     """Those that differ from the defaults. Anything else that it was given is refused."""
-    held, cls = _attributes(instance), type(instance)
+    held, cls = attributes_of(instance), type(instance)
     defaults, names = defaults_of(cls), [name for name in parameter_types(cls) if name in held]
     changed = {name: held[name] for name in names if held[name] != defaults.get(name)}
     if lost := _lost_attributes(instance, changed):
@@ -24,20 +23,13 @@ def parameters_of(instance: BaseStrategy) -> dict[str, object]:
     return changed
 
 
-def _attributes(instance: BaseStrategy) -> dict[str, object]:
-    """Those in slots too."""
-    state: Any = object.__getstate__(instance)
-    parts = state if isinstance(state, tuple) else (state,)
-    return {name: value for part in parts for name, value in (part or {}).items()}
-
-
 def _lost_attributes(instance: BaseStrategy, parameters: dict[str, object]) -> list[str]:
     cls = type(instance)
     try:
         fresh = Maker(cls, parameters).new()
     except Exception:  # most likely, its __init__ needs arguments
         fresh = cls
-    held = _attributes(instance).items()
+    held = attributes_of(instance).items()
     return [name for name, value in held if not _is_same(value, getattr(fresh, name, None))]
 
 

@@ -32,6 +32,9 @@ class _Shallow(Fingerprint):
         else:
             yield str(getattr(value, "__qualname__", type(value).__qualname__))
 
+    def _hints(self, annotations: object) -> str:
+        return str(annotations)
+
     def _is_bookkeeping(self, name: str, member: object) -> bool:
         return name in _IGNORED
 
