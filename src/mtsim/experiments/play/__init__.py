@@ -1,0 +1,1 @@
+"""`mtsim play`: a person takes a seat, at the terminal."""

@@ -1,0 +1,203 @@
+"""Asking the person for a move: first what to play, and then each detail that is still open."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+
+from mtsim.base.errors import InputError
+from mtsim.base.limits import DEFAULT_JUDGE
+from mtsim.base.messages import counted, in_words
+from mtsim.experiments.play.narration import Narrator
+from mtsim.experiments.play.screen import WIDTH, Screen
+from mtsim.experiments.play.sitting import YOU, Sitting
+from mtsim.experiments.play.table_text import whole_trains
+from mtsim.experiments.play.typed_moves import moves_meant
+from mtsim.game.positions.reasons import merits_of
+from mtsim.replay.wording import hand_text
+from mtsim.rules.ruleset import words_in
+from mtsim.rules.tiles import Kind, is_word
+from mtsim.strategy.move import Move, train_name
+
+_QUITS, _HELPS = ("quit", "q", "exit"), ("help", "h", "?")
+_ONE_COLUMN, _MOST_MERITS = 8, 2
+#: Each detail, in the order in which it is asked for.
+_QUESTIONS = {
+    "train": "On which train?",
+    "far": "Leave which number open?",
+    "target": "Aimed at whom?",
+    "gave": "Give which tile?",
+    "direction": "Which way?",
+}
+_PASSES = {"draw": "Pass, and draw a tile", "mark": "Pass, with your marker up", "pass": "Pass"}
+_EFFECTS = {
+    "skip": "a player loses a turn",
+    "draw": "a player takes a tile",
+    "reverse": "the order of play flips",
+    "trade": "give a tile, and take one at random",
+    "twist": "a train's last tile turns round",
+    "derail": "each train passes its last tile on",
+    "wild": "fits any end, and leaves any number",
+}
+_HELP = """\
+Lay a tile on a train that needs one of its numbers. A double must be covered before anything else \
+is played. A marker opens that train to everyone. When someone goes out, you score what you still \
+hold, and the lowest total wins.
+
+Type a move's number in the list, or the move. Whatever you leave out is asked.
+  12-5     5|12 mexican     12-5 mine     12-5 on 2     pass
+  wild 7 mine     skip 2     trade 1 12-5     derail down
+
+  hint     what expert would play
+  trains   every tile on the table
+  back     start this move again
+  quit     stop, and keep the finished rounds"""
+
+
+class Quit(Exception):
+    """The person has left, or their input has ended."""
+
+
+class Option(NamedTuple):
+    text: str
+    moves: list[Move]
+
+
+class Dialogue:
+    def __init__(self, sitting: Sitting, screen: Screen, narrator: Narrator) -> None:
+        self._sitting, self._screen, self._narrator = sitting, screen, narrator
+
+    def pause(self, prompt: str) -> None:
+        if self._screen.is_live:
+            self._read(prompt)
+
+    def ask(self) -> Move:
+        moves = self._sitting.moves
+        left = self._pick(moves, "")
+        while len(left) > 1:
+            details = (name for name in _QUESTIONS if len({getattr(m, name) for m in left}) > 1)
+            left = self._pick(left, next(details)) or self._pick(moves, "")
+        return left[0]
+
+    def _read(self, prompt: str) -> str:
+        try:
+            entry = self._screen.read(prompt)
+        except EOFError:
+            raise Quit from None
+        if entry.strip(".!") in _QUITS:
+            raise Quit
+        return entry
+
+    def _pick(self, moves: list[Move], detail: str) -> list[Move]:
+        """Those that agree with the answer; none, to go back. With no `detail`, it is the tile."""
+        options = self._options(moves, detail)
+        if len(options) == 1 < len(moves):
+            self._screen.say(f"You can only play {options[0].text.replace('...  ', ': ')}.")
+            return moves
+        first = 0 if detail == "far" else 1  # a Wild's number is typed as itself
+        self._screen.show(self._numbers(moves) if detail == "far" else _listed(options))
+        prompt = _QUESTIONS.get(detail, "Your move" if len(options) > 1 else "Press Enter")
+        while True:
+            entry = self._read(prompt)
+            if entry == "back" and detail:
+                return []
+            if not entry and len(options) == 1:
+                return moves
+            try:
+                if (number := entry.strip(".)# ")).isdecimal():
+                    return _numbered(options, int(number), first)
+                if entry and not self._obey(entry, options if first else []):
+                    return self._meant(entry, moves, detail)
+            except InputError as error:
+                self._screen.say(str(error), "red")
+
+    def _meant(self, entry: str, moves: list[Move], detail: str) -> list[Move]:
+        """An answer about a detail may also be a whole move, from a change of mind."""
+        sitting, narrator = self._sitting, self._narrator
+        if not detail:
+            return moves_meant(entry, moves, sitting, narrator)
+        try:
+            return moves_meant(f"{moves[0].tile} {entry}", moves, sitting, narrator)
+        except InputError as error:
+            try:
+                return moves_meant(entry, sitting.moves, sitting, narrator)
+            except InputError:
+                raise error from None
+
+    def _obey(self, entry: str, options: Sequence[Option]) -> bool:
+        """Whether it was a command."""
+        if entry == "hint":
+            self._screen.say(self._hint(options), "green", hang=2)
+        elif entry == "trains":
+            for line in whole_trains(self._sitting, self._narrator):
+                self._screen.say(line, hang=4)
+        elif entry in _HELPS:
+            self._screen.show([*_HELP.splitlines(), *self._words()])
+        return entry in ("hint", "trains", "back", *_HELPS)
+
+    def _hint(self, options: Sequence[Option]) -> str:
+        move = self._sitting.hint()
+        place = "".join(f" ({n})" for n, each in enumerate(options, 1) if move in each.moves)
+        merits = list(merits_of(self._sitting.view, move))[:_MOST_MERITS]
+        reason = f" It {self._narrator.addressed(in_words(merits))}." if merits else ""
+        return f"Hint: {DEFAULT_JUDGE} would play {self._narrator.addressed(move)}{place}.{reason}"
+
+    def _words(self) -> Iterator[str]:
+        rules = self._sitting.setup.rules
+        for number, word in enumerate(words_in(rules)):
+            yield from [] if number else [""]
+            yield f"  {word.title():8} {rules.points[word]} points: {_EFFECTS.get(word, 'a word')}"
+
+    def _options(self, moves: list[Move], detail: str) -> list[Option]:
+        groups: dict[object, list[Move]] = {}
+        for move in moves:
+            whole = move.tile if is_word(move.tile) else move
+            groups.setdefault(getattr(move, detail) if detail else whole, []).append(move)
+        return [Option(self._label(group, detail), group) for group in groups.values()]
+
+    def _label(self, moves: list[Move], detail: str) -> str:
+        move, view, narrator = moves[0], self._sitting.view, self._narrator
+        if detail == "train":
+            return narrator.addressed(f"{train_name(move.train)}, on {move.near}")
+        if detail == "target" and move.kind == Kind.TWIST:
+            ends = f"from {view.ends[move.target]} to {view.inner_ends[move.target]}"
+            return narrator.addressed(f"{train_name(move.target)}, {ends}")
+        if detail == "target":
+            name = "yourself" if move.target == YOU else narrator.name(move.target)
+            return f"{name}, with {counted(view.hand_sizes[move.target], 'tile')}"
+        if detail == "gave":
+            return hand_text((move.gave,))
+        if detail == "direction":
+            return "down the list (left)" if move.direction == 1 else "up the list (right)"
+        if move.kind == Kind.PASS:
+            return _PASSES[self._sitting.outcome_of_a_pass]
+        if len(moves) > 1:
+            return f"{hand_text((move.tile,))}...  {_EFFECTS.get(str(move.tile), '')}"
+        return narrator.addressed(move)
+
+    def _numbers(self, moves: list[Move]) -> list[str]:
+        view = self._sitting.view
+        pips = [move.far for move in moves]
+        return [
+            "  Number   " + "".join(f"{pip:3}" for pip in pips),
+            "  You hold " + "".join(f"{view.held_fitting(pip) or '.':>3}" for pip in pips),
+        ]
+
+
+def _numbered(options: Sequence[Option], number: int, first: int) -> list[Move]:
+    last = first + len(options) - 1
+    if not first <= number <= last:
+        choices = f"a number from {first} to {last}" if last > first else str(first)
+        raise InputError(f"There is no {number} in the list. Type {choices}.")
+    return options[number - first].moves
+
+
+def _listed(options: Sequence[Option]) -> Iterator[str]:
+    """A long list goes down as many columns as fit."""
+    cells = [f"{number:3}  {option.text}" for number, option in enumerate(options, 1)]
+    width = max(map(cell_len, cells)) + 1
+    columns = max(WIDTH // width, 1) if len(cells) > _ONE_COLUMN else 1
+    rows = math.ceil(len(cells) / columns)
+    for row in range(rows):
+        yield "".join(set_cell_size(cell, width) for cell in cells[row::rows])

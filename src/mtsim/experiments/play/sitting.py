@@ -1,0 +1,158 @@
+"""One game with a person in seat 0, stepped a move at a time and logged as in any run."""
+
+import contextlib
+import ctypes
+import dataclasses
+import functools
+from collections.abc import Iterator
+
+from mtsim.base.errors import InputError, StrategyError
+from mtsim.base.limits import DEFAULT_JUDGE, read_seed
+from mtsim.engine import codes
+from mtsim.engine.deal import reset_game
+from mtsim.engine.legal import usable_trains
+from mtsim.engine.loop import DEAL, advance
+from mtsim.engine.state import ROUND_OVER, Decider
+from mtsim.experiments.review.judges import read_judge
+from mtsim.native.entries import call_address
+from mtsim.replay.scenes import Scene
+from mtsim.replay.staging import scene_after
+from mtsim.rules.files import RulesLike, Switches, load_rules
+from mtsim.rules.ruleset import read_players
+from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN
+from mtsim.store.manifest import PERSON
+from mtsim.strategy.loading.blame import what_and_where
+from mtsim.strategy.loading.contenders import Contender, Sandbox
+from mtsim.strategy.loading.entrants import resolve, resolve_all
+from mtsim.strategy.move import MOVES, Move, code_of, read_action
+from mtsim.strategy.rng import Rng
+from mtsim.strategy.sight.snapshots import snapshot_taker
+from mtsim.strategy.sight.workspace import Workspace
+from mtsim.strategy.view import View
+from mtsim.tournament.match.batch import play_batch
+from mtsim.tournament.match.host import Host, StrategyFailed
+from mtsim.tournament.match.setup import Setup, Strategies, repeated
+
+#: With the person here, seats have the same numbers in a move, on the screen and in the log.
+YOU = 0
+
+
+def seat_person(
+    strategies: Strategies, players: object, seed: object, rules: RulesLike, switches: Switches
+) -> Setup:
+    """The person, and then the strategies from their left."""
+    ruleset, others = load_rules(rules, switches), resolve_all(strategies)
+    seats = read_players(ruleset, min(len(others) + 1, MAX_PLAYERS) if players is None else players)
+    if len(others) >= seats:
+        raise InputError(
+            f"You take one of the {seats} seats, so name at most {seats - 1} strategies, "
+            f"not {len(others)}."
+        )
+    if PERSON in (each.label for each in others):
+        raise InputError(
+            f"The label '{PERSON}' is yours. Give the strategy another: LABEL=STRATEGY."
+        )
+    # A Host needs an entrant in every seat. This one is never asked.
+    person = dataclasses.replace(resolve("builtin:random").uncompiled(), label=PERSON)
+    return Setup((person, *repeated(others, seats - 1)), ruleset, seats, read_seed(seed))
+
+
+class Sitting:
+    """`scenes` and `view` are all that is shown of it, and they hold no hidden tile."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.host = setup, Host([setup], tables=("games", "rounds", "turns"))
+        self.state, batch = self.host.state, self.host.batch
+        #: This round's, as the person saw them.
+        self.scenes: list[Scene] = []
+        self._snapshot = snapshot_taker(self.state)
+        self.host.prepare(0)
+        # No seat gets a decider, so the engine stops at every move and each can be told.
+        self.state.by_hand = batch.pauses = True
+        reset_game(self.state, 0)
+        batch.seating[: setup.players] = range(setup.players)
+        with self._blaming():
+            self.host.seat_instances()
+
+    @property
+    def is_round_over(self) -> bool:
+        return self.state.phase == ROUND_OVER
+
+    @property
+    def moves(self) -> list[Move]:
+        return [MOVES[code] for code in self.state.moves[: self.state.move_count]]
+
+    @property
+    def view(self) -> View:
+        return View(self._snapshot(YOU), Rng(self.state.luck[YOU]), Sandbox())
+
+    @property
+    def open_trains(self) -> list[int]:
+        usable = usable_trains(self.state)
+        return [train for train in (*range(self.setup.players), MEXICAN) if usable >> train & 1]
+
+    @property
+    def outcome_of_a_pass(self) -> str:
+        """The log's name for what passing would do: `draw`, `mark` or `pass`."""
+        trial = Workspace.from_buffer_copy(self.state)
+        advance.call(ctypes.addressof(trial), codes.PASS)
+        return read_action(trial, trial.events[self.state.event_count]).action
+
+    def deal(self) -> None:
+        self.scenes = []
+        play_batch.call(ctypes.addressof(self.host.batch), DEAL)
+        self.call_hooks("on_round_start")
+        self._advance(codes.NO_MOVE)
+
+    def call_hooks(self, name: str) -> None:
+        with self._blaming():
+            self.host.call_hooks(name)
+
+    def play(self, move: Move) -> None:
+        self._advance(code_of(move))
+
+    def let_opponent_move(self) -> None:
+        if self.state.move_count == 1:
+            return self._advance(self.state.moves[0])
+        decider = self.host.batch.entrants[self.state.seat]
+        with self._blaming():
+            code = self._ask(decider) if decider.entry else self.host.ask()
+        return self._advance(code)
+
+    def hint(self) -> Move:
+        """The move of the judge that will review the game, so that the two agree."""
+        if self.state.move_count == 1:
+            return self.moves[0]
+        if self._judge.is_compiled:
+            return MOVES[self._ask(self._judge.decider())]
+        judge: Move = self._judge.new_instance().choose(self.view, self.moves)
+        return judge
+
+    @functools.cached_property
+    def _judge(self) -> Contender:
+        judge = read_judge(DEFAULT_JUDGE).contender()
+        judge.prepare()
+        return judge
+
+    def _ask(self, decider: Decider) -> int:
+        return call_address(decider.entry, ctypes.addressof(self.state), decider.parameters)
+
+    def _advance(self, code: int) -> None:
+        told = self.state.event_count if self.scenes else 0
+        play_batch.call(ctypes.addressof(self.host.batch), code)
+        self.scenes.append(scene_after(self.state, told, self.scenes, YOU))
+
+    @contextlib.contextmanager
+    def _blaming(self) -> Iterator[None]:
+        try:
+            with self.host.playing():
+                yield
+        except StrategyFailed as failed:
+            state = self.state
+            culprit = self.setup.entrants[
+                state.hooked_seat - 1 if state.hooked_seat else state.seat
+            ]
+            detail = what_and_where(failed.__cause__ or failed, culprit.origin.load())
+            raise StrategyError(
+                f"Strategy '{culprit.label}' failed in round {state.round}.\n{detail}"
+            ) from None

@@ -1,0 +1,375 @@
+"""A person's seat, from a pipe and at a terminal."""
+
+import io
+import itertools
+import json
+import os
+import random
+import re
+import select
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+from rich.cells import cell_len
+
+import mtsim
+from harness import PATIENCE, files_in, posix_only, table
+from hosting import python, write
+from mtsim import InputError, Kind, StrategyError, tile
+from mtsim.experiments.play.menus import Dialogue
+from mtsim.experiments.play.narration import Narrator
+from mtsim.experiments.play.screen import Screen
+from mtsim.experiments.play.sitting import Sitting, seat_person
+from mtsim.experiments.play.table_text import table_lines
+from mtsim.experiments.play.typed_moves import moves_meant
+from mtsim.experiments.review.review import review
+from mtsim.tournament.match.host import seating
+from mtsim.tournament.match.setup import read_setup
+
+pytestmark = pytest.mark.usefixtures("here")
+
+ONES = "1\n" * 5000
+WORDY = {"count.all": 6, "self_target": True, "must_play_words": False}
+
+
+@pytest.fixture
+def play(monkeypatch, capsys):
+    """Play with this input, and return the run and what was shown."""
+
+    def call(typed, strategies="greedy", seed=1, out="game", **options):
+        if isinstance(typed, str):
+            monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        else:
+            monkeypatch.setattr("builtins.input", typed)
+        return mtsim.play(strategies, seed=seed, out=out, **options), capsys.readouterr().out
+
+    return call
+
+
+@pytest.fixture
+def sittings(monkeypatch):
+    """Each game that begins, so that an answer can depend on the position."""
+    begun, deal = [], Sitting.deal
+    monkeypatch.setattr(Sitting, "deal", lambda self: (begun.append(self), deal(self)))
+    return begun
+
+
+def positions(strategies, players, switches, seed=1):
+    """Each of the person's turns in a game that they play at random."""
+    sitting, luck = (
+        Sitting(seat_person(strategies, players, seed, "deluxe", switches)),
+        random.Random(1),
+    )
+    while not sitting.state.over:
+        sitting.deal()
+        while not sitting.is_round_over:
+            if sitting.state.seat:
+                sitting.let_opponent_move()
+            else:
+                yield sitting
+                sitting.play(luck.choice(sitting.moves))
+
+
+def test_the_game_is_the_one_that_a_run_would_have_stored(play, sittings):
+    last = write("last.py", python("return moves[-1]"))
+    grudge = str(Path(__file__).parents[2] / "strategies" / "grudge.py")  # which has hooks
+    lineup, switches = [f"person={last}", "random", grudge], {"rounds": 3}
+    setups = (read_setup(lineup, 3, seed, "deluxe", switches) for seed in itertools.count())
+    seed = next(setup.seed for setup in setups if seating(setup, 0) == [0, 1, 2])
+    mtsim.run(lineup, 1, seed=seed, set=switches, jobs=1, out="run")
+    run, _ = play(lambda: str(sittings[0].moves[-1]), lineup[1:], seed, set=switches)
+    for name in ("games", "rounds", "turns"):
+        assert table(run.path, name).equals(table("run", name))
+
+
+@pytest.mark.parametrize(
+    ("players", "rules", "switches"),
+    [
+        (2, "classic", {"mexican_opens": "never", "minutes": 5}),
+        (8, "classic", {"engine": "first_drawn"}),
+        (3, "deluxe", {"hand_size": 1, "out_on_double": False, "engine": "highest"}),
+        (8, "deluxe", WORDY | {"max_pip": 18, "hand_size": 20, "points.all": 1000}),
+    ],
+)
+def test_any_table_fits_in_80_plain_columns(play, players, rules, switches):
+    opponents = ["一个很长很长很长的名字 [red]=random", "greedy"][: players - 1]
+    typed = "trains\nhelp\n" + "x" * 500 + "\n" + ONES
+    run, shown = play(typed, opponents, players=players, rules=rules, set=switches | {"rounds": 2})
+    lines = shown.splitlines()
+    assert max(map(cell_len, lines)) <= 80
+    assert "\x1b" not in shown
+    totals = run.games.collect()["score"].to_list()
+    assert re.findall(r"^you +\d+ +\d+ +(\d+)$", shown, re.MULTILINE)[-1] == str(totals[0])
+    assert run.replay(0)
+    # No row of the table has wrapped.
+    for start in (number for number, line in enumerate(lines) if line.endswith("Needs")):
+        assert lines[start + players + (players > 2) + 1].startswith("* is open")
+
+
+def test_the_table_shows_the_position():
+    notes = set()
+    for sitting in positions("random", 4, {"count.skip": 8, "count.reverse": 8, "rounds": 4}):
+        view, narrator = sitting.view, Narrator.of(sitting.setup.labels)
+        _, *rows, footer = map(str, table_lines(sitting, narrator))
+        for seat, row in enumerate(rows[:-1]):
+            figures = re.match(r"(?:you|random \d) +(\d+) +(\d+) .*  (\d+) ([* ]) (.*)", row)
+            size, total, end, star, rest = figures.groups()
+            expected = view.hand_sizes[seat], view.scores[seat], view.ends[seat]
+            assert (int(size), int(total), int(end)) == expected
+            assert star == "*" or all(move.train != seat for move in sitting.moves)
+            flags = (view.open_double == seat, view.markers[seat], view.skips[seat] > 0)
+            assert ("DOUBLE" in rest, "marker" in rest, "Skip" in rest) == flags
+            notes |= set(rest.split())
+        assert ("goes down" in footer) == (view.direction == 1)
+    assert {"DOUBLE", "marker", "Skip"} <= notes
+
+
+def test_no_hidden_tile_is_shown(play):
+    switches = {"count.trade": 8, "count.draw": 8, "count.wild": 0, "rounds": 13}
+    run, shown = play("trains\nhint\n1\n" * 1000, "random", 987654, players=4, set=switches)
+    told, _, ending = shown.partition("expert agrees")
+    assert "987654" not in told
+    assert "987654" in ending
+    assert not re.search(r"random \d[^.;]* draws\s+(?!a\s)", told.replace("and you draw", ""))
+    sections, kept = re.split(r"-- Round (\d+)", told)[1:], set()
+    for number in range(1, 14):
+        text = "".join(
+            sections[i + 1] for i in range(0, len(sections), 2) if sections[i] == str(number)
+        )
+        named = {str(tile(int(a), int(b))) for a, b in re.findall(r"(\d+)-(\d+)", text)}
+        turns = (
+            run.turns.filter(round=number).collect().cast({"tile": str, "gave": str, "got": str})
+        )
+        is_mine, is_trade = pl.col("seat") == 0, pl.col("tile") == "trade"
+        seen = {*run.rounds.filter(round=number, seat=0).collect()["dealt"][0]}
+        seen |= {*turns.filter(is_mine | pl.col("action").is_in(["place", "open"]))["tile"]}
+        exchanges = turns.filter((pl.col("target") == 0) | (is_mine & is_trade))
+        seen |= {*exchanges["gave"], *exchanges["got"]}
+        assert named <= seen
+        for way, column in (("draw", "tile"), ("trade", "gave"), ("trade", "got"), ("word", "got")):
+            rows = turns.filter(is_trade) if way == "trade" else turns.filter(~is_trade, action=way)
+            if any("-" in each for each in {*rows[column].drop_nulls()} - seen):
+                kept.add((way, column))
+    assert len(kept) == 4  # each way to get a tile in secret came up
+
+
+def test_every_move_can_be_typed_as_it_is_shown():
+    kinds = set()
+    for sitting in itertools.islice(positions(["random", "greedy"], 4, WORDY), 60):
+        narrator, moves = Narrator.of(sitting.setup.labels), sitting.moves
+        for move in moves:
+            for text in (str(move), narrator.addressed(move)):
+                assert moves_meant(text.lower(), moves, sitting, narrator) == [move]
+            kinds.add(move.kind)
+    assert kinds == set(Kind)
+
+
+@pytest.fixture(scope="module")
+def position():
+    """A choice with a numbered tile, four words and at least two trains."""
+    for sitting in positions(["random", "greedy"], 4, {"count.all": 8, "hand_size": 14}):
+        kinds = {move.kind for move in sitting.moves}
+        has_trains = {move.train for move in sitting.moves} >= {0, mtsim.MEXICAN}
+        if has_trains and {Kind.WILD, Kind.TRADE, Kind.SKIP, Kind.DERAIL, Kind.PLACE} <= kinds:
+            return sitting
+    raise AssertionError
+
+
+@pytest.fixture
+def answer(position, monkeypatch, capsys):
+    def call(*entries):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{each}\n" for each in entries)))
+        move = Dialogue(position, Screen(), Narrator.of(position.setup.labels)).ask()
+        assert not sys.stdin.read()
+        return move, capsys.readouterr().out
+
+    return call
+
+
+def test_a_tile_is_read_as_people_write_it(position, answer):
+    move = position.moves[0]
+    a, b, train = move.near, move.far, "mexican" if move.train == mtsim.MEXICAN else move.train
+    spellings = [f"{a}-{b}", f"{b}|{a}", f"[{a} / {b}]", f"{a} {b}", f"{a},{b}", f"Play {a}X{b}"]
+    for text in [*spellings, f"\ufeff {b}\u2013{a}\u00a0"]:
+        assert answer(f"{text} on {train}\r")[0] == move
+    assert answer("1.")[0] == answer("\uff11")[0] == move
+
+
+def test_a_wild_and_a_trade_are_chosen_in_steps(position, answer):
+    wild, shown = answer("WILD", "1", "13", "0")
+    assert (wild.kind, wild.train, wild.far) == (Kind.WILD, 0, 0)
+    assert "Type a number from 0 to 12" in shown
+    assert shown.count("Wild") == 1 and shown.count("Trade") == 1
+    assert answer("wild 7", "mexican")[0] == answer("wild", "m", "7")[0]
+    assert answer("wild", "mine", "back", "wild 0 mine")[0] == wild
+    gift = position.view.hand[0]
+    trade = answer("trade", "2", "1")[0]
+    assert (trade.kind, trade.target, trade.gave) == (Kind.TRADE, 2, gift)
+    assert answer(f"trade {gift}", "greedy")[0] == answer("skip", f"trade 2 {gift}")[0] == trade
+    assert answer("skip random", "3")[0] == answer("skip random 3")[0]
+    assert answer("derail", "2")[0] == answer("derail up")[0] == answer("derail right")[0]
+
+
+def test_a_wrong_entry_says_why_and_asks_again(position, answer):
+    view = position.view
+    lacking = next(each for each in view.unseen if not mtsim.is_word(each))
+    closed = next(seat for seat in (1, 2, 3) if seat not in position.open_trains)
+    for entry, reason in {
+        "0": "There is no 0 in the list",
+        "9" * 5000: "in the list",
+        "wlid": "Did you mean 'wild'?",
+        "hnit": "Did you mean 'hint'?",
+        "???": "Type a number from the list",
+        "\x1b[2Jx": "is not a move",
+        "19-3": "not in a double-12 set",
+        str(lacking): f"you do not hold {lacking}",
+        "pass": "you must make one",
+        f"wild 3 on {closed}": f" {closed}'s train has no marker",
+        "skip 4": "There is no seat 4",
+        "skip me": "a seat from 1 to 3",
+        "skip sideways": "'sideways' does not belong",
+    }.items():
+        move, shown = answer(entry, "", "1")
+        assert reason in " ".join(shown.split()), entry
+        assert move == position.moves[0]
+        assert "\x1b" not in shown
+
+
+def test_hints_cost_nothing_and_change_nothing(play, monkeypatch):
+    hints, hint = [], Sitting.hint
+    monkeypatch.setattr(Sitting, "hint", lambda self: hints.append(hint(self)) or hints[-1])
+    plain, _ = play(ONES, set={"rounds": 1}, out="plain")
+    asked, _ = play("hint\n1\n" * 500, set={"rounds": 1}, out="asked")
+    assert plain.turns.collect().equals(asked.turns.collect())
+    hints.clear()
+    run, shown = play(lambda: str(hints.pop()) if hints else "hint", set={"rounds": 2})
+    choices = len(review(run, 0, seat=0))
+    assert shown.count("Hint: expert would play") == choices > 5
+    assert f"agrees with {choices} of your {choices} choices." in shown
+
+
+def test_it_ends_with_the_three_costliest_choices(play):
+    run, shown = play(ONES, players=3, set={"rounds": 3})
+    costliest = review(run, 0, seat=0).nlargest(3, "cost")
+    expected = [
+        (str(row.round), str(row.step), f"{row.cost:.1f}") for row in costliest.itertuples()
+    ]
+    assert re.findall(r"Round (\d+), step (\d+): ([\d.]+) points", shown) == expected
+
+
+@pytest.mark.parametrize("stop", ["Quit", EOFError, KeyboardInterrupt])
+def test_leaving_keeps_the_finished_rounds_as_a_whole_run(play, sittings, stop):
+    def typed():
+        if sittings[-1].state.round < 3:
+            return "1"
+        if isinstance(stop, str):
+            return stop
+        raise stop
+
+    if stop is KeyboardInterrupt:
+        with pytest.raises(KeyboardInterrupt):
+            play(typed)
+    else:
+        assert "Stopped after 2 rounds" in play(typed)[1]
+    run, (short, _) = mtsim.load("game"), play(lambda: "1", set={"rounds": 2}, out="short")
+    assert (run.partial, run.rules) == (False, short.rules)
+    for name in ("games", "rounds", "turns"):
+        assert table("game", name).equals(table("short", name))
+    assert "person (seat 0)" in run.replay(0, seat=0)
+    assert run.win_rates().games.tolist() == [1, 1]
+    before = files_in("game")
+    assert not mtsim.resume(run).partial
+    with pytest.raises(InputError, match=r"A person played.* mtsim play greedy --seed 1"):
+        mtsim.resume(run, 5, jobs=1)
+    assert files_in("game") == before
+
+
+def test_leaving_at_once_stores_nothing(play):
+    run, shown = play("quit\n")
+    assert (run, Path("game").exists()) == (None, False)
+    assert "nothing is stored" in shown
+
+
+def test_an_opponent_that_fails_costs_only_that_round(play):
+    path = write("mine.py", python("return moves[0] if view.round == 1 else 1 / 0"))
+    with pytest.raises(StrategyError, match=r"'mine' failed in round 2.\n  ZeroDivisionError"):
+        play(ONES, path)
+    assert mtsim.load("game").rules.rounds == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"strategies": ["greedy"] * 8}, "at most 7 strategies"),
+        ({"strategies": ["greedy"] * 3, "players": 3}, "at most 2 strategies"),
+        ({"strategies": "person=greedy"}, "'person' is yours"),
+        ({"out": "."}, "already holds files"),
+    ],
+)
+def test_a_bad_table_is_refused_before_the_deal(play, options, message):
+    Path("notes.txt").touch()
+    with pytest.raises(InputError, match=message):
+        play(ONES, **options)
+    assert list(Path().iterdir()) == [Path("notes.txt")]
+
+
+def test_piped_bytes_and_json():
+    command = "play greedy --players 3 --seed 1 --set rounds=1 --out game --format json"
+    done = subprocess.run(
+        [sys.executable, "-m", "mtsim", *command.split()],
+        input=b"\xef\xbb\xbf1\r\n\xff\xfe\r\n" + b"1\r\n" * 500,
+        capture_output=True,
+        check=True,
+    )
+    assert json.loads(done.stdout) == mtsim.load("game").games.collect().to_dicts()
+
+
+@posix_only
+@pytest.mark.parametrize(("no_color", "key", "status"), [("", b"\x03", 130), ("1", b"\x04", 0)])
+def test_at_a_real_terminal(no_color, key, status):
+    import fcntl
+    import pty
+    import termios
+
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [
+            sys.executable,
+            "-m",
+            "mtsim",
+            *["play", "greedy", "random", "--seed", "1", "--out", "game"],
+        ],
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        env=os.environ | {"TERM": "xterm", "NO_COLOR": no_color},
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    )
+
+    def until(ending):
+        shown = b""
+        while not re.search(ending, shown):
+            assert select.select([ours], [], [], PATIENCE)[0], shown
+            shown += os.read(ours, 65536)
+        return shown.decode()
+
+    try:
+        screens = [until(rb" > (\x1b\[0m)?$")]
+        while "Round 2 of" not in screens[-1]:
+            os.write(ours, b"\n" if "Press Enter" in screens[-1] else b"1\n")
+            screens.append(until(rb" > (\x1b\[0m)?$"))
+        os.write(ours, key)
+        screens.append(until(rb"mtsim replay game 0"))
+        assert process.wait(PATIENCE) == status
+    finally:
+        process.kill()
+        os.close(ours)
+        os.close(theirs)
+    shown = "".join(screens)
+    assert ("\x1b[" in shown) == (not no_color)
+    assert "Press Enter for round 2" in shown and "Press Enter >" in shown
+    assert mtsim.load("game").rules.rounds == 1
