@@ -209,6 +209,7 @@ def test_a_wild_and_a_trade_are_chosen_in_steps(position, answer):
     trade = answer("trade", "2", "1")[0]
     assert (trade.kind, trade.target, trade.gave) == (Kind.TRADE, 2, gift)
     assert answer(f"trade {gift}", "greedy")[0] == answer("skip", f"trade 2 {gift}")[0] == trade
+    assert answer("trade 2", str(gift).replace("-", " "))[0] == trade
     assert answer("skip random", "3")[0] == answer("skip random 3")[0]
     assert answer("derail", "2")[0] == answer("derail up")[0] == answer("derail right")[0]
 
@@ -222,6 +223,8 @@ def test_a_wrong_entry_says_why_and_asks_again(position, answer):
         "9" * 5000: "in the list",
         "wlid": "Did you mean 'wild'?",
         "hnit": "Did you mean 'hint'?",
+        "": "Type a number from the list",
+        "back": "cannot be taken back",
         "???": "Type a number from the list",
         "\x1b[2Jx": "is not a move",
         "19-3": "not in a double-12 set",
@@ -232,7 +235,7 @@ def test_a_wrong_entry_says_why_and_asks_again(position, answer):
         "skip me": "a seat from 1 to 3",
         "skip sideways": "'sideways' does not belong",
     }.items():
-        move, shown = answer(entry, "", "1")
+        move, shown = answer(entry, "1")
         assert reason in " ".join(shown.split()), entry
         assert move == position.moves[0]
         assert "\x1b" not in shown
@@ -340,7 +343,11 @@ def test_at_a_real_terminal(no_color, key, status):
             sys.executable,
             "-m",
             "mtsim",
-            *["play", "greedy", "random", "--seed", "1", "--out", "game"],
+            "play",
+            "greedy",
+            "random",
+            "--seed=1",
+            "--out=game",
         ],
         stdin=theirs,
         stdout=theirs,

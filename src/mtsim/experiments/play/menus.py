@@ -107,7 +107,7 @@ class Dialogue:
             try:
                 if (number := entry.strip(".)# ")).isdecimal():
                     return _numbered(options, int(number), first)
-                if entry and not self._obey(entry, options if first else []):
+                if not self._obey(entry, options if first else []):
                     return self._meant(entry, moves, detail)
             except InputError as error:
                 self._screen.say(str(error), "red")
@@ -118,7 +118,7 @@ class Dialogue:
         if not detail:
             return moves_meant(entry, moves, sitting, narrator)
         try:
-            return moves_meant(f"{moves[0].tile} {entry}", moves, sitting, narrator)
+            return moves_meant(entry, moves, sitting, narrator, str(moves[0].tile))
         except InputError as error:
             try:
                 return moves_meant(entry, sitting.moves, sitting, narrator)
@@ -134,6 +134,8 @@ class Dialogue:
                 self._screen.say(line, hang=4)
         elif entry in _HELPS:
             self._screen.show([*_HELP.splitlines(), *self._words()])
+        elif entry == "back":
+            self._screen.say("A move that has been played cannot be taken back.", "red")
         return entry in ("hint", "trains", "back", *_HELPS)
 
     def _hint(self, options: Sequence[Option]) -> str:
@@ -169,7 +171,7 @@ class Dialogue:
         if detail == "gave":
             return hand_text((move.gave,))
         if detail == "direction":
-            return "down the list (left)" if move.direction == 1 else "up the list (right)"
+            return "down the list, or left" if move.direction == 1 else "up the list, or right"
         if move.kind == Kind.PASS:
             return _PASSES[self._sitting.outcome_of_a_pass]
         if len(moves) > 1:
@@ -195,7 +197,7 @@ def _numbered(options: Sequence[Option], number: int, first: int) -> list[Move]:
 
 def _listed(options: Sequence[Option]) -> Iterator[str]:
     """A long list goes down as many columns as fit."""
-    cells = [f"{number:3}  {option.text}" for number, option in enumerate(options, 1)]
+    cells = [f"{number:3}) {option.text}" for number, option in enumerate(options, 1)]
     width = max(map(cell_len, cells)) + 1
     columns = max(WIDTH // width, 1) if len(cells) > _ONE_COLUMN else 1
     rows = math.ceil(len(cells) / columns)

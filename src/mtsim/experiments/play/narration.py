@@ -17,6 +17,8 @@ _ABOUT_YOU = {
     "on you, who draws": "on you, and you draw",
     "my train": "your train",
     "myself": "yourself",
+    "to the left": "down the list",
+    "to the right": "up the list",
 }
 _BY_YOU = {"their own": "your", "their": "your", "on you": "on yourself"}
 _FIRST_VERB = re.compile(r"^(pass|\w+?)(?:(?<=pass)es|s)\b")

@@ -24,9 +24,12 @@ _DETAILS = ("tile", "train", "near", "far", "target", "direction", "gave")
 _EXAMPLE = "Type a number from the list, a tile such as 12-5, or help."
 
 
-def moves_meant(text: str, among: Sequence[Move], sitting: Sitting, names: Narrator) -> list[Move]:
-    """At least one, or else an InputError that says why there is none."""
-    wanted = _read(text, sitting, names)
+def moves_meant(
+    text: str, among: Sequence[Move], sitting: Sitting, names: Narrator, begun: str = ""
+) -> list[Move]:
+    """At least one, or else an InputError that says why. `begun` is a word already chosen."""
+    text = _TWO_NUMBERS.sub(r"\1-\2", text.removeprefix("play "))
+    wanted = _read(f"{begun} {text}", sitting, names)
     turned = wanted._replace(near=wanted.far, far=wanted.near) if wanted.near != NONE else wanted
     for reading in (wanted, turned):
         if found := [move for move in among if _has_details(move, reading)]:
@@ -42,7 +45,6 @@ def _has_details(move: Move, wanted: Move) -> bool:
 
 
 def _read(text: str, sitting: Sitting, names: Narrator) -> Move:
-    text = _TWO_NUMBERS.sub(r"\1-\2", text.removeprefix("play "))
     first = _TOKEN.search(text)
     if not first:
         raise InputError(_EXAMPLE)
