@@ -285,9 +285,10 @@ def test_leaving_keeps_the_finished_rounds_as_a_whole_run(play, sittings, stop):
     assert run.win_rates().games.tolist() == [1, 1]
     before = files_in("game")
     assert not mtsim.resume(run).partial
-    with pytest.raises(InputError, match=r"A person played.* mtsim play greedy --seed 1"):
+    with pytest.raises(InputError, match="A person played"):
         mtsim.resume(run, 5, jobs=1)
     assert files_in("game") == before
+    assert run._stored.manifest.command == "mtsim play greedy --seed 1 --set rounds=2"
 
 
 def test_leaving_at_once_stores_nothing(play):

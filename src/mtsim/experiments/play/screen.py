@@ -25,8 +25,8 @@ _COLOURS = {
 
 class Screen:
     def __init__(self) -> None:
-        colours = None if os.environ.get("NO_COLOR") else "auto"
-        self._console = Console(file=sys.stdout, color_system=colours)  # type: ignore[arg-type]
+        is_plain = bool(os.environ.get("NO_COLOR"))  # rich alone would keep bold and dim
+        self._console = Console(file=sys.stdout, color_system=None if is_plain else "auto")
         #: Whether someone is typing, as against a script or a pipe.
         self.is_live = bool(sys.stdin and sys.stdin.isatty())
 

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from mtsim.base.errors import InputError, StrategyError
 from mtsim.base.limits import DEFAULT_JUDGE, read_seed
 from mtsim.engine import codes
-from mtsim.engine.deal import reset_game
 from mtsim.engine.legal import usable_trains
 from mtsim.engine.loop import DEAL, advance
-from mtsim.engine.state import ROUND_OVER, Decider
-from mtsim.experiments.review.judges import read_judge
+from mtsim.engine.state import ROUND_OVER
+from mtsim.experiments.review.judges import Cast, read_judge
 from mtsim.native.entries import call_address
 from mtsim.replay.scenes import Scene
 from mtsim.replay.staging import scene_after
@@ -62,17 +61,14 @@ class Sitting:
 
     def __init__(self, setup: Setup) -> None:
         self.setup, self.host = setup, Host([setup], tables=("games", "rounds", "turns"))
-        self.state, batch = self.host.state, self.host.batch
+        self.state = self.host.state
         #: This round's, as the person saw them.
         self.scenes: list[Scene] = []
         self._snapshot = snapshot_taker(self.state)
-        self.host.prepare(0)
-        # No seat gets a decider, so the engine stops at every move and each can be told.
-        self.state.by_hand = batch.pauses = True
-        reset_game(self.state, 0)
-        batch.seating[: setup.players] = range(setup.players)
         with self._blaming():
-            self.host.seat_instances()
+            self._cast = Cast(self.host, 0, 0, range(setup.players))
+        # The engine stops at every move, so that each can be told.
+        self.state.by_hand = self.host.batch.pauses = True
 
     @property
     def is_round_over(self) -> bool:
@@ -112,30 +108,27 @@ class Sitting:
         self._advance(code_of(move))
 
     def let_opponent_move(self) -> None:
-        if self.state.move_count == 1:
-            return self._advance(self.state.moves[0])
-        decider = self.host.batch.entrants[self.state.seat]
         with self._blaming():
-            code = self._ask(decider) if decider.entry else self.host.ask()
-        return self._advance(code)
+            code = self._cast.ask() if self.state.move_count > 1 else self.state.moves[0]
+        self._advance(code)
 
     def hint(self) -> Move:
         """The move of the judge that will review the game, so that the two agree."""
         if self.state.move_count == 1:
             return self.moves[0]
-        if self._judge.is_compiled:
-            return MOVES[self._ask(self._judge.decider())]
-        judge: Move = self._judge.new_instance().choose(self.view, self.moves)
-        return judge
+        decider = self._judge.decider()
+        if decider.entry:
+            return MOVES[
+                call_address(decider.entry, ctypes.addressof(self.state), decider.parameters)
+            ]
+        uncompiled: Move = self._judge.new_instance().choose(self.view, self.moves)
+        return uncompiled
 
     @functools.cached_property
     def _judge(self) -> Contender:
         judge = read_judge(DEFAULT_JUDGE).contender()
         judge.prepare()
         return judge
-
-    def _ask(self, decider: Decider) -> int:
-        return call_address(decider.entry, ctypes.addressof(self.state), decider.parameters)
 
     def _advance(self, code: int) -> None:
         told = self.state.event_count if self.scenes else 0

@@ -18,8 +18,8 @@ _TRAINS |= dict.fromkeys(("mexican", "mex", "m"), MEXICAN)
 _SIDES = {"left": 1, "down": 1, "right": -1, "up": -1}
 #: After one of these, a Wild's number is a seat and not the number to leave open.
 _BEFORE_A_SEAT = ("on", "onto", "seat", "opponent", "player", "train")
-_FILLERS = (*_BEFORE_A_SEAT, "the", "s", "to", "at", "as", "with", "of", "a", "and", "list")
-_FILLERS += ("give", "giving", "leave", "leaving")
+_FILLERS = {*_BEFORE_A_SEAT, "the", "s", "to", "at", "as", "with", "of", "a", "and", "list"}
+_FILLERS |= {"give", "giving", "leave", "leaving"}
 _DETAILS = ("tile", "train", "near", "far", "target", "direction", "gave")
 _EXAMPLE = "Type a number from the list, a tile such as 12-5, or help."
 
