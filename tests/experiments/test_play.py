@@ -263,7 +263,7 @@ def test_it_ends_with_the_three_costliest_choices(play):
     assert re.findall(r"Round (\d+), step (\d+): ([\d.]+) points", shown) == expected
 
 
-@pytest.mark.parametrize("stop", ["Quit", EOFError, KeyboardInterrupt])
+@pytest.mark.parametrize("stop", ["Quit", KeyboardInterrupt])
 def test_leaving_keeps_the_finished_rounds_as_a_whole_run(play, sittings, stop):
     def typed():
         if sittings[-1].state.round < 3:

@@ -5,7 +5,7 @@ import pytest
 
 import mtsim
 from hosting import compiled, marked_line, python, scores, write
-from mtsim.bots import planner
+from mtsim.bots import hoarder
 from mtsim.native.cache import DiskCache
 from mtsim.strategy.loading.catalog import list_strategies
 from mtsim.strategy.loading.entrants import resolve
@@ -16,7 +16,7 @@ TOP = """
 from dataclasses import dataclass, field
 from mtsim import Weights
 from mtsim.bots.greedy import Greedy
-from mtsim.bots.planner import Planner
+from mtsim.bots.hoarder import Hoarder
 from mtsim.bots.random import Random
 
 class _Cycle(CompiledStrategy):
@@ -83,8 +83,8 @@ def totals(strategy, **options):
 
 
 def test_a_held_built_in_plays_as_itself_with_its_parameters():
-    path = holder("Planner(wild=231)")
-    assert scores(path) == scores("planner,wild=231") != scores("planner")
+    path = holder("Hoarder(alarm=30)")
+    assert scores(path) == scores("hoarder,alarm=30") != scores("hoarder")
 
 
 def test_every_way_to_hold_one_plays_as_in_python_and_reaches_the_workers():
@@ -128,9 +128,9 @@ def test_a_change_to_what_is_held_changes_the_key_and_the_identity():
 
 
 def test_a_run_is_not_resumed_with_another_version_of_a_held_built_in(monkeypatch):
-    totals(holder("Planner(wild=231)"), jobs=1, out="run")
-    monkeypatch.setattr(planner, "VERSION", planner.VERSION + 1)
-    with pytest.raises(mtsim.InputError, match="built-in planner"):
+    totals(holder("Hoarder(alarm=30)"), jobs=1, out="run")
+    monkeypatch.setattr(hoarder, "VERSION", hoarder.VERSION + 1)
+    with pytest.raises(mtsim.InputError, match="built-in hoarder"):
         mtsim.resume("run", 8, jobs=1)
 
 
