@@ -9,6 +9,7 @@ from .experiments.advise import advise as advise
 from .experiments.check.check import check as check
 from .experiments.compare import compare as compare
 from .experiments.resume import resume as resume
+from .experiments.review.review import review as review
 from .experiments.run import run as run
 from .experiments.sweep.sweep import sweep as sweep
 from .experiments.timing.timing import timing as timing

@@ -13,6 +13,7 @@ from mtsim.base.errors import InputError
 from mtsim.base.values import read_path
 from mtsim.report.drawing.canvas import WIDE
 from mtsim.report.drawing.charts import Chart, S
+from mtsim.report.review_chart import REVIEW_CHART, ReviewSubject
 from mtsim.report.runs import game_charts, strategy_charts, word_charts
 from mtsim.report.runs.run_subject import RunSubject
 from mtsim.report.studies import rank_charts, sweep_charts, sweep_word_charts, timing_charts
@@ -27,7 +28,11 @@ __all__ = [
     "head_to_head",
     "leaders",
     "opener",
+<<<<<<< ours
     "rank",
+=======
+    "review",
+>>>>>>> theirs
     "round_lengths",
     "scores",
     "seats",
@@ -171,6 +176,13 @@ def timing(study: _StudyLike, ax: Axes | None = None) -> Axes:
 def timing_targets(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """The gain from playing each word now, on each kind of target."""
     return _of_study("timing", timing_charts.BY_TARGET, study, ax)
+
+
+def review(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """What each kind of choice costs, from the table that `mtsim.review` gave for a run."""
+    if not isinstance(table, pd.DataFrame) or "worst" not in table.attrs:
+        raise InputError("figures.review needs what mtsim.review returned for a whole run.")
+    return _draw(REVIEW_CHART, ReviewSubject(table), ax)
 
 
 def _of_run(chart: Chart[RunSubject], run: _RunLike, ax: Axes | None) -> Axes:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
+    from mtsim.game.by_hand import Game
+
 
 PathLike = str | os.PathLike[str]
 
@@ -103,6 +105,13 @@ class Run:
 
         with self._stored.suspecting_files():
             return replay(self._stored, game, round, seat, html, rerun)
+
+    def position(self, game: int, round: int, step: int) -> Game:
+        """The game just before that row of the turn log, with the same tiles to come."""
+        with interrupts_deferred():
+            from mtsim.game.logged import position
+
+        return position(self._stored, game, round, step)
 
     def _repr_html_(self) -> str:
         with interrupts_deferred():

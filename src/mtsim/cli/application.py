@@ -20,8 +20,8 @@ app = typer.Typer(
 )
 #: In the order of `mtsim --help`. Each is the function of that name in cli/commands/NAME.py.
 _COMMANDS = (
-    *("run", "resume", "rules", "winrates", "words", "report", "replay", "compare", "sweep"),
-    *("timing", "advise", "tune", "train", "strategies", "new", "check", "debug"),
+    *("run", "resume", "rules", "winrates", "words", "report", "replay", "review", "compare"),
+    *("sweep", "timing", "advise", "tune", "train", "strategies", "new", "check", "debug"),
 )
 for _name in _COMMANDS:
     _command = getattr(importlib.import_module(f"mtsim.cli.commands.{_name}"), _name)

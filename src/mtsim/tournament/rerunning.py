@@ -3,7 +3,7 @@
 import polars as pl
 
 from mtsim.base.errors import InputError, RunError
-from mtsim.rules.ruleset import RULES_VERSION
+from mtsim.game.stepping import changed_rules
 from mtsim.store.layout import TABLES, Chunk
 from mtsim.store.reader import StoredRun
 from mtsim.tournament.match.work import Storing
@@ -23,7 +23,7 @@ def play_again(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame,
             f"code of {', '.join(plugins)}. If you trust it, add --rerun."
         )
     setup = restore_setup(manifest, strict=False)
-    changed = changes(manifest, setup) + changed_rules(stored)
+    changed = changes(manifest, setup) + changed_rules(manifest)
     pool = Pool(jobs=1)
     with pool.ready_for(setup):
         [(_, files)] = pool.play(Storing([setup], TABLES, "", None), [Chunk(game, game + 1)])
@@ -37,9 +37,3 @@ def play_again(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame,
     doubt = ["Its moves may differ from those played then."] if changed else []
     checked = "Played again from the seed; the scores match the stored ones."
     return pl.read_parquet(files["turns"]), [checked, *changed, *doubt]
-
-
-def changed_rules(stored: StoredRun) -> list[str]:
-    version = stored.manifest.versions.get("rules")
-    change = f"The run has rules version {version}, and this mtsim has {RULES_VERSION}."
-    return [] if version == RULES_VERSION else [change]

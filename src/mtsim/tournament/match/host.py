@@ -183,6 +183,12 @@ class Host:
             self.instances.append(None if is_compiled else self._contender(seat).new_instance())
         self.state.hooked_seat = 0
 
+    def reseat(self, lineups: Sequence[int], instances: list[Any]) -> None:
+        """Mix lineups of one length: each seat's entrant comes from the one given for it."""
+        seating = self.batch.seating
+        self._seated = [self._lineups[each][seating[seat]] for seat, each in enumerate(lineups)]
+        self.instances = instances
+
     def ask(self) -> int:
         """The choice of the Python strategy to move."""
         seat = self.state.seat
