@@ -8,6 +8,8 @@ from .base.version import __version__ as __version__
 from .experiments.advise import advise as advise
 from .experiments.check.check import check as check
 from .experiments.compare import compare as compare
+from .experiments.play.play import play as play
+from .experiments.rank import rank as rank
 from .experiments.resume import resume as resume
 from .experiments.review.review import review as review
 from .experiments.run import run as run

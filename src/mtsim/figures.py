@@ -28,11 +28,8 @@ __all__ = [
     "head_to_head",
     "leaders",
     "opener",
-<<<<<<< ours
     "rank",
-=======
     "review",
->>>>>>> theirs
     "round_lengths",
     "scores",
     "seats",

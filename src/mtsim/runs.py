@@ -79,12 +79,12 @@ class Run:
 
         return word_values(self._stored)
 
-    def report(self, out: PathLike | None = None) -> Path:
+    def report(self, out: PathLike | None = None, title: str | None = None) -> Path:
         """Write figures, their tables and a page to `out`, and return the page's path."""
         with interrupts_deferred():
             from mtsim.report.writing import write_report
 
-        return write_report(self._stored, out)
+        return write_report(self._stored, out, title)
 
     def replay(
         self,

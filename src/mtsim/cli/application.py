@@ -4,26 +4,49 @@ Commands import what they need when they run, so that `mtsim --help` is quick.
 """
 
 import importlib
-from typing import Annotated
+import itertools
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from mtsim.base.version import __version__
 from mtsim.cli.streams import results_kept_apart
 
+_ONE_LINE = 100
+#: By what a user wants to do. Each is the function of that name in cli/commands/NAME.py.
+_COMMANDS = {
+    "Run a tournament": ("run", "resume", "rules", "strategies"),
+    "See what happened": ("winrates", "words", "report", "replay"),
+    "Write a strategy": ("new", "check", "debug", "review"),
+    "Find the best strategy": ("compare", "rank", "tune", "train"),
+    "Test the game's balance": ("sweep",),
+    "Play better yourself": ("play", "advise", "timing"),
+}
+
+
+class _Grouped(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        widest = max(map(len, self.commands))
+        for heading, names in _COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [
+                        (name.ljust(widest), self.commands[name].get_short_help_str(_ONE_LINE))
+                        for name in names
+                    ]
+                )
+
+
 app = typer.Typer(
+    cls=_Grouped,
     help="Simulate and analyse strategies for Mexican Train Deluxe.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-#: In the order of `mtsim --help`. Each is the function of that name in cli/commands/NAME.py.
-_COMMANDS = (
-    *("run", "resume", "rules", "winrates", "words", "report", "replay", "review", "compare"),
-    *("sweep", "timing", "advise", "tune", "train", "strategies", "new", "check", "debug"),
-)
-for _name in _COMMANDS:
+for _name in itertools.chain(*_COMMANDS.values()):
     _command = getattr(importlib.import_module(f"mtsim.cli.commands.{_name}"), _name)
     app.command()(_command if _name == "debug" else results_kept_apart()(_command))
 

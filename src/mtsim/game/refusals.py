@@ -35,6 +35,8 @@ def _bad_placement(move: Move, table: Table, view: View) -> str:
 
 
 def _closed_train(train: int, view: View) -> str:
+    if train == MEXICAN and view.rules.mexican_opens == "never":
+        return "these rules have no Mexican train"
     if train != MEXICAN and view.skips[train] and view.rules.skip_blocks_train:
         return f"a Skip lies on {train_name(train)}"
     if not view.lengths[0] and view.rules.first_turn != "free":

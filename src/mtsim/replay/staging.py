@@ -21,14 +21,19 @@ def stage(steps: Iterable[Workspace], viewer: Seat | None) -> list[ToldRound]:
     scenes: list[Scene] = []
     shown = 0
     for state in steps:
-        events = [_event(state, index, viewer) for index in range(shown, state.event_count)]
-        scene = _scene(state, events, scenes, viewer)
+        scene = scene_after(state, shown, scenes, viewer)
         scenes += _with_lost_turns_apart(scene) if scenes else [scene]
         shown = state.event_count
         if state.phase == ROUND_OVER:
             rounds.append(_finished(state, scenes, viewer))
             scenes, shown = [], 0
     return rounds
+
+
+def scene_after(state: Workspace, shown: int, earlier: list[Scene], viewer: Seat | None) -> Scene:
+    """The table now, with the round's events from number `shown` on."""
+    events = [_event(state, index, viewer) for index in range(shown, state.event_count)]
+    return _scene(state, events, earlier, viewer)
 
 
 def _finished(state: Workspace, scenes: list[Scene], viewer: Seat | None) -> ToldRound:

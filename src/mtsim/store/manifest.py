@@ -24,6 +24,8 @@ from mtsim.store.layout import MANIFEST, Chunk, chunk_named, tables_of, write_wh
 
 FORMAT = 2
 CHECKSUM = "checksum"
+#: The label and the origin of the seat that `mtsim play` gives to a person.
+PERSON = "person"
 
 
 def current_versions() -> dict[str, Any]:
@@ -40,7 +42,7 @@ class EntrantRecord:
     parameters: dict[str, Any]
     #: A digest of its code.
     code: str
-    #: "builtin", "file", or "class" for one that was passed as an object.
+    #: "builtin", "file", "class" for one that was passed as an object, or PERSON.
     origin: str
     #: How to find the class again from any folder: a target with an absolute path, if it has one.
     target: str
@@ -86,7 +88,9 @@ class Manifest:
     @property
     def command(self) -> str:
         """The command that makes the run again."""
-        specs = [entrant.spec for entrant in self.entrants]
+        specs = [entrant.spec for entrant in self.entrants if entrant.origin != PERSON]
+        if len(specs) < len(self.entrants):
+            return strategy_command("play", specs, ["--seed", self.seed, *rule_options(self.rules)])
         options = ["--games", self.games, "--players", self.players, "--seed", self.seed]
         options += ["--log", self.log, *rule_options(self.rules)]
         return strategy_command("run", specs, options)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mtsim.base.errors import InputError
 from mtsim.rules.ruleset import RULES_VERSION
-from mtsim.store.manifest import EntrantRecord, Manifest
+from mtsim.store.manifest import PERSON, EntrantRecord, Manifest
 from mtsim.store.plans import Plan
 from mtsim.strategy.compiler.ownership import file_digest, is_installed
 from mtsim.strategy.loading.catalog import builtin_files
@@ -116,6 +116,11 @@ def is_builtin(record: EntrantRecord) -> bool:
 
 
 def _restore(record: EntrantRecord) -> Entrant:
+    if record.origin == PERSON:
+        raise InputError(
+            "A person played in this run, and mtsim cannot play their seat. For another game, "
+            "use `mtsim play`."
+        )
     in_memory = getattr(sys.modules.get(record.module), record.name, None)
     if in_memory is None and not record.target:
         raise InputError(

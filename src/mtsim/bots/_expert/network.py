@@ -91,7 +91,7 @@ def _list_nonzero(mind: Slate, size: int) -> int:
         mask = np.uint64(0)
         for bit in range(_MASK_BITS):
             mask |= np.uint64(mind.amounts[start + bit & _LAST_INPUT] != 0) << np.uint64(bit)
-        left = np.int64(mask)
+        left: Any = np.int64(mask)
         while left:
             mind.changed[count & _LAST_INPUT] = start + first_bit(left)
             left &= left - 1

@@ -6,6 +6,7 @@ import os
 import pandas as pd
 
 from mtsim.analysis.timing.gains import TimingTable
+from mtsim.analysis.words.tuning import tuning_note
 from mtsim.base.errors import InputError, StrategyError
 from mtsim.base.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim.base.messages import counted
@@ -58,6 +59,8 @@ def play_timing(job: LongJob) -> pd.DataFrame:
         if play_compiled_round.needs_compiling:
             notify("Compiling the timing study. This happens once.")
             play_compiled_round.load()
+        if caution := tuning_note([job.plan]):
+            notify(caution)
         _play(job, Chunk(job.progress.reached, job.plan.games), table)
         return job.finish(table.frame())
 

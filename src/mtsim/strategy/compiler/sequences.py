@@ -123,7 +123,7 @@ def _get(values: Sequence, index: Any) -> Any:
         return wrap(sliced, (address, start + step * first, step * stride, count))
 
     def item(values: Any, index: int) -> Any:
-        place = np.int64(index)
+        place: Any = np.int64(index)
         # Unsigned, so that one comparison passes the usual index.
         if np.uint64(place) >= np.uint64(len(values)) and not (by_train and place == MEXICAN):
             if not -len(values) <= place < 0:
