@@ -63,6 +63,22 @@ class Run:
         """A row for each action."""
         return self._stored.scan("turns")
 
+    @property
+    def states(self) -> pl.LazyFrame:
+        """A row for each action, with the table as the action left it."""
+        return self._rebuilt("states")
+
+    @property
+    def decisions(self) -> pl.LazyFrame:
+        """A row for each real choice, with what the seat saw and could do, as in `mtsim.rl`."""
+        return self._rebuilt("decisions")
+
+    def _rebuilt(self, table: str) -> pl.LazyFrame:
+        with interrupts_deferred():
+            from mtsim.datasets.scanning import RebuiltTable
+
+        return RebuiltTable(self._stored, table).scan()
+
     def win_rates(self, by: str | None = None) -> pd.DataFrame:
         """Each strategy's win rate and mean score, with 95% intervals. `by="seat"` splits them."""
         with interrupts_deferred():

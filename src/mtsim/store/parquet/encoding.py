@@ -1,6 +1,7 @@
 """One row group's worth of a column, as the contents of its pages."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,6 +75,14 @@ def as_numbers(
     return Encoded(entries, [bytes([width]), *runs], dictionary, extent=(lowest, highest))
 
 
+def as_floats(values: NDArray[np.int16]) -> Encoded:
+    """Short integers for a column of float32. Only their dictionary needs converting."""
+    numbers = as_numbers(values, np.dtype("<i4").itemsize)
+    assert numbers.dictionary is not None
+    floats = np.frombuffer(numbers.dictionary.page, "<i4").astype("<f4")
+    return numbers._replace(dictionary=Dictionary(len(floats), floats.tobytes()), extent=None)
+
+
 def with_nulls(values: Encoded, present: NDArray[Any]) -> Encoded:
     """`present` has a flag for each row, and `values` a value for each flag that is set."""
     page = [_with_length(*packed_run(present, 1)), *values.page]
@@ -90,3 +99,17 @@ def in_lists(items: Encoded, lengths: NDArray[Any]) -> Encoded:
     levels = packed_run(continues, 1), packed_run(depths, LISTED_ITEM.bit_length())
     page = [*(_with_length(*each) for each in levels), *items.page]
     return items._replace(entries=entries, page=page, nulls=entries - items.entries)
+
+
+def in_full_lists(items: Encoded, lengths: Sequence[NDArray[Any]]) -> Encoded:
+    """Lists within lists, none optional or empty. `lengths` has each level's, outermost first."""
+    depth, starts = len(lengths), None
+    continues = np.full(items.entries, depth, np.uint8)
+    for level in reversed(range(depth)):
+        firsts = lengths[level].cumsum() - lengths[level]
+        starts = firsts if starts is None else starts[firsts]
+        continues[starts] = level
+    width = depth.bit_length()
+    depths = repeated_runs(np.array([depth]), np.array([items.entries]), width)
+    page = [_with_length(*packed_run(continues, width)), _with_length(depths), *items.page]
+    return items._replace(page=page, extent=None)

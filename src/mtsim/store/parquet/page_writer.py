@@ -19,25 +19,37 @@ _PHYSICAL_TYPES = {
     pa.bool_(): enums.BOOLEAN,
     pa.int32(): enums.INT32,
     pa.int64(): enums.INT64,
+    pa.float32(): enums.FLOAT,
     pa.float64(): enums.DOUBLE,
 }
 #: The two levels that the format puts inside a list.
-_LIST_GROUP, _LIST_ITEM = b"list", b"element"
+_LIST_GROUP, _LIST_ITEM = b"list", "element"
+
+
+def _item_of(field: Any) -> Any:
+    """The field within a list; None for any other."""
+    return field.type.value_field.with_name(_LIST_ITEM) if pa.types.is_nested(field.type) else None
+
+
+def _path(field: Any) -> list[bytes]:
+    item = _item_of(field)
+    return [field.name.encode(), *([] if item is None else [_LIST_GROUP, *_path(item)])]
 
 
 def _physical_type(field: Any) -> int:
+    if (item := _item_of(field)) is not None:
+        return _physical_type(item)
     return _PHYSICAL_TYPES.get(field.type, enums.BYTE_ARRAY)
 
 
 def _schema_elements(field: Any) -> list[Fields]:
-    """A list is always of strings."""
     name, repetition = field.name.encode(), enums.OPTIONAL if field.nullable else enums.REQUIRED
     text: dict[int, Any] = {6: enums.UTF8, 10: {1: {}}}
-    if pa.types.is_list(field.type):
+    if (item := _item_of(field)) is not None:
         return [
             {3: repetition, 4: name, 5: 1, 6: enums.LIST, 10: {3: {}}},
             {3: enums.REPEATED, 4: _LIST_GROUP, 5: 1},
-            {1: enums.BYTE_ARRAY, 3: enums.OPTIONAL, 4: _LIST_ITEM, **text},
+            *_schema_elements(item),
         ]
     kind = _physical_type(field)
     return [{1: kind, 3: repetition, 4: name, **(text if kind == enums.BYTE_ARRAY else {})}]
@@ -93,11 +105,10 @@ class PageWriter:
         data_start = self._file.tell()
         header: Fields = {1: column.entries, 2: encoding, 3: enums.RLE, 4: enums.RLE}
         self._write_page(enums.DATA_PAGE, {5: header}, b"".join(column.page))
-        inner_path = [_LIST_GROUP, _LIST_ITEM] if pa.types.is_list(field.type) else []
         description: Fields = {
             1: _physical_type(field),
             2: encodings,
-            3: [field.name.encode(), *inner_path],
+            3: _path(field),
             4: enums.ZSTD,
             5: Long(column.entries),
             6: Long(self._raw_bytes - raw_before),

@@ -48,7 +48,8 @@ def _struct(fields: Fields) -> bytes:
 
 
 def _list(items: Sequence[Encodable]) -> bytes:
-    head = bytes([min(len(items), _LONG_LIST) << _NIBBLE | _TYPES[type(items[0])]])
+    kind = type(items[0]) if items else dict  # only a file's row groups can be none
+    head = bytes([min(len(items), _LONG_LIST) << _NIBBLE | _TYPES[kind]])
     size = varint(len(items)) if len(items) >= _LONG_LIST else b""
     return head + size + b"".join(map(encode, items))
 

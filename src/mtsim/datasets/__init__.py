@@ -1,0 +1,1 @@
+"""`states` and `decisions`: the tables that the engine rebuilds from a turn log."""

@@ -1,0 +1,98 @@
+"""A rebuilt table, a few games at a time, and as a LazyFrame."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from mtsim.base.errors import InputError, suggest
+from mtsim.datasets.decision_rows import DECISION_ENTRIES, DECISIONS_SCHEMA, decision_rows
+from mtsim.datasets.following import Following, follow_game, table_for
+from mtsim.datasets.logged import logged_games
+from mtsim.datasets.state_rows import STATE_ENTRIES, STATES_SCHEMA, state_rows
+from mtsim.engine.loop import advance
+from mtsim.native.entries import Entry
+from mtsim.store.layout import Chunk
+from mtsim.store.reader import StoredRun
+from mtsim.strategy.sight.preparing import CHAIN_ENTRIES, announce_missing
+
+
+class Recipe(NamedTuple):
+    schema: pl.Schema
+    rows: Callable[[Following, Collection[str]], pl.DataFrame]
+    entries: tuple[Entry, ...]
+
+
+RECIPES = {
+    "states": Recipe(STATES_SCHEMA, state_rows, STATE_ENTRIES),
+    "decisions": Recipe(DECISIONS_SCHEMA, decision_rows, DECISION_ENTRIES),
+}
+
+
+class RebuiltTable:
+    def __init__(self, stored: StoredRun, name: str) -> None:
+        if name not in RECIPES:
+            raise InputError(f"Unknown table '{name}'. {suggest(name, RECIPES)}")
+        stored.require("turns")
+        self._stored, self._recipe = stored, RECIPES[name]
+        self.schema = self._recipe.schema
+        # Compiled now, where Ctrl-C is heard, and not later on one of polars' threads.
+        entries = (advance, *CHAIN_ENTRIES, follow_game, *self._recipe.entries)
+        for entry in announce_missing(*entries):
+            entry.load()
+
+    def scan(self) -> pl.LazyFrame:
+        return register_io_source(self._answer, schema=self.schema)
+
+    def batches(
+        self, wanted: Collection[str] = (), predicate: pl.Expr | None = None
+    ) -> Iterator[tuple[Chunk, pl.DataFrame]]:
+        """Some games and their rows, in turn, still to be widened to the schema's types.
+
+        Games that `predicate` rules out may be left out.
+        """
+        columns = [name for name in self.schema if name in wanted or not wanted]
+        for chunk in self._stored.chunks:
+            if _may_match(predicate, pl.DataFrame({"game": range(*chunk)})):
+                found = self._of_chunk(chunk, columns, predicate)
+                while batch := self._next(found, chunk):
+                    yield batch
+
+    def _of_chunk(
+        self, chunk: Chunk, columns: list[str], predicate: pl.Expr | None
+    ) -> Iterator[tuple[Chunk, pl.DataFrame]]:
+        state = table_for(self._stored.manifest)
+        for games in logged_games(self._stored, chunk):
+            if _may_match(predicate, games):
+                span = Chunk(games["game"][0], games["game"][-1] + 1)
+                rows = self._recipe.rows(Following(self._stored, state, games), columns)
+                yield span, rows[columns]
+
+    def _next(
+        self, found: Iterator[tuple[Chunk, pl.DataFrame]], chunk: Chunk
+    ) -> tuple[Chunk, pl.DataFrame] | None:
+        with self._stored.suspecting_files([chunk]):
+            return next(found, None)
+
+    def _answer(
+        self, columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _: int | None
+    ) -> Iterator[pl.DataFrame]:
+        """What polars asks of a source. `limit` counts the rows before the predicate."""
+        columns = list(self.schema) if columns is None else columns
+        tested = [] if predicate is None else predicate.meta.root_names()
+        for _games, batch in self.batches(
+            {"game", *columns, *tested}, predicate if limit is None else None
+        ):
+            rows = batch if limit is None else batch.head(limit)
+            rows = rows.cast({name: self.schema[name] for name in rows.columns})
+            yield (rows if predicate is None else rows.filter(predicate)).select(columns)
+            if limit is not None and (limit := limit - rows.height) == 0:
+                return
+
+
+def _may_match(predicate: pl.Expr | None, keys: pl.DataFrame) -> bool:
+    """False only if these columns are enough to show that no row passes."""
+    if predicate is None or not set(predicate.meta.root_names()) <= set(keys.columns):
+        return True
+    return not keys.filter(predicate).is_empty()

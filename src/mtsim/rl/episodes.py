@@ -1,0 +1,164 @@
+"""Games that stop for an agent's real choices. Both environments are built on this."""
+
+import ctypes
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtsim.base.errors import InputError, StrategyError, suggest
+from mtsim.base.limits import read_seed
+from mtsim.engine.codes import NO_MOVE
+from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
+from mtsim.native.structs import as_memory
+from mtsim.rl.prompting import PROMPTED, Prompt, play_to_a_prompt
+from mtsim.rules.tiles import NONE, Seat
+from mtsim.strategy.classes import Strategy
+from mtsim.strategy.encoding.filling import fill_observation
+from mtsim.strategy.encoding.functions import action_of, observe, whole_action
+from mtsim.strategy.encoding.numbering import ACTION_COUNT
+from mtsim.strategy.loading.contenders import Sandbox
+from mtsim.strategy.move import MOVES, Move
+from mtsim.strategy.rng import Rng
+from mtsim.strategy.sight.preparing import announce_missing
+from mtsim.strategy.sight.sampling import margin
+from mtsim.strategy.sight.snapshots import snapshot_taker
+from mtsim.strategy.view import View
+from mtsim.tournament.match.batch import BATCH_ENDED, play_batch
+from mtsim.tournament.match.failures import Failure
+from mtsim.tournament.match.host import Host
+from mtsim.tournament.match.setup import Setup
+
+RENDER_MODES = ["ansi", "human"]
+_default_sandbox = Sandbox()
+
+
+class Agent(Strategy):
+    """Takes a seat for whoever steps the environment."""
+
+    def choose(self, view: View, moves: Sequence[Move]) -> Move:
+        raise NotImplementedError("an agent's choice comes through step()")
+
+
+class Episodes:
+    """The games of a run with this setup, one after another, in which some entrants are `Agent`."""
+
+    def __init__(self, setup: Setup, render_mode: str | None) -> None:
+        if render_mode not in (None, *RENDER_MODES):
+            advice = suggest(str(render_mode), RENDER_MODES)
+            raise InputError(f"render_mode cannot be {render_mode!r}. {advice}")
+        setup.prepare()
+        announce_missing(fill_observation, play_to_a_prompt)
+        self._setup, self._host, self._render_mode = setup, Host([setup]), render_mode
+        self._state, self._batch = self._host.state, self._host.batch
+        addresses = ctypes.addressof(self._batch), ctypes.addressof(self._state)
+        self._prompt = prompt = Prompt(*addresses, play_batch.address, fill_observation.address)
+        self._go_on, self._address = play_to_a_prompt.call, ctypes.addressof(prompt)
+        self._observation = np.frombuffer(as_memory(prompt.observation), np.int16)
+        self._mask = np.frombuffer(as_memory(prompt.mask), np.int8)
+        self._codes = as_memory(prompt.moves)
+        #: That of the agent which has a choice; NONE if no game is under way.
+        self.seat: Seat = NONE
+        #: Each seat's sum over the rounds that have ended since this was emptied.
+        self.margins: list[float] = []
+
+    @property
+    def rounds_left(self) -> int:
+        """This one included."""
+        return self._state.rules.rounds - self._state.round + 1
+
+    @property
+    def moves(self) -> dict[int, Move]:
+        """Those of the agent to move, by action."""
+        count = 0 if self.seat == NONE else self._state.move_count
+        return {action_of(MOVES[code]): MOVES[code] for code in self._state.moves[:count]}
+
+    def begin(self, seed: int | None) -> None:
+        """The first game of that seed, or else the next. A game with no choice is passed over."""
+        if seed is not None:
+            self._setup = dataclasses.replace(self._setup, seed=read_seed(seed))
+            self._state.seed, self._batch.next_game = self._setup.seed, 0
+        self.seat = NONE
+        while self.seat == NONE:
+            self._host.prepare(0)
+            self._host.empty_log()
+            self._batch.stop, self._batch.pauses = self._batch.next_game + 1, True
+            self.margins = []
+            self._play(DEAL)
+
+    def take(self, action: object) -> bool:
+        """If it is legal, play it and on to an agent's choice or the game's end."""
+        if self.seat == NONE:
+            raise InputError("No game is under way. Call reset() to begin one.")
+        number = whole_action(action)
+        if not (0 <= number < ACTION_COUNT and self._mask[number]):
+            return False
+        self._play(self._codes[number])
+        return True
+
+    def _play(self, move: int) -> None:
+        self.seat = NONE
+        try:
+            status = self._go_on(self._address, move)
+            if status != PROMPTED:
+                with self._host.playing():
+                    status = self._play_others(status)
+        except Exception as error:
+            raise self._explained(error) from error
+        if status == PROMPTED:
+            self.seat = self._state.seat
+            if self._render_mode == "human":
+                self.render(self.seat)
+
+    def _play_others(self, status: int) -> int:
+        """Whatever else the engine stops for: a Python opponent, or a round's start or end."""
+        while status not in (PROMPTED, BATCH_ENDED):
+            if status == NEEDS_CHOICE:
+                move = self._host.ask()
+            else:
+                move = self._start_round() if status == DEALT else self._end_round()
+            status = self._go_on(self._address, move)
+        return status
+
+    def _start_round(self) -> int:
+        if self._state.round == 1:
+            self._host.seat_instances()
+            seated = enumerate(self._host.instances)
+            self._prompt.agents = sum(isinstance(each, Agent) << seat for seat, each in seated)
+        self._host.call_hooks("on_round_start")
+        return NO_MOVE
+
+    def _end_round(self) -> int:
+        earlier = self.margins or [0.0] * self._setup.players
+        self.margins = [each + margin(self._state, seat) for seat, each in enumerate(earlier)]
+        self._host.call_hooks("on_round_end")
+        return DEAL
+
+    def _explained(self, error: Exception) -> StrategyError:
+        failure = Failure.of(self._state, self._setup, error)
+        return StrategyError(f"{failure.headline(self._setup)}\n{failure.detail}")
+
+    def outcome(self, seat: Seat) -> dict[str, float]:
+        """Of a game that is over, as in the `games` table."""
+        return {"score": self._state.totals[seat], "win": self._host.log.games.win[seat]}
+
+    def view(self, seat: Seat) -> View:
+        if not self._state.round:
+            raise InputError("No game has begun. Call reset() first.")
+        snapshot = snapshot_taker(self._state)(seat)
+        return View(snapshot, Rng(self._state.luck[seat]), _default_sandbox)
+
+    def observation(self, seat: Seat) -> NDArray[np.float32]:
+        is_prompted = seat == self.seat
+        return self._observation.astype(np.float32) if is_prompted else observe(self.view(seat))
+
+    def mask(self, seat: Seat) -> NDArray[np.int8]:
+        return self._mask.copy() if seat == self.seat else np.zeros_like(self._mask)
+
+    def render(self, seat: Seat) -> str | None:
+        moves = [f"  {action}: {move}" for action, move in self.moves.items()]
+        text = "\n".join([f"Seat {seat}: {self.view(seat)!r}", *moves])
+        if self._render_mode == "human":
+            print(text)
+        return text if self._render_mode == "ansi" else None

@@ -1,0 +1,75 @@
+"""The encoding as Python calls it. strategy.compiler.encoding_type does so for compiled code."""
+
+import functools
+import operator
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtsim.base.errors import IllegalMove, InputError
+from mtsim.strategy.encoding.description import DESCRIPTION_SIZE
+from mtsim.strategy.encoding.filling import fill_descriptions, fill_observation, filled
+from mtsim.strategy.encoding.numbering import action_number
+from mtsim.strategy.encoding.observation import OBSERVATION_SIZE
+from mtsim.strategy.move import Move, code_of
+from mtsim.strategy.view import View, _scratch_for
+
+_action_of_code = functools.cache(action_number)
+_EXAMPLES = 4
+
+
+def observe(view: View) -> NDArray[np.float32]:
+    """The position as that seat sees it. `OBSERVATION_NAMES` says what each element is."""
+    return filled(fill_observation, _scratch_for(_snapshot_of(view)).address, OBSERVATION_SIZE)
+
+
+def describe(view: View, move: Move) -> NDArray[np.float32]:
+    """One of that seat's legal moves. `MOVE_NAMES` says what each element is."""
+    action_of(move)  # which refuses what is no move at all
+    scratch = _scratch_for(_snapshot_of(view))
+    scratch.state.moves[0], scratch.state.move_count = code_of(move), 1
+    return filled(fill_descriptions, scratch.address, DESCRIPTION_SIZE)
+
+
+def action_of(move: Move) -> int:
+    """The move's number, which is the same in every position and under every rule set."""
+    try:
+        return _action_of_code(code_of(move))
+    except ValueError:
+        raise InputError(
+            f"{reprlib.repr(move)} is not a whole move. Give one of the moves of a position, such "
+            "as game.moves[0]."
+        ) from None
+
+
+def move_of(action: int, moves: Iterable[Move]) -> Move:
+    """The one of `moves` that has this number."""
+    by_action = {action_of(move): move for move in moves}
+    if (number := whole_action(action)) not in by_action:
+        raise illegal_action(action, by_action)
+    return by_action[number]
+
+
+def whole_action(action: Any) -> int:
+    """-1, which no move has, for anything but one integer."""
+    try:
+        return operator.index(action)
+    except TypeError:
+        return -1
+
+
+def illegal_action(action: object, legal: dict[int, Move]) -> IllegalMove:
+    examples = "; ".join(f"{number} ({legal[number]})" for number in list(legal)[:_EXAMPLES])
+    return IllegalMove(
+        f"The action {reprlib.repr(action)} is not legal here. "
+        f"Legal actions include: {examples or 'none'}."
+    )
+
+
+def _snapshot_of(view: object) -> bytes:
+    if not isinstance(view, View):
+        raise InputError(f"A View is needed, such as game.view(), not {reprlib.repr(view)}.")
+    return view._snapshot
