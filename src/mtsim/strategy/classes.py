@@ -32,7 +32,7 @@ class BaseStrategy:
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         """Return one of `moves`. It is called only when there are two or more."""
-        return best_scored(self, view, moves, [0] * len(moves))
+        return best_scored(self, view, moves, [0.0] * len(moves))
 
 
 class Strategy(BaseStrategy):
@@ -44,14 +44,16 @@ class Strategy(BaseStrategy):
         score = self.score
         answers = [score(view, move) for move in moves]
         try:
-            scores = array("d", answers)
+            scores = array("d", answers).tolist()
         except TypeError:
-            scores = array("d", map(_as_score, answers))
-        if any(map(math.isnan, scores)):
+            scores = list(map(_as_score, answers))
+        # A sum is the quickest way to rule a NaN out.
+        if math.isnan(sum(scores)) and any(map(math.isnan, scores)):
             raise ValueError(_NOT_A_NUMBER)
-        best, index = max(scores), -1
-        for _ in range(view.rng.integers(scores.count(best)) + 1):
-            index = scores.index(best, index + 1)
+        best = max(scores)
+        index, passed_over = scores.index(best), view.rng.integers(scores.count(best))
+        while passed_over:
+            index, passed_over = scores.index(best, index + 1), passed_over - 1
         return moves[index]
 
     def on_round_start(self, view: View) -> None:
@@ -79,19 +81,26 @@ def _as_score(score: float) -> float:
 
 
 @kernel
-def best_scored(strategy: BaseStrategy, view: View, moves: Sequence[Move], ties: list[int]) -> Move:
-    best, tied, index = -math.inf, 0, 0
+def best_scored(
+    strategy: BaseStrategy, view: View, moves: Sequence[Move], scores: list[float]
+) -> Move:
+    best, tied, first, last, index = -math.inf, 0, 0, 0, 0
     for move in moves:
-        score = _as_score(strategy.score(view, move))
+        score = scores[index] = _as_score(strategy.score(view, move))
         if score != score:
             raise ValueError(_NOT_A_NUMBER)
         # Written without branches, which random scores would mispredict.
-        tied *= score <= best
+        first, tied = (index, 0) if score > best else (first, tied)
+        last, tied = (index, tied + 1) if score >= best else (last, tied)
         best = score if score > best else best
-        ties[tied] = index
-        tied += score == best
         index += 1  # noqa: SIM113 (enumerate compiles to slower code)
-    return moves[ties[view.rng.integers(tied)]]
+    passed_over = view.rng.integers(tied)
+    if last - first < tied:  # the tied moves are side by side, as they mostly are
+        return moves[first + passed_over]
+    while passed_over:
+        first += 1
+        passed_over -= scores[first] == best
+    return moves[first]
 
 
 def defines(cls: type, method: str) -> bool:
