@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from mtsim.datasets.logged import Array
+from mtsim.datasets.log_rows import Array
 from mtsim.rules.tiles import NONE
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from mtsim.base.errors import RunError
-from mtsim.datasets.logged import Array, as_journal, game_edges
+from mtsim.datasets.log_rows import Array, as_journal, game_edges
 from mtsim.engine import codes, journal
 from mtsim.engine.codes import NO_MOVE, bits_of
 from mtsim.engine.deal import reset_game
@@ -140,7 +140,7 @@ class Following:
 
     def logged(self, field: tuple[int, int]) -> Array:
         """A field of each aftermath. Nothing is written for a row until it is found to be right."""
-        return np.asarray(bits_of(self._log["aftermath"], field))
+        return np.asarray((self._log["aftermath"] & _mask(field)) >> field[0])
 
     def fill(self, sheet: Struct, before_choice: int = 0, after_step: int = 0) -> Array:
         """Returns the actor's margin for each row."""
@@ -154,10 +154,8 @@ class Following:
         return np.ascontiguousarray(self._log["margin"])
 
     def _disagreement(self, state: Workspace, step: int) -> RunError:
-        from mtsim.tournament.rerunning import changed_rules  # slow to import
-
-        cause = " ".join(changed_rules(self._stored)) or "The run's files have been altered."
         return RunError(
             f"The log of game {state.game} and the engine disagree at round {state.round}, step "
-            f"{step}. {cause} To make the run again: {self._stored.manifest.command}"
+            f"{step}. The run's files have been altered, or are of another rules version. To make "
+            f"the run again: {self._stored.manifest.command}"
         )

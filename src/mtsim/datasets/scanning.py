@@ -9,7 +9,7 @@ from polars.io.plugins import register_io_source
 from mtsim.base.errors import InputError, suggest
 from mtsim.datasets.decision_rows import DECISION_ENTRIES, DECISIONS_SCHEMA, decision_rows
 from mtsim.datasets.following import Following, follow_game, table_for
-from mtsim.datasets.logged import logged_games
+from mtsim.datasets.log_rows import logged_games
 from mtsim.datasets.state_rows import STATE_ENTRIES, STATES_SCHEMA, state_rows
 from mtsim.engine.loop import advance
 from mtsim.native.entries import Entry
@@ -18,27 +18,27 @@ from mtsim.store.reader import StoredRun
 from mtsim.strategy.sight.preparing import CHAIN_ENTRIES, announce_missing
 
 
-class Recipe(NamedTuple):
+class TableMaker(NamedTuple):
     schema: pl.Schema
     rows: Callable[[Following, Collection[str]], pl.DataFrame]
     entries: tuple[Entry, ...]
 
 
-RECIPES = {
-    "states": Recipe(STATES_SCHEMA, state_rows, STATE_ENTRIES),
-    "decisions": Recipe(DECISIONS_SCHEMA, decision_rows, DECISION_ENTRIES),
+_MAKERS = {
+    "states": TableMaker(STATES_SCHEMA, state_rows, STATE_ENTRIES),
+    "decisions": TableMaker(DECISIONS_SCHEMA, decision_rows, DECISION_ENTRIES),
 }
 
 
 class RebuiltTable:
     def __init__(self, stored: StoredRun, name: str) -> None:
-        if name not in RECIPES:
-            raise InputError(f"Unknown table '{name}'. {suggest(name, RECIPES)}")
+        if name not in _MAKERS:
+            raise InputError(f"Unknown table '{name}'. {suggest(name, _MAKERS)}")
         stored.require("turns")
-        self._stored, self._recipe = stored, RECIPES[name]
-        self.schema = self._recipe.schema
+        self._stored, self._maker = stored, _MAKERS[name]
+        self.schema = self._maker.schema
         # Compiled now, where Ctrl-C is heard, and not later on one of polars' threads.
-        entries = (advance, *CHAIN_ENTRIES, follow_game, *self._recipe.entries)
+        entries = (advance, *CHAIN_ENTRIES, follow_game, *self._maker.entries)
         for entry in announce_missing(*entries):
             entry.load()
 
@@ -66,7 +66,7 @@ class RebuiltTable:
         for games in logged_games(self._stored, chunk):
             if _may_match(predicate, games):
                 span = Chunk(games["game"][0], games["game"][-1] + 1)
-                rows = self._recipe.rows(Following(self._stored, state, games), columns)
+                rows = self._maker.rows(Following(self._stored, state, games), columns)
                 yield span, rows[columns]
 
     def _next(

@@ -34,7 +34,8 @@ class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
         EzPickle.__init__(self, setup.players, setup.rules, None, render_mode)
         self._episodes = Episodes(setup, render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(setup.players)]
-        self.agent_selection, self.terminations = self.possible_agents[0], {}
+        self.agent_selection = self.possible_agents[0]
+        self.terminations: dict[str, bool] = {}
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: observation_with_mask() for agent in self._seats}
         self.action_spaces = {agent: ActionSpace() for agent in self._seats}
@@ -52,7 +53,7 @@ class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, float]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.possible_agents[self._episodes.seat]
 
     def observe(self, agent: str) -> dict[str, Any]:

@@ -31,7 +31,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any], EzPickle):
         self, against: Strategies, rules: RulesLike, switches: Switches, render_mode: str | None
     ) -> None:
         self.render_mode = render_mode
-        opponents = list(against) if isinstance(against, list | tuple) else [against]
+        opponents: list[Any] = list(against) if isinstance(against, list | tuple) else [against]
         if not 0 < len(opponents) < MAX_PLAYERS:
             raise InputError(
                 f"Name from 1 to {MAX_PLAYERS - 1} opponents, one for each other seat, "

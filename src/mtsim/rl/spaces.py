@@ -3,14 +3,14 @@
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, Space
 
 from mtsim.strategy.encoding.extent import LARGEST, NOTHING
 from mtsim.strategy.encoding.numbering import ACTION_COUNT
 from mtsim.strategy.encoding.observation import OBSERVATION_SIZE
 
 
-def observation_box() -> Box:
+def observation_box() -> Space[Any]:
     return Box(NOTHING, LARGEST, (OBSERVATION_SIZE,), np.float32)
 
 
@@ -19,7 +19,7 @@ def observation_with_mask() -> Dict:
     return Dict({"observation": observation_box(), "action_mask": mask})
 
 
-class ActionSpace(Discrete):  # type: ignore[type-arg]  # generic only in later releases
+class ActionSpace(Discrete):
     """Discrete's own sampling under a mask takes several times as long as a step."""
 
     def __init__(self) -> None:
