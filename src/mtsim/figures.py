@@ -13,9 +13,10 @@ from mtsim.base.errors import InputError
 from mtsim.base.values import read_path
 from mtsim.report.drawing.canvas import WIDE
 from mtsim.report.drawing.charts import Chart, S
+from mtsim.report.review_chart import REVIEW_CHART, ReviewSubject
 from mtsim.report.runs import game_charts, strategy_charts, word_charts
 from mtsim.report.runs.run_subject import RunSubject
-from mtsim.report.studies import sweep_charts, timing_charts
+from mtsim.report.studies import rank_charts, sweep_charts, sweep_word_charts, timing_charts
 from mtsim.report.studies.study_page import open_study
 from mtsim.report.studies.study_subject import StudySubject
 from mtsim.runs import Run
@@ -27,13 +28,22 @@ __all__ = [
     "head_to_head",
     "leaders",
     "opener",
+<<<<<<< ours
+    "rank",
+=======
+    "review",
+>>>>>>> theirs
     "round_lengths",
     "scores",
     "seats",
     "sweep",
     "sweep_blocked",
     "sweep_lengths",
+    "sweep_luck",
     "sweep_scores",
+    "sweep_skill",
+    "sweep_words",
+    "sweep_words_drawn",
     "timing",
     "timing_targets",
     "win_rates",
@@ -113,6 +123,11 @@ def leaders(run: _RunLike, ax: Axes | None = None) -> Axes:
     return _of_run(game_charts.draw_leaders, run, ax)
 
 
+def rank(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """The strategies of a ranking in order, with their margins and tiers."""
+    return _of_study("rank", rank_charts.RANKING, study, ax)
+
+
 def sweep(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """Win rates at each value of a sweep."""
     return _of_study("sweep", sweep_charts.WIN_RATES, study, ax)
@@ -133,6 +148,26 @@ def sweep_blocked(study: _StudyLike, ax: Axes | None = None) -> Axes:
     return _of_study("sweep", sweep_charts.BLOCKED_ROUNDS, study, ax)
 
 
+def sweep_words(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """What being dealt each word is worth at each value of a sweep. Needs the round log."""
+    return _of_study("sweep", sweep_word_charts.WORDS, study, ax)
+
+
+def sweep_words_drawn(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """What drawing each word is worth at each value of a sweep. Needs the turn log."""
+    return _of_study("sweep", sweep_word_charts.WORDS_DRAWN, study, ax)
+
+
+def sweep_skill(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """Skill's share of the result at each value of a sweep. Needs two strategies."""
+    return _of_study("sweep", sweep_charts.SKILL, study, ax)
+
+
+def sweep_luck(study: _StudyLike, ax: Axes | None = None) -> Axes:
+    """How far luck swings a game's margin at each value of a sweep."""
+    return _of_study("sweep", sweep_charts.LUCK, study, ax)
+
+
 def timing(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """The gain from playing each word now, at each stage of a round."""
     return _of_study("timing", timing_charts.BY_STAGE, study, ax)
@@ -141,6 +176,13 @@ def timing(study: _StudyLike, ax: Axes | None = None) -> Axes:
 def timing_targets(study: _StudyLike, ax: Axes | None = None) -> Axes:
     """The gain from playing each word now, on each kind of target."""
     return _of_study("timing", timing_charts.BY_TARGET, study, ax)
+
+
+def review(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """What each kind of choice costs, from the table that `mtsim.review` gave for a run."""
+    if not isinstance(table, pd.DataFrame) or "worst" not in table.attrs:
+        raise InputError("figures.review needs what mtsim.review returned for a whole run.")
+    return _draw(REVIEW_CHART, ReviewSubject(table), ax)
 
 
 def _of_run(chart: Chart[RunSubject], run: _RunLike, ax: Axes | None) -> Axes:
