@@ -5,17 +5,16 @@ import ctypes
 import numpy as np
 import polars as pl
 
-from mtsim.base.errors import RunError
 from mtsim.datasets.log_rows import Array, as_journal, game_edges
 from mtsim.engine import codes, journal
 from mtsim.engine.codes import NO_MOVE, bits_of
 from mtsim.engine.deal import reset_game
 from mtsim.engine.loop import DEAL, NEEDS_CHOICE, run_engine
+from mtsim.game.stepping import Disagreement, explained
 from mtsim.native.entries import Entry, call_address
 from mtsim.native.kernels import kernel
 from mtsim.native.structs import Struct, address_of, pointer_to, struct
 from mtsim.store.manifest import Manifest
-from mtsim.store.reader import StoredRun
 from mtsim.strategy.sight.preparing import configure
 from mtsim.strategy.sight.sampling import margin
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
@@ -131,8 +130,8 @@ def table_for(manifest: Manifest) -> Workspace:
 class Following:
     """One pass over some games of a run, at a table from `table_for`."""
 
-    def __init__(self, stored: StoredRun, state: Workspace, games: pl.DataFrame) -> None:
-        self._stored, self._state = stored, state
+    def __init__(self, manifest: Manifest, state: Workspace, games: pl.DataFrame) -> None:
+        self._manifest, self._state = manifest, state
         self.games, self.players = games, state.players
         self._log = np.zeros(len(games), LoggedRow)
         for column in as_journal(games, self.players):
@@ -150,12 +149,6 @@ class Following:
         for stop in game_edges(self.games)[1:].tolist():
             reset_game(state, self.games["game"][follower.row])
             if not follow_game.call(ctypes.addressof(follower), stop):
-                raise self._disagreement(state, follower.row - follower.round_start)
+                place = f"round {state.round}, step {follower.row - follower.round_start}"
+                raise explained(Disagreement(state.game, place), self._manifest)
         return np.ascontiguousarray(self._log["margin"])
-
-    def _disagreement(self, state: Workspace, step: int) -> RunError:
-        return RunError(
-            f"The log of game {state.game} and the engine disagree at round {state.round}, step "
-            f"{step}. The run's files have been altered, or are of another rules version. To make "
-            f"the run again: {self._stored.manifest.command}"
-        )

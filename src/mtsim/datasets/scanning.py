@@ -62,11 +62,12 @@ class RebuiltTable:
     def _of_chunk(
         self, chunk: Chunk, columns: list[str], predicate: pl.Expr | None
     ) -> Iterator[tuple[Chunk, pl.DataFrame]]:
-        state = table_for(self._stored.manifest)
+        manifest = self._stored.manifest
+        state = table_for(manifest)
         for games in logged_games(self._stored, chunk):
             if _may_match(predicate, games):
                 span = Chunk(games["game"][0], games["game"][-1] + 1)
-                rows = self._maker.rows(Following(self._stored, state, games), columns)
+                rows = self._maker.rows(Following(manifest, state, games), columns)
                 yield span, rows[columns]
 
     def _next(
