@@ -16,7 +16,7 @@ cd "$scratch"
 PATH="$scratch/environment/bin:$PATH"
 pip install --quiet uv
 uv pip install --quiet --python environment/bin/python --resolution lowest-direct \
-    --editable "$checkout[dask,tune,testing]"
+    --editable "$checkout[dask,rl,tune,testing]"
 
 try() {
     echo "With the lowest versions: $*"
@@ -44,5 +44,14 @@ def test_a_game_has_a_move(game):
     assert game.over or game.moves
 PYTHON
 try pytest --quiet test_generators.py
+try mtsim export demo decisions --out decisions
+try python -c '
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test
+import mtsim
+api_test(mtsim.rl.env(), num_cycles=20)
+check_env(mtsim.rl.solo_env(["greedy"]))
+assert mtsim.load("demo").states.head(3).collect().height == 3
+'
 try mtsim report demo
 echo "The lowest versions work."

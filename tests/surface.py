@@ -56,7 +56,7 @@ def _flags():
 
 
 def surface():
-    for module in (mtsim, mtsim.testing, mtsim.figures):
+    for module in (mtsim, mtsim.testing, mtsim.figures, mtsim.rl):
         for name in sorted(module.__all__):
             yield from _described(f"{module.__name__}.{name}", getattr(module, name))
     for found in pkgutil.iter_modules(mtsim.bots.__path__):

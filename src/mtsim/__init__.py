@@ -1,7 +1,7 @@
 """Strategy simulation and analysis for Mexican Train Deluxe.
 
-The names in __init__.pyi, `mtsim.testing` and `mtsim.figures`, and the class in each module of
-`mtsim.bots`, are the public API. All else is private.
+The names in __init__.pyi, `mtsim.testing`, `mtsim.figures` and `mtsim.rl`, and the class in each
+module of `mtsim.bots`, are the public API. All else is private.
 """
 
 # Nothing is imported until it is used: the command cannot catch Ctrl-C before this file has run.

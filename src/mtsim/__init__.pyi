@@ -1,4 +1,5 @@
 from . import figures as figures
+from . import rl as rl
 from .base.errors import IllegalMove as IllegalMove
 from .base.errors import InputError as InputError
 from .base.errors import MtsimError as MtsimError
@@ -8,6 +9,7 @@ from .base.version import __version__ as __version__
 from .experiments.advise import advise as advise
 from .experiments.check.check import check as check
 from .experiments.compare import compare as compare
+from .experiments.export import export as export
 from .experiments.play.play import play as play
 from .experiments.rank import rank as rank
 from .experiments.resume import resume as resume

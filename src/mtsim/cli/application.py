@@ -17,7 +17,7 @@ _ONE_LINE = 100
 #: By what a user wants to do. Each is the function of that name in cli/commands/NAME.py.
 _COMMANDS = {
     "Run a tournament": ("run", "resume", "rules", "strategies"),
-    "See what happened": ("winrates", "words", "report", "replay"),
+    "See what happened": ("winrates", "words", "report", "replay", "export"),
     "Write a strategy": ("new", "check", "debug", "review"),
     "Find the best strategy": ("compare", "rank", "tune", "train"),
     "Test the game's balance": ("sweep",),

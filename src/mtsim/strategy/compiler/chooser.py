@@ -16,7 +16,12 @@ from mtsim.native.arrays import link_if_large
 from mtsim.native.entries import Entry, compiler_undisturbed
 from mtsim.native.kernels import kernel
 from mtsim.strategy.classes import CompiledStrategy, best_scored, defines
-from mtsim.strategy.compiler import diagnostics, position_type, rules_type  # noqa: F401 (extend View)
+from mtsim.strategy.compiler import (  # noqa: F401 (they add to what compiles)
+    diagnostics,
+    encoding_type,
+    position_type,
+    rules_type,
+)
 from mtsim.strategy.compiler.fingerprint import Fingerprint
 from mtsim.strategy.compiler.handles import wrap
 from mtsim.strategy.compiler.mistakes import failures

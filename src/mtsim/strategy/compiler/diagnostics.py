@@ -56,6 +56,7 @@ _REASONS = (
     ),
     (r">>> contains\(\w+, (Literal\[str|unicode)", TEXT_COMPARISON),
     (r">>> getitem\(Tuple\(", "a tuple of mixed types needs a constant index; make all floats"),
+    (r"No conversion from UniTuple.* to Tuple", "for .index on a constant, write list(...).index"),
     (r"Cannot unify (.+?) and (.+?) for '([A-Za-z_]\w*)", r"'\3' is both \1 and \2"),
     (r"Can't unify return type", "it returns values of different types"),
     (r">>> (\w+)\((.*)\)", r"\1 does not work on (\2)"),
