@@ -18,7 +18,7 @@ LINES = {
     (TRADE := 12): "Trade a heavy spare",
     (NEW_CHAIN := 13): "Wild and Derail for a long chain",
 }
-BIG_HAND, DOUBLE_BONUS, LAST_ROUNDS = 8, 10, 5
+BIG_HAND, DOUBLE_BONUS, LAST_ROUNDS = 8, 10, 8
 #: Each outweighs all that follow it.
 FIRST, SECOND, THIRD, FOURTH = 1e12, 1e9, 1e6, 1e3
 #: Kinds of move, from the last resort up.
@@ -45,7 +45,6 @@ class Card(CompiledStrategy):
     """Plays by the card of advice."""
 
     without: int = 0  # the number of a line to ignore, to see what it is worth
-    opt: int = 0
 
     def follows(self, line):
         return self.without != line
@@ -81,10 +80,8 @@ class Card(CompiledStrategy):
             is_on_fewest = not is_word(move.gave) and move.gave not in my_chain(view)
         if is_on_fewest and fewest <= 2 and self.follows(TWO_TILES):
             return STRIKE
-        if move.kind == Kind.DERAIL and len(my_chain(view)) == 0 and self.follows(RESCUE):
-            if view.held_fitting(derailed_end(view, move.direction)):
-                return URGENT_WORD
-        if self.opt & 4 and fewest == 2 and move.kind == Kind.REVERSE:
+        is_rescue = move.kind == Kind.DERAIL and len(my_chain(view)) == 0 and self.follows(RESCUE)
+        if is_rescue and view.held_fitting(derailed_end(view, move.direction)):
             return URGENT_WORD
         is_urgent = fewest == 1 and self.follows(ONE_TILE)
         return URGENT_WORD if is_urgent or not self.follows(KEEP_WORDS) else KEPT_WORD
@@ -107,8 +104,7 @@ class Card(CompiledStrategy):
     def aim(self, view, move):
         if move.target == NONE or not self.follows(AIM):
             return 0
-        if view.round > view.rules.rounds - LAST_ROUNDS - 3 * (self.opt & 1):
+        if view.round > view.rules.rounds - LAST_ROUNDS:
             return -view.scores[move.target] / FOURTH
-        if move.kind == Kind.TRADE and self.opt & 2:
-            return -view.markers[move.target]
-        return view.hand_sizes[move.target]
+        is_trade = move.kind == Kind.TRADE
+        return -view.markers[move.target] if is_trade else view.hand_sizes[move.target]
