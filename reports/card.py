@@ -1,4 +1,4 @@
-"""A strategy that follows card.md and nothing else. Whatever the card leaves open goes by chance."""
+"""A strategy that follows card.md and nothing else. What the card leaves open goes by chance."""
 
 from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, is_word
 

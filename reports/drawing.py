@@ -1,5 +1,7 @@
 """The study's figures. Each is rows of dots with their intervals, in one or more panels."""
 
+import numpy as np
+from estimates import ESTIMATE
 from matplotlib.figure import Figure
 
 #: Okabe and Ito's colours, each with a marker of its own.
@@ -8,16 +10,15 @@ WIDTH, ROW_HEIGHT, FRAME_HEIGHT, SPREAD = 9, 0.36, 1.5, 0.24
 
 
 def dots(table, row, panel, title, label, series=None, share_x=True):
-    """A panel for each value of `panel`. A table with a `par` column holds rates."""
-    rows, panels = list(table[row].unique()), table.groupby(panel, sort=False)
+    """`panel` gives a row's panel, as in "{players} players". A table with `par` holds rates."""
+    titles = [panel.format_map(each) for each in table.to_dict("records")]
+    rows, panels = list(table[row].unique()), table.groupby(np.array(titles), sort=False)
     figure = Figure((WIDTH, FRAME_HEIGHT + ROW_HEIGHT * len(rows)), layout="constrained")
     axes = figure.subplots(1, len(panels), sharey=True, sharex=share_x)
     for ax, (name, part) in zip(axes, panels, strict=True):
         _draw(ax, part, part[row].map(rows.index), series)
-        ax.set_title(f"{name} players" if panel == "players" else name, fontsize="medium")
-        ax.set_yticks(
-            range(len(rows)), [f"seat {each}" if row == "seat" else each for each in rows]
-        )
+        ax.set_title(name, fontsize="medium")
+        ax.set_yticks(range(len(rows)), rows)
         ax.set_ylim(len(rows) - 0.5, -0.5)
     if series:
         axes[0].legend(title=series.capitalize(), loc="lower right")
@@ -46,36 +47,55 @@ def _draw(ax, table, places, series):
 
 
 def figures(tables):
-    timing = tables["timing"].query("target == 'chosen' and stage != 'any'")
+    order = tables["words"].query("strategy == 'expert' and how == 'dealt'").set_index("word").value
+
+    def by_worth(table):
+        table = table.sort_values("word", key=lambda words: -words.map(order), kind="stable")
+        return table.assign(word=table.word.str.title())
+
+    lines = tables["card_lines"]
+    lines = lines.assign(
+        name=lines.line.astype(str) + ". " + lines.name,
+        measure=lines.measure.map({"win": "Games won, in a hundred", "margin": "Points a round"}),
+        **{end: lines[end].where(lines.measure != "win", 100 * lines[end]) for end in ESTIMATE},
+    )
     return {
+        "words": dots(
+            by_worth(tables["words"]),
+            "word",
+            "When {how}",
+            "What a word is worth, at a table of four equal players",
+            "Points gained in the round over the average opponent",
+            series="strategy",
+        ),
+        "holders": dots(
+            by_worth(tables["holders"]),
+            "word",
+            "Against three {opponents}",
+            "What being dealt a word is worth, by who holds it and who sits opposite",
+            "Points gained in the round over the average opponent",
+            series="holder",
+        ),
+        "timing": dots(
+            by_worth(tables["timing"]),
+            "word",
+            "{stage}",
+            "Play a word now, or wait a move? Among experts, by stage of the round",
+            "Points gained by playing it now",
+        ),
+        "card": dots(
+            lines,
+            "name",
+            "{measure}",
+            "What each line of the card is worth, against three planners",
+            "Lost by ignoring that line alone",
+            share_x=False,
+        ),
         "ladder": dots(
             tables["ladder"],
             "strategy",
-            "players",
+            "{players} players",
             "How often each strategy wins",
             "Games won for each seat held (dashed: par)",
-        ),
-        "words": dots(
-            tables["words"],
-            "word",
-            "strategy",
-            "What being dealt a word is worth",
-            "Points gained in the round over the average opponent",
-            series="price",
-        ),
-        "timing": dots(
-            timing,
-            "word",
-            "stage",
-            "Play a word now, or wait a move? By stage of the round",
-            "Points gained by playing it now",
-        ),
-        "seats": dots(
-            tables["seats"],
-            "seat",
-            "players",
-            "How often each seat wins, among equal players",
-            "Games won (dashed: par)",
-            share_x=False,
         ),
     }

@@ -1,24 +1,24 @@
 """The games behind the study. Each run has a seed of its own, and is played once and kept."""
 
 import zlib
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import polars as pl
 
 import mtsim
 
-LADDER = ["planner", "hoarder", "blocker", "greedy", "random"]
+HERE = Path(__file__).parent
+LADDER = ["expert", "planner", "hoarder", "blocker", "greedy", "random"]
+#: From the strongest player that is quick enough for a study, down.
+LEVELS = ["expert", "planner", "greedy"]
 WORDS = [str(word) for word in mtsim.Word]
 TABLE_SIZES = (2, 4, 8)
-#: `search` at its full budget takes about a second a game, so the study uses its weakest setting.
-HUNCH = "search=search,rollouts=0"
+PENALTIES = (0, 150, 400, 1000)
+#: `expert` as it was before the last stage of its training.
+EARLIER = f"expert=expert,model={HERE / 'earlier-expert.npz'}"
 
-PRINTED = {word: mtsim.Rules().points[word] for word in WORDS}
-PRICES = {
-    "no penalty": {f"points.{word}": 0 for word in WORDS},
-    "printed": {},
-    "double": {f"points.{word}": 2 * PRINTED[word] for word in WORDS},
-}
 VARIATIONS = {
     "Engine placed before the deal": {"engine": "placed"},
     "First double drawn opens": {"engine": "first_drawn"},
@@ -34,41 +34,27 @@ OTHER_READINGS = {
     "Words may be aimed at yourself": {"self_target": True},
 }
 
-_QUICK_SHARE, _FEWEST_GAMES = 1 / 5000, 50
+_QUICK_SHARE, _FEWEST_GAMES = 1 / 3500, 3
 
 
 class Games:
     def __init__(self, folder: Path, quick: bool):
         self._folder, self._quick = folder / ("quick" if quick else "full"), quick
+        self._options = {"jobs": 1} if quick else {}
 
-    def _count(self, games):
-        return max(_FEWEST_GAMES, int(games * _QUICK_SHARE)) if self._quick else games
+    def _kept(self, name, start, games, seed=None):
+        """Play, or else finish what was begun. `start` takes the games, the seed and the folder."""
+        own = zlib.crc32(name.encode())
+        out = self._folder / str(own)
+        if out.exists():
+            return mtsim.resume(out, **self._options)
+        games = max(_FEWEST_GAMES, int(games * _QUICK_SHARE)) if self._quick else games
+        return start(games=games, seed=seed or own, out=out, **self._options)
 
     def _run(self, strategies, games, players=4, switches=None, log="rounds", seed=None):
-        switches = switches or {}
-        seed = seed or zlib.crc32(repr((strategies, players, switches)).encode())
-        out = self._folder / str(seed)
-        options = {"jobs": 1} if self._quick else {}
-        if out.exists():
-            return mtsim.resume(out, **options)
-        options |= {"set": switches, "log": log, "out": out}
-        return mtsim.run(strategies, self._count(games), players, seed, **options)
-
-    def ladder(self, players=4, switches=None):
-        games = 50_000 if switches else 1_000_000 if players == 4 else 100_000
-        return self._run(LADDER, games, players, switches)
-
-    def search(self, players):
-        return self._run([HUNCH, *["planner"] * (players - 1)], 4_000, players, log="games")
-
-    def alike(self, strategy, players=4, switches=None):
-        """One strategy in every seat."""
-        games = 1_000_000 if players == 4 and not switches else 100_000
-        return self._run([strategy], games, players, switches)
-
-    def advised(self, strategy, seed):
-        plugin = f"advised={Path(__file__).with_name('advised.py')}:Advised{strategy.title()}"
-        return self._run([plugin, *[strategy] * 3], 100_000, log="games", seed=seed)
+        start = partial(mtsim.run, strategies, players=players, set=switches, log=log)
+        name = repr((strategies, players, switches or {})).replace(str(HERE), "")
+        return self._kept(name, start, games, seed)
 
     def _table(self, name, make):
         path = self._folder / f"{name}.parquet"
@@ -76,11 +62,45 @@ class Games:
             make().to_parquet(path)
         return pd.read_parquet(path)
 
-    def words(self, strategy, switches=None):
-        run = self.alike(strategy, switches=switches)
+    def ladder(self, players=4, switches=None):
+        return self._run(LADDER, 6_000 if switches else 20_000, players, switches)
+
+    def alike(self, strategy):
+        """One strategy in every seat."""
+        return self._run([strategy], 170_000 if strategy == "planner" else 140_000, log="turns")
+
+    def earlier(self):
+        return self._run([EARLIER], 30_000, log="turns")
+
+    def reading(self, switches):
+        return self._run(["expert"], 3_000, switches=switches) if switches else self.alike("expert")
+
+    def holding(self, holder, opponent):
+        if holder == opponent:
+            return self.alike(holder)
+        games = 10_000 if opponent == "expert" else 20_000
+        return self._run([holder, *[opponent] * 3], games)
+
+    def card(self, opponent="planner", without=0):
+        """Every such run has the same deals, which had no part in making the card."""
+        table = [f"card={HERE / 'card.py'},without={without}", *[opponent] * 3]
+        games = 3_000 if opponent == "expert" else 30_000
+        return self._run(table, games, log="games", seed=2028)
+
+    def words(self, run, strategy):
         table = self._table(f"words-{run.seed}", run.word_values)
         return table[table.strategy == strategy].set_index("word")
 
+    def hunts(self, run):
+        """For each round with a hunt for the engine, how many tiles it took."""
+        rows = run.turns.filter(pl.col("action") == "hunt").group_by("game", "round")
+        count = partial(rows.agg(hunted=pl.len()).collect, engine="streaming")
+        return pl.LazyFrame(self._table(f"hunts-{run.seed}", lambda: count().to_pandas()))
+
+    def penalties(self, word):
+        start = partial(mtsim.sweep, {f"points.{word}": PENALTIES}, "expert", players=4)
+        return self._table(f"penalties-{word}", lambda: self._kept(word, start, 2_500))
+
     def timing(self):
-        games, out = self._count(60_000), self._folder / "timing"
-        return self._table("timing", lambda: mtsim.timing("planner", games, seed=8, out=out))
+        start = partial(mtsim.timing, "expert")
+        return self._table("timing", lambda: self._kept("timing", start, 1_500))

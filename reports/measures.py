@@ -1,23 +1,12 @@
-"""The study's tables. Each estimate has the fields `value`, `low` and `high`: a 95% interval."""
+"""The study's tables."""
 
 import numpy as np
 import pandas as pd
 import polars as pl
-from games import OTHER_READINGS, PRICES, TABLE_SIZES, VARIATIONS
-from scipy import stats
-
-#: Games are independent, so figures from this many separate batches of them give an interval.
-BATCHES = 25
-BATCH = (pl.col("game") % BATCHES).alias("batch")
-#: Enough of a large run for a figure that needs its rounds in memory.
-SAMPLE = pl.col("game") < 200_000
-MARGIN = (pl.col("score").sum().over("game", "round") - pl.col("score")) / 3 - pl.col("score")
-
-
-def from_batches(rows, figure):
-    values = rows.group_by(BATCH).agg(value=figure).collect()["value"].sort().to_numpy()
-    reach = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
-    return {"value": values.mean(), "low": values.mean() - reach, "high": values.mean() + reach}
+from card import LINES
+from estimates import BATCH, ESTIMATE, MARGIN, added, from_batches, named
+from extra_tile import numbered_tile
+from games import LEVELS, OTHER_READINGS, TABLE_SIZES, VARIATIONS, WORDS
 
 
 def rates(run, by=None):
@@ -25,7 +14,7 @@ def rates(run, by=None):
 
 
 def rate_of(run, strategy):
-    return dict(rates(run).set_index("strategy").loc[strategy, ["value", "low", "high"]])
+    return dict(rates(run).set_index("strategy").loc[strategy, ESTIMATE])
 
 
 def stacked(name, tables):
@@ -34,13 +23,7 @@ def stacked(name, tables):
 
 def ladder(games):
     table = stacked("players", {size: rates(games.ladder(size)) for size in TABLE_SIZES})
-    return table[["players", "strategy", "games", "value", "low", "high", "par"]]
-
-
-def search(games):
-    return pd.DataFrame(
-        {"players": size, **rate_of(games.search(size), "search")} for size in TABLE_SIZES
-    )
+    return table[["players", "strategy", "games", *ESTIMATE, "par"]]
 
 
 def skill(games):
@@ -48,7 +31,7 @@ def skill(games):
 
     def explained(rows, *unit):
         ahead = pl.col("score") - pl.col("score").mean().over(*unit)
-        rows = rows.filter(SAMPLE).select("game", "strategy", ahead=ahead)
+        rows = rows.select("game", "strategy", ahead=ahead)
         rows = rows.with_columns(expected=pl.col("ahead").mean().over("strategy", BATCH))
         return from_batches(rows, pl.col("expected").var() / pl.col("ahead").var())
 
@@ -57,43 +40,103 @@ def skill(games):
     return pd.DataFrame({"over": over, **share} for over, share in shares.items())
 
 
+def _dealt_and_drawn(games, run, strategy):
+    table = games.words(run, strategy)
+    return stacked("how", {"dealt": table[ESTIMATE], "drawn": named(table, "drawn")[ESTIMATE]})
+
+
 def words(games):
+    tables = {name: _dealt_and_drawn(games, games.alike(name), name) for name in LEVELS}
+    return stacked("strategy", tables).reset_index()
+
+
+def stages(games):
+    """How far each value moved in the last stage of `expert`'s training."""
+    now, before = (
+        _dealt_and_drawn(games, run, "expert").set_index("how", append=True)
+        for run in (games.alike("expert"), games.earlier())
+    )
+    return added(now, before, -1).reset_index()
+
+
+def holders(games):
     tables = [
-        games.words(strategy, switches).assign(price=price)
-        for strategy in ("greedy", "planner")
-        for price, switches in PRICES.items()
+        games.words(games.holding(holder, opponent), holder)[ESTIMATE].assign(
+            holder=holder, opponents=opponent
+        )
+        for opponent in LEVELS
+        for holder in LEVELS
     ]
-    return pd.concat(tables).reset_index()[["strategy", "price", "word", "value", "low", "high"]]
+    return pd.concat(tables).reset_index()
+
+
+def no_tile(games):
+    """A numbered tile, and then each word, against holding one tile fewer."""
+    tables = {}
+    for name in LEVELS:
+        run = games.alike(name)
+        dealt = games.words(run, name)[ESTIMATE]
+        numbered = numbered_tile(run, games.hunts(run), dealt.value)
+        tables[name] = pd.concat([pd.DataFrame(numbered, ["numbered"]), added(dealt, numbered)])
+    return stacked("strategy", tables).reset_index(names="word")
+
+
+def penalties(games):
+    tables = {word: games.penalties(word).rename(columns={"value": "penalty"}) for word in WORDS}
+    return pd.concat(
+        named(table, f"{word}_value")[["penalty", *ESTIMATE]].assign(word=word)
+        for word, table in tables.items()
+    )
+
+
+def break_evens(games):
+    tables = {word: named(games.penalties(word), f"{word}_break_even") for word in WORDS}
+    return stacked("word", {word: table[ESTIMATE][:1] for word, table in tables.items()})
 
 
 def timing(games):
-    return games.timing().dropna(subset="gain").rename(columns={"gain": "value"})
+    table = games.timing().query("target == 'chosen' and stage != 'any'")
+    return table.rename(columns={"gain": "value"})[["word", "stage", "games", *ESTIMATE]]
 
 
-def advised(games):
+def card(games):
+    return pd.DataFrame({"against": name, **rate_of(games.card(name), "card")} for name in LEVELS)
+
+
+def card_lines(games):
+    """What the card loses without each line, on the same deals."""
+
+    def results(without):
+        run = games.card(without=without)
+        margin = (pl.col("score").sum().over("game") - 4 * pl.col("score")) / 3 / run.rules.rounds
+        own = run.games.with_columns(margin=margin).filter(pl.col("strategy") == "card")
+        return own.select("game", "win", "margin")
+
     return pd.DataFrame(
-        {"strategy": strategy, **rate_of(games.advised(strategy, seed), "advised")}
-        for seed, strategy in enumerate(("planner", "greedy"), 1)
+        {"line": line, "name": name, "measure": measure}
+        | from_batches(
+            results(0).join(results(line), on="game"),
+            (pl.col(measure) - pl.col(f"{measure}_right")).mean(),
+        )
+        for line, name in LINES.items()
+        for measure in ("win", "margin")
     )
 
 
 def seats(games):
-    tables = {size: rates(games.alike("planner", size), "seat") for size in TABLE_SIZES}
-    return stacked("players", tables)[["players", "seat", "value", "low", "high", "par"]]
+    return rates(games.alike("expert"), "seat")[["seat", *ESTIMATE, "par"]]
 
 
 def engine(games):
     """The margin of a player who is dealt the engine. Everyone's averages zero."""
     dealt = pl.col("dealt").list.contains(pl.format("{}-{}", "engine", "engine"))
-    rounds = games.alike("planner").rounds.filter(SAMPLE).select("game", margin=MARGIN, dealt=dealt)
+    rounds = games.alike("expert").rounds.select("game", margin=MARGIN, dealt=dealt)
     return pd.DataFrame([from_batches(rounds.filter("dealt"), pl.col("margin").mean())])
 
 
 def _character(run):
-    rounds = (
-        run.rounds.filter(SAMPLE)
-        .group_by("game", "round")
-        .agg(pl.col("turns").first(), blocked=~pl.col("went_out").any())
+    rounds = run.rounds.group_by("game", "round").agg(
+        pl.col("turns").first(), blocked=~pl.col("went_out").any()
     )
     ranked = rates(run).sort_values("value", ascending=False)
     is_clear = np.all(ranked.low.to_numpy()[:-1] > ranked.high.to_numpy()[1:])
@@ -101,7 +144,7 @@ def _character(run):
     return pd.DataFrame(
         {"measure": name, **estimate, **order}
         for name, estimate in {
-            "planner": rate_of(run, "planner"),
+            "expert": rate_of(run, "expert"),
             "turns": from_batches(rounds, pl.col("turns").sum() / pl.col("game").n_unique()),
             "blocked": from_batches(rounds, pl.col("blocked").mean()),
         }.items()
@@ -117,5 +160,5 @@ def rule_changes(games):
 
 def reading_words(games):
     readings = {"Default": {}} | OTHER_READINGS
-    tables = {name: games.words("planner", each).reset_index() for name, each in readings.items()}
-    return stacked("rules", tables)[["rules", "word", "value", "low", "high"]]
+    tables = {name: games.words(games.reading(each), "expert") for name, each in readings.items()}
+    return stacked("rules", tables).reset_index()[["rules", "word", *ESTIMATE]]

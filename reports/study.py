@@ -19,8 +19,9 @@ from games import Games
 
 HERE = Path(__file__).parent
 TABLES = [
-    *(measures.ladder, measures.search, measures.skill, measures.words, measures.timing),
-    *(measures.advised, measures.seats, measures.engine),
+    *(measures.words, measures.stages, measures.holders, measures.no_tile),
+    *(measures.penalties, measures.break_evens, measures.timing, measures.card),
+    *(measures.card_lines, measures.ladder, measures.skill, measures.seats, measures.engine),
     *(measures.rule_changes, measures.reading_words),
 ]
 

@@ -47,14 +47,7 @@ class Search(Expert):
             if len(racing) == 1 or batch <= 0:
                 return racing[0]
             if guesses == 0 and self.plays_to_win:
-                # A rollout counts all opponents alike, so add what minding the leader is worth.
-                for spread, sign in ((self.spread, 1), (np.inf, -1)):
-                    thought = new_thought(view, moves, spread)
-                    for runner in racing:
-                        move = moves[runners[runner]]
-                        leanings[runner] += sign * value_move(
-                            self.model, thought, view, move, False
-                        )
+                leanings = self.leanings(view, moves, runners)
             for _ in range(batch):
                 position, margins = view.sample(), np.zeros(len(runners))
                 for runner in racing:
@@ -63,6 +56,16 @@ class Search(Expert):
                 squares += (margins.reshape(-1, 1) - margins) ** 2
             guesses += batch
             budget -= batch * len(racing)
+
+    def leanings(self, view: View, moves: Sequence[Move], runners: NDArray[np.intp]) -> Numbers:
+        """What minding the leader adds to each runner, as a rollout counts all opponents alike."""
+        added = np.zeros(len(runners))
+        for spread, sign in ((self.spread, 1), (np.inf, -1)):
+            thought = new_thought(view, moves, spread)
+            for runner in range(len(runners)):
+                move = moves[runners[runner]]
+                added[runner] += sign * value_move(self.model, thought, view, move, False)
+        return added
 
     def survivors(
         self, racing: list[int], hunches: Numbers, totals: Numbers, squares: Numbers, guesses: int

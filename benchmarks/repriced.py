@@ -1,3 +1,5 @@
+"""The opponent that `expert` met in training."""
+
 from mtsim import Word, is_word
 from mtsim.bots.planner import Planner
 
