@@ -198,6 +198,23 @@ def test_a_tile_is_read_as_people_write_it(position, answer):
     assert answer("1.")[0] == answer("\uff11")[0] == move
 
 
+def test_a_label_does_not_take_over_a_word_of_a_move(position):
+    narrator = Narrator.of(["person", "mine", "7", "up"])
+    for text, details in {
+        "wild 7 mine": {"train": 0, "far": 7},
+        "derail up": {"direction": -1},
+        "skip mine 1": {"target": 1},
+    }.items():
+        [move] = moves_meant(text, position.moves, position, narrator)
+        assert details.items() <= move._asdict().items()
+
+
+def test_a_kind_of_choice_is_said_to_the_person():
+    said = Narrator.of(["person", "greedy"]).addressed
+    assert said("passed when it could play") == "passed when you could play"
+    assert said("left its marker up") == "left your marker up"
+
+
 def test_a_wild_and_a_trade_are_chosen_in_steps(position, answer):
     wild, shown = answer("WILD", "1", "13", "0")
     assert (wild.kind, wild.train, wild.far) == (Kind.WILD, 0, 0)

@@ -13,7 +13,7 @@ from mtsim.experiments.play.narration import Narrator
 from mtsim.experiments.play.screen import WIDTH, Screen
 from mtsim.experiments.play.sitting import YOU, Sitting
 from mtsim.experiments.play.table_text import whole_trains
-from mtsim.experiments.play.typed_moves import moves_meant
+from mtsim.experiments.play.typed_moves import COMMANDS, moves_meant
 from mtsim.game.positions.reasons import merits_of
 from mtsim.replay.wording import hand_text
 from mtsim.rules.ruleset import words_in
@@ -136,7 +136,7 @@ class Dialogue:
             self._screen.show([*_HELP.splitlines(), *self._words()])
         elif entry == "back":
             self._screen.say("A move that has been played cannot be taken back.", "red")
-        return entry in ("hint", "trains", "back", *_HELPS)
+        return entry in (*COMMANDS, *_HELPS)
 
     def _hint(self, options: Sequence[Option]) -> str:
         move = self._sitting.hint()

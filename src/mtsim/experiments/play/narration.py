@@ -17,6 +17,8 @@ _ABOUT_YOU = {
     "on you, who draws": "on you, and you draw",
     "my train": "your train",
     "myself": "yourself",
+    "its": "your",
+    "it could": "you could",
     "to the left": "down the list",
     "to the right": "up the list",
 }
@@ -47,7 +49,7 @@ class Narrator(Replay):
         return "you" if seat == YOU else f"{self.labels[seat]} {seat}"
 
     def addressed(self, text: object) -> str:
-        """A move, or anything else that is worded for a strategy."""
+        """A move, a kind of choice, or anything else that is worded for a strategy."""
         said = _reworded(str(text), _ABOUT_YOU)
         return re.sub(r"opponent (\d)", lambda seat: self.name(int(seat[1])), said)
 

@@ -153,7 +153,7 @@ class _Evening:
             + (" The costliest, by its own estimate:" if len(slips) else "")
         )
         for place, slip in enumerate(slips.nlargest(_COSTLIEST, "cost").to_dict("records"), 1):
-            fault = f"You {slip['kind'].replace(' its ', ' your ')}"
+            fault = f"You {said(slip['kind'])}"
             where = f"Round {slip['round']}, step {slip['step']}"
             screen.say(f"{place:3}  {where}: {slip['cost']:.1f} points. {fault}.", hang=5)
             hand = wording.hand_text(self._hands[slip["round"], slip["step"]])

@@ -20,6 +20,7 @@ _SIDES = {"left": 1, "down": 1, "right": -1, "up": -1}
 _BEFORE_A_SEAT = ("on", "onto", "seat", "opponent", "player", "train")
 _FILLERS = {*_BEFORE_A_SEAT, "the", "s", "to", "at", "as", "with", "of", "a", "and", "list"}
 _FILLERS |= {"give", "giving", "leave", "leaving"}
+_TERMS = {*_TRAINS, *_SIDES, *_FILLERS, *WORD_NAMES}
 _DETAILS = ("tile", "train", "near", "far", "target", "direction", "gave")
 _EXAMPLE = "Type a number from the list, a tile such as 12-5, or help."
 
@@ -68,11 +69,12 @@ def _means_the_boneyard(text: str, sitting: Sitting) -> bool:
 
 
 def _with_seats(text: str, names: Narrator) -> str:
-    """With `seat 2` for that player's name, or for a label that nobody else has."""
+    """With `seat 2` for that player's name, or for a label that can mean nothing else."""
     labels = [label.lower() for label in names.labels]
     seats = {names.name(seat).lower(): f"seat {seat}" for seat in range(1, len(labels))}
     for seat, label in enumerate(labels):
-        seats[label] = f"seat {seat}" if labels.count(label) == 1 else "seat"
+        if label not in _TERMS and not label.isdecimal():
+            seats[label] = f"seat {seat}" if labels.count(label) == 1 else "seat"
     known = "|".join(map(re.escape, sorted(seats, key=len, reverse=True)))
     return re.sub(rf"(?<![\w-])({known})(?![\w-])", lambda name: f" {seats[name[1]]} ", text)
 
