@@ -10,7 +10,7 @@ from mtsim.engine import codes, journal
 from mtsim.engine.codes import NO_MOVE, bits_of
 from mtsim.engine.deal import reset_game
 from mtsim.engine.loop import DEAL, NEEDS_CHOICE, run_engine
-from mtsim.game.stepping import Disagreement, explained
+from mtsim.game.stepping import KEY_BITS, Disagreement, explained, mask_of
 from mtsim.native.entries import Entry, call_address
 from mtsim.native.kernels import kernel
 from mtsim.native.structs import Struct, address_of, pointer_to, struct
@@ -19,13 +19,7 @@ from mtsim.strategy.sight.preparing import configure
 from mtsim.strategy.sight.sampling import margin
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
 
-
-def _mask(*fields: tuple[int, int]) -> int:
-    return sum(((1 << width) - 1) << first_bit for first_bit, width in fields)
-
-
-_NOT_LOGGED = _mask(codes.KIND, codes.NEAR)
-_WHICH_MOVE = _mask(codes.TILE, codes.TRAIN, codes.FAR, codes.TARGET, codes.LEFTWARD, codes.GAVE)
+_NOT_LOGGED = mask_of(codes.KIND, codes.NEAR)
 
 
 @struct
@@ -83,7 +77,7 @@ def _logged_move(state: Workspace, logged: LoggedRow) -> int:
     is_play = bits_of(logged.event, journal.ACTION) in (journal.PLACED, journal.PLAYED_WORD)
     if bits_of(logged.aftermath, journal.CHOICES) == state.move_count:
         for index in range(state.move_count):
-            if state.moves[index] & _WHICH_MOVE == (logged.event & _WHICH_MOVE) * is_play:
+            if state.moves[index] & KEY_BITS == (logged.event & KEY_BITS) * is_play:
                 return state.moves[index]
     return NO_MOVE
 
@@ -139,7 +133,7 @@ class Following:
 
     def logged(self, field: tuple[int, int]) -> Array:
         """A field of each aftermath. Nothing is written for a row until it is found to be right."""
-        return np.asarray((self._log["aftermath"] & _mask(field)) >> field[0])
+        return np.asarray((self._log["aftermath"] & mask_of(field)) >> field[0])
 
     def fill(self, sheet: Struct, before_choice: int = 0, after_step: int = 0) -> Array:
         """Returns the actor's margin for each row."""

@@ -24,9 +24,16 @@ LogRow = Mapping[str, Any]
 #: What says which move was made.
 MOVE_COLUMNS = ("tile", "train", "far", "target", "direction", "gave")
 _MOVE_FIELDS = (codes.TILE, codes.TRAIN, codes.FAR, codes.TARGET, codes.LEFTWARD, codes.GAVE)
-_KEY_BITS = sum(((1 << width) - 1) << start for start, width in _MOVE_FIELDS)
 _TILE_CODES = {tile_name(code): code for code in TILES}
 _TILE_COLUMNS = ("tile", "gave", "got")
+
+
+def mask_of(*fields: tuple[int, int]) -> int:
+    return sum(((1 << width) - 1) << first_bit for first_bit, width in fields)
+
+
+#: The part of a move's code that MOVE_COLUMNS give.
+KEY_BITS = mask_of(*_MOVE_FIELDS)
 
 
 class Disagreement(Exception):
@@ -135,7 +142,7 @@ def _check(state: Workspace, index: int, row: LogRow) -> None:
 def move_key(row: LogRow, players: int) -> int:
     """The bits of the move's code that the row gives. Any action but a tile's play is a pass."""
     if row.get("action") not in ("place", "word"):
-        return codes.PASS & _KEY_BITS
+        return codes.PASS & KEY_BITS
     tile, train, far, target, direction, gave = (row[column] for column in MOVE_COLUMNS)
     train, target = (
         None
@@ -154,6 +161,6 @@ def move_key(row: LogRow, players: int) -> int:
 def find_move(state: Workspace, key: int) -> int:
     """The legal move with this key."""
     for move in state.moves[: state.move_count]:
-        if move & _KEY_BITS == key:
+        if move & KEY_BITS == key:
             return move
     raise Disagreement.at(state)
