@@ -16,6 +16,7 @@ from mtsim import MEXICAN
 from mtsim.analysis.costs import CostTable
 from mtsim.analysis.stats.intervals import mean_interval
 from mtsim.cli import app
+from mtsim.cli.commands.review import _headline
 from mtsim.experiments.review import one_game, run_table
 from mtsim.experiments.review.kinds import kind_of
 from mtsim.experiments.review.lineups import usual_sample
@@ -124,15 +125,12 @@ def test_a_changed_opponent_costs_as_in_two_whole_rounds(here, capsys):
 
 
 @pytest.mark.parametrize(
-    ("flaw", "judge", "kind"),
-    [
-        ("covered_double=-500", "planner", "held a double too long"),
-        ("chain_bonus=-5", "expert", "broke its chain"),
-    ],
+    ("flaw", "kind"),
+    [("covered_double=-500", "held a double too long"), ("chain_bonus=-5", "broke its chain")],
 )
-def test_a_planted_flaw_comes_first(here, flaw, judge, kind):
+def test_a_planted_flaw_comes_first(here, flaw, kind):
     run = play([f"flawed=planner,{flaw}", "planner", "planner"], 40, rounds=13)
-    first, *others, _ = review(run, judge, strategy="flawed").itertuples()
+    first, *others, _ = review(run, "planner", strategy="flawed").itertuples()
     assert first.kind == kind and first.low > max(0, *(other.cost for other in others))
 
 
@@ -223,6 +221,25 @@ def test_the_command_line_points_to_positions_and_draws(here, capsys):
     rows = json.loads(printed(*shlex.split(first["command"])[1:], "--format", "json"))
     [shown] = [row for row in rows if (row["round"], row["step"]) == (int(round), int(step))]
     assert shown["cost"] > 0 and shown["strategy"] == "$a_<b>"
+
+
+def test_each_rows_worst_positions_are_from_different_games():
+    for worst in review(RELEASED, "planner", strategy="last").worst:
+        games = [position.split("/")[0] for position in worst.split()]
+        assert len(games) == len(set(games))
+
+
+@pytest.mark.parametrize(
+    ("low", "claim"),
+    [
+        (1.0, "over 9 games."),
+        (-1.0, "over 9 games. That does not show planner to be the better."),
+        (None, "mostly luck. Add GAME to judge one."),
+    ],
+)
+def test_the_headline_claims_no_more_than_its_interval(low, claim):
+    whole = {"strategy": "mine", "games": 9, "cost": 2.0, "low": low, "high": low and 4 - low}
+    assert _headline(whole, [whole, whole], "planner").endswith(claim)
 
 
 def test_the_figure_has_every_kind():

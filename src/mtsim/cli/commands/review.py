@@ -46,8 +46,8 @@ _CHOICE_COLUMNS: Columns = {
     "Cost": _cost,
 }
 _GAME_NOTE = (
-    "A cost is the margin that a move gave up, in points, judged by {judge} from what that seat "
-    "could see. Opponents count from the player's left."
+    "A cost is the margin that a move gave up, in points, as {judge} estimates it from what that "
+    "seat could see. Opponents count from the player's left."
 )
 _KIND_COLUMNS: Columns = {
     "Kind of choice": lambda row: row["kind"],
@@ -112,7 +112,7 @@ def review(
         html=html,
     )
     if not print_data(table, output):
-        (_print_kinds if game is None else print_choices)(table, details)
+        (_print_kinds if game is None else _print_choices)(table, details)
     if figure and not table.attrs["figure"]:
         raise RunError("The table was printed, but its figure could not be written.")
     if html or figure:
@@ -138,17 +138,19 @@ def _headline(total: Row, kinds: Sequence[Row], judge: str) -> str:
         return f"{strategy} played in none of these games. Sample more with --games."
     if not kinds:
         return f"{strategy} made {judge}'s move at every choice in {games}."
+    if total["low"] is None:
+        return f"Over {games}, these costs of {strategy} are mostly luck. Add GAME to judge one."
     cost = interval(total["cost"], total["low"], total["high"], ".1f")
     sentence = f"{strategy} gives up {cost} points a round to {judge}, over {games}."
+    if total["low"] <= 0:
+        sentence += f" That does not show {judge} to be the better."
     first, *others = kinds
-    if first["low"] is not None and all(
-        first["low"] > bar for bar in (0, *(row["high"] for row in others))
-    ):
+    if all(first["low"] > bar for bar in (0, *(row["high"] for row in others))):
         sentence += f" Its costliest habit is clear: it {first['kind']}."
     return sentence
 
 
-def print_choices(table: pd.DataFrame, details: bool = False) -> None:
+def _print_choices(table: pd.DataFrame, details: bool) -> None:
     """The review of one game: its costliest choices or, with `details`, all of them in order."""
     costliest = table[table["cost"] > 0].sort_values("cost", ascending=False, kind="stable")
     shown = table if details else costliest.head(_MOST_LISTED)

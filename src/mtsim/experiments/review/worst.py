@@ -21,10 +21,7 @@ def candidates(departures: pl.DataFrame) -> pl.DataFrame:
     """A few games' worst of each kind, by the judge's own values or else by finished rounds."""
     # The highest values include the judge's own errors, which the finished round tends to belie.
     ordered = departures.sort(pl.col("cost") > 0, "loss", "cost", *_PLACE, descending=True)
-    ordered = ordered.unique([*_GROUP, "game"], keep="first", maintain_order=True)
-    return (
-        ordered.group_by(_GROUP, maintain_order=True).head(_CANDIDATES).select(departures.columns)
-    )
+    return _firsts(ordered, _CANDIDATES)
 
 
 def worst_positions(
@@ -35,8 +32,13 @@ def worst_positions(
         found = _guessed(stored, found, Critic(stored.manifest, judge, seed))
     costly = found.filter(pl.col("loss") > 0).sort("loss", *_PLACE, descending=True)
     both = pl.concat([costly, costly.with_columns(kind=pl.lit(POOLED))])
-    first = both.group_by(_GROUP, maintain_order=True).head(_SHOWN)
-    return first.select(*_GROUP, *_PLACE, cost="loss").to_dicts()
+    return _firsts(both, _SHOWN).select(*_GROUP, *_PLACE, cost="loss").to_dicts()
+
+
+def _firsts(ordered: pl.DataFrame, count: int) -> pl.DataFrame:
+    """Of each strategy and kind, from different games."""
+    distinct = ordered.unique([*_GROUP, "game"], keep="first", maintain_order=True)
+    return distinct.group_by(_GROUP, maintain_order=True).head(count).select(ordered.columns)
 
 
 def _guessed(stored: StoredRun, found: pl.DataFrame, critic: Critic) -> pl.DataFrame:
