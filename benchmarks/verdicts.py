@@ -14,8 +14,7 @@ from mtsim.base.messages import interval
 from mtsim.experiments.opponents import lineups_of, table_for
 from mtsim.store.layout import Chunk
 from mtsim.strategy.loading.entrants import resolve_all
-from mtsim.tournament.margins import Margins
-from mtsim.tournament.match.work import MARGIN, SCORE, WIN
+from mtsim.tournament.match.work import MARGIN, SCORE, WIN, Scoring
 from mtsim.tournament.workers.pool import Pool
 
 SEED = 1
@@ -32,7 +31,7 @@ def played(a, b, against, deals, jobs):
     lineups = lineups_of(table_for(resolve_all([a, b]), against, 4, SEED, "deluxe", None), 2)
     pool = Pool(jobs)
     with pool.ready_for(*lineups):
-        pieces = pool.play_in_order(Margins(lineups), Chunk(0, deals))
+        pieces = pool.play_in_order(Scoring(lineups), Chunk(0, deals))
         return np.concatenate([results for _, results in pieces], axis=1)
 
 

@@ -83,7 +83,7 @@ def test_ctrl_c_keeps_the_best_so_far(start):
         ({"out": "a,b.npz"}, "comma"),
         ({"from_": "taken.npz"}, "taken.npz is damaged"),
         ({"from_": "taken.npz", "fresh": True}, "Drop one"),
-        ({"against": ["planner", "greedy"], "players": 2}, "has 1 other seat"),
+        ({"against": ["planner", "greedy"], "players": 2}, "has 1 opponent"),
         ({"self_play": 2}, "self_play must be"),
         ({"games": 0}, "games must be"),
     ],

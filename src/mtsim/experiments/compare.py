@@ -16,9 +16,8 @@ from mtsim.rules.files import RulesLike, Switches
 from mtsim.store.layout import Chunk
 from mtsim.strategy.loading.entrants import StrategyLike, resolve_all
 from mtsim.tournament.keeping import LongJob, Out, table_flags
-from mtsim.tournament.margins import Margins
 from mtsim.tournament.match.setup import Strategies
-from mtsim.tournament.match.work import MARGIN, SCORE, WIN
+from mtsim.tournament.match.work import MARGIN, SCORE, WIN, Scoring
 from mtsim.tournament.workers.pool import Pool
 
 #: For each measure, the usual tolerance and the largest.
@@ -126,7 +125,7 @@ def _play(job: LongJob, test: PairedTest, first_deal: int) -> None:
     deals = Chunk(first_deal, MAX_GAMES if sit_out else job.plan.games)
     with (
         progress("Comparing", job.plan.games, test.pairs) as advance,
-        contextlib.closing(job.play(Margins, deals, [0, 1])) as pieces,
+        contextlib.closing(job.play(Scoring, deals, [0, 1])) as pieces,
     ):
         for chunk, results in pieces:
             seated = np.flatnonzero(~np.isnan(results[0, :, WIN]))

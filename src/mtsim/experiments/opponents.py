@@ -3,7 +3,9 @@
 import dataclasses
 from collections.abc import Sequence
 
+from mtsim.base.errors import InputError
 from mtsim.base.limits import read_seed
+from mtsim.base.messages import counted
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
 from mtsim.strategy.loading.entrants import Entrant, resolve_all, with_distinct_labels
@@ -12,12 +14,15 @@ from mtsim.tournament.match.setup import USUAL_PLAYERS, Setup, Strategies, repea
 DEFAULT_OPPONENT = "planner"
 
 
-def opponents(against: Strategies | None, seats: int) -> tuple[Entrant, ...]:
-    """Entrants for the other seats. A short list repeats.
-
-    With a longer one each game draws its table at random, so the strategy measured sits some out.
-    """
-    return repeated(resolve_all(against or DEFAULT_OPPONENT), seats - 1)
+def seated_opponents(against: Strategies, seats: int) -> list[Entrant]:
+    """Those named, if any, for a table at which nobody can sit out."""
+    named = resolve_all(against) if against else []
+    if len(named) >= seats:
+        raise InputError(
+            f"--against names {len(named)} strategies, but a table of {seats} has "
+            f"{counted(seats - 1, 'opponent')}. Name one for each at most."
+        )
+    return named
 
 
 def table_for(
@@ -28,11 +33,14 @@ def table_for(
     rules: RulesLike,
     switches: Switches,
 ) -> Setup:
-    """Those to be measured, followed by their opponents."""
+    """Those to be measured, followed by their opponents. A short list of opponents repeats.
+
+    With a longer one each game draws its table at random, so the strategy measured sits some out.
+    """
     ruleset, chosen_seed = load_rules(rules, switches), read_seed(seed)
     seats = read_players(ruleset, USUAL_PLAYERS if players is None else players)
-    entrants = with_distinct_labels([*measured, *opponents(against, seats)])
-    return Setup(tuple(entrants), ruleset, seats, chosen_seed)
+    field = repeated(resolve_all(against or DEFAULT_OPPONENT), seats - 1)
+    return Setup(tuple(with_distinct_labels([*measured, *field])), ruleset, seats, chosen_seed)
 
 
 def lineups_of(table: Setup, measured: int) -> list[Setup]:

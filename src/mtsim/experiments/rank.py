@@ -17,9 +17,8 @@ from mtsim.rules.files import RulesLike, Switches
 from mtsim.store.layout import Chunk
 from mtsim.strategy.loading.entrants import resolve_all
 from mtsim.tournament.keeping import LongJob, Out, table_flags
-from mtsim.tournament.margins import Margins
 from mtsim.tournament.match.setup import Strategies
-from mtsim.tournament.match.work import MARGIN, WIN
+from mtsim.tournament.match.work import MARGIN, WIN, Scoring
 from mtsim.tournament.workers.pool import Pool
 
 #: A worker loads each of a task's strategies afresh, so a task has only this many.
@@ -101,7 +100,7 @@ def _play(
 ) -> None:
     # A smaller budget would have shared this stage out differently.
     reached = min(job.plan.games, int(race.goals.sum()))
-    with contextlib.closing(job.play(Margins, deals, group)) as pieces:
+    with contextlib.closing(job.play(Scoring, deals, group)) as pieces:
         for chunk, results in pieces:
             for strategy, own in zip(group, results, strict=True):
                 race.add(strategy, own[:, MARGIN], own[:, WIN])

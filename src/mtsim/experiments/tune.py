@@ -25,9 +25,8 @@ from mtsim.store.layout import Chunk
 from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve
 from mtsim.strategy.parameters import defaults_of, parameter_types
 from mtsim.tournament.keeping import LongJob, Out, table_flags
-from mtsim.tournament.margins import Margins
 from mtsim.tournament.match.setup import Setup, Strategies
-from mtsim.tournament.match.work import MARGIN, SCORE, WIN
+from mtsim.tournament.match.work import MARGIN, SCORE, WIN, Scoring
 from mtsim.tournament.workers.pool import Pool
 
 Bounds = tuple[float, float]
@@ -36,7 +35,6 @@ Varied = Sequence[str] | Mapping[str, tuple[float | str, float | str] | None] | 
 
 _SHARE_FOR_THE_CHECK = 0.2
 _GENERATIONS_A_PARAMETER, _FEWEST_GENERATIONS, _MOST_GENERATIONS = 3, 12, 80
-_MOST_DEALS_A_CHUNK = 20_000
 #: The first steps, as a share of a parameter's size or of its range.
 _STEP_OF_SIZE, _STEP_OF_RANGE = 0.5, 0.25
 
@@ -229,9 +227,7 @@ class _Search:
         deals = Chunk(self._next_game, self._next_game + games)
         self._next_game = deals.stop
         results = {}
-        with contextlib.closing(
-            pool.play(Margins(lineups, _MOST_DEALS_A_CHUNK), [deals])
-        ) as pieces:
+        with contextlib.closing(pool.play(Scoring(lineups), [deals])) as pieces:
             for chunk, result in pieces:
                 results[chunk] = result
                 advance(chunk.games * len(lineups))

@@ -37,10 +37,7 @@ class Curve:
     def key(self) -> str:
         opponents = in_words(dict.fromkeys(self._table.labels[1:]))
         games = counted(self._deals.games, "game")
-        rules = self._table.rules
-        timed = f" A margin is spread over all {rules.rounds} rounds, played or not."
-        key = f"Each test is {games} against {opponents}, with 95% intervals."
-        return key + timed * bool(rules.minutes)
+        return f"Each test is {games} against {opponents}, with 95% intervals."
 
     @property
     def kept(self) -> str:
@@ -60,7 +57,7 @@ class Curve:
 
     def test(self, layers: Layers, played: int) -> None:
         results = self._play(layers)
-        margins = results[:, MARGIN] / self._table.rules.rounds
+        margins = results[:, MARGIN]
         margin = mean_interval(margins)
         wins = Sums.of(results[:, WIN], np.ones(len(results))).share()
         row: dict[str, Any] = {"strategy": f"expert,model={self._path}", "games": played}

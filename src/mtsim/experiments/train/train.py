@@ -18,6 +18,7 @@ from mtsim.base.messages import counted
 from mtsim.base.terminal import notify, progress
 from mtsim.base.values import read_number, read_path
 from mtsim.bots.expert import Expert
+from mtsim.experiments.opponents import seated_opponents
 from mtsim.experiments.train.curve import Curve
 from mtsim.experiments.train.fitting import BATCH, Fitter, Layers, random_layers
 from mtsim.experiments.train.practice import Examples, Lesson, Practice
@@ -25,7 +26,7 @@ from mtsim.experiments.train.variety import varied_table
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
 from mtsim.store.layout import make_folder
-from mtsim.strategy.loading.entrants import Entrant, resolve, resolve_all
+from mtsim.strategy.loading.entrants import Entrant, resolve
 from mtsim.strategy.weights import Block, Weights
 from mtsim.tournament.match.setup import USUAL_PLAYERS, Setup, Strategies, repeated
 from mtsim.tournament.workers.jobs import read_jobs
@@ -64,12 +65,7 @@ def train(
     if fresh and from_ is not None:
         raise InputError("--fresh starts from nothing, so it cannot go with --from. Drop one.")
     start = resolve("builtin:expert").with_parameters({} if from_ is None else {"model": from_})
-    field = resolve_all(against) if against else []
-    if len(field) >= seats:
-        raise InputError(
-            f"--against names {len(field)} strategies, but the table has "
-            f"{counted(seats - 1, 'other seat')}. Name fewer, or raise --players."
-        )
+    field = seated_opponents(against, seats)
     judges = field or [resolve("builtin:planner") if fresh else start]
     table = Setup((start, *repeated(judges, seats - 1)), ruleset, seats, chosen_seed)
     shares = read_number("self_play", self_play, 0, 1), read_number("variety", variety, 0, 1)

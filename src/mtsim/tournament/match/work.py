@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from mtsim.rules.ruleset import turn_limit
 from mtsim.store.chunk_files import ChunkWriter
 from mtsim.store.layout import Chunk
 from mtsim.tournament.match.host import Host
@@ -67,37 +68,49 @@ class Storing:
         return paths
 
 
+WIN, SCORE, MARGIN = range(3)
+
+
 @dataclass(frozen=True)
 class Scoring:
-    """Returns an array by lineup, game and WIN, SCORE or MARGIN, for each lineup's first entrant.
+    """Returns an array by lineup, deal and WIN, SCORE or MARGIN, for each lineup's first entrant.
 
-    With more entrants than seats, the games that it sat out are left out.
+    The margin is in points a round. A deal that the entrant sat out is NaN, in every lineup.
     """
 
     lineups: Sequence[Setup]
-    most_games: int = 20_000
-    tables: Sequence[str] = ("games",)
+    #: Small chunks, so that few games are played past the point where a test stops.
+    most_games: int = 1_000
+
+    @property
+    def tables(self) -> Sequence[str]:
+        """Only the round log shows how many rounds a timed game had."""
+        return ("games", "rounds") if turn_limit(self.lineups[0].rules) else ("games",)
 
     def perform(self, host: Host, steps: Iterable[Chunk]) -> NDArray[np.float64]:
         parts: list[list[NDArray[np.float64]]] = [[] for _ in self.lineups]
         for step in steps:
             for lineup, results in enumerate(parts):
-                results += [_first_entrant(host) for _ in host.play(*step, lineup)]
-                results.append(_first_entrant(host))
+                results += [self._logged(host) for _ in host.play(*step, lineup)]
+                results.append(self._logged(host))
                 host.empty_log()
         return np.stack([np.concatenate(results) for results in parts])
 
+    def _logged(self, host: Host) -> NDArray[np.float64]:
+        games, players = host.log.games, host.state.players
+        entrant, win, score = (
+            np.ctypeslib.as_array(column)[: games.rows].reshape(-1, players)
+            for column in (games.entrant, games.win, games.score)
+        )
+        is_own = entrant == 0
+        own = (score * is_own).sum(axis=1)
+        lead = (score.sum(axis=1) - own) / (players - 1) - own
+        results = np.column_stack([(win * is_own).sum(axis=1), own, lead / self._rounds(host)])
+        return np.where(is_own.any(axis=1, keepdims=True), results, np.nan)
 
-WIN, SCORE, MARGIN = range(3)
-
-
-def _first_entrant(host: Host) -> NDArray[np.float64]:
-    games, players = host.log.games, host.state.players
-    entrant, win, score = (
-        np.ctypeslib.as_array(column)[: games.rows]
-        for column in (games.entrant, games.win, games.score)
-    )
-    own = score[entrant == 0]
-    totals = np.repeat(score.reshape(-1, players).sum(axis=1), players)[entrant == 0]
-    others = (totals - own) / (players - 1)
-    return np.column_stack([win[entrant == 0], own, others - own])
+    def _rounds(self, host: Host) -> NDArray[np.int64] | int:
+        if "rounds" not in self.tables:
+            return self.lineups[0].rules.rounds
+        rounds = host.log.rounds
+        games = np.ctypeslib.as_array(rounds.game)[: rounds.rows : host.state.players]
+        return np.unique(games, return_counts=True)[1]
