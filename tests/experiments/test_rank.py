@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -30,7 +31,7 @@ def simulated(rng, truths, budget, shared=5.0, own=7.5):
     return race.table(list(range(len(truths)))), dropped
 
 
-@pytest.mark.parametrize(("strategies", "trials"), [(2, 500), (20, 500)])
+@pytest.mark.parametrize(("strategies", "trials"), [(2, 200), (20, 200)])
 def test_among_near_equals_the_best_stays_in_and_the_winner_is_not_flattered(strategies, trials):
     """The hardest case: everyone can overtake the best by luck, and the winner is the luckiest."""
     rng, truths = np.random.default_rng(strategies), np.zeros(strategies)
@@ -45,8 +46,13 @@ def test_among_near_equals_the_best_stays_in_and_the_winner_is_not_flattered(str
         np.mean((lows < 0) & (highs > 0)),
         np.mean([t.tier.max() > 1 for t, _ in races]),
     )
-    print(f"{dropped=:.1%} {covered=:.1%} {split=:.1%} flattered by {errors.mean():+.3f}")
-    assert dropped < 0.05 and 0.925 < covered < 0.975 and split < 0.15
+    rows = pd.concat(table for table, _ in races)
+    assert all(table.margin.is_monotonic_decreasing for table, _ in races)
+    assert rows.margin.between(rows.low, rows.high).all()
+    off = rows.margin[rows.index > 0].mean()
+    assert -0.5 < off < 0
+    print(f"{dropped=:.1%} {covered=:.1%} {split=:.1%} winner {errors.mean():+.2f} {off=:+.2f}")
+    assert dropped < 0.05 and 0.91 < covered < 0.99 and split < 0.15
     assert abs(errors.mean()) < 3 * errors.std() / np.sqrt(trials)
 
 

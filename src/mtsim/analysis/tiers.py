@@ -12,7 +12,7 @@ RANKING_NOTES = (
     "The margin is the mean of the opponents' points in a round less one's own, with its 95% "
     "interval. More is better.",
     "Two games in three decide the order. The figures come from the others, so that being picked "
-    "flatters none of them. They need not fall in step with the order.",
+    "does not flatter the winner. Neighbours whose margins went against the order share one.",
 )
 
 

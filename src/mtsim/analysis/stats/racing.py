@@ -1,7 +1,7 @@
 """Ordering many strategies that play the same deals, within a budget.
 
 Two deals in three choose: they decide who is dropped, the tiers and the order. The third only
-measures. No choice ever sees it, so no figure is flattered by having been picked.
+measures. No choice ever sees it, so the winner's figures are not flattered by its being picked.
 """
 
 import functools
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import isotonic_regression
 
 from mtsim.analysis.stats.intervals import ALPHA, Array, Sums
 from mtsim.analysis.stats.sequential import running_total, steady_reach
@@ -23,6 +24,8 @@ _FIRST_DEALS = 48
 _TRAILING_SHARE = 0.25
 #: Choosing deals are summed in batches that each add about this share, so that memory stays flat.
 _BATCH_SHARE = 1 / 32
+#: Of a margin, so that the rounding in a mean cannot part two strategies that played alike.
+_DECIMALS = 10
 _KEPT = ("starts", "goals", "deals", "_sums", "_counts", "_measured")
 
 
@@ -136,4 +139,20 @@ class Race:
                     "measured": int(games),
                 }
             )
-        return pd.DataFrame(rows)
+        return _in_step(pd.DataFrame(rows))
+
+
+def _in_step(table: pd.DataFrame) -> pd.DataFrame:
+    """Neighbours whose margins go against the order share their mean, at most the first row's.
+
+    The first keeps its own: it would be pooled only when too low, which would flatter it.
+    An interval stays the strategy's own, and stretches to reach the margin if it must.
+    """
+    known = table[table["measured"] > 0]
+    rest = known.iloc[1:]
+    if len(rest):
+        pooled = isotonic_regression(rest["margin"], weights=rest["measured"], increasing=False).x
+        table.loc[rest.index, "margin"] = np.minimum(pooled, known["margin"].iloc[0])
+    margin = table["margin"].round(_DECIMALS)
+    low, high = table["low"].clip(upper=margin), table["high"].clip(lower=margin)
+    return table.assign(margin=margin, low=low, high=high)
