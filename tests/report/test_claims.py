@@ -94,7 +94,7 @@ def test_a_runs_page_seldom_errs(games):
     assert 0 < np.mean([errs_about_equals(rng, games) for _ in range(400)]) < 0.05
 
 
-def sweep_of(changes, scores=(200, 200, 200)):
+def sweep_of(changes, scores=(200, 200, 200), lacking=None):
     """`changes` gives a change in standard errors each time that it is called."""
     rows, words = [], []
     for value, score in zip((0, 2, 4), scores, strict=True):
@@ -123,7 +123,7 @@ def sweep_of(changes, scores=(200, 200, 200)):
         kind="sweep", results=pd.DataFrame(rows), rules=load_rules("deluxe"), games=1000
     )
     subject = StudySubject(study, Path("sweep"))
-    subject.word_rows = words
+    subject.word_rows = [row for row in words if (row["setting"], row["word"]) != lacking]
     return page_of(sweep_findings(subject))
 
 
@@ -136,6 +136,12 @@ def test_a_sweeps_page_seldom_errs():
     ]
     # Five topics share 5%. Each corrected alone, a fifth of pages would err.
     assert 0 < np.mean(errors) < 0.075
+
+
+def test_a_word_is_not_called_worth_having_where_the_set_lacks_it():
+    assert "Worth having at every value tried: Wild" in sweep_of(lambda: 9)
+    page = sweep_of(lambda: 9, lacking=(0, "wild"))
+    assert "Worth having at every value whose set has it: Wild." in page
 
 
 def test_a_lower_score_is_an_improvement_and_has_its_levels():

@@ -59,6 +59,10 @@ _RIVALS_KEY = (
     "game's margin that who is playing explains. Luck is the standard deviation of the rest, in "
     "points."
 )
+_FINDINGS_KEY = (
+    "These sentences allow for all the comparisons together, so they can be more cautious than one "
+    "interval alone."
+)
 _ALONE_KEY = (
     "Luck is the standard deviation of a game's margin, in points. Win rates and skill need two "
     "strategies that differ."
@@ -130,7 +134,7 @@ def _print_findings(folder: Path) -> None:
     from mtsim.store.studies import load_study
 
     study = StudySubject(load_study(folder), folder)
-    notes = [f"For a page with figures: {command_line(['mtsim', 'report', folder])}"]
+    notes = [_FINDINGS_KEY, f"For a page with figures: {command_line(['mtsim', 'report', folder])}"]
     if pooled := [row for row in rows_of(study.word_rows) if row["strategy"] == POOLED]:
         print_by_setting(study.swept_key, pooled)
         notes.append(f"For each strategy's words: {command_line(['mtsim', 'words', folder])}")

@@ -21,7 +21,7 @@ class Movements:
         """What the sentences take as read."""
         first, last = as_text(self._settings[0]), as_text(self._settings[-1])
         if self._is_a_span:
-            return f"As {self._key} goes from {first} to {last}:"
+            return f"From {self._key} = {first} to {last}:"
         return f"Compared with {self._key} = {first}:"
 
     def at(self, readings: list[Reading]) -> str:

@@ -42,7 +42,9 @@ def sweep_word_findings(sweep: StudySubject, moves: Movements) -> tuple[Finding,
         elif label == POOLED or hurts:
             whose = name if label == POOLED else f"{word.title()} to {named(label)}"
             at = moves.at(hurts) if moved and hurts else "at some values"
-            verdicts.setdefault(_verdict(readings, helps, hurts, at), []).append(whose)
+            everywhere = "tried" if len(readings) == len(sweep.settings) else "whose set has it"
+            verdict = _verdict(readings, helps, hurts, at, f"at every value {everywhere}")
+            verdicts.setdefault(verdict, []).append(whose)
         if label == POOLED:
             moved += quiet.tell(DRAWN, drawn.get(word, []), among, name)
             steady += [name] if len(readings) > 1 and not moved else []
@@ -74,9 +76,11 @@ def _limit(key: str, readings: list[Reading], zero: Estimate, is_sure: bool) -> 
     return f"stops {place}." if is_sure else f"seems to stop {place}, but that is not yet sure."
 
 
-def _verdict(readings: list[Reading], helps: list[Reading], hurts: list[Reading], at: str) -> str:
+def _verdict(
+    readings: list[Reading], helps: list[Reading], hurts: list[Reading], at: str, everywhere: str
+) -> str:
     if hurts:
-        return f"Worse than a numbered tile {'at every value tried' if hurts == readings else at}"
+        return f"Worse than a numbered tile {everywhere if hurts == readings else at}"
     if helps == readings:
-        return "Worth having at every value tried"
-    return "Not clear at every value"
+        return f"Worth having {everywhere}"
+    return "Too near zero to tell, at one value or more"
