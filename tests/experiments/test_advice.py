@@ -246,6 +246,13 @@ def test_an_end_that_no_tile_could_make_is_refused(here):
         advise(SMALLEST.replace("9-1", f"{nines} wild wild"))
 
 
+def test_rules_without_a_mexican_train_neither_take_nor_mention_one(here):
+    never = {"mexican_opens": "never"}
+    assert "Mexican" not in " ".join(advise(SMALLEST, set=never).attrs["assumed"])
+    with pytest.raises(mtsim.InputError, match=r"line 10: .* Remove \[mexican\]"):
+        advise(f"{SMALLEST}[mexican]\nend = 3", set=never)
+
+
 def test_what_is_left_out_is_stated(here):
     assumed = " ".join(advise(SMALLEST.replace("boneyard = 70", "")).attrs["assumed"])
     for topic in (

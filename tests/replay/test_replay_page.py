@@ -76,6 +76,13 @@ def test_labels_are_told_apart_and_hidden_hands_are_counted(here, page):  # noqa
     assert [int(text.split()[0]) for text in page.locator(".count").all_inner_texts()] == list(left)
 
 
+def test_rules_without_a_mexican_train_show_none(here, page):  # noqa: F811
+    run = play("run", 2, mexican_opens="never")
+    show(page, run, "#round=2&move=9999")
+    assert page.locator("section").count() == 2 and page.locator(".winner").count()
+    assert not re.search("Mexican (train|empty)", run.replay(0) + page.inner_text("main"))
+
+
 def test_a_move_has_an_address(here, page):  # noqa: F811
     show(page, play("run", 2), round=2)
     for _ in range(3):

@@ -5,14 +5,14 @@ import pandas as pd
 from mtsim.analysis.stats.ranking import rank_moves
 from mtsim.base.errors import InputError
 from mtsim.base.limits import DEFAULT_JUDGE, DEFAULT_ROLLOUTS, MAX_ROLLOUTS, read_seed
-from mtsim.base.messages import counted
 from mtsim.base.values import read_count
+from mtsim.experiments.opponents import seated_opponents
 from mtsim.game.by_hand import Game
 from mtsim.game.positions.rollouts import TrialTable
 from mtsim.game.positions.typed import PositionLike, read_position
 from mtsim.game.positions.typed_table import TypedTable
 from mtsim.rules.files import RulesLike, Switches
-from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve, resolve_all
+from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve
 from mtsim.tournament.match.setup import Strategies, repeated
 
 _MOST_MERITS = 2
@@ -63,12 +63,7 @@ def _check_game(game: Game, rules: RulesLike | None, switches: Switches) -> None
 
 
 def _players(judge: Entrant, against: Strategies, seats: int) -> tuple[Entrant, ...]:
-    others = resolve_all(against) if against else [judge]
-    if len(others) >= seats:
-        raise InputError(
-            f"--against names {len(others)} strategies, but the position has "
-            f"{counted(seats - 1, 'opponent')}. Name one for each at most, from your left."
-        )
+    others = seated_opponents(against, seats) or [judge]
     return (judge, *repeated(others, seats - 1))
 
 

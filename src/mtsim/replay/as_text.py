@@ -63,4 +63,5 @@ def _ending(replay: Replay, round: ToldRound) -> Iterator[str]:
         yield _line(f"{replay.name(seat)} {score}")
         yield _line(f"  Hand: {wording.hand_text(player.hand)}")
         yield _line(f"  Train: {wording.listed(last.trains[seat])}")
-    yield _line(f"Mexican train: {wording.listed(last.trains[MEXICAN])}")
+    if MEXICAN in last.trains:
+        yield _line(f"Mexican train: {wording.listed(last.trains[MEXICAN])}")

@@ -40,7 +40,7 @@ class Scene(NamedTuple):
 
     events: list[Event]
     players: list[Player]
-    #: By seat, and then `MEXICAN`.
+    #: By seat, and then `MEXICAN` if the rules have that train.
     trains: dict[int, tuple[Laid, ...]]
     open_double: int
     direction: int

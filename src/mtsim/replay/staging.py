@@ -8,11 +8,14 @@ from mtsim.engine.deal import dealt_tile
 from mtsim.engine.hands import list_hand
 from mtsim.engine.state import ROUND_OVER
 from mtsim.replay.scenes import Event, Laid, Player, Scene, ToldRound
+from mtsim.rules.switches import option
 from mtsim.rules.tiles import MEXICAN, NONE, TILES, Seat, Word
 from mtsim.strategy.move import read_action
 from mtsim.strategy.sheet import listed_tiles
 from mtsim.strategy.sight.snapshots import as_seen_by
 from mtsim.strategy.sight.workspace import Workspace
+
+_NO_MEXICAN = option("mexican_opens", "never")
 
 
 def stage(steps: Iterable[Workspace], viewer: Seat | None) -> list[ToldRound]:
@@ -70,7 +73,8 @@ def _scene(
         )
         for seat in range(state.players)
     ]
-    trains = {train: _train(state, train, earlier) for train in (*range(state.players), MEXICAN)}
+    shared = () if state.rules.mexican_opens == _NO_MEXICAN else (MEXICAN,)
+    trains = {train: _train(state, train, earlier) for train in (*range(state.players), *shared)}
     # Once the round is over, nobody has to cover anything.
     open_double = NONE if state.phase == ROUND_OVER else state.open_double
     return Scene(events, players, trains, open_double, state.direction, state.boneyard)

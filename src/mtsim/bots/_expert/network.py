@@ -25,7 +25,7 @@ from mtsim.bots._expert.mind import (
 POINTS_A_UNIT = 20.0
 #: Unusual rules must not send the network far from what it has learned.
 _LARGEST_INPUT = np.float32(8)
-_MASK_BITS: int = 64
+_MASK_BITS: int = 32
 _LAST_INPUT: int = PADDED_INPUTS - 1
 _HALF: int = ROWS_AT_ONCE // 2
 
@@ -88,13 +88,12 @@ def _list_nonzero(mind: Slate, size: int) -> int:
     """Through masks, which the compiler works out a vector at a time."""
     count = 0
     for start in range(0, size, _MASK_BITS):
-        mask = np.uint64(0)
+        mask = 0
         for bit in range(_MASK_BITS):
-            mask |= np.uint64(mind.amounts[start + bit & _LAST_INPUT] != 0) << np.uint64(bit)
-        left: Any = np.int64(mask)
-        while left:
-            mind.changed[count & _LAST_INPUT] = start + first_bit(left)
-            left &= left - 1
+            mask |= (mind.amounts[start + bit & _LAST_INPUT] != 0) << bit
+        while mask:
+            mind.changed[count & _LAST_INPUT] = start + first_bit(mask)
+            mask &= mask - 1
             count += 1
     return count
 

@@ -37,7 +37,12 @@ def _mexican_train(position: TypedPosition) -> Iterator[str]:
     if mexican is None:
         section, title = Section(position.section.place), "the Mexican train"
         position.trains[MEXICAN] = Train(section, "", title, NONE)
-        yield "The Mexican train is not started."
+        if position.rules.mexican_opens != "never":
+            yield "The Mexican train is not started."
+    elif position.rules.mexican_opens == "never":
+        raise mexican.section.error(
+            "end", 'with mexican_opens = "never" there is no Mexican train. Remove [mexican].'
+        )
     elif mexican.end != NONE and position.rules.mexican_opens == "after_all":
         for train in position.seats:
             if train.end == NONE:

@@ -1,10 +1,13 @@
 """What a function's bytecode names."""
 
 import dis
+import functools
 from collections.abc import Iterator
 from types import CodeType
 
 _ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
+#: Reading bytecode is slow, and a worker asks again for each strategy in each task.
+_REMEMBERED_FUNCTIONS = 4_096
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -20,8 +23,13 @@ def names_used(code: CodeType) -> list[str]:
     return sorted({name for each in nested_code(code) for name in each.co_names})
 
 
-def asked_of_a_view(code: CodeType) -> Iterator[str]:
+@functools.lru_cache(_REMEMBERED_FUNCTIONS)
+def asked_of_a_view(code: CodeType) -> frozenset[str]:
     """The attributes that may be a view's: not `self.sample`, say, or `np.random.sample`."""
+    return frozenset(_asked_of_a_view(code))
+
+
+def _asked_of_a_view(code: CodeType) -> Iterator[str]:
     for each in nested_code(code):
         may_be_view = is_global = False
         for step in dis.get_instructions(each):
