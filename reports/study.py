@@ -39,9 +39,16 @@ def write_page(tables, quick, path):
         value, low, high = (format(rows[name].item(), form) for name in ("value", "low", "high"))
         return f"{value} ({low} to {high})"
 
+    def break_even(word):
+        """An end that is missing lies outside the penalties tried."""
+        row = tables["break_evens"].set_index("word").loc[word]
+        value, low, high = (None if math.isnan(end) else f"{end:,.0f}" for end in row)
+        return f"{value} ({low or 'any'} to {high or 'none'})" if value else "none found"
+
     text = (HERE / "page.md.jinja").read_text(encoding="utf-8")
     template = jinja2.Template(text, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    path.write_text(template.render(tables, of=estimate, quick=quick) + "\n", encoding="utf-8")
+    page = template.render(tables, of=estimate, break_even=break_even, quick=quick)
+    path.write_text(page + "\n", encoding="utf-8")
 
 
 def main(

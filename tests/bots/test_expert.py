@@ -11,7 +11,7 @@ import mtsim
 from hosting import play
 from mtsim import Kind, tile
 from mtsim.bots._expert.mind import INPUTS, MIND
-from mtsim.bots._expert.network import forward
+from mtsim.bots._expert.network import POINTS_OUTPUTS, forward
 from mtsim.bots.expert import Expert
 from mtsim.rules.tiles import numbered_tiles
 from mtsim.testing import position
@@ -45,7 +45,8 @@ def test_updating_the_first_layer_gives_what_a_matrix_product_does():
         forward(mind, model)
         first = np.maximum(mind.inputs[:INPUTS] @ model.first, 0)
         second = np.maximum(first @ model.second + model.second_bias, 0)
-        assert mind.outputs == pytest.approx(second @ model.last + model.last_bias, abs=1e-4)
+        expected = (second @ model.last + model.last_bias)[:POINTS_OUTPUTS]
+        assert mind.outputs[:POINTS_OUTPUTS] == pytest.approx(expected, abs=1e-4)
 
 
 def test_it_lays_a_double_first_to_go_out():

@@ -67,7 +67,7 @@ def test_games_extends_a_finished_run(cli, reference):
 def test_a_finished_run_is_left_as_it_is(run, capsys):
     before = files_in(run)
     assert not mtsim.resume(mtsim.load(run)).partial
-    assert "already has all of its 120 games" in capsys.readouterr().err
+    assert "already has its 120 games" in capsys.readouterr().err
     assert files_in(run) == before
 
 

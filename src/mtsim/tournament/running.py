@@ -42,7 +42,7 @@ def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
         missing = sum(chunk.games for chunk in writer.missing)
         if not missing:
             with writer:
-                notify(f"{folder} already has all of its {manifest.games:,} games.")
+                notify(f"{folder} already has its {counted(manifest.games, 'game')}.")
             return
         setup = restore_setup(manifest, files_are_here=pool.shares_disk)
         check_space(folder, estimated_bytes(manifest, missing), manifest.log)

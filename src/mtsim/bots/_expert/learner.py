@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mtsim import Kind, Move, View, Weights
-from mtsim.bots._expert.mind import INPUTS, OUTPUTS, SLOTS
+from mtsim.bots._expert.mind import INPUTS, OUTPUTS, SLOTS, Slate
+from mtsim.bots._expert.network import work_out
 from mtsim.bots.expert import Expert, new_thought, value_move, value_moves
 
 #: One choice. `best` is what the network gave the best move, and `outputs` the move made.
@@ -20,6 +22,12 @@ NOTE = np.dtype(
 )
 _SLOTS, _BEST, _MADE, _INPUTS = np.cumsum([3, SLOTS, OUTPUTS, OUTPUTS]).tolist()
 _RANDOM_SHARE = 0.025
+
+
+def _note_outputs(mind: Slate, model: Weights, place: NDArray[np.float32]) -> None:
+    for output in range(OUTPUTS):
+        work_out(mind, model, output)
+        place[output] = mind.outputs[output]
 
 
 class Learner(Expert):
@@ -38,8 +46,7 @@ class Learner(Expert):
             chosen = int(np.argmax(values))
         mind, row = thought[0][0], self.notes.rows[self.notes.count[0]]
         value_move(self.model, thought, view, moves[chosen], True)
-        for index in range(OUTPUTS):
-            row[_BEST + index] = mind.outputs[index]
+        _note_outputs(mind, self.model, row[_BEST:])
         if not is_forced and view.rng.random() < _RANDOM_SHARE:
             chosen = view.rng.integers(len(moves))
             while values[chosen] == -np.inf and view.rng.random() > _RANDOM_SHARE:
@@ -48,8 +55,7 @@ class Learner(Expert):
         row[0], row[1], row[2] = view.round, self.tag, mind.unit
         for index in range(SLOTS):
             row[_SLOTS + index] = mind.slots[index]
-        for index in range(OUTPUTS):
-            row[_MADE + index] = mind.outputs[index]
+        _note_outputs(mind, self.model, row[_MADE:])
         for index in range(INPUTS):
             row[_INPUTS + index] = mind.last_inputs[index]
         self.notes.count[0] += len(thought[0])  # which keeps the mind alive until here
