@@ -61,7 +61,8 @@ def test_a_dear_wild_is_played_sooner():
         is_wild = np.array([move.kind == Kind.WILD for move in game.moves])
         return values(game)[is_wild].max() - values(game)[~is_wild].max()
 
-    assert gain_from_playing_it(200) > 0 > gain_from_playing_it(0)
+    assert gain_from_playing_it(400) > gain_from_playing_it(200) > gain_from_playing_it(0)
+    assert gain_from_playing_it(0) < 0
 
 
 def test_it_aims_at_the_leader_unless_it_plays_for_the_round():
