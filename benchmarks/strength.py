@@ -39,11 +39,11 @@ CASES = [
     Case("planner", "greedy", share=50, at_least=0.85),
     Case(share=20, at_least=0.5),
     Case("expert,plays_to_win=false", share=5),
-    Case("planner", "expert", share=5, at_most=0.09),
-    Case(opponent="planner,wild=-231", switches=("points.wild=200",), share=3, at_least=0.5),
+    Case("planner", "expert", share=20, at_most=0.09),
+    Case(opponent="planner,wild=-231", switches=("points.wild=200",), share=20, at_least=0.5),
     *(elsewhere(players=players) for players in (2, 3, 5, 6, 7, 8)),
     elsewhere(rules="classic"),
-    elsewhere("engine=placed"),
+    elsewhere("engine=placed")._replace(share=10),  # the closest
     elsewhere("engine=first_drawn"),
     elsewhere("minutes=60"),
     elsewhere("first_turn=chain"),
@@ -56,7 +56,7 @@ CASES = [
     elsewhere("max_pip=15"),
     elsewhere("count.wild=6", "count.skip=0"),
     elsewhere("points.trade=100", "points.draw=0"),
-    Case("search", share=3),
+    Case("search", share=2),
 ]
 
 

@@ -31,3 +31,12 @@ def added(one, other, sign=1):
     value = one["value"] + sign * other["value"]
     reach = np.hypot(one["high"] - one["value"], other["high"] - other["value"])
     return pd.DataFrame({"value": value, "low": value - reach, "high": value + reach})
+
+
+def first_zero(places, values):
+    """Where straight lines through these points first fall to zero; NaN if they never do."""
+    below = np.flatnonzero(np.asarray(values) <= 0)
+    if len(below) == 0 or below[0] == 0:
+        return places[0] if len(below) else np.nan
+    pair = [below[0], below[0] - 1]
+    return np.interp(0, np.take(values, pair), np.take(places, pair))

@@ -34,7 +34,9 @@ OTHER_READINGS = {
     "Words may be aimed at yourself": {"self_target": True},
 }
 
-_QUICK_SHARE, _FEWEST_GAMES = 1 / 3500, 3
+#: Enough games to know each word's value, dealt or drawn, to within 0.1.
+_ALIKE = {"expert": 190_000, "planner": 170_000, "greedy": 140_000}
+_QUICK_SHARE, _FEWEST_GAMES = 1 / 4500, 2
 
 
 class Games:
@@ -46,9 +48,9 @@ class Games:
         """Play, or else finish what was begun. `start` takes the games, the seed and the folder."""
         own = zlib.crc32(name.encode())
         out = self._folder / str(own)
-        if out.exists():
-            return mtsim.resume(out, **self._options)
         games = max(_FEWEST_GAMES, int(games * _QUICK_SHARE)) if self._quick else games
+        if out.exists():
+            return mtsim.resume(out, games, **self._options)
         return start(games=games, seed=seed or own, out=out, **self._options)
 
     def _run(self, strategies, games, players=4, switches=None, log="rounds", seed=None):
@@ -67,7 +69,7 @@ class Games:
 
     def alike(self, strategy):
         """One strategy in every seat."""
-        return self._run([strategy], 170_000 if strategy == "planner" else 140_000, log="turns")
+        return self._run([strategy], _ALIKE[strategy], log="turns")
 
     def earlier(self):
         return self._run([EARLIER], 30_000, log="turns")

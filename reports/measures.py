@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from card import LINES
-from estimates import BATCH, ESTIMATE, MARGIN, added, from_batches, named
+from estimates import BATCH, ESTIMATE, MARGIN, added, first_zero, from_batches, named
 from extra_tile import numbered_tile
 from games import LEVELS, OTHER_READINGS, TABLE_SIZES, VARIATIONS, WORDS
+
+import mtsim
 
 
 def rates(run, by=None):
@@ -82,16 +84,23 @@ def no_tile(games):
 
 
 def penalties(games):
-    tables = {word: games.penalties(word).rename(columns={"value": "penalty"}) for word in WORDS}
-    return pd.concat(
-        named(table, f"{word}_value")[["penalty", *ESTIMATE]].assign(word=word)
-        for word, table in tables.items()
-    )
+    printed = games.words(games.alike("expert"), "expert")[ESTIMATE].reset_index()
+    tables = [printed.assign(penalty=[mtsim.Rules().points[word] for word in printed.word])]
+    for word in WORDS:
+        table = games.penalties(word).rename(columns={"value": "penalty"})
+        tables.append(named(table, f"{word}_value")[["penalty", *ESTIMATE]].assign(word=word))
+    return pd.concat(tables).sort_values(["word", "penalty"])
 
 
 def break_evens(games):
-    tables = {word: named(games.penalties(word), f"{word}_break_even") for word in WORDS}
-    return stacked("word", {word: table[ESTIMATE][:1] for word, table in tables.items()})
+    """The penalty at which each word's value, and each end of its interval, falls to zero."""
+    numbered = no_tile(games).query("strategy == 'expert' and word == 'numbered'").iloc[0]
+    return pd.DataFrame(
+        {"word": word, "against": against}
+        | {end: first_zero(rows.penalty.to_numpy(), worth[end].to_numpy()) for end in ESTIMATE}
+        for word, rows in penalties(games).groupby("word")
+        for against, worth in {"numbered": rows, "none": added(rows, numbered)}.items()
+    )
 
 
 def timing(games):

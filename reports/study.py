@@ -15,7 +15,7 @@ import jinja2
 import measures
 import typer
 from drawing import figures
-from games import Games
+from games import PENALTIES, Games
 
 HERE = Path(__file__).parent
 TABLES = [
@@ -39,15 +39,15 @@ def write_page(tables, quick, path):
         value, low, high = (format(rows[name].item(), form) for name in ("value", "low", "high"))
         return f"{value} ({low} to {high})"
 
-    def break_even(word):
-        """An end that is missing lies outside the penalties tried."""
-        row = tables["break_evens"].set_index("word").loc[word]
-        value, low, high = (None if math.isnan(end) else f"{end:,.0f}" for end in row)
-        return f"{value} ({low or 'any'} to {high or 'none'})" if value else "none found"
+    def break_even(word, against):
+        """A figure that is missing lies past the highest penalty tried."""
+        row = tables["break_evens"].set_index(["word", "against"]).loc[word, against]
+        value, low, high = (f"{end:,.0f}".replace("nan", f"over {PENALTIES[-1]:,}") for end in row)
+        return value if value == low else f"{value} ({low} to {high})"
 
     text = (HERE / "page.md.jinja").read_text(encoding="utf-8")
     template = jinja2.Template(text, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    page = template.render(tables, of=estimate, break_even=break_even, quick=quick)
+    page = template.render(tables, of=estimate, break_even=break_even, tried=PENALTIES, quick=quick)
     path.write_text(page + "\n", encoding="utf-8")
 
 

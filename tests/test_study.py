@@ -44,3 +44,12 @@ def test_the_worth_of_an_extra_tile_is_found_where_it_is_known(monkeypatch):
     hunts = pl.LazyFrame({"game": game, "round": round_ + 1, "hunted": hunted})
     found = extra_tile(pl.concat(rows).lazy(), hunts, 0.7)
     assert -tile_cost - 0.2 < found["low"] < -tile_cost < found["high"] < -tile_cost + 0.2
+
+
+def test_a_break_even_lies_on_the_line_between_two_penalties(monkeypatch):
+    monkeypatch.syspath_prepend(REPORTS)
+    from estimates import first_zero
+
+    places = np.array([0, 100, 400])
+    assert [first_zero(places, values) for values in ([3, 1, -2], [-1, 2, 2])] == [200, 0]
+    assert np.isnan(first_zero(places, [3, 2, 1]))
