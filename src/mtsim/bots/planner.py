@@ -1,7 +1,18 @@
 import math
 from collections.abc import Sequence
 
-from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View, Word, is_word
+from mtsim import (
+    MEXICAN,
+    NONE,
+    CompiledStrategy,
+    Kind,
+    Move,
+    View,
+    Word,
+    high_end,
+    is_word,
+    low_end,
+)
 
 VERSION = 2
 _NEVER = -1e6
@@ -31,16 +42,21 @@ def _is_variant(one: Move, other: Move) -> bool:
     return (one.tile == other.tile) & ((one.train == 0) == (other.train == 0))
 
 
-def _numbered_tiles(view: View) -> int:
-    count = 0
+def _longest_possible(view: View) -> int:
+    """In a chain at most two numbers show an odd number of times, and a tile left out mends two."""
+    count = odd = 0
     for held in view.hand:
-        count += not is_word(held)
-    return count
+        if not is_word(held):
+            count, odd = count + 1, odd ^ 1 << high_end(held) ^ 1 << low_end(held)
+    odd_numbers = 0
+    while odd:
+        odd_numbers, odd = odd_numbers + 1, odd & odd - 1
+    return count - max(0, odd_numbers // 2 - 1)
 
 
-def _most_gained(weight: float, planned: int, numbered: int) -> float:
+def _most_gained(weight: float, planned: int, longest: int) -> float:
     """From swapping my chain for another, at this weight for each tile."""
-    return max(weight * (numbered - planned), weight * -planned)
+    return max(weight * (longest - planned), weight * -planned)
 
 
 class Planner(CompiledStrategy):
@@ -139,12 +155,13 @@ class Planner(CompiledStrategy):
             return max(aim + (self.skip if move.kind == Kind.SKIP else self.draw), _NEVER)
         if move.kind != Kind.WILD and move.kind != Kind.DERAIL:
             return math.inf
-        planned, numbered = len(view.best_chain(view.ends[0])), _numbered_tiles(view)
-        if move.kind == Kind.DERAIL:
-            return self.derail + _most_gained(self.derail_chain, planned, numbered)
-        if planned > 1:
-            return self.wild - self.chain_bonus * planned + numbered
-        return self.wild + _most_gained(self.wild_chain, planned, numbered)
+        planned = len(view.best_chain(view.ends[0]))
+        if move.kind == Kind.WILD and planned > 1:
+            return self.wild - self.chain_bonus * planned + view.hand_sizes[0]
+        is_wild = move.kind == Kind.WILD
+        weight = self.wild_chain if is_wild else self.derail_chain
+        gain = _most_gained(weight, planned, _longest_possible(view))
+        return gain + (self.wild if is_wild else self.derail)
 
     def score(self, view: View, move: Move) -> float:
         if move.kind == Kind.PLACE:
