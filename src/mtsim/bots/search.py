@@ -47,7 +47,7 @@ class Search(Expert):
             if len(racing) == 1 or batch <= 0:
                 return racing[0]
             if guesses == 0 and self.plays_to_win:
-                leanings = self.leanings(view, moves, runners)
+                leanings = self._leanings(view, moves, runners)
             for _ in range(batch):
                 position, margins = view.sample(), np.zeros(len(runners))
                 for runner in racing:
@@ -57,7 +57,7 @@ class Search(Expert):
             guesses += batch
             budget -= batch * len(racing)
 
-    def leanings(self, view: View, moves: Sequence[Move], runners: NDArray[np.intp]) -> Numbers:
+    def _leanings(self, view: View, moves: Sequence[Move], runners: NDArray[np.intp]) -> Numbers:
         """What minding the leader adds to each runner, as a rollout counts all opponents alike."""
         added = np.zeros(len(runners))
         for spread, sign in ((self.spread, 1), (np.inf, -1)):
