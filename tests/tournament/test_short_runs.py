@@ -51,3 +51,15 @@ def test_a_long_run_moves_to_workers_and_plays_the_same_games(monkeypatch):
     moved = mtsim.run("greedy", 130, seed=1, out="moved")
     assert started
     assert_same_rows(moved.path, mtsim.run("greedy", 130, seed=1, jobs=1, out="alone").path)
+
+
+def test_a_slow_start_is_not_taken_for_the_pace(no_workers, monkeypatch):
+    run_here, tasks = pool._run_here, []
+
+    def slow_at_first(task):
+        tasks.append(task)
+        outcome = run_here(task)
+        return outcome._replace(seconds=5e5) if len(tasks) == 1 else outcome
+
+    monkeypatch.setattr(pool, "_run_here", slow_at_first)
+    assert not mtsim.run("greedy", 1000).partial

@@ -19,8 +19,8 @@ from mtsim.tournament.match.batch import play_batch
 Strategies = StrategyLike | Sequence[StrategyLike]
 
 USUAL_PLAYERS = 4
-#: The engine and its batches take about as long to compile as all else in a usual first run.
-_HELPERS_SHARE = 2
+#: The engine, its batches and the chain search take about half of a usual first run's compiling.
+_HELPERS_SHARE = 3
 
 
 @dataclass(frozen=True)

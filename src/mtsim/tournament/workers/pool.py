@@ -40,8 +40,9 @@ _BACKLOG = 4
 _SHORTEST_TIMEOUT = 0.01
 #: Work that takes less than this is over before workers, which import Numba afresh, would help.
 _SECONDS_WORTH_WORKERS = 2.0
-#: How long to play in this process to learn the pace.
-_TRIAL_SECONDS = 0.05
+#: How long, and how often, to play in this process to learn the pace. The first try can be all
+#: loading.
+_TRIAL_SECONDS, _TRIALS = 0.05, 2
 
 Piece = tuple[Chunk, Any]
 
@@ -62,6 +63,7 @@ class Pool:
         self._files: dict[str, dict[str, str]] = {}
         #: How much more play may stay in this process. A number of jobs that was given is obeyed.
         self._seconds_here = _SECONDS_WORTH_WORKERS if jobs is None and not scheduler else 0.0
+        self._trials = _TRIALS if self._seconds_here else 0
 
     def __enter__(self) -> "Pool":
         if self._scheduler:
@@ -176,15 +178,17 @@ class Pool:
 
     def _wave(self, work: Work, queue: ChunkQueue) -> Generator[Outcome, None, None]:
         """Play starts in this process if that is safe, and goes to workers once it proves long."""
-        if queue.seconds_left < self._seconds_here and _are_stock(work.lineups):
-            seconds = queue.seconds if queue.seconds_left else _TRIAL_SECONDS
+        is_short = queue.seconds_left < self._seconds_here
+        if (is_short or self._trials) and _are_stock(work.lineups):
+            seconds = queue.seconds if is_short and queue.seconds_left else _TRIAL_SECONDS
+            self._trials = max(self._trials - 1, 0)
             task = Task(work, queue.take(), seconds, self._timeout)
             self._out = {task.chunk: task}
             outcome = _run_here(task)
             self._seconds_here -= outcome.seconds
             yield outcome
         else:
-            self._seconds_here, queue.workers = 0.0, self._workers
+            self._seconds_here, self._trials, queue.workers = 0.0, 0, self._workers
             yield from self._run(work, self._tasks(work, queue), min(self._workers, queue.games))
 
     def _tasks(self, work: Work, queue: ChunkQueue) -> Iterator[Task]:
