@@ -48,9 +48,10 @@ def test_a_long_run_moves_to_workers_and_plays_the_same_games(monkeypatch):
     started, start = [], Processes.start
     monkeypatch.setattr(Processes, "start", lambda *given: started.append(start(*given)))
     monkeypatch.setattr(pool, "_SECONDS_WORTH_WORKERS", 1e-9)
-    moved = mtsim.run("greedy", 130, seed=1, out="moved")
+    moved = mtsim.run("greedy", 4000, seed=1, log="rounds", out="moved")
     assert started
-    assert_same_rows(moved.path, mtsim.run("greedy", 130, seed=1, jobs=1, out="alone").path)
+    alone = mtsim.run("greedy", 4000, seed=1, log="rounds", jobs=1, out="alone")
+    assert_same_rows(moved.path, alone.path, ["games", "rounds"])
 
 
 def test_a_slow_start_is_not_taken_for_the_pace(no_workers, monkeypatch):
