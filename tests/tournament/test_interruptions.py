@@ -254,6 +254,25 @@ def test_ctrl_c_is_never_lost(start, here, top_level):
     assert running.finish(SOON) == 130
 
 
+# A signal that another thread takes leaves a wait running, like one that comes just before it.
+CTRL_C_THAT_MISSES_THE_WAIT = """
+import signal, threading, time
+from mtsim.cli.interrupts import Interrupts
+
+Interrupts()
+threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+try:
+    time.sleep(1000)
+except KeyboardInterrupt:
+    raise SystemExit("tidied up")
+"""
+
+
+def test_ctrl_c_that_misses_a_wait_still_allows_tidying_up(start):
+    running = start(program=("-c", CTRL_C_THAT_MISSES_THE_WAIT))
+    assert (running.finish(SOON), running.messages) == (1, "tidied up\n")
+
+
 def test_a_hung_worker_does_not_outlive_its_parent(start, hangs):
     name = "HoldsTheLock" if psutil.LINUX else "Asleep"
     running = start("run", f"hangs.py:{name}", "--jobs", 1, "--out", "r")

@@ -1,7 +1,8 @@
 """Ctrl-C and SIGTERM, which must end a command wherever they find it.
 
 Each becomes one KeyboardInterrupt, so that a run can tidy up and say how to resume. That is not
-enough alone: compiling holds it back for seconds, and finalizers swallow exceptions.
+enough alone: compiling holds it back for seconds, finalizers swallow exceptions, and a signal that
+comes just before a wait, as for a line of input, does not end that wait.
 """
 
 import os
@@ -76,6 +77,9 @@ class Interrupts:
         """Leaving abruptly is safe: a run's folder is consistent at every moment."""
         while self._listening.recv(1)[0] not in STOP_SIGNALS:
             pass
-        if self._raised.wait(_NOTICE_SECONDS):
+        deadline = time.monotonic() + _NOTICE_SECONDS
+        while not self._raised.wait(_RETRY_SECONDS) and time.monotonic() < deadline:
+            _signal_main_thread()
+        if self.happened:
             time.sleep(_TIDY_SECONDS)
         os._exit(INTERRUPTED)
