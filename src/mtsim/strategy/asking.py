@@ -1,19 +1,51 @@
 """Putting a position to a strategy that runs as Python."""
 
+import ctypes
+import functools
+import math
 import reprlib
+import struct
 from collections.abc import Callable
 
 from mtsim.base.errors import IllegalMove
+from mtsim.engine import chance
 from mtsim.engine.state import Stream
+from mtsim.native.entries import Entry
 from mtsim.native.structs import as_memory
 from mtsim.rules.tiles import Seat
-from mtsim.strategy.classes import BaseStrategy
+from mtsim.strategy.classes import NOT_A_NUMBER, BaseStrategy, as_score
 from mtsim.strategy.move import MOVES, code_of
 from mtsim.strategy.rng import Rng
-from mtsim.strategy.sheet import Recall, picked
+from mtsim.strategy.sheet import Recall
 from mtsim.strategy.sight.snapshots import snapshot_taker
-from mtsim.strategy.sight.workspace import Workspace
+from mtsim.strategy.sight.workspace import Workspace, workspace_at
 from mtsim.strategy.view import SandboxSource, View
+
+_move_of = MOVES.__getitem__
+_CHOOSE_BY_SCORE = BaseStrategy.choose
+
+
+@Entry
+def pick_best_scored(address: int, seat: Seat) -> int:
+    """The move that `best_scored` would pick, from scores that Python has written down."""
+    state = workspace_at(address)
+    best, tied = -math.inf, 0
+    for index in range(state.move_count):
+        score = state.scores[index]
+        if score != score:
+            raise ValueError(NOT_A_NUMBER)
+        tied = 1 if score > best else tied + (score == best)
+        best = max(best, score)
+    index, passed_over = -1, chance.below(state.luck[seat], tied)
+    while passed_over >= 0:
+        index += 1
+        passed_over -= state.scores[index] == best
+    return state.moves[index]
+
+
+@functools.cache
+def _score_writer(count: int) -> Callable[..., None]:
+    return struct.Struct(f"{count}d").pack_into
 
 
 class Asker:
@@ -22,7 +54,8 @@ class Asker:
     def __init__(self, state: Workspace, seat: Seat) -> None:
         self.rng = Rng(Stream())
         self._state, self._seat, self._recall = state, seat, Recall()
-        self._moves, self._snapshot = as_memory(state.moves), snapshot_taker(state)
+        self._moves, self._scores = as_memory(state.moves), as_memory(state.scores)
+        self._address, self._snapshot = ctypes.addressof(state), snapshot_taker(state)
         self._own_luck = memoryview(self.rng._stream).cast("B")
         self._seats_luck = memoryview(state.luck[seat]).cast("B")
 
@@ -35,10 +68,12 @@ class Asker:
         """The code of the move that the strategy picks from the state's `moves`."""
         legal = self._moves[: self._state.move_count].tolist()
         self._own_luck[:] = self._seats_luck
-        view = View(
-            self._snapshot(self._seat | self._recall.extras), self.rng, sandbox, self._recall
-        )
-        answer = strategy.choose(view, list(picked(MOVES, legal)))
+        recall = self._recall
+        view = View(self._snapshot(self._seat | recall.extras), self.rng, sandbox, recall)
+        choose = strategy.choose
+        if getattr(choose, "__func__", None) is _CHOOSE_BY_SCORE:
+            return self._best_scored(strategy, view, legal)
+        answer = choose(view, [*map(_move_of, legal)])
         self._seats_luck[:] = self._own_luck
         code = code_of(answer)
         if code not in legal:
@@ -46,3 +81,14 @@ class Asker:
                 f"choose() returned {reprlib.repr(answer)}, which is not one of moves"
             )
         return code
+
+    def _best_scored(self, strategy: BaseStrategy, view: View, legal: list[int]) -> int:
+        score, scores = strategy.score, []
+        for code in legal:  # quicker than a comprehension, before Python 3.12
+            scores.append(score(view, _move_of(code)))
+        self._seats_luck[:] = self._own_luck
+        try:
+            _score_writer(len(legal))(self._scores, 0, *scores)
+        except struct.error:
+            _score_writer(len(legal))(self._scores, 0, *map(as_score, scores))
+        return pick_best_scored.call(self._address, self._seat)

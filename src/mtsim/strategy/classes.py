@@ -3,7 +3,6 @@
 import math
 import reprlib
 import sys
-from array import array
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -13,7 +12,7 @@ from mtsim.strategy.parameters import assign, read_parameters
 from mtsim.strategy.view import View
 
 DEFAULT_PLAYOUT = "planner"
-_NOT_A_NUMBER = "score() returned NaN"
+NOT_A_NUMBER = "score() returned NaN"
 
 
 class BaseStrategy:
@@ -24,7 +23,8 @@ class BaseStrategy:
     playout: ClassVar[Any] = None
 
     def __init__(self, **parameters: object) -> None:
-        assign(self, read_parameters(type(self), parameters))
+        if parameters:  # each game makes an instance, and reading the class's takes a while
+            assign(self, read_parameters(type(self), parameters))
 
     def score(self, view: View, move: Move) -> float:
         """How good `move` is. The highest score is played, ties at random."""
@@ -37,24 +37,6 @@ class BaseStrategy:
 
 class Strategy(BaseStrategy):
     """A strategy in any Python. Each game and seat gets a fresh instance, which may keep state."""
-
-    def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        """Return one of `moves`. It is called only when there are two or more."""
-        # The same choice as `best_scored` makes, with the loops left to C.
-        score = self.score
-        answers = [score(view, move) for move in moves]
-        try:
-            scores = array("d", answers).tolist()
-        except TypeError:
-            scores = list(map(_as_score, answers))
-        # A sum is the quickest way to rule a NaN out.
-        if math.isnan(sum(scores)) and any(map(math.isnan, scores)):
-            raise ValueError(_NOT_A_NUMBER)
-        best = max(scores)
-        index, passed_over = scores.index(best), view.rng.integers(scores.count(best))
-        while passed_over:
-            index, passed_over = scores.index(best, index + 1), passed_over - 1
-        return moves[index]
 
     def on_round_start(self, view: View) -> None:
         """Called once the hands are dealt and the engine is on the hub."""
@@ -79,7 +61,7 @@ class CompiledStrategy(BaseStrategy):
 
 
 @compiled_as(lambda score: score * 1.0)
-def _as_score(score: float) -> float:
+def as_score(score: float) -> float:
     if not hasattr(score, "__float__"):
         raise TypeError(f"score() returned {reprlib.repr(score)}, which is not a number")
     return float(score)
@@ -91,9 +73,9 @@ def best_scored(
 ) -> Move:
     best, tied, first, last, index = -math.inf, 0, 0, 0, 0
     for move in moves:
-        score = scores[index] = _as_score(strategy.score(view, move))
+        score = scores[index] = as_score(strategy.score(view, move))
         if score != score:
-            raise ValueError(_NOT_A_NUMBER)
+            raise ValueError(NOT_A_NUMBER)
         # Written without branches, which random scores would mispredict.
         first, tied = (index, 0) if score > best else (first, tied)
         last, tied = (index, tied + 1) if score >= best else (last, tied)

@@ -1,12 +1,23 @@
 """Moves and past actions, as Python strategies see them."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from mtsim.engine import codes, journal
 from mtsim.engine.state import Table
 from mtsim.rules.actions import ACTION_NAMES
-from mtsim.rules.tiles import MEXICAN, NONE, TILES, Kind, NotText, Tile, tile_name
-from mtsim.strategy.sight.snapshots import counted_from
+from mtsim.rules.tiles import (
+    MAX_PLAYERS,
+    MEXICAN,
+    NONE,
+    TILE_CODES,
+    TILES,
+    Kind,
+    NotText,
+    Tile,
+    tile_name,
+)
+from mtsim.strategy.sight.snapshots import as_key, counted_from
 
 
 class Move(NamedTuple):
@@ -61,33 +72,6 @@ def train_name(train: int) -> str:
     return {0: "my train", MEXICAN: "the Mexican train"}.get(train, f"opponent {train}'s train")
 
 
-def _optional(code: int, fields: tuple[tuple[int, int], ...]) -> list[int]:
-    """`codes.get_or_none` of each field, in one step: a run meets thousands of distinct codes."""
-    return [(code >> start & (1 << width) - 1 or NONE + 1) - 1 for start, width in fields]
-
-
-_PARTS = (codes.TILE, codes.TRAIN, codes.NEAR, codes.FAR, codes.TARGET, codes.GAVE)
-_KINDS = {int(kind): kind for kind in Kind}
-
-
-def _described(code: int) -> tuple[Any, ...]:
-    """The fields that a Move and an Action share, in their order."""
-    tile, train, near, far, target, gave = _optional(code, _PARTS)
-    return as_tile(tile), train, near, far, target, codes.move_direction(code), as_tile(gave)
-
-
-class _Moves(dict[int, Move]):
-    """Each Move is made once. It is a tuple, so no strategy can alter it for the next."""
-
-    def __missing__(self, code: int) -> Move:
-        kind, points = _KINDS[codes.move_kind(code)], codes.move_points(code)
-        move = self[code] = Move._make(
-            (kind, *_described(code), points, codes.move_is_double(code))
-        )
-        _codes[move] = code
-        return move
-
-
 class _NoTile(NotText):
     """NONE in a field for a tile, where comparison with text must fail just the same."""
 
@@ -95,12 +79,55 @@ class _NoTile(NotText):
 
 
 _NO_TILE = _NoTile(NONE)
-MOVES = _Moves()
-_codes: dict[Move, int] = {}
 
 
 def as_tile(code: int) -> Tile | _NoTile:
     return TILES.get(code, _NO_TILE)
+
+
+#: A field's first bit, its mask, and what each of its values means. A run meets thousands of
+#: distinct codes, and the kernels that read one are slow as Python.
+_Decoder = tuple[int, int, Sequence[object]]
+
+
+def _decoder(field: tuple[int, int], meanings: Sequence[object]) -> _Decoder:
+    return field[0], (1 << field[1]) - 1, meanings
+
+
+_NUMBERS = (NONE, *range(TILE_CODES))
+_TILES = tuple(map(as_tile, _NUMBERS))
+#: The fields that a Move and an Action share, in their order.
+_SHARED = (
+    _decoder(codes.TILE, _TILES),
+    *(_decoder(field, _NUMBERS) for field in (codes.TRAIN, codes.NEAR, codes.FAR, codes.TARGET)),
+    _decoder(codes.LEFTWARD, (NONE, -1, 1)),
+    _decoder(codes.GAVE, _TILES),
+)
+_MOVE_PARTS = (_decoder(codes.KIND, tuple(Kind)), *_SHARED)
+_ACTION_PARTS = (
+    _decoder(journal.ACTOR, range(MAX_PLAYERS)),
+    _decoder(journal.ACTION, ACTION_NAMES),
+    *_SHARED,
+    _decoder(journal.GOT, _TILES),
+)
+
+
+def _decoded(code: int, parts: Sequence[_Decoder]) -> list[object]:
+    return [meanings[code >> start & mask] for start, mask, meanings in parts]
+
+
+class _Moves(dict[int, Move]):
+    """Each Move is made once. It is a tuple, so no strategy can alter it for the next."""
+
+    def __missing__(self, code: int) -> Move:
+        rest = codes.move_points(code), codes.move_is_double(code)
+        move = self[code] = Move._make((*_decoded(code, _MOVE_PARTS), *rest))
+        _codes[move] = code
+        return move
+
+
+MOVES = _Moves()
+_codes: dict[Move, int] = {}
 
 
 def code_of(choice: object) -> int:
@@ -111,7 +138,7 @@ def code_of(choice: object) -> int:
                 return code
             if MOVES[encoded := _encoded(choice)] == choice:  # one from another process, say
                 return encoded
-    except (TypeError, ValueError, KeyError):
+    except (TypeError, ValueError, IndexError):
         pass
     return codes.NO_MOVE
 
@@ -142,14 +169,12 @@ class Action(NamedTuple):
 
 
 class _Actions(dict[int, Action]):
-    """By event, with its seats counted from one player. A round's are read at every choice."""
+    """By an event's key, with seats counted from one player. They are read at every choice."""
 
-    def __missing__(self, event: int) -> Action:
+    def __missing__(self, key: int) -> Action:
         if len(self) > _MOST_ACTIONS:
             self.clear()
-        seat, name = codes.bits_of(event, journal.ACTOR), codes.bits_of(event, journal.ACTION)
-        got = as_tile(codes.get_or_none(event, journal.GOT))
-        action = self[event] = Action._make((seat, ACTION_NAMES[name], *_described(event), got))
+        action = self[key] = Action._make(_decoded(as_key(key), _ACTION_PARTS))
         return action
 
 
@@ -159,4 +184,4 @@ ACTIONS = _Actions()
 
 def read_action(table: Table, event: int) -> Action:
     """With absolute seats."""
-    return ACTIONS[counted_from(table, event, 0)]
+    return ACTIONS[as_key(counted_from(table, event, 0))]

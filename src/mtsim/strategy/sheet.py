@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any, Generic, Self, SupportsIndex, TypeVar, overload
 
-from mtsim.engine.state import RuleValues, Table
+from mtsim.engine.state import PIPS, RuleValues, Table
 from mtsim.rules.tiles import MAX_TILES, MEXICAN, NONE, TILE_CODES, TILES
 from mtsim.strategy.move import ACTIONS, Action
 from mtsim.strategy.sight.workspace import FactSheet, Snapshot
 
 Item = TypeVar("Item")
 Reader = Callable[[bytes], tuple[int, ...]]
-_tuple_item = tuple.__getitem__
+_action_of = ACTIONS.__getitem__
 _BY_CODE = [TILES.get(code, NONE) for code in range(TILE_CODES)]
 _RULES_START = vars(Table)["rules"].offset
 RULES_BYTES = slice(_RULES_START, _RULES_START + ctypes.sizeof(RuleValues))
@@ -24,20 +24,22 @@ _PARTS = ((vars(Snapshot)["sheet"].offset, FactSheet), (0, Table), (_RULES_START
 class ByTrain(tuple[Item, ...]):
     """A tuple by seat that also answers to `[MEXICAN]`."""
 
-    _mexican: Item
+    #: The values again as a plain tuple, which is quicker to index, and the Mexican train's.
+    _parts: tuple[Sequence[Item], Item]
 
     @overload
     def __getitem__(self, index: SupportsIndex) -> Item: ...
     @overload
     def __getitem__(self, index: slice) -> tuple[Item, ...]: ...
     def __getitem__(self, index: Any) -> Any:
-        return self._mexican if index == MEXICAN else _tuple_item(self, index)
+        by_seat, mexican = self._parts
+        return mexican if index == MEXICAN else by_seat[index]
 
 
-def by_train(values: Sequence[Item]) -> ByTrain[Item]:
+def by_train(values: tuple[Item, ...]) -> ByTrain[Item]:
     """The last of the values is the Mexican train's."""
-    found = ByTrain(values[:-1])
-    found._mexican = values[-1]
+    found = ByTrain(by_seat := values[:-1])
+    found._parts = by_seat, values[-1]
     return found
 
 
@@ -54,7 +56,8 @@ class once(Generic[Item]):  # noqa: N801 (it reads as a decorator)
     def __get__(self, instance: Any, owner: type) -> Any:
         if instance is None:
             return self
-        value = instance.__dict__[self._name] = self._read(instance)
+        value = self._read(instance)
+        setattr(instance, self._name, value)  # asking for its `__dict__` would slow every read
         return value
 
 
@@ -65,6 +68,16 @@ def _field(name: str) -> tuple[int, Any]:
             if held := dict(vars(owner).get("_fields_", ())).get(name):
                 return start + getattr(layout, name).offset, held
     raise KeyError(name)
+
+
+def place_of(name: str) -> int:
+    return _field(name)[0]
+
+
+def by_pip(name: str, row: int = 0) -> tuple[int, ...]:
+    """The place of each byte in a row that has one for each number."""
+    start = place_of(name) + row * PIPS
+    return tuple(range(start, start + PIPS))
 
 
 def reader(name: str) -> Reader:
@@ -91,13 +104,15 @@ class TileTuple(tuple[int, ...]):
             return tuple.__contains__(self, tile)
 
 
-def picked(items: Any, keys: Sequence[int]) -> Any:
-    """The item at each key, looked up in C. `itemgetter` gives no sequence for fewer than two."""
-    return itemgetter(*keys)(items) if len(keys) > 1 else [items[key] for key in keys]
+def tiles_of(codes: Sequence[int]) -> tuple[int, ...]:
+    if len(codes) > 1:  # for fewer, `itemgetter` gives no tuple
+        tiles: tuple[int, ...] = itemgetter(*codes)(_BY_CODE)
+        return tiles
+    return (_BY_CODE[codes[0]],) if codes else ()
 
 
 def as_tiles(codes: Sequence[int]) -> tuple[int, ...]:
-    found = TileTuple(picked(_BY_CODE, codes))
+    found = TileTuple(tiles_of(codes))
     found._codes = codes
     return found
 
@@ -112,7 +127,7 @@ class Recall:
 
     def history(self, events: bytes) -> tuple[Action, ...]:
         known, actions = self._last if events.startswith(self._last[0]) else (b"", ())
-        actions += tuple(picked(ACTIONS, memoryview(events)[len(known) :].cast("q")))
+        actions += tuple(map(_action_of, memoryview(events[len(known) :]).cast("q")))
         self._last = events, actions
         return actions
 

@@ -16,7 +16,7 @@ from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
 from mtsim.native.structs import as_memory
 from mtsim.rules.ruleset import Rules
-from mtsim.rules.tiles import END_BITS, MEXICAN, NONE, TILES
+from mtsim.rules.tiles import END_BITS, MAX_PLAYERS, MEXICAN, NONE, TILES
 from mtsim.strategy.move import Action, Move, as_tile, code_of
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.sheet import (
@@ -24,18 +24,21 @@ from mtsim.strategy.sheet import (
     ByTrain,
     Recall,
     as_tiles,
+    by_pip,
     by_train,
     listed_tiles,
     once,
+    place_of,
     reader,
     readers,
+    tiles_of,
 )
 from mtsim.strategy.sight import facts
 from mtsim.strategy.sight.chains import list_chain
 from mtsim.strategy.sight.preparing import connect, read_rules
 from mtsim.strategy.sight.sampling import guess_hidden_tiles, roll_out
 from mtsim.strategy.sight.snapshots import EVENTS_OFFSET, WITH_CHAIN
-from mtsim.strategy.sight.workspace import Workspace
+from mtsim.strategy.sight.workspace import NO_CHAIN, Workspace
 
 #: The names whose meaning has been corrected, each with its version. All others have version 1.
 VIEW_VERSIONS = {"best_chain": 2, "chain_length": 2}
@@ -45,17 +48,16 @@ SandboxSource = Callable[[], Workspace]
 
 
 _boneyard, _round, _direction, _engine = map(reader, ("boneyard", "round", "direction", "engine"))
-_open_double, _next_player, _unseen_count = map(
-    reader, ("open_double", "next_player", "unseen_count")
-)
-_hand_sizes, _scores, _markers, _skips, _lacks = map(
-    readers, ("hand_sizes", "scores", "markers", "skips", "lacks")
-)
+_open_double, _next_player = map(reader, ("open_double", "next_player"))
+_hand_sizes, _scores, _markers, _skips = map(readers, ("hand_sizes", "scores", "markers", "skips"))
 _ends, _inner_ends, _lengths, _trains = map(readers, ("ends", "inner_ends", "lengths", "trains"))
-_hand, _unseen, _held_fitting, _unseen_fitting = map(
-    readers, ("hand", "unseen", "held_fitting", "unseen_fitting")
-)
-_sizes, _own_chain = reader("sizes"), readers("chain")
+_hand, _unseen, _own_chain = map(readers, ("hand", "unseen", "chain"))
+
+# Where single bytes are in a snapshot.
+_SEATS, _PIPS, _CHAIN_END = map(place_of, ("seat_count", "pip_count", "chain_end"))
+_HELD, _UNSEEN, _CHAINED = map(place_of, ("hand_count", "unseen_count", "chain_count"))
+_HELD_FITTING, _UNSEEN_FITTING = by_pip("held_fitting"), by_pip("unseen_fitting")
+_LACKS = [by_pip("lacks", seat) for seat in range(MAX_PLAYERS)]
 
 
 class View:
@@ -68,7 +70,7 @@ class View:
         self, snapshot: bytes, rng: Rng, sandbox: SandboxSource, recall: Recall | None = None
     ) -> None:
         self._snapshot, self._recall = snapshot, recall
-        self._seats, self._pips, self._own_end, self._own_length = _sizes(snapshot)
+        self._seats, self._pips = snapshot[_SEATS], snapshot[_PIPS]
         self._sandbox = sandbox
         self._chains: dict[int, tuple[int, ...]] = {}
         self.rng = rng
@@ -76,16 +78,6 @@ class View:
     @once
     def _table(self) -> Table:
         return Table.from_buffer_copy(self._snapshot)
-
-    @once
-    def _fitting(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        return _held_fitting[self._pips](self._snapshot), _unseen_fitting[self._pips](
-            self._snapshot
-        )
-
-    @once
-    def _lacking(self) -> tuple[int, ...]:
-        return _lacks[self._seats](self._snapshot)
 
     @once
     def rules(self) -> Rules:
@@ -97,12 +89,12 @@ class View:
     @once
     def hand(self) -> tuple[int, ...]:
         """My tiles, in ascending order, words last."""
-        return as_tiles(_hand[_hand_sizes[1](self._snapshot)[0]](self._snapshot))
+        return as_tiles(_hand[self._snapshot[_HELD]](self._snapshot))
 
     @once
     def unseen(self) -> tuple[int, ...]:
         """The tiles in the boneyard and in other hands, in ascending order."""
-        return as_tiles(_unseen[_unseen_count(self._snapshot)[0]](self._snapshot))
+        return as_tiles(_unseen[self._snapshot[_UNSEEN]](self._snapshot))
 
     @once
     def hand_sizes(self) -> tuple[int, ...]:
@@ -143,16 +135,17 @@ class View:
     def trains(self) -> ByTrain[tuple[int, ...]]:
         """Each train's tiles, from the hub outward."""
         lengths = _lengths[self._seats + 1](self._snapshot)
-        laid, start, trains = tuple(as_tiles(_trains[sum(lengths)](self._snapshot))), 0, []
+        laid, start, trains = tiles_of(_trains[sum(lengths)](self._snapshot)), 0, []
         for length in lengths:
-            trains.append(laid[start : start + length])
-            start += length
-        return by_train(trains)
+            trains.append(laid[start : (start := start + length)])
+        return by_train(tuple(trains))
 
     @once
     def laid_by(self) -> ByTrain[int]:
         """Who laid each train's last tile; `NONE` if it is empty, or a word has changed its end."""
-        return by_train([facts.laid_by(self._table, n) for n in (*range(self._seats), MEXICAN)])
+        return by_train(
+            tuple([facts.laid_by(self._table, n) for n in (*range(self._seats), MEXICAN)])
+        )
 
     @once
     def plays_since(self) -> tuple[int, ...]:
@@ -210,19 +203,19 @@ class View:
     def held_fitting(self, pip: int) -> int:
         """How many numbered tiles in my hand show `pip`."""
         if 0 <= pip < self._pips:
-            return self._fitting[0][pip]
+            return self._snapshot[_HELD_FITTING[pip]]
         return facts.held_fitting(self._table, pip)  # which refuses
 
     def unseen_fitting(self, pip: int) -> int:
         """How many numbered tiles that I have not seen show `pip`."""
         if 0 <= pip < self._pips:
-            return self._fitting[1][pip]
+            return self._snapshot[_UNSEEN_FITTING[pip]]
         return facts.unseen_fitting(self._table, pip)  # which refuses
 
     def lacks(self, seat: int, pip: int) -> bool:
         """Whether `seat` has shown, by passing, that it now holds no tile with `pip`."""
         if 0 <= seat < self._seats and 0 <= pip < self._pips:
-            return self._lacking[seat] >> whole(pip) & 1 == 1
+            return self._snapshot[_LACKS[seat][pip]] == 1
         return facts.lacks(self._table, seat, pip)  # which refuses
 
     def could_hold(self, seat: int, wanted: int) -> int:
@@ -239,8 +232,8 @@ class View:
             return self._chains[end]
         if self._recall:
             self._recall.extras = WITH_CHAIN
-        if end == self._own_end != NONE:
-            codes: Sequence[int] = _own_chain[self._own_length](self._snapshot)
+        if end == self._snapshot[_CHAIN_END] != NO_CHAIN:
+            codes: Sequence[int] = _own_chain[self._snapshot[_CHAINED]](self._snapshot)
         else:
             codes = self._chain(whole(end), ())
         chain = self._chains[end] = as_tiles(codes)

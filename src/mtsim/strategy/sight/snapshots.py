@@ -7,19 +7,20 @@ from mtsim.engine import codes, journal
 from mtsim.engine.codes import bits_of, get, put
 from mtsim.engine.journal import event_seat
 from mtsim.engine.seats import absolute_seat, wrapped
-from mtsim.engine.state import Table, table_at
+from mtsim.engine.state import PIPS, Table, table_at
 from mtsim.native.entries import Entry
 from mtsim.native.kernels import kernel
 from mtsim.native.structs import address_of, clear, copy_into
-from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, NONE, RelativeSeat, Seat
+from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, RelativeSeat, Seat
 from mtsim.strategy.sight import facts
 from mtsim.strategy.sight.chains import list_best_chain
-from mtsim.strategy.sight.workspace import FactSheet, Snapshot, Workspace, workspace_at
+from mtsim.strategy.sight.workspace import NO_CHAIN, FactSheet, Snapshot, Workspace, workspace_at
 
 EVENTS_OFFSET: int = vars(Snapshot)["events"].offset
 #: Added to a viewer's seat, for a snapshot that lists the chain for their own train.
 WITH_CHAIN = 1 << MAX_PLAYERS
 _QUICK_HAND = 24
+_HASHED_BITS, _HASH_PRIME = 17, 100_003  # which fits in that many
 _EVENT_BYTES = ctypes.sizeof(ctypes.c_int64)
 
 
@@ -58,13 +59,21 @@ def counted_from(table: Table, event: int, origin: Seat) -> int:
 
 
 @kernel
+def as_key(event: int) -> int:
+    """Its own inverse. A dict goes by an integer's lowest bits, which many events share."""
+    return event ^ (event >> _HASHED_BITS) % _HASH_PRIME
+
+
+@kernel
 def _write_seats(table: Table, sheet: FactSheet) -> None:
     for seat in range(table.players):
         sheet.hand_sizes[seat] = facts.hand_size(table, seat)
         sheet.scores[seat] = facts.score(table, seat)
         sheet.markers[seat] = facts.marker(table, seat)
         sheet.skips[seat] = facts.skips(table, seat)
-        sheet.lacks[seat] = table.lacks[absolute_seat(table, seat)]
+        lacking = table.lacks[absolute_seat(table, seat)]
+        for pip in range(PIPS):
+            sheet.lacks[seat * PIPS + pip] = lacking >> pip & 1
 
 
 @kernel
@@ -81,7 +90,7 @@ def _write_trains(table: Table, sheet: FactSheet) -> None:
 
 @kernel
 def _write_tiles(table: Table, sheet: FactSheet) -> None:
-    facts.list_own_hand(table, sheet.hand, 0)
+    sheet.hand_count = facts.list_own_hand(table, sheet.hand, 0)
     sheet.unseen_count = facts.list_unseen(table, sheet.unseen, 0)
     for pip in range(table.rules.max_pip + 1):
         sheet.held_fitting[pip] = facts.held_fitting(table, pip)
@@ -91,9 +100,9 @@ def _write_tiles(table: Table, sheet: FactSheet) -> None:
 @kernel
 def _write_own_chain(state: Workspace, sheet: FactSheet, viewer: Seat) -> None:
     """The one that most strategies ask for, where finding it takes less time than asking."""
-    if viewer == state.seat and sheet.hand_sizes[0] <= _QUICK_HAND:
-        sheet.sizes[2] = sheet.ends[0]
-        sheet.sizes[3] = list_best_chain(state, sheet.ends[0], sheet.chain, 0)
+    if viewer == state.seat and sheet.hand_count <= _QUICK_HAND:
+        sheet.chain_end = sheet.ends[0]
+        sheet.chain_count = list_best_chain(state, sheet.ends[0], sheet.chain, 0)
 
 
 @kernel
@@ -105,7 +114,7 @@ def _write_events(state: Workspace, viewer: Seat) -> None:
         if state.shown[index] != event or state.shown_to[index] != stamp:
             state.shown[index], state.shown_to[index] = event, stamp
             seen = as_seen_by(state, event, viewer)
-            state.snapshot.events[index] = counted_from(state, seen, viewer)
+            state.snapshot.events[index] = as_key(counted_from(state, seen, viewer))
 
 
 @Entry
@@ -119,11 +128,11 @@ def take_snapshot(address: int, request: int) -> int:
     facts.hide_secrets(table)
     clear(sheet)  # another seat's tiles may lie past the end of a list
     sheet.open_double, sheet.next_player = facts.open_double(table), facts.next_player(table)
-    sheet.sizes[0], sheet.sizes[1] = table.players, table.rules.max_pip + 1
+    sheet.seat_count, sheet.pip_count = table.players, table.rules.max_pip + 1
     _write_seats(table, sheet)
     _write_trains(table, sheet)
     _write_tiles(table, sheet)
-    sheet.sizes[2] = NONE
+    sheet.chain_end = NO_CHAIN
     if request & WITH_CHAIN:
         _write_own_chain(state, sheet, viewer)
     _write_events(state, viewer)

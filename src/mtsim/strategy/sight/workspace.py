@@ -7,6 +7,9 @@ from mtsim.engine.state import HAND_ROWS, MAX_EVENTS, MAX_MOVES, PIPS, TRAINS, S
 from mtsim.native.structs import Struct, pointer_to, struct
 from mtsim.rules.tiles import MAX_PLAYERS, MAX_TILES
 
+NO_CHAIN = PIPS
+
+_Byte: TypeAlias = Annotated[int, c_uint8]
 _ByPlace: TypeAlias = Annotated[list[int], c_int32 * TRAINS]
 _ByPip: TypeAlias = Annotated[list[int], c_uint8 * PIPS]
 _Tiles: TypeAlias = Annotated[list[int], c_uint16 * MAX_TILES]
@@ -18,14 +21,18 @@ class FactSheet(Struct):
 
     open_double: int
     next_player: int
-    unseen_count: int
-    #: How many seats and numbers there are, and the end and the length of `chain`.
-    sizes: Annotated[list[int], c_int16 * 4]
+    # Single bytes, which Python reads quickest.
+    seat_count: _Byte
+    pip_count: _Byte
+    hand_count: _Byte
+    unseen_count: _Byte
+    chain_count: _Byte
+    chain_end: _Byte  # where `chain` starts from, or NO_CHAIN
     hand_sizes: _ByPlace
     scores: _ByPlace
     markers: Annotated[list[int], c_bool * TRAINS]
     skips: _ByPlace
-    lacks: _ByPlace  # a bit for each number
+    lacks: Annotated[list[int], c_uint8 * (MAX_PLAYERS * PIPS)]  # a row for each seat
     ends: _ByPlace
     inner_ends: _ByPlace
     lengths: _ByPlace
@@ -42,7 +49,7 @@ class Snapshot(Table):
     """A position and its round's events, with one seat's blind spots blanked."""
 
     sheet: FactSheet
-    events: Annotated[list[int], c_int64 * MAX_EVENTS]
+    events: Annotated[list[int], c_int64 * MAX_EVENTS]  # each `as_key`
 
 
 @struct
