@@ -9,7 +9,9 @@ from typing import Any
 import llvmlite.binding
 import numpy as np
 from llvmlite import ir
+from numba import types
 from numba.core.compiler_machinery import AnalysisPass, register_pass
+from numba.core.lowering import Lower
 
 _LARGE_BYTES = 50_000
 _linked: dict[str, Any] = {}
@@ -65,3 +67,21 @@ def array_at(context: Any, builder: Any, kind: Any, array: Any, data: Any) -> An
         meminfo=None,
     )
     return made._getvalue()
+
+
+class ConstantsStayConstant(Lower):
+    """Tells LLVM that no store reaches a read-only array, which it would test before each loop.
+
+    In compiled code such an array is weights or a constant. A read-only view of another array, as
+    from `broadcast_to`, is never typed as contiguous.
+    """
+
+    def post_lower(self) -> None:
+        super().post_lower()
+        kinds, context = self.fndesc.argtypes, self.context
+        flat = self.call_conv.get_arguments(self.function)
+        by_argument = context.get_arg_packer(kinds)._unflattener.unflatten(flat)
+        for kind, fields in zip(kinds, by_argument, strict=True):
+            if type(kind) is types.Array and kind.layout == "C" and not kind.mutable:
+                data = context.data_model_manager[kind].get_field_position("data")
+                fields[data].add_attribute("noalias")

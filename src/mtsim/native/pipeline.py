@@ -12,7 +12,7 @@ from numba.core.typed_passes import (
     NopythonTypeInference,
 )
 
-from mtsim.native.arrays import LinkLargeArrays
+from mtsim.native.arrays import ConstantsStayConstant, LinkLargeArrays
 from mtsim.native.linking import LinkOnly
 from mtsim.native.loops import PlainLoops
 
@@ -20,6 +20,7 @@ from mtsim.native.loops import PlainLoops
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _Lowering(NativeLowering):
     _name = "mtsim_lowering"
+    lowering_class: Any = ConstantsStayConstant
     #: Numba links a recursive call to its callee's own machine code, which must then exist.
     has_met_recursion = False
 

@@ -11,6 +11,7 @@ from mtsim.bots._expert.board import shared_ends, word_place
 from mtsim.bots._expert.mind import (
     A_WILD,
     A_WORD,
+    AMPLE_WAYS,
     DERAIL_PLACE,
     KNOWN_WORDS,
     PADDED_INPUTS,
@@ -70,7 +71,7 @@ def describe_board(mind: Slate, board: Slate, shape: Slate, view: View) -> None:
     _my_hand(mind, board, shape, words, word_points / mind.unit, unknown)
     _my_chain(mind, board, shape, turns_needed, unknown)
     _my_outlets(mind, board, shape, words)
-    _my_leftovers(mind, board, shape)
+    _my_leftovers(mind, shape)
     _the_table(mind, board, view)
     _the_race(mind, board, shape, turns_needed, points)
     _the_opponents(mind, board, shape, view, points)
@@ -135,29 +136,11 @@ def _my_outlets(mind: Slate, board: Slate, shape: Slate, words: int) -> None:
     _put(mind, (1.0 * (shape.rest[mexican] >> mexican & 1),))
 
 
-def _my_leftovers(mind: Slate, board: Slate, shape: Slate) -> None:
+def _my_leftovers(mind: Slate, shape: Slate) -> None:
     """How hard the tiles outside my chain will be to place."""
-    hardness = hard_points = 0.0
-    ways, fewest_ways, dead, waiting = 0, 12, 0, shape.rest_numbers
-    while waiting:
-        high = first_bit(waiting)
-        waiting &= waiting - 1
-        ways += mind.unseen[high]
-        lows = shape.rest[high] & ((2 << high) - 1)
-        while lows:
-            low = first_bit(lows)
-            lows &= lows - 1
-            matches = mind.unseen[high] + mind.unseen[low] * (low != high)
-            hardness += 1 / (1 + matches)
-            hard_points += (high + low) / (1 + matches)
-            fewest_ways = min(fewest_ways, matches)
-    waiting = shape.doubles
-    while waiting:
-        pip = first_bit(waiting)
-        waiting &= waiting - 1
-        dead += (mind.unseen[pip] == 0) & (bit_total(board.fits[pip]) <= 2)
-    _put(mind, (hardness, hard_points * 0.1 / mind.unit, (12 - fewest_ways) * 0.15))
-    _put(mind, (ways / (mind.hidden + 1), 1.0 * dead))
+    scarcity = (AMPLE_WAYS - shape.fewest_ways) * 0.15
+    _put(mind, (shape.hardness, shape.hard_points * 0.1 / mind.unit, scarcity))
+    _put(mind, (shape.rest_ways / (mind.hidden + 1), 1.0 * shape.dead_doubles))
 
 
 def _none(mind: Slate, board: Slate, view: View, lane: int, seat: int) -> float:

@@ -53,11 +53,16 @@ SHAPE = _record(
         **dict.fromkeys(("end", "tiles", "points", "numbers", "doubles", "bare_doubles"), ()),
         **dict.fromkeys(("length", "turns", "tail", "groups", "breaks"), ()),  # of the best chain
         **dict.fromkeys(("rest_tiles", "rest_points", "rest_heaviest", "rest_doubles"), ()),
-        **dict.fromkeys(("rest_numbers", "rest_breaks", "rest_longest"), ()),
+        **dict.fromkeys(("rest_breaks", "rest_longest"), ()),
+        # Unseen tiles that match those left over; doubles that only I can cover, and just once.
+        **dict.fromkeys(("rest_ways", "fewest_ways", "dead_doubles"), ()),
         "gone": 2,
         "shed": 3,  # the points that the chain sheds in one turn, two and three
         **dict.fromkeys(("rest", "reach", "rest_reach"), MOST_PIPS),
-    }
+    },
+    # The tiles left over, and their pips, each counting less the more unseen tiles match it.
+    hardness=(np.float64,),
+    hard_points=(np.float64,),
 )
 MIND = _record(
     {
@@ -74,16 +79,17 @@ MIND = _record(
     rivalry=(np.float64, SEATS),
     holds_none=(np.float64, (MOST_PIPS + 2, SEATS)),
     share=(np.float64, (MOST_PIPS + 2, SEATS)),
-    bits=(np.uint32, PADDED_INPUTS),
-    changed=(np.uint8, PADDED_INPUTS),
-    listed=(np.float32, PADDED_INPUTS),  # the amount of each in `changed`
     inputs=(np.float32, PADDED_INPUTS + _LONGEST_RUN),
     last_inputs=(np.float32, PADDED_INPUTS),
     amounts=(np.float32, PADDED_INPUTS),
     first=(np.float32, FIRST_LAYER),
     second=(np.float32, SECOND_LAYER),
     outputs=(np.float32, OUTPUTS),
+    flags=(np.uint8, PADDED_INPUTS),  # whether each amount is other than 0
+    changed=(np.uint8, PADDED_INPUTS + ROWS_AT_ONCE),  # the places of those
 )
+#: `fewest_ways`, when no tile is left over.
+AMPLE_WAYS = 12
 #: Places in the arrays of boards and of shapes: as things stand, after a move, after its cover.
 NOW, MOVED, COVERED = range(3)
 

@@ -12,12 +12,13 @@ import numpy as np
 from mtsim import Weights
 from mtsim.bots._expert.mind import (
     FIRST_LAYER,
+    INPUTS,
     PADDED_INPUTS,
     ROWS_AT_ONCE,
     SECOND_LAYER,
     SLOTS,
     Slate,
-    first_bit,
+    bit_total,
 )
 
 #: Outputs are in this many points, under the usual rules.
@@ -26,32 +27,44 @@ POINTS_A_UNIT = 20.0
 _LARGEST_INPUT = np.float32(8)
 #: The margin and each slot's points. The other outputs only help it to learn.
 POINTS_OUTPUTS: int = 1 + SLOTS
-_MASK_BITS: int = 32
-_BITS = (1 << np.arange(PADDED_INPUTS) % _MASK_BITS).astype(np.uint32)
+#: Its amount is always 0, so it pads a list of rows.
 _LAST_INPUT: int = PADDED_INPUTS - 1
 _HALF: int = ROWS_AT_ONCE // 2
 
+# Eight bytes in one integer. A product with `_GATHERER` has the lowest bit of each in its top byte.
+_BYTE, _BYTE_MASK = 8, 0xFF
+_GATHERER, _ONE_IN_EACH = 0x0102040810204080, 0x0101010101010101
 
-def _four_rows(mind: Slate, at: int) -> Any:
+
+def _set_places(byte: int) -> int:
+    places = [place for place in range(_BYTE) if byte >> place & 1]
+    return int.from_bytes(places, "little")
+
+
+#: For each byte, the places of its set bits, a byte for each.
+_SET_PLACES = np.array(list(map(_set_places, range(_BYTE_MASK + 1))))
+
+
+def _four_rows(mind: Slate, at: int, last: int) -> Any:
     """Their places, and then their amounts."""
     a, b, c, d = mind.changed[at], mind.changed[at + 1], mind.changed[at + 2], mind.changed[at + 3]
-    w, x, y, z = mind.listed[at], mind.listed[at + 1], mind.listed[at + 2], mind.listed[at + 3]
-    return a, b, c, d, w, x, y, z
+    w, x, y, z = mind.amounts[a], mind.amounts[b], mind.amounts[c], mind.amounts[d]
+    return min(int(a), last), min(int(b), last), min(int(c), last), min(int(d), last), w, x, y, z
 
 
-def _row_adder(width: int) -> Callable[[Any, Slate, int, Any], None]:
-    """A width known in advance lets the compiler drop bounds checks, and use vectors."""
+def _row_adder(height: int, width: int) -> Callable[[Any, Slate, int, Any], None]:
+    """A shape known in advance lets the compiler drop bounds checks, and use vectors."""
 
     def add_rows(total: Any, mind: Slate, count: int, rows: Any) -> None:
         """Add the first `count` of the rows in `changed`, each times its own amount."""
-        if rows.shape[1] != width or len(total) != width:
-            raise ValueError("the layer has the wrong width")
-        for spare in range(count, count + ROWS_AT_ONCE):
-            mind.changed[spare & _LAST_INPUT] = mind.listed[spare & _LAST_INPUT] = 0
+        if len(rows) != height or rows.shape[1] != width or len(total) != width:
+            raise ValueError("the layer has the wrong shape")
+        for spare in range(ROWS_AT_ONCE):
+            mind.changed[(count & _LAST_INPUT) + spare] = _LAST_INPUT
         for step in range(0, count, ROWS_AT_ONCE):
             at = step & PADDED_INPUTS - ROWS_AT_ONCE
-            a, b, c, d, p, q, r, s = _four_rows(mind, at)
-            e, f, g, h, w, x, y, z = _four_rows(mind, at + _HALF)
+            a, b, c, d, p, q, r, s = _four_rows(mind, at, height - 1)
+            e, f, g, h, w, x, y, z = _four_rows(mind, at + _HALF, height - 1)
             for unit in range(width):
                 one, two = (
                     p * rows[a, unit] + q * rows[b, unit],
@@ -66,7 +79,8 @@ def _row_adder(width: int) -> Callable[[Any, Slate, int, Any], None]:
     return add_rows
 
 
-_add_to_first, _add_to_second = _row_adder(FIRST_LAYER), _row_adder(SECOND_LAYER)
+_add_to_first = _row_adder(INPUTS, FIRST_LAYER)
+_add_to_second = _row_adder(FIRST_LAYER, SECOND_LAYER)
 
 
 def _list_changes(mind: Slate) -> int:
@@ -74,29 +88,29 @@ def _list_changes(mind: Slate) -> int:
         value = min(mind.inputs[index], _LARGEST_INPUT)
         mind.amounts[index] = value - mind.last_inputs[index]
         mind.last_inputs[index] = value
-    return _list_nonzero(mind, PADDED_INPUTS)
+        mind.flags[index] = mind.amounts[index] != 0
+    return _list_flagged(mind, INPUTS)
 
 
 def _list_active(mind: Slate) -> int:
     for unit in range(FIRST_LAYER):
         mind.amounts[unit] = max(mind.first[unit], np.float32(0))
-    return _list_nonzero(mind, FIRST_LAYER)
+        mind.flags[unit] = mind.amounts[unit] != 0
+    return _list_flagged(mind, FIRST_LAYER)
 
 
-def _list_nonzero(mind: Slate, size: int) -> int:
-    """Through masks, which the compiler works out a vector at a time."""
-    for index in range(size):
-        mind.bits[index] = _BITS[index] * (mind.amounts[index] != 0)
+def _list_flagged(mind: Slate, size: int) -> int:
+    """Eight at a time, with no branch. Each inner loop compiles to one load or store."""
     count = 0
-    for start in range(0, size, _MASK_BITS):
-        mask = 0
-        for bit in range(_MASK_BITS):
-            mask |= int(mind.bits[start + bit & _LAST_INPUT])
-        while mask:
-            row, at = start + first_bit(mask) & _LAST_INPUT, count & _LAST_INPUT
-            mind.changed[at], mind.listed[at] = row, mind.amounts[row]
-            mask &= mask - 1
-            count += 1
+    for first in range(0, size, _BYTE):
+        start, flags = first & PADDED_INPUTS - _BYTE, 0
+        for byte in range(_BYTE):
+            flags |= int(mind.flags[start + byte]) << _BYTE * byte
+        mask = flags * _GATHERER >> _BYTE * (_BYTE - 1) & _BYTE_MASK
+        places = int(_SET_PLACES[mask]) | start * _ONE_IN_EACH
+        for byte in range(_BYTE):
+            mind.changed[(count & _LAST_INPUT) + byte] = places >> _BYTE * byte & _BYTE_MASK
+        count += bit_total(mask)
     return count
 
 

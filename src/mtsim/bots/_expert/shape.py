@@ -3,7 +3,7 @@
 from typing import Any
 
 from mtsim import View, high_end, low_end
-from mtsim.bots._expert.mind import Slate, bit_total, first_bit
+from mtsim.bots._expert.mind import AMPLE_WAYS, Slate, bit_total, first_bit
 
 
 def pips_of(mind: Slate, one: int, other: int) -> int:
@@ -48,32 +48,47 @@ def _follow(mind: Slate, shape: Slate, chain: Any) -> None:
 
 
 def _count_rest(mind: Slate, shape: Slate) -> None:
-    tiles = points = heaviest = doubles = numbers = 0
+    doubles = numbers = ways = 0
     for pip in range(mind.numbers):
         numbers |= shape.rest[pip]
         doubles += shape.rest[pip] >> pip & 1
+        ways += mind.unseen[pip] * (shape.rest[pip] != 0)
         shape.reach[pip] = shape.rest_reach[pip] = 0
-    waiting = numbers
-    while waiting:
-        high = first_bit(waiting)
-        waiting &= waiting - 1
-        lows = shape.rest[high] & ((2 << high) - 1)
-        while lows:
-            pips = pips_of(mind, high, first_bit(lows))
-            lows &= lows - 1
-            tiles, points, heaviest = tiles + 1, points + pips, max(heaviest, pips)
-    shape.rest_tiles, shape.rest_points, shape.rest_heaviest = tiles, points, heaviest
-    shape.rest_doubles, shape.rest_numbers = doubles, numbers
+    shape.rest_doubles, shape.rest_ways = doubles, ways
+    _weigh_rest(mind, shape, numbers)
     shape.rest_breaks, _, shape.rest_longest = _groups(shape.rest, numbers, -1, shape.rest_reach)
 
 
+def _weigh_rest(mind: Slate, shape: Slate, numbers: int) -> None:
+    tiles = points = heaviest = 0
+    hardness, hard_points, fewest_ways = 0.0, 0.0, AMPLE_WAYS
+    while numbers:
+        high = first_bit(numbers)
+        numbers &= numbers - 1
+        lows = shape.rest[high] & ((2 << high) - 1)
+        while lows:
+            low = first_bit(lows)
+            lows &= lows - 1
+            pips = pips_of(mind, high, low)
+            tiles, points, heaviest = tiles + 1, points + pips, max(heaviest, pips)
+            matches = mind.unseen[high] + mind.unseen[low] * (low != high)
+            hardness += 1 / (1 + matches)
+            hard_points += (high + low) / (1 + matches)
+            fewest_ways = min(fewest_ways, matches)
+    shape.rest_tiles, shape.rest_points, shape.rest_heaviest = tiles, points, heaviest
+    shape.hardness, shape.hard_points, shape.fewest_ways = hardness, hard_points, fewest_ways
+
+
 def _count_hand(mind: Slate, shape: Slate, board: Slate) -> None:
-    numbers = doubles = bare = 0
+    numbers = doubles = bare = dead = 0
     for pip in range(mind.numbers):
         numbers |= board.fits[pip]
         doubles |= board.fits[pip] & 1 << pip
         bare += board.fits[pip] == 1 << pip
+        is_scarce = (mind.unseen[pip] == 0) & (bit_total(board.fits[pip]) <= 2)
+        dead += board.fits[pip] >> pip & is_scarce
     shape.numbers, shape.doubles, shape.bare_doubles = numbers, doubles, bare
+    shape.dead_doubles = dead
     shape.tiles, shape.points = shape.length + shape.rest_tiles, shape.points + shape.rest_points
     shape.breaks, shape.groups, _ = _groups(board.fits, numbers, shape.end, shape.reach)
 
