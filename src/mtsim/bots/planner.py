@@ -173,15 +173,17 @@ class Planner(CompiledStrategy):
         return self._pressure(view, move) + self.score_word(view, move)
 
     def score_tile(self, view: View, move: Move) -> float:
-        chain = view.best_chain(view.ends[0])
         score = float(move.points)
-        if move.train == 0:
-            if len(chain) > 0 and move.tile != chain[0]:
+        if move.train != 0:
+            chain = view.best_chain(view.ends[0])
+            if move.tile in chain:
+                score -= self.chain_bonus * (len(chain) - 1 - chain.index(move.tile)) ** 0.5
+            else:
+                score += self.shed_bonus
+        elif view.held_fitting(move.near) > 1:  # a lone match starts the chain, with no search
+            chain = view.best_chain(view.ends[0])
+            if move.tile != chain[0]:
                 score -= self.chain_bonus * len(chain)
-        elif move.tile in chain:
-            score -= self.chain_bonus * (len(chain) - 1 - chain.index(move.tile)) ** 0.5
-        else:
-            score += self.shed_bonus
         others = view.held_fitting(move.far) - 1
         if move.train != 0:
             score += self.spoil_bonus * (move.train != MEXICAN)
@@ -193,9 +195,9 @@ class Planner(CompiledStrategy):
         return score
 
     def score_wild(self, view: View, move: Move) -> float:
-        planned = len(view.best_chain(view.ends[0]))
         if move.train != 0:
             return self.wild + self.follow_bonus * min(view.held_fitting(move.far), 2)
+        planned = len(view.best_chain(view.ends[0]))
         if planned > 1:
             return self.wild - self.chain_bonus * planned + view.held_fitting(move.far)
         return self.wild + self.wild_chain * (len(view.best_chain(move.far)) - planned)
@@ -204,10 +206,9 @@ class Planner(CompiledStrategy):
         if move.kind == Kind.REVERSE:
             ahead, behind = view.hand_sizes[view.direction], view.hand_sizes[-view.direction]
             return self.reverse + self.reverse_away * (1 / ahead - 1 / behind)
-        chain = view.best_chain(view.ends[0])
         if move.kind == Kind.DERAIL:
-            gained = len(view.best_chain(derailed_end(view, move.direction))) - len(chain)
-            return self.derail + self.derail_chain * gained
+            derailed = len(view.best_chain(derailed_end(view, move.direction)))
+            return self.derail + self.derail_chain * (derailed - len(view.best_chain(view.ends[0])))
         if move.target == NONE:
             return self.trade
         if move.target == 0:
@@ -215,7 +216,8 @@ class Planner(CompiledStrategy):
         score = self.aim / view.hand_sizes[move.target] + self.aim_open * view.markers[move.target]
         if move.kind == Kind.TRADE:
             given = 0.0 if move.gave >= Word.SKIP else self.trade_points * view.points(move.gave)
-            return score + self.trade + given - self.chain_bonus * (move.gave in chain)
+            is_planned = move.gave in view.best_chain(view.ends[0])
+            return score + self.trade + given - self.chain_bonus * is_planned
         if move.kind == Kind.SKIP:
             return score + self.skip
         return score + (self.draw if move.kind == Kind.DRAW else self.twist)

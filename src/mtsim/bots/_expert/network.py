@@ -31,9 +31,10 @@ POINTS_OUTPUTS: int = 1 + SLOTS
 _LAST_INPUT: int = PADDED_INPUTS - 1
 _HALF: int = ROWS_AT_ONCE // 2
 
-# Eight bytes in one integer. A product with `_GATHERER` has the lowest bit of each in its top byte.
-_BYTE, _BYTE_MASK = 8, 0xFF
-_GATHERER, _ONE_IN_EACH = 0x0102040810204080, 0x0101010101010101
+_BYTE, _HALF_BYTE, _BYTE_MASK, _TIMES_EIGHT = 8, 4, 0xFF, 3
+#: A product with this has the lowest bit of each of four bytes side by side, in the fourth.
+_GATHERER = 0x01020408
+_ONE_IN_EACH_BYTE = 0x0101010101010101
 
 
 def _set_places(byte: int) -> int:
@@ -99,18 +100,25 @@ def _list_active(mind: Slate) -> int:
     return _list_flagged(mind, FIRST_LAYER)
 
 
+def _four_flags(mind: Slate, start: int) -> int:
+    """As four bits."""
+    flags = 0
+    for byte in range(_HALF_BYTE):  # which compiles to one load
+        flags |= int(mind.flags[start + byte]) << _BYTE * byte
+    return flags * _GATHERER >> _BYTE * (_HALF_BYTE - 1) & (1 << _HALF_BYTE) - 1
+
+
 def _list_flagged(mind: Slate, size: int) -> int:
-    """Eight at a time, with no branch. Each inner loop compiles to one load or store."""
+    """Eight at a time, with no branch for the processor to guess at."""
     count = 0
-    for first in range(0, size, _BYTE):
-        start, flags = first & PADDED_INPUTS - _BYTE, 0
-        for byte in range(_BYTE):
-            flags |= int(mind.flags[start + byte]) << _BYTE * byte
-        mask = flags * _GATHERER >> _BYTE * (_BYTE - 1) & _BYTE_MASK
-        places = int(_SET_PLACES[mask]) | start * _ONE_IN_EACH
-        for byte in range(_BYTE):
+    for group in range((size + _BYTE - 1) // _BYTE):
+        start = group * _BYTE & _LAST_INPUT
+        flags = _four_flags(mind, start) | _four_flags(mind, start + _HALF_BYTE) << _HALF_BYTE
+        # A shift may reach the sign bit, where a product must not.
+        places = int(_SET_PLACES[flags]) | group * _ONE_IN_EACH_BYTE << _TIMES_EIGHT
+        for byte in range(_BYTE):  # which compiles to one store
             mind.changed[(count & _LAST_INPUT) + byte] = places >> _BYTE * byte & _BYTE_MASK
-        count += bit_total(mask)
+        count += bit_total(flags)
     return count
 
 
