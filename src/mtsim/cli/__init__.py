@@ -18,6 +18,6 @@ def main() -> None:
 def __getattr__(name: str) -> object:
     if name != "app":
         raise AttributeError(f"module 'mtsim.cli' has no attribute '{name}'")
-    from mtsim.cli.application import app
+    from mtsim.cli.application import application
 
-    return app
+    return globals().setdefault(name, application())

@@ -38,26 +38,12 @@ class _Grouped(TyperGroup):
                 )
 
 
-app = typer.Typer(
-    cls=_Grouped,
-    help="Simulate and analyse strategies for Mexican Train Deluxe.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _name in itertools.chain(*_COMMANDS.values()):
-    _command = getattr(importlib.import_module(f"mtsim.cli.commands.{_name}"), _name)
-    app.command()(_command if _name == "debug" else results_kept_apart()(_command))
-
-
 def _print_version(wanted: bool) -> None:
     if wanted:
         print(f"mtsim {__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool,
@@ -67,3 +53,21 @@ def _root(
     ] = False,
 ) -> None:
     pass
+
+
+def application(first_argument: str = "") -> typer.Typer:
+    """With just that command, if it names one: setting up all of them slows each start."""
+    app = typer.Typer(
+        cls=_Grouped,
+        callback=_root,
+        help="Simulate and analyse strategies for Mexican Train Deluxe.",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    names = list(itertools.chain(*_COMMANDS.values()))
+    for name in [first_argument] if first_argument in names else names:
+        command = getattr(importlib.import_module(f"mtsim.cli.commands.{name}"), name)
+        app.command()(command if name == "debug" else results_kept_apart()(command))
+    return app

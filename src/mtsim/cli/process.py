@@ -40,9 +40,9 @@ def run_and_exit() -> NoReturn:
 def _run_command(interrupts: Interrupts) -> int:
     """Its exit status."""
     try:
-        from mtsim.cli.application import app
+        from mtsim.cli.application import application
 
-        app(prog_name="mtsim")
+        application(*sys.argv[1:2])(prog_name="mtsim")
     except BaseException as error:
         if interrupts.happened:  # a library may have turned it into an error of its own
             return INTERRUPTED

@@ -11,6 +11,7 @@ from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
 from mtsim.rules.ruleset import Rules, read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
 from mtsim.store.manifest import strategy_command
+from mtsim.strategy.asking import pick_best_scored
 from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve_all
 from mtsim.strategy.rng import roll
 from mtsim.strategy.sight.preparing import CHAIN_ENTRIES, VIEW_ENTRIES, announce_missing
@@ -43,7 +44,8 @@ class Setup:
     def prepare(self, with_help: bool = False) -> None:
         """Compile, once, so that workers find everything in the cache. Help takes a second core."""
         contenders = [each.contender() for each in {id(e): e for e in self.entrants}.values()]
-        of_views = (*VIEW_ENTRIES, roll) if any(each.needs_views for each in contenders) else ()
+        needs_views = any(each.needs_views for each in contenders)
+        of_views = (*VIEW_ENTRIES, roll, pick_best_scored) if needs_views else ()
         missing = announce_missing(advance, play_batch, *CHAIN_ENTRIES, *of_views)
         shared = missing[:_HELPERS_SHARE] if with_help and advance in missing else []
         with compiled_meanwhile(shared):

@@ -40,9 +40,9 @@ _BACKLOG = 4
 _SHORTEST_TIMEOUT = 0.01
 #: Work that takes less than this is over before workers, which import Numba afresh, would help.
 _SECONDS_WORTH_WORKERS = 2.0
-#: How long, and how often, to play in this process to learn the pace. The first try can be all
-#: loading.
-_TRIAL_SECONDS, _TRIALS = 0.05, 2
+#: How long, and how often, to play in this process to learn the pace. A try must outlast setting
+#: up its memory, and the first can be all loading.
+_TRIAL_SECONDS, _TRIALS = 0.15, 2
 
 Piece = tuple[Chunk, Any]
 
