@@ -39,16 +39,22 @@ _ALIKE = {"expert": 190_000, "planner": 170_000, "greedy": 140_000}
 _QUICK_SHARE, _FEWEST_GAMES = 1 / 4500, 2
 
 
+def _games_in(run):
+    return run.games.select(pl.len()).collect().item() // run.players
+
+
 class Games:
     def __init__(self, folder: Path, quick: bool):
         self._folder, self._quick = folder / ("quick" if quick else "full"), quick
         self._options = {"jobs": 1} if quick else {}
 
+    def _scaled(self, games):
+        return max(_FEWEST_GAMES, int(games * _QUICK_SHARE)) if self._quick else games
+
     def _kept(self, name, start, games, seed=None):
         """Play, or else finish what was begun. `start` takes the games, the seed and the folder."""
-        own = zlib.crc32(name.encode())
+        own, games = zlib.crc32(name.encode()), self._scaled(games)
         out = self._folder / str(own)
-        games = max(_FEWEST_GAMES, int(games * _QUICK_SHARE)) if self._quick else games
         if out.exists():
             return mtsim.resume(out, games, **self._options)
         return start(games=games, seed=seed or own, out=out, **self._options)
@@ -58,11 +64,14 @@ class Games:
         name = repr((strategies, players, switches or {})).replace(str(HERE), "")
         return self._kept(name, start, games, seed)
 
-    def _table(self, name, make):
-        path = self._folder / f"{name}.parquet"
+    def _table(self, name, games, make):
+        path = self._folder / f"{name}-{games}.parquet"
         if not path.exists():
             make().to_parquet(path)
         return pd.read_parquet(path)
+
+    def _job(self, name, start, games):
+        return self._table(name, games, lambda: self._kept(name, start, games))
 
     def ladder(self, players=4, switches=None):
         return self._run(LADDER, 6_000 if switches else 20_000, players, switches)
@@ -90,19 +99,20 @@ class Games:
         return self._run(table, games, log="games", seed=2028)
 
     def words(self, run, strategy):
-        table = self._table(f"words-{run.seed}", run.word_values)
+        table = self._table(f"words-{run.seed}", _games_in(run), run.word_values)
         return table[table.strategy == strategy].set_index("word")
 
     def hunts(self, run):
         """For each round with a hunt for the engine, how many tiles it took."""
         rows = run.turns.filter(pl.col("action") == "hunt").group_by("game", "round")
         count = partial(rows.agg(hunted=pl.len()).collect, engine="streaming")
-        return pl.LazyFrame(self._table(f"hunts-{run.seed}", lambda: count().to_pandas()))
+        table = self._table(f"hunts-{run.seed}", _games_in(run), lambda: count().to_pandas())
+        return pl.LazyFrame(table)
 
     def penalties(self, word):
         start = partial(mtsim.sweep, {f"points.{word}": PENALTIES}, "expert", players=4)
-        return self._table(f"penalties-{word}", lambda: self._kept(word, start, 2_500))
+        return self._job(word, start, 2_500)
 
     def timing(self):
         start = partial(mtsim.timing, "expert")
-        return self._table("timing", lambda: self._kept("timing", start, 1_500))
+        return self._job("timing", start, 1_500)

@@ -121,12 +121,11 @@ def card_lines(games):
         own = run.games.with_columns(margin=margin).filter(pl.col("strategy") == "card")
         return own.select("game", "win", "margin")
 
+    whole = results(0)
+    pairs = {line: whole.join(results(line), on="game") for line in LINES}
     return pd.DataFrame(
         {"line": line, "name": name, "measure": measure}
-        | from_batches(
-            results(0).join(results(line), on="game"),
-            (pl.col(measure) - pl.col(f"{measure}_right")).mean(),
-        )
+        | from_batches(pairs[line], (pl.col(measure) - pl.col(f"{measure}_right")).mean())
         for line, name in LINES.items()
         for measure in ("win", "margin")
     )

@@ -36,6 +36,6 @@ from .runs import load as load
 from .strategy.classes import CompiledStrategy as CompiledStrategy
 from .strategy.classes import Strategy as Strategy
 from .strategy.move import Move as Move
-from .strategy.view import Position as Position
+from .strategy.position import Position as Position
 from .strategy.view import View as View
 from .strategy.weights import Weights as Weights

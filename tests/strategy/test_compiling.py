@@ -42,6 +42,20 @@ NATURAL = {
     + compiled(
         "return WEIGHTS[move.points % 3] + (move.kind in WORDS) + (move.tile == tile(1, 2))"
     ),
+    "a constant array beside a changing one": """
+STEPS = np.arange(40.0)
+
+def carry(totals, steps):
+    for index in range(1, len(steps)):
+        totals[index] = totals[index - 1] + steps[index] * steps[index - 1]
+
+class Mine(CompiledStrategy):
+    def score(self, view, move):
+        totals = np.full(40, move.points % 3 * 1.0)
+        carry(totals, STEPS)
+        carry(totals, np.broadcast_to(totals[1:2], (3,)))
+        return totals[move.points % 5] % 7
+""",
     "helpers": """
 def triangle(n):
     return 0 if n < 1 else n + triangle(n - 1)
@@ -137,6 +151,7 @@ MISTAKES = [
     (mistake("return weigh(move)"), "'weigh' is not defined"),
     (mistake("return np.argmin(view.scores)"), "np.array(view.scores)"),
     (mistake("return np.ones(2) @ np.ones(2, np.float32)"), "@ needs two float arrays of one"),
+    (mistake("return ORDER.index(move.points)", "ORDER = (3, 5, 8)\n"), "list(...).index"),
     (mistake("[1, 2].sort(key=lambda n: -n)"), "use sorted"),
     ("def weigh(move):\n    return move.pips  # here\n" + compiled("return weigh(move)"), "'pips'"),
     (compiled("return 'high'").replace("move):", "move):  # here"), "must return a number"),

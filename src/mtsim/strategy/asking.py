@@ -15,11 +15,12 @@ from mtsim.native.structs import as_memory
 from mtsim.rules.tiles import Seat
 from mtsim.strategy.classes import NOT_A_NUMBER, BaseStrategy, as_score
 from mtsim.strategy.move import MOVES, code_of
+from mtsim.strategy.position import SandboxSource
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.sheet import Recall
 from mtsim.strategy.sight.snapshots import snapshot_taker
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
-from mtsim.strategy.view import SandboxSource, View
+from mtsim.strategy.view import View
 
 _move_of = MOVES.__getitem__
 _CHOOSE_BY_SCORE = BaseStrategy.choose

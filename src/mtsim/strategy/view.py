@@ -3,22 +3,18 @@
 Compiled strategies get the same names, from the same kernels, in strategy.compiler.view_type.
 """
 
-import ctypes
-import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from operator import index as whole
 from typing import Any, cast
 
-from mtsim.base.errors import IllegalMove
 from mtsim.engine import chance
-from mtsim.engine.hands import list_hand
-from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
-from mtsim.native.structs import as_memory
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import END_BITS, MAX_PLAYERS, MEXICAN, NONE, TILES
-from mtsim.strategy.move import Action, Move, as_tile, code_of
+from mtsim.strategy.move import Action, as_tile
+from mtsim.strategy.position import Position, SandboxSource
 from mtsim.strategy.rng import Rng
+from mtsim.strategy.scratch import scratch_for
 from mtsim.strategy.sheet import (
     RULES_BYTES,
     ByTrain,
@@ -26,7 +22,6 @@ from mtsim.strategy.sheet import (
     as_tiles,
     by_pip,
     by_train,
-    listed_tiles,
     once,
     place_of,
     reader,
@@ -34,18 +29,13 @@ from mtsim.strategy.sheet import (
     tiles_of,
 )
 from mtsim.strategy.sight import facts
-from mtsim.strategy.sight.chains import list_chain
-from mtsim.strategy.sight.preparing import connect, read_rules
-from mtsim.strategy.sight.sampling import guess_hidden_tiles, roll_out
+from mtsim.strategy.sight.preparing import read_rules
+from mtsim.strategy.sight.sampling import guess_hidden_tiles
 from mtsim.strategy.sight.snapshots import EVENTS_OFFSET, WITH_CHAIN
-from mtsim.strategy.sight.workspace import NO_CHAIN, Workspace
+from mtsim.strategy.sight.workspace import NO_CHAIN
 
 #: The names whose meaning has been corrected, each with its version. All others have version 1.
 VIEW_VERSIONS = {"best_chain": 2, "chain_length": 2}
-
-#: Gives a Workspace with a strategy in every seat, to play guessed positions out in.
-SandboxSource = Callable[[], Workspace]
-
 
 _boneyard, _round, _direction, _engine = map(reader, ("boneyard", "round", "direction", "engine"))
 _open_double, _next_player = map(reader, ("open_double", "next_player"))
@@ -250,16 +240,16 @@ class View:
     def _chain(self, end: int, without: Iterable[int]) -> list[int]:
         if not 0 <= end < self._pips:
             facts.check_pip(self._table, end)
-        scratch = _scratch_for(self._snapshot)
+        scratch = scratch_for(self._snapshot)
         gone = TILES.keys() & map(whole, without)
         for index, tile in enumerate(gone):
             scratch.tiles[index] = tile
         length = scratch.list_chain(scratch.address, len(gone) << END_BITS | end)
         return scratch.tiles[:length].tolist()
 
-    def sample(self) -> "Position":
+    def sample(self) -> Position:
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""
-        scratch = _scratch_for(self._snapshot)
+        scratch = scratch_for(self._snapshot)
         guess_hidden_tiles.call(scratch.address, chance.next_bits(self.rng._stream))
         return Position(Table.from_buffer_copy(scratch.state), self._sandbox)
 
@@ -269,51 +259,3 @@ class View:
     def __repr__(self) -> str:
         ends = f"{list(self.ends)}, Mexican {self.ends[MEXICAN]}"
         return f"<View of round {self.round}: hand {list(self.hand)}, ends {ends}>"
-
-
-class Position:
-    """One guess at the hidden tiles, from `view.sample()`."""
-
-    def __init__(self, table: Table, sandbox: SandboxSource) -> None:
-        self._table = table
-        self._sandbox = sandbox
-
-    def hand(self, seat: int) -> tuple[int, ...]:
-        """The tiles that this guess gives to `seat`."""
-        facts.check_seat(self._table, seat)
-        hand = self._table.hands[absolute_seat(self._table, whole(seat))]
-        return listed_tiles(list_hand, self._table, hand)
-
-    def rollout(self, move: Move) -> float:
-        """Make `move` and play the round out, with the strategy's `playout` in every seat.
-
-        Returns the mean of the opponents' points for the round less mine, so higher is better.
-        Every rollout of one position draws the same tiles, which makes moves easy to compare.
-        """
-        try:
-            return roll_out(self._sandbox(), self._table, code_of(move))
-        except IllegalMove:
-            raise IllegalMove(f"{move!r} is not one of my moves in this position.") from None
-
-
-class _Scratch:
-    """Where one thread's views run compiled code."""
-
-    def __init__(self) -> None:
-        self.state = connect(Workspace())
-        self.address, self.list_chain = ctypes.addressof(self.state), list_chain.call
-        self.tiles = as_memory(self.state.spare_tiles)
-        self.table = memoryview(self.state).cast("B")[:_TABLE_SIZE]
-
-
-def _scratch_for(snapshot: bytes) -> _Scratch:
-    try:
-        scratch: _Scratch = _threads.scratch
-    except AttributeError:
-        scratch = _threads.scratch = _Scratch()
-    scratch.table[:] = snapshot[:_TABLE_SIZE]
-    return scratch
-
-
-_TABLE_SIZE = ctypes.sizeof(Table)
-_threads = threading.local()

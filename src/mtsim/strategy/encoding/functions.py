@@ -15,7 +15,8 @@ from mtsim.strategy.encoding.filling import fill_descriptions, fill_observation,
 from mtsim.strategy.encoding.numbering import action_number
 from mtsim.strategy.encoding.observation import OBSERVATION_SIZE
 from mtsim.strategy.move import Move, code_of
-from mtsim.strategy.view import View, _scratch_for
+from mtsim.strategy.scratch import scratch_for
+from mtsim.strategy.view import View
 
 _action_of_code = functools.cache(action_number)
 _EXAMPLES = 4
@@ -23,13 +24,13 @@ _EXAMPLES = 4
 
 def observe(view: View) -> NDArray[np.float32]:
     """The position as that seat sees it. `OBSERVATION_NAMES` says what each element is."""
-    return filled(fill_observation, _scratch_for(_snapshot_of(view)).address, OBSERVATION_SIZE)
+    return filled(fill_observation, scratch_for(_snapshot_of(view)).address, OBSERVATION_SIZE)
 
 
 def describe(view: View, move: Move) -> NDArray[np.float32]:
     """One of that seat's legal moves. `MOVE_NAMES` says what each element is."""
     action_of(move)  # which refuses what is no move at all
-    scratch = _scratch_for(_snapshot_of(view))
+    scratch = scratch_for(_snapshot_of(view))
     scratch.state.moves[0], scratch.state.move_count = code_of(move), 1
     return filled(fill_descriptions, scratch.address, DESCRIPTION_SIZE)
 
