@@ -85,7 +85,7 @@ MIND = _record(
     first=(np.float32, FIRST_LAYER),
     second=(np.float32, SECOND_LAYER),
     outputs=(np.float32, OUTPUTS),
-    flags=(np.uint8, PADDED_INPUTS),  # whether each amount is other than 0
+    is_listed=(np.uint8, PADDED_INPUTS),  # whether each amount is other than 0
     changed=(np.uint8, PADDED_INPUTS + ROWS_AT_ONCE),  # the places of those
 )
 #: `fewest_ways`, when no tile is left over.

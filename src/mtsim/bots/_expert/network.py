@@ -89,14 +89,14 @@ def _list_changes(mind: Slate) -> int:
         value = min(mind.inputs[index], _LARGEST_INPUT)
         mind.amounts[index] = value - mind.last_inputs[index]
         mind.last_inputs[index] = value
-        mind.flags[index] = mind.amounts[index] != 0
+        mind.is_listed[index] = mind.amounts[index] != 0
     return _list_flagged(mind, INPUTS)
 
 
 def _list_active(mind: Slate) -> int:
     for unit in range(FIRST_LAYER):
         mind.amounts[unit] = max(mind.first[unit], np.float32(0))
-        mind.flags[unit] = mind.amounts[unit] != 0
+        mind.is_listed[unit] = mind.amounts[unit] != 0
     return _list_flagged(mind, FIRST_LAYER)
 
 
@@ -104,7 +104,7 @@ def _four_flags(mind: Slate, start: int) -> int:
     """As four bits."""
     flags = 0
     for byte in range(_HALF_BYTE):  # which compiles to one load
-        flags |= int(mind.flags[start + byte]) << _BYTE * byte
+        flags |= int(mind.is_listed[start + byte]) << _BYTE * byte
     return flags * _GATHERER >> _BYTE * (_HALF_BYTE - 1) & (1 << _HALF_BYTE) - 1
 
 
