@@ -295,7 +295,7 @@ def test_totals_turn_a_draw_on_the_leader(here):
         return mtsim.advise(position, 1, rollouts=8000, judge="planner").iloc[0]
 
     assert best(90, 300).move == "Draw on opponent 1"
-    assert best(300, 90).why == "aims at opponent 2, who leads your opponents"
+    assert best(300, 90).why == "aims at opponent 2 (who leads your opponents)"
     with pytest.raises(mtsim.InputError, match="total is missing"):
         advise(SMALLEST + "total = 5\n[opponent2]\nend = 1\nhand_size = 2")
 
@@ -329,6 +329,13 @@ def test_the_reason_and_the_whole_chain_are_given(here):
     spare = ranking.loc["9-1 on opponent 1's train"]
     assert len(spare.chain.split()) == 4
     assert "a tile that your chain does not need" in spare.why
+
+
+def test_shedding_less_than_its_rival_is_not_given_as_a_moves_reason(here):
+    text = SMALLEST.replace("12-5 5-3 9-1", "9-1 9-11 5-3") + "open_double = true"
+    why = advise(text).set_index("move").why
+    assert why["9-11 on opponent 1's train"] == "sheds your dearest tile, worth 20"
+    assert why["9-1 on opponent 1's train"].startswith("covers the double")
 
 
 def test_a_marker_is_a_sign_of_a_lack():

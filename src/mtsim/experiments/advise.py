@@ -48,7 +48,7 @@ def advise(
     ranking = rank_moves(table.moves, table.play_out, budget)
     places = [table.moves.index(move) for move in ranking.move]
     ranking["chain"] = [table.plans[place] for place in places]
-    ranking["why"] = _why([table.merits[place] for place in places])
+    ranking["why"] = [_why(table, place, places) for place in places]
     ranking.attrs = {"assumed": table.assumed, "seed": chosen_seed}
     ranking.attrs["players"] = [player.label for player in players]
     ranking.attrs["minds_totals"] = table.minds_totals
@@ -67,10 +67,10 @@ def _players(judge: Entrant, against: Strategies, seats: int) -> tuple[Entrant, 
     return (judge, *repeated(others, seats - 1))
 
 
-def _why(merits: list[list[str]]) -> list[str]:
-    """What sets each move apart: the best from the second, and every other from the best."""
-    rivals = [merits[1] if len(merits) > 1 else [], *[merits[0]] * (len(merits) - 1)]
-    return [
-        " and ".join(([each for each in own if each not in theirs] or own)[:_MOST_MERITS])
-        for own, theirs in zip(merits, rivals, strict=True)
-    ]
+def _why(table: TrialTable, place: int, ranked: list[int]) -> str:
+    """What sets a move apart: the best from the second, and every other from the best."""
+    rival = next((each for each in ranked if each != place), place)
+    own = table.merits[place]
+    sheds_less = table.points[place] < table.points[rival]  # which is no reason to prefer it
+    apart = [each for each in (own[:-1] if sheds_less else own) if each not in table.merits[rival]]
+    return " and ".join((apart or own)[:_MOST_MERITS])

@@ -32,7 +32,7 @@ def plan_of(view: View, move: Move) -> str:
 
 
 def merits_of(view: View, move: Move) -> Iterator[str]:
-    """The weightiest first. Each follows the word "it"."""
+    """The weightiest first. Each follows the word "it", and the last is about points."""
     if move.kind == Kind.PASS:
         yield "keeps your tiles for later"
         return
@@ -64,16 +64,16 @@ def _of_the_chain(view: View, move: Move) -> Iterator[str]:
     elif move.kind == Kind.PLACE and move.train != 0 and len(after) == len(before) > 0:
         yield "places a tile that your chain does not need"
     elif move.gave != NONE and not is_word(move.gave) and len(after) == len(before):
-        yield f"gives away {tile_name(move.gave)}, which your chain does not need"
+        yield f"gives away {tile_name(move.gave)} (which your chain does not need)"
 
 
 def _of_opponents(view: View, move: Move) -> Iterator[str]:
     is_idle = move.kind == Kind.DRAW and view.boneyard == 0
     if move.target > 0 and move.kind != Kind.TRADE and not is_idle:
         if view.hand_sizes[move.target] <= _NEARLY_OUT:
-            yield f"aims at opponent {move.target}, who is nearly out"
+            yield f"aims at opponent {move.target} (who is nearly out)"
         elif view.scores[move.target] == min(view.scores[1:]) < max(view.scores[1:]):
-            yield f"aims at opponent {move.target}, who leads your opponents"
+            yield f"aims at opponent {move.target} (who leads your opponents)"
     is_turned = move.kind == Kind.REVERSE and view.players > 2 and not any(view.skips)
     if is_turned and view.hand_sizes[view.next_player] <= _NEARLY_OUT:
-        yield f"turns play away from opponent {view.next_player}, who is nearly out"
+        yield f"turns play away from opponent {view.next_player} (who is nearly out)"

@@ -33,7 +33,7 @@ _FIGURES = 2  # for each rollout: the margin, and the player's own points
 class TrialTable:
     """`moves` are the legal moves, in the person's words, and `assumed` is what was filled in.
 
-    Each move has its `plans` and `merits`: see game.positions.reasons.
+    Each move has its `points`, `plans` and `merits`: see game.positions.reasons.
     """
 
     def __init__(self, state: Workspace, seed: int, players: Sequence[Entrant]) -> None:
@@ -70,6 +70,7 @@ class TrialTable:
         moves = [MOVES[code] for code in self._codes]
         self.moves = [self._named(str(move)) for move in moves]
         view = View(snapshot_taker(state)(state.seat), Rng(state.luck[0]), Sandbox())
+        self.points = [move.points for move in moves]
         self.plans = [plan_of(view, move) for move in moves]
         self.merits = [[*map(self._named, merits_of(view, move))] for move in moves]
         self.minds_totals = minds_totals
