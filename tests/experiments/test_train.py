@@ -66,6 +66,12 @@ def test_a_seed_gives_the_same_curve_whatever_the_jobs(here):
     assert one.drop(columns="strategy").equals(two.drop(columns="strategy"))
 
 
+def test_the_curve_names_the_model_that_it_is_tested_against(here, capsys):
+    np.savez("weak.npz", **fitting.random_layers(np.random.default_rng(0)))
+    mtsim.train("a.npz", games=1, seed=1, jobs=1, from_="weak.npz", set={"rounds": 1})
+    assert "20 games against expert,model=weak.npz," in capsys.readouterr().err
+
+
 @posix_only
 def test_ctrl_c_keeps_the_best_so_far(start):
     training = start("train", "--out", "a.npz", "--games", "5k", "--seed", "1", "--jobs", "1")

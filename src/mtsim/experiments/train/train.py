@@ -1,5 +1,6 @@
 """`mtsim.train`: a model for `expert`, learned from games."""
 
+import dataclasses
 import itertools
 import os
 import queue
@@ -64,7 +65,7 @@ def train(
     seats = read_players(ruleset, USUAL_PLAYERS if players is None else players)
     if fresh and from_ is not None:
         raise InputError("--fresh starts from nothing, so it cannot go with --from. Drop one.")
-    start = resolve("builtin:expert").with_parameters({} if from_ is None else {"model": from_})
+    start = _starting_model(from_)
     field = seated_opponents(against, seats)
     judges = field or [resolve("builtin:planner") if fresh else start]
     table = Setup((start, *repeated(judges, seats - 1)), ruleset, seats, chosen_seed)
@@ -100,6 +101,15 @@ def _free_file(out: str | os.PathLike[str]) -> Path:
         )
     make_folder(path.parent)
     return path
+
+
+def _starting_model(path: str | os.PathLike[str] | None) -> Entrant:
+    expert = resolve("builtin:expert")
+    if path is None:
+        return expert
+    return dataclasses.replace(
+        expert.with_parameters({"model": path}), label=f"expert,model={os.fspath(path)}"
+    )
 
 
 def _layers_of(entrant: Entrant) -> Layers:
