@@ -14,7 +14,7 @@ import mtsim
 from harness import posix_only
 from mtsim.cli import app
 from mtsim.cli.output import rows_of
-from mtsim.report.studies.study_page import open_study
+from mtsim.report.studies.study_page import open_study, study_overview
 from mtsim.report.writing import write_study_report
 from mtsim.store.spreadsheets import to_csv
 from mtsim.store.studies import load_study
@@ -111,6 +111,40 @@ def test_a_words_change_is_from_the_first_set_that_has_it(here):
     for name in ("wild_value", "skip_drawn"):
         changes = [np.nan, 0, rows[name][2] - rows[name][1]]
         assert rows[f"{name}_change"].tolist() == pytest.approx(changes, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("setting", "switches", "expected"),
+    [
+        ("points.all=0,20", {"Points.Wild": 50}, {"points.wild": [50, 50], "points.skip": [0, 20]}),
+        (
+            "count.all=1,3",
+            {"count.all": 4, "count.wild": 0},
+            {"count.wild": [0, 0], "count.skip": [1, 3]},
+        ),
+        ("max_pip=12,13", {"rounds": 13}, {"rounds": [13, 13]}),
+        ("max_pip=12,13", {}, {"rounds": [13, 14]}),
+    ],
+)
+def test_a_set_of_another_key_holds_at_every_value(here, setting, switches, expected):
+    Path("house.toml").write_text("points.skip = 80")
+    rows = sweep(setting, "greedy", 1, rules="house.toml", set=switches, out="first")
+    app(
+        [*shlex.split(load_study(here / "first").command)[1:], "--out", "again"],
+        standalone_mode=False,
+    )
+    shutil.rmtree(run_of(rows, 1).path)  # so that resume must work out its rules
+    mtsim.resume(rows, 2, jobs=1)
+    for folder in ("first", "again"):
+        rules = [mtsim.load(Path(folder, name)).rules for name in rows.run]
+        assert {key: [each[key] for each in rules] for key in expected} == expected
+
+
+def test_the_page_says_what_was_held(here):
+    sweep("points.all=0,20", "greedy", 1, set={"points.wild": 80}, out="held")
+    overview = study_overview(open_study(here / "held"))
+    assert overview.scope.endswith("points.wild held at 80 · deluxe rules otherwise")
+    assert overview.about[0].endswith("points.all set to 0 and 20, and points.wild held at 80.")
 
 
 def test_whole_rule_sets_are_values_and_resume_needs_no_file(here):

@@ -43,6 +43,8 @@ class Study:
     versions: dict[str, Any]
     #: All of a sweep's values as text, in order, whether or not they have been played.
     values: list[str] = field(default_factory=list)
+    #: The switches that stay as they are, though the sweep's key would change them.
+    held: dict[str, str] = field(default_factory=dict)
 
 
 def is_study(path: str | os.PathLike[str]) -> bool:

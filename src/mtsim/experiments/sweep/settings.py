@@ -15,6 +15,7 @@ from mtsim.experiments.sweep.ranges import expanded
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, Value, find_switch
+from mtsim.rules.tiles import WORD_NAMES
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.parameters import parameter_types
 from mtsim.strategy.weights import Weights
@@ -26,6 +27,8 @@ Setting = str | Mapping[str, Iterable[object]]
 MAX_VALUES = 1_000
 PLAYERS, RULES = "players", "rules"
 _KEYS = (PLAYERS, RULES, *SWITCHES, *FOR_ALL_WORDS)
+#: A game of full length has more rounds on a larger set.
+_SET_AND_ROUNDS = ("max_pip", "rounds")
 _HOW = "Give one key and its values, as in count.wild=0,2,4 or points.twist=0:80:20."
 #: A list in brackets is one value.
 _VALUE, _LIST = re.compile(r"(?:^|,)((?:\[[^][]*\]|[^,])*)"), re.compile(r"\[[^][]*\]")
@@ -40,8 +43,22 @@ class Base:
     players: object
     seed: int
     rules: Rules
-    #: Already in `rules`. They also go on top of each rule set that a sweep of `rules` names.
+    #: Already in `rules`. Those that are `held` also go on top of each value.
     switches: Switches = None
+
+    def held(self, key: str) -> dict[str, str]:
+        """The switches that a value of this key would change, had they not been given."""
+        given = {find_switch(name): value for name, value in (self.switches or {}).items()}
+        return {
+            switch.key: as_text(switch.read(value))
+            for switch, value in given.items()
+            if key == RULES or switch.key in words_of(key) or (key, switch.key) == _SET_AND_ROUNDS
+        }
+
+
+def words_of(key: str) -> list[str]:
+    """Each word's own key, if this one is for all of them."""
+    return [key.replace("all", word) for word in WORD_NAMES] if key in FOR_ALL_WORDS else []
 
 
 def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, Setup]]:
@@ -133,7 +150,7 @@ def _with_rules(given: object, number: int, base: Base) -> tuple[Value, Setup]:
 
 def _setup_for(key: str, given: object, base: Base) -> tuple[Value, Setup]:
     is_rule = key in SWITCHES or key in FOR_ALL_WORDS
-    rules = base.rules.changed({key: given}) if is_rule else base.rules
+    rules = base.rules.changed({key: given, **base.held(key)}) if is_rule else base.rules
     setup = seat(base.entrants, given if key == PLAYERS else base.players, rules, base.seed)
     if is_rule:
         return find_switch(key).read(given), setup

@@ -1,5 +1,6 @@
 """`mtsim.sweep`: how one rule, the rule set, the player count or a parameter changes the game."""
 
+import itertools
 import os
 import re
 from collections.abc import Mapping
@@ -13,9 +14,9 @@ from mtsim.analysis.words.tuning import tuning_note
 from mtsim.base.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games, read_seed
 from mtsim.base.messages import as_text, counted
 from mtsim.base.terminal import notify
-from mtsim.experiments.sweep.settings import PLAYERS, RULES, Base, Setting, read_setting
+from mtsim.experiments.sweep.settings import PLAYERS, RULES, Base, Setting, read_setting, words_of
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
-from mtsim.rules.switches import Value, find_switch
+from mtsim.rules.switches import Value
 from mtsim.store.layout import MANIFEST, choose_folder
 from mtsim.store.manifest import Manifest, read_manifest
 from mtsim.store.reader import StoredRun
@@ -57,13 +58,13 @@ def sweep(
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     base = Base(resolve_all(strategies), players, read_seed(seed), load_rules(rules, set), set)
     key, setups = read_setting(setting, base)
-    values = [as_text(value) for value in setups]
-    options: dict[str, Any] = {"key": key, "values": values, "log": log}
+    values, held = [as_text(value) for value in setups], base.held(key)
+    options: dict[str, Any] = {"key": key, "values": values, "held": held, "log": log}
     if key == RULES:  # so that it can go on without the files
         options["rule_sets"] = [setup.rules.to_dict() for setup in setups.values()]
     table = Setup(tuple(base.entrants), base.rules, next(iter(setups.values())).players, base.seed)
     arguments = [f"{key}={','.join(values)}", *(entrant.spec for entrant in base.entrants)]
-    flags = ["--seed", base.seed, "--log", log, *_table_flags(key, table, set or {})]
+    flags = ["--seed", base.seed, "--log", log, *_table_flags(key, table, held)]
     job = LongJob.new(
         "sweep", table, count, pool, out, options=options, arguments=arguments, flags=flags
     )
@@ -73,31 +74,39 @@ def sweep(
 def resume_sweep(job: LongJob) -> pd.DataFrame:
     assert job.folder
     table, options = job.table, job.plan.options
-    base = Base(table.entrants, table.players, table.seed, table.rules)
+    base = Base(table.entrants, table.players, table.seed, table.rules, options.get("held"))
     values, rule_sets = options["values"], options.get("rule_sets")
     _, setups = read_setting({options["key"]: rule_sets or values}, base)
     named = dict(zip(values, setups.values(), strict=True)) if rule_sets else setups
     return _play(job, named, job.folder)
 
 
-def _table_flags(key: str, table: Setup, switches: Mapping[str, object]) -> list[object]:
-    flags: list[object] = [] if key == PLAYERS else ["--players", table.players]
-    if key != RULES:
-        return [*flags, *rule_options(table.rules)]
-    for name, value in switches.items():
-        switch = find_switch(name)
-        flags += ["--set", f"{switch.key}={as_text(switch.read(value))}"]
-    return flags
+def _table_flags(key: str, table: Setup, held: Mapping[str, str]) -> list[object]:
+    options = [] if key == RULES else rule_options(table.rules)
+    # A word's value from a rules file gives way to the sweep's. As a --set it would be held.
+    pairs = [
+        (flag, text)
+        for flag, text in zip(options[::2], options[1::2], strict=True)
+        if text.partition("=")[0] not in (*words_of(key), *held)
+    ]
+    pairs += [("--set", f"{name}={value}") for name, value in held.items()]
+    players = [] if key == PLAYERS else ["--players", table.players]
+    return [*players, *itertools.chain.from_iterable(pairs)]
 
 
 def _play(job: LongJob, setups: dict[Value, Setup], place: Path) -> pd.DataFrame:
     """`place` is where its folder is, or is likely to be."""
-    games, key, log = job.plan.games, job.plan.options["key"], job.plan.options["log"]
+    games, options = job.plan.games, job.plan.options
+    key, log = options["key"], options["log"]
     names = [_run_name(number, key, value) for number, value in enumerate(setups)]
     manifests = [new_manifest(setup, games, log) for setup in setups.values()]
     check_space(place, sum(map(_bytes_to_come, manifests, (place / name for name in names))), log)
     table, is_plain = SweepTable(key), _fit_one_column(setups)
-    study = {"rules": manifests[0].rules, "values": job.plan.options["values"]}
+    study = {
+        "rules": manifests[0].rules,
+        "values": options["values"],
+        "held": options.get("held", {}),
+    }
     with job.underway(*setups.values()):
         notify(
             f"Playing {counted(games, 'game')} at each of {counted(len(setups), 'value')} with "

@@ -80,6 +80,10 @@ class StudySubject:
             return f"To finish it: {resume_command(self.folder)}"
         return f"To play it all: {self.study.command}"
 
+    @property
+    def held(self) -> list[str]:
+        return [f"{name} held at {value}" for name, value in self.study.held.items()]
+
     def scope(self, log: str = "games") -> str:
         study, key = self.study, self.swept_key
         games = counted(study.games, "game")
@@ -89,5 +93,5 @@ class StudySubject:
         if key != "players":
             parts.append(f"{study.players} players")
         if key != "rules":
-            parts.append(rules_name(study.rules, but=key))
+            parts += [*self.held, rules_name(study.rules, but=key)]
         return " · ".join(parts)

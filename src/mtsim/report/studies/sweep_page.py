@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from mtsim.analysis.words.tuning import tuning_note
-from mtsim.base.messages import as_text, interval
+from mtsim.base.messages import as_text, in_words, interval
 from mtsim.report.pages.claims import named, some_of
 from mtsim.report.pages.grids import Grid, GridRow, grid_row
 from mtsim.report.pages.page import Overview
@@ -47,7 +47,8 @@ def _what_was_tried(sweep: StudySubject) -> Iterator[str]:
     key, values = sweep.swept_key, [as_text(each) for each in sweep.settings]
     tried = some_of(values) if not measures.is_numeric(sweep) else _numbers(values)
     players = some_of([named(label) for label in sweep.labels])
-    yield f"Simulated games of {players}, with {key} set to {tried}."
+    held = f", and {in_words(sweep.held)}" if sweep.held else ""
+    yield f"Simulated games of {players}, with {key} set to {tried}{held}."
     if switch := (SWITCHES | FOR_ALL_WORDS).get(key):
         word = measures.swept_word(sweep).title() or "each word"
         yield f"{named(key)}: {switch.meaning.replace('each word', word)}"
