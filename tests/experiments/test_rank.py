@@ -101,6 +101,9 @@ def test_it_prints_and_draws(ranking, capsys):
     assert "could not be told from 1 other" in printed and "--games 16000" in printed
     page = write_study_report(Path(folder), None).read_text(encoding="utf-8")
     assert "&lt;b&gt;$x$" in page and "<b>$x$" not in page
+    entrants, opponents = page.partition("<h3>Entrants")[2].split("<h3>")[:2]
+    assert entrants.count("<li>") == 4 and "×" not in entrants
+    assert opponents.startswith("Opponents") and "greedy</code> × 3" in opponents
     ax = mtsim.figures.rank(ranking)
     assert [each.get_text() for each in ax.get_yticklabels()] == ranking.strategy.tolist()
 

@@ -70,6 +70,7 @@ def _write(
         "page.html",
         **overview._replace(notes=[*overview.notes, *stand_ins])._asdict(),
         entrants=Counter(overview.recipe.entrants),
+        opponents=Counter(overview.recipe.opponents),
         sections=sections,
         images={each.name: images[each.name] for each in charts if not each.says_nothing(subject)},
         files=files,

@@ -29,6 +29,8 @@ class Recipe(NamedTuple):
     seed: int
     versions: Mapping[str, Any]
     command: str
+    #: Those that the entrants were measured against, if they did not play each other.
+    opponents: Sequence[str] = ()
 
 
 class Overview(NamedTuple):

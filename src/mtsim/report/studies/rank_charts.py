@@ -13,6 +13,7 @@ from mtsim.report.drawing.canvas import Canvas
 from mtsim.report.drawing.charts import Chart
 from mtsim.report.pages.claims import Finding, named
 from mtsim.report.pages.grids import Grid, GridRow
+from mtsim.report.pages.page import Overview
 from mtsim.report.studies.study_subject import StudySubject
 
 RANK_COLUMNS = (
@@ -54,6 +55,13 @@ def rank_tables(study: StudySubject) -> list[Grid]:
     note = f"These are the first {len(rows)}. The figure's data has all {len(study.results)}."
     is_cut = len(rows) < len(study.results)
     return [Grid(["Tier", "Games", "Margin", "Win rate"], rows, note if is_cut else "")]
+
+
+def with_opponents_apart(overview: Overview, study: StudySubject) -> Overview:
+    """A ranking stores its opponents after the strategies that it ranks."""
+    specs, ranked = study.study.entrants, len(study.results)
+    recipe = overview.recipe._replace(entrants=specs[:ranked], opponents=specs[ranked:])
+    return overview._replace(recipe=recipe)
 
 
 def _draw(canvas: Canvas, study: StudySubject) -> None:

@@ -12,7 +12,13 @@ from mtsim.report.drawing.charts import Chart
 from mtsim.report.pages.claims import INTERVALS_NOTE, Finding
 from mtsim.report.pages.grids import Grid
 from mtsim.report.pages.page import Overview, Recipe
-from mtsim.report.studies.rank_charts import RANK_COLUMNS, RANK_SECTIONS, rank_findings, rank_tables
+from mtsim.report.studies.rank_charts import (
+    RANK_COLUMNS,
+    RANK_SECTIONS,
+    rank_findings,
+    rank_tables,
+    with_opponents_apart,
+)
 from mtsim.report.studies.study_subject import StudySubject
 from mtsim.report.studies.sweep_charts import SWEEP_COLUMNS, SWEEP_SECTIONS
 from mtsim.report.studies.sweep_findings import sweep_findings
@@ -51,7 +57,13 @@ STUDY_KINDS = {
         TIMING_NOTES,
     ),
     "rank": StudyKind(
-        "a ranking", RANK_SECTIONS, rank_findings, RANK_COLUMNS, RANKING_NOTES, rank_tables
+        "a ranking",
+        RANK_SECTIONS,
+        rank_findings,
+        RANK_COLUMNS,
+        RANKING_NOTES,
+        rank_tables,
+        complete=with_opponents_apart,
     ),
 }
 
