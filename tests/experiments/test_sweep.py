@@ -250,6 +250,11 @@ def test_a_failure_keeps_the_values_before_it(here, capsys):
     assert "This sweep is partial: it has 1 of 2 values." in page
 
 
+def test_a_sweep_whose_first_run_has_outgrown_its_table_is_called_partial(here):
+    mtsim.resume(run_of(sweep("rounds=1,2", games=2, out="half"), 0), 3, jobs=1)
+    assert "it was being extended" in open_study(here / "half").partial_note
+
+
 def test_a_finished_sweep_is_not_called_partial(twists):
     assert "partial" not in open_study(Path(twists.attrs["path"])).scope()
 

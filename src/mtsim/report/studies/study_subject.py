@@ -68,10 +68,13 @@ class StudySubject:
     @property
     def partial_note(self) -> str:
         """Empty, unless it is a sweep that stopped early."""
-        played = self.study.results["value"].nunique() if self.swept_key else 0
-        planned = len(self.study.values)
+        if not self.swept_key:
+            return ""
+        played, planned = self.study.results["value"].nunique(), len(self.study.values)
         if played < planned:
             return f"This sweep is partial: it has {played:,} of {planned:,} values."
+        if any(run.manifest.games > self.study.games for run in self.runs.values()):
+            return "This sweep is partial: it was being extended, and its figures may disagree."
         return ""
 
     @property
