@@ -57,6 +57,13 @@ def test_each_choice_has_a_row_whose_moves_can_be_played(run):
     pd.testing.assert_frame_equal(mtsim.review(run, 1, seat=2, round=3), part)
 
 
+def test_a_position_names_the_mexican_train_only_if_there_is_one(run, here):
+    without = mtsim.run("greedy", 1, 2, 1, jobs=1, set={"rounds": 1, "mexican_opens": "never"})
+    for each, has_one in ((run, True), (without, False)):
+        told = mtsim.review(each, 0, judge="greedy", round=1).position
+        assert {"Mexican" in text for text in told} == {has_one}
+
+
 class Thrifty(mtsim.Strategy):
     def choose(self, view, moves):
         return min(moves, key=lambda move: move.points + len(view.history) % 3 * move.far)

@@ -94,9 +94,10 @@ def _guessed(view: View, played: Move, best: Move) -> Estimate:
 
 
 def _told(view: View) -> str:
+    mexican = [] if view.rules.mexican_opens == "never" else [MEXICAN]
     ends = (
         f"{train_name(train)} needs {view.ends[train]}{_train_note(view, train)}"
-        for train in (*range(view.players), MEXICAN)
+        for train in (*range(view.players), *mexican)
     )
     return f"I hold {hand_text(view.hand)}; {', '.join(ends)}"
 
