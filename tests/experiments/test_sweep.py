@@ -187,18 +187,32 @@ def test_an_extended_sweep_is_the_one_that_was_that_long(here, setting):
     assert mtsim.resume(play(3), 5, jobs=1).equals(play(5))
 
 
+KILLED_IN_THE_SECOND_VALUE = """
+import signal
+from mtsim.cli import main
+from mtsim.store.writer import RunWriter
+
+def commit_and_die(writer, *chunk, commit=RunWriter.commit):
+    commit(writer, *chunk)
+    if writer.folder.name.startswith("2-"):
+        signal.raise_signal(signal.SIGKILL)
+
+RunWriter.commit = commit_and_die
+main()
+"""
+
+
 @posix_only
 def test_a_killed_sweep_goes_on_with_the_command_that_it_printed(start, cli):
-    options = ["--games", 3000, "--seed", 1, "--jobs", 1, "--players", 4]
-    started = start("sweep", "rounds=1,13,2", *PAIR, *options, "--out", "kept")
-    started.wait_for(Path("kept/study.json").exists)
-    started.signal_all(signal.SIGKILL)
-    started.finish()
-    assert len(load_study(Path("kept")).results) < 6
+    words = "sweep rounds=1,3,2 greedy random --games 300 --seed 1 --jobs 1 --players 4 --out kept"
+    started = start(*words.split(), program=("-c", KILLED_IN_THE_SECOND_VALUE))
+    assert started.finish() == -signal.SIGKILL
+    assert load_study(Path("kept")).results.value.tolist() == [1, 1]
+    assert mtsim.load("kept/2-rounds-3").partial
     kept = {path: path.stat().st_mtime_ns for path in Path("kept").glob("*/games/*")}
     command = started.messages.partition("If it is stopped: mtsim ")[2].splitlines()[0]
     printed = cli(*command.split(), "--jobs", 1, "--format", "csv").stdout
-    assert printed == to_csv(sweep("rounds=1,13,2", games=3000, players=4))
+    assert printed == to_csv(sweep("rounds=1,3,2", games=300, players=4))
     assert kept and kept == {path: path.stat().st_mtime_ns for path in kept}
 
 

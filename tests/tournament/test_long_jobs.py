@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import mtsim
-from harness import files_in, posix_only
+from harness import PATIENCE, files_in, posix_only
 from hosting import write
 from mtsim.experiments.finishers import FINISHERS
 from mtsim.store.plans import read_plan, read_progress
@@ -108,6 +108,7 @@ def test_a_killed_job_goes_on_with_the_command_that_it_printed(start, cli):
 
 
 def test_only_a_comparison_that_lasts_leaves_a_folder(monkeypatch):
+    monkeypatch.setattr(keeping, "_SECONDS_WORTH_KEEPING", PATIENCE)
     quick = JOBS["compare"](20)
     assert quick.attrs["path"] is None and not any(Path().iterdir())
     with pytest.raises(mtsim.InputError, match="was not stored"):
