@@ -122,11 +122,9 @@ def test_a_words_change_is_from_the_first_set_that_has_it(here):
             {"count.all": 4, "count.wild": 0},
             {"count.wild": [0, 0], "count.skip": [1, 3]},
         ),
-        ("max_pip=12,13", {"rounds": 13}, {"rounds": [13, 13]}),
-        ("max_pip=12,13", {}, {"rounds": [13, 14]}),
     ],
 )
-def test_a_set_of_another_key_holds_at_every_value(here, setting, switches, expected):
+def test_a_set_of_one_word_holds_at_every_value(here, setting, switches, expected):
     Path("house.toml").write_text("points.skip = 80")
     rows = sweep(setting, "greedy", 1, rules="house.toml", set=switches, out="first")
     app(

@@ -27,8 +27,6 @@ Setting = str | Mapping[str, Iterable[object]]
 MAX_VALUES = 1_000
 PLAYERS, RULES = "players", "rules"
 _KEYS = (PLAYERS, RULES, *SWITCHES, *FOR_ALL_WORDS)
-#: A game of full length has more rounds on a larger set.
-_SET_AND_ROUNDS = ("max_pip", "rounds")
 _HOW = "Give one key and its values, as in count.wild=0,2,4 or points.twist=0:80:20."
 #: A list in brackets is one value.
 _VALUE, _LIST = re.compile(r"(?:^|,)((?:\[[^][]*\]|[^,])*)"), re.compile(r"\[[^][]*\]")
@@ -52,7 +50,7 @@ class Base:
         return {
             switch.key: as_text(switch.read(value))
             for switch, value in given.items()
-            if key == RULES or switch.key in words_of(key) or (key, switch.key) == _SET_AND_ROUNDS
+            if key == RULES or switch.key in words_of(key)
         }
 
 

@@ -87,7 +87,7 @@ def _table_flags(key: str, table: Setup, held: Mapping[str, str]) -> list[object
     pairs = [
         (flag, text)
         for flag, text in zip(options[::2], options[1::2], strict=True)
-        if text.partition("=")[0] not in (*words_of(key), *held)
+        if text.partition("=")[0] not in words_of(key)
     ]
     pairs += [("--set", f"{name}={value}") for name, value in held.items()]
     players = [] if key == PLAYERS else ["--players", table.players]
