@@ -14,7 +14,7 @@ import mtsim
 from harness import posix_only
 from mtsim.cli import app
 from mtsim.cli.output import rows_of
-from mtsim.report.studies.study_page import open_study
+from mtsim.report.studies.study_page import open_study, study_overview
 from mtsim.report.writing import write_study_report
 from mtsim.store.spreadsheets import to_csv
 from mtsim.store.studies import load_study
@@ -113,6 +113,38 @@ def test_a_words_change_is_from_the_first_set_that_has_it(here):
         assert rows[f"{name}_change"].tolist() == pytest.approx(changes, nan_ok=True)
 
 
+@pytest.mark.parametrize(
+    ("setting", "switches", "expected"),
+    [
+        ("points.all=0,20", {"Points.Wild": 50}, {"points.wild": [50, 50], "points.skip": [0, 20]}),
+        (
+            "count.all=1,3",
+            {"count.all": 4, "count.wild": 0},
+            {"count.wild": [0, 0], "count.skip": [1, 3]},
+        ),
+    ],
+)
+def test_a_set_of_one_word_holds_at_every_value(here, setting, switches, expected):
+    Path("house.toml").write_text("points.skip = 80")
+    rows = sweep(setting, "greedy", 1, rules="house.toml", set=switches, out="first")
+    app(
+        [*shlex.split(load_study(here / "first").command)[1:], "--out", "again"],
+        standalone_mode=False,
+    )
+    shutil.rmtree(run_of(rows, 1).path)  # so that resume must work out its rules
+    mtsim.resume(rows, 2, jobs=1)
+    for folder in ("first", "again"):
+        rules = [mtsim.load(Path(folder, name)).rules for name in rows.run]
+        assert {key: [each[key] for each in rules] for key in expected} == expected
+
+
+def test_the_page_says_what_was_held(here):
+    sweep("points.all=0,20", "greedy", 1, set={"points.wild": 80}, out="held")
+    overview = study_overview(open_study(here / "held"))
+    assert overview.scope.endswith("points.wild held at 80 · deluxe rules otherwise")
+    assert overview.about[0].endswith("points.all set to 0 and 20, and points.wild held at 80.")
+
+
 def test_whole_rule_sets_are_values_and_resume_needs_no_file(here):
     def play(games):
         setting = "rules=Deluxe,classic,a=b:c.toml"
@@ -153,18 +185,32 @@ def test_an_extended_sweep_is_the_one_that_was_that_long(here, setting):
     assert mtsim.resume(play(3), 5, jobs=1).equals(play(5))
 
 
+KILLED_IN_THE_SECOND_VALUE = """
+import signal
+from mtsim.cli import main
+from mtsim.store.writer import RunWriter
+
+def commit_and_die(writer, *chunk, commit=RunWriter.commit):
+    commit(writer, *chunk)
+    if writer.folder.name.startswith("2-"):
+        signal.raise_signal(signal.SIGKILL)
+
+RunWriter.commit = commit_and_die
+main()
+"""
+
+
 @posix_only
 def test_a_killed_sweep_goes_on_with_the_command_that_it_printed(start, cli):
-    options = ["--games", 3000, "--seed", 1, "--jobs", 1, "--players", 4]
-    started = start("sweep", "rounds=1,13,2", *PAIR, *options, "--out", "kept")
-    started.wait_for(Path("kept/study.json").exists)
-    started.signal_all(signal.SIGKILL)
-    started.finish()
-    assert len(load_study(Path("kept")).results) < 6
+    words = "sweep rounds=1,3,2 greedy random --games 300 --seed 1 --jobs 1 --players 4 --out kept"
+    started = start(*words.split(), program=("-c", KILLED_IN_THE_SECOND_VALUE))
+    assert started.finish() == -signal.SIGKILL
+    assert load_study(Path("kept")).results.value.tolist() == [1, 1]
+    assert mtsim.load("kept/2-rounds-3").partial
     kept = {path: path.stat().st_mtime_ns for path in Path("kept").glob("*/games/*")}
     command = started.messages.partition("If it is stopped: mtsim ")[2].splitlines()[0]
     printed = cli(*command.split(), "--jobs", 1, "--format", "csv").stdout
-    assert printed == to_csv(sweep("rounds=1,13,2", games=3000, players=4))
+    assert printed == to_csv(sweep("rounds=1,3,2", games=300, players=4))
     assert kept and kept == {path: path.stat().st_mtime_ns for path in kept}
 
 
@@ -214,6 +260,11 @@ def test_a_failure_keeps_the_values_before_it(here, capsys):
     assert "a partial sweep" in open_study(here / "half").scope()
     page = write_study_report(here / "half", None).read_text(encoding="utf-8")
     assert "This sweep is partial: it has 1 of 2 values." in page
+
+
+def test_a_sweep_whose_first_run_has_outgrown_its_table_is_called_partial(here):
+    mtsim.resume(run_of(sweep("rounds=1,2", games=2, out="half"), 0), 3, jobs=1)
+    assert "it was being extended" in open_study(here / "half").partial_note
 
 
 def test_a_finished_sweep_is_not_called_partial(twists):

@@ -15,6 +15,7 @@ from mtsim.experiments.sweep.ranges import expanded
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, Value, find_switch
+from mtsim.rules.tiles import WORD_NAMES
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.parameters import parameter_types
 from mtsim.strategy.weights import Weights
@@ -40,8 +41,22 @@ class Base:
     players: object
     seed: int
     rules: Rules
-    #: Already in `rules`. They also go on top of each rule set that a sweep of `rules` names.
+    #: Already in `rules`. Those that are `held` also go on top of each value.
     switches: Switches = None
+
+    def held(self, key: str) -> dict[str, str]:
+        """The switches that a value of this key would change, had they not been given."""
+        given = {find_switch(name): value for name, value in (self.switches or {}).items()}
+        return {
+            switch.key: as_text(switch.read(value))
+            for switch, value in given.items()
+            if key == RULES or switch.key in words_of(key)
+        }
+
+
+def words_of(key: str) -> list[str]:
+    """Each word's own key, if this one is for all of them."""
+    return [key.replace("all", word) for word in WORD_NAMES] if key in FOR_ALL_WORDS else []
 
 
 def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, Setup]]:
@@ -133,7 +148,7 @@ def _with_rules(given: object, number: int, base: Base) -> tuple[Value, Setup]:
 
 def _setup_for(key: str, given: object, base: Base) -> tuple[Value, Setup]:
     is_rule = key in SWITCHES or key in FOR_ALL_WORDS
-    rules = base.rules.changed({key: given}) if is_rule else base.rules
+    rules = base.rules.changed({key: given, **base.held(key)}) if is_rule else base.rules
     setup = seat(base.entrants, given if key == PLAYERS else base.players, rules, base.seed)
     if is_rule:
         return find_switch(key).read(given), setup

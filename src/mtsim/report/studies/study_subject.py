@@ -68,10 +68,13 @@ class StudySubject:
     @property
     def partial_note(self) -> str:
         """Empty, unless it is a sweep that stopped early."""
-        played = self.study.results["value"].nunique() if self.swept_key else 0
-        planned = len(self.study.values)
+        if not self.swept_key:
+            return ""
+        played, planned = self.study.results["value"].nunique(), len(self.study.values)
         if played < planned:
             return f"This sweep is partial: it has {played:,} of {planned:,} values."
+        if any(run.manifest.games > self.study.games for run in self.runs.values()):
+            return "This sweep is partial: it was being extended, and its figures may disagree."
         return ""
 
     @property
@@ -79,6 +82,10 @@ class StudySubject:
         if has_plan(self.folder):
             return f"To finish it: {resume_command(self.folder)}"
         return f"To play it all: {self.study.command}"
+
+    @property
+    def held(self) -> list[str]:
+        return [f"{name} held at {value}" for name, value in self.study.held.items()]
 
     def scope(self, log: str = "games") -> str:
         study, key = self.study, self.swept_key
@@ -89,5 +96,5 @@ class StudySubject:
         if key != "players":
             parts.append(f"{study.players} players")
         if key != "rules":
-            parts.append(rules_name(study.rules, but=key))
+            parts += [*self.held, rules_name(study.rules, but=key)]
         return " · ".join(parts)
