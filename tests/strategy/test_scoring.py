@@ -35,6 +35,11 @@ def test_a_choose_that_the_instance_is_given_is_used():
     assert played(TYING, first) == played(TYING, defined) != played(TYING)
 
 
+def test_a_borrowed_choose_goes_by_its_owners_score():
+    borrowed = "    from mtsim.bots.greedy import Greedy\n    choose = Greedy().choose\n"
+    assert played(TYING, borrowed) == scores("greedy") != played(TYING)
+
+
 @BOTH_WAYS
 @pytest.mark.parametrize(
     ("score", "cause"),

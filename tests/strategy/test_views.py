@@ -1,6 +1,7 @@
 """What strategies see: the same in both kinds, nothing hidden, and nothing that they can alter."""
 
 import contextlib
+import dataclasses
 import random
 from collections import Counter
 
@@ -129,6 +130,14 @@ def test_none_and_mexican_are_no_seats(seat, uncompiled):
     with pytest.raises(StrategyFailed) as caught:
         scores(ReadsSeat(seat=seat), players=8, uncompiled=uncompiled)
     assert isinstance(caught.value.__cause__, IndexError)
+
+
+def test_a_views_tuples_work_once_rebuilt_from_their_items():
+    view = Game(players=4, seed=1).view()
+    note = dataclasses.make_dataclass("Note", ["ends", "hand"])(view.ends, view.hand)
+    ends, hand = dataclasses.astuple(note)
+    assert (ends[0], ends[1:]) == (view.ends[0], view.ends[1:])
+    assert view.hand[0] in hand and view.unseen[0] not in hand
 
 
 def test_comparing_a_tile_with_text_is_an_error():

@@ -6,6 +6,7 @@ import math
 import reprlib
 import struct
 from collections.abc import Callable
+from typing import Any
 
 from mtsim.base.errors import IllegalMove
 from mtsim.engine import chance
@@ -71,9 +72,9 @@ class Asker:
         self._own_luck[:] = self._seats_luck
         recall = self._recall
         view = View(self._snapshot(self._seat | recall.extras), self.rng, sandbox, recall)
-        choose = strategy.choose
+        choose: Any = strategy.choose  # which may be borrowed from another strategy
         if getattr(choose, "__func__", None) is _CHOOSE_BY_SCORE:
-            return self._best_scored(strategy, view, legal)
+            return self._best_scored(choose.__self__, view, legal)
         answer = choose(view, [*map(_move_of, legal)])
         self._seats_luck[:] = self._own_luck
         code = code_of(answer)

@@ -32,7 +32,10 @@ class ByTrain(tuple[Item, ...]):
     @overload
     def __getitem__(self, index: slice) -> tuple[Item, ...]: ...
     def __getitem__(self, index: Any) -> Any:
-        by_seat, mexican = self._parts
+        try:
+            by_seat, mexican = self._parts
+        except AttributeError:  # rebuilt from its items, as by `dataclasses.asdict`
+            return tuple.__getitem__(self, index)
         return mexican if index == MEXICAN else by_seat[index]
 
 
@@ -100,7 +103,7 @@ class TileTuple(tuple[int, ...]):
     def __contains__(self, tile: Any) -> bool:
         try:
             return +tile in self._codes
-        except TypeError:
+        except (TypeError, AttributeError):  # no number; or this was rebuilt from its items
             return tuple.__contains__(self, tile)
 
 
