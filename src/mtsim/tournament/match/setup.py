@@ -47,13 +47,14 @@ class Setup:
         needs_views = any(each.needs_views for each in contenders)
         of_views = (*VIEW_ENTRIES, roll, pick_best_scored) if needs_views else ()
         missing = announce_missing(advance, play_batch, *CHAIN_ENTRIES, *of_views)
-        shared = missing[:_HELPERS_SHARE] if with_help and advance in missing else []
-        with compiled_meanwhile(shared):
+        has_help = with_help and advance in missing
+        # The helper goes on past its share, for when the strategies take longer than that.
+        with compiled_meanwhile(missing if has_help else []):
             for contender in contenders:
                 contender.prepare()
-            for entry in missing[len(shared) :]:
+            for entry in reversed(missing[_HELPERS_SHARE:]):
                 entry.load()
-        for entry in shared:
+        for entry in missing:
             entry.load()
 
 
