@@ -42,6 +42,7 @@ def failed_run(text, timeout=600):
 
 FAULTS = {
     "raises": (rarely(python, "{}['plan']  # here"), "KeyError: 'plan'"),
+    "asks for no number": (rarely(python, "view.rng.integers(0)  # here"), "needs n from 1"),
     "exits": (rarely(python, "sys.exit(0)  # here"), "SystemExit"),
     "returns nothing": (at_method(rarely(python, "return")), "returned None, which is not one"),
     "returns an index": (at_method(rarely(python, "return 0")), "returned 0, which is not one"),

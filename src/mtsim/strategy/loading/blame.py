@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Iterable
+from pathlib import Path
 from types import FrameType
 
 from mtsim.base.errors import MtsimError
@@ -10,6 +11,13 @@ from mtsim.strategy.compiler.diagnostics import source_line
 from mtsim.strategy.compiler.ownership import is_own_module
 
 Frames = Iterable[tuple[FrameType, int]]
+_PACKAGE = Path(__file__).parents[2]
+
+
+def _module_of(frame: FrameType) -> str:
+    """Numba adds a frame for a `raise` in compiled code, with a file but no module."""
+    is_ours = Path(frame.f_code.co_filename).is_relative_to(_PACKAGE)
+    return str(frame.f_globals.get("__name__", "mtsim" if is_ours else ""))
 
 
 def own_lines(frames: Frames, strategy: type = object) -> list[str]:
@@ -17,7 +25,7 @@ def own_lines(frames: Frames, strategy: type = object) -> list[str]:
     return [
         source_line(frame.f_code.co_filename, line)
         for frame, line in frames
-        if is_own_module(frame.f_globals.get("__name__", ""), strategy)
+        if is_own_module(_module_of(frame), strategy)
     ]
 
 
