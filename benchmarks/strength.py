@@ -40,7 +40,7 @@ CASES = [
     Case(share=20, at_least=0.5),
     Case("expert,plays_to_win=false", share=5),
     Case("planner", "expert", share=20, at_most=0.09),
-    Case(opponent="planner,wild=-231", switches=("points.wild=200",), share=20, at_least=0.5),
+    Case(switches=("points.wild=200",), share=20, at_least=0.5),
     *(elsewhere(players=players) for players in (2, 3, 5, 6, 7, 8)),
     elsewhere(rules="classic"),
     elsewhere("engine=placed")._replace(share=10),  # the closest

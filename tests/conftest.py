@@ -7,6 +7,14 @@ import pytest
 from harness import MTSIM, Started
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_list_of_plugins(tmp_path_factory):
+    """The tests' plugins stay off the list of those that the developer has used."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture
 def here(tmp_path, monkeypatch):
     """An empty working folder."""

@@ -156,14 +156,14 @@ def test_no_slope_is_given_for_a_rare_count_or_a_constant_outcome():
 
 def test_equal_slopes_are_told_apart_at_most_5_times_in_100():
     rng = np.random.default_rng(8)
-    fits = [Fit(rng.normal(size=7), np.eye(7), np.full(7, 1000)) for _ in range(1500)]
+    fits = [Fit(rng.normal(size=7), np.eye(7), *np.full((2, 7), 1000)) for _ in range(1500)]
     assert 0.02 < np.mean([len(fit.indistinct_pairs()) < 21 for fit in fits]) < 0.055
 
 
 def test_contrasts_use_the_covariance():
     slopes, games = np.array([0, 1, 20, np.nan]), np.full(4, 1000)
-    assert Fit(slopes, np.eye(4), games).indistinct_pairs() == {(0, 1)}
-    assert Fit(slopes, 0.99 + 0.01 * np.eye(4), games).indistinct_pairs() == set()
+    assert Fit(slopes, np.eye(4), games, games).indistinct_pairs() == {(0, 1)}
+    assert Fit(slopes, 0.99 + 0.01 * np.eye(4), games, games).indistinct_pairs() == set()
 
 
 def test_a_widened_interval_is_the_one_at_a_stricter_level():
@@ -171,3 +171,15 @@ def test_a_widened_interval_is_the_one_at_a_stricter_level():
     expected = stats.ttest_1samp(values, 0).confidence_interval(1 - 0.05 / 7)
     assert mean_interval(values).widened(7, games=12)[1:] == pytest.approx(tuple(expected))
     assert Estimate(0, -1.96, 3.92).widened(5) == pytest.approx((0, -2.576, 5.152), abs=1e-3)
+
+
+def test_a_slope_with_a_rare_large_jump_is_covered():
+    """One row in thirty that has the predictor loses 300, as when caught with a dear word."""
+    rng, plain, told = np.random.default_rng(9), [], []
+    for _ in range(600):
+        x = np.stack([np.ones((150, 4)), rng.random((150, 4)) < 0.13], axis=-1)
+        y = rng.normal(0, 25, (150, 4)) - 300 * x[..., 1] * (rng.random((150, 4)) < 1 / 30)
+        fit = fitted(x, y)
+        for found, (_, low, high) in ((plain, fit.estimate(0)), (told, fit.estimate(0, -300))):
+            found.append(low <= -10 <= high)
+    assert np.mean(plain) < 0.925 and 0.935 < np.mean(told) < 0.99

@@ -152,3 +152,26 @@ def test_planner_skips_only_moves_that_could_not_be_best(seed):
         for cls in (Planner, _ScoresEveryMove)
     ]
     assert totals[0] == totals[1]
+
+
+def test_planner_does_not_throw_a_dear_word_away(here):
+    class Unrepriced(Planner):
+        def score(self, view, move):
+            return super().score(view, move) + 150 * (move.kind == mtsim.Kind.WILD)
+
+    options = {"games": 1500, "seed": 1, "jobs": 1, "set": {"points.wild": 200}}
+    assert mtsim.compare("planner", Unrepriced, measure="margin", **options).verdict[0] == "a"
+
+
+@pytest.mark.parametrize(("wild", "resumes"), [(50, True), (200, False)])
+def test_an_earlier_planners_run_resumes_only_under_the_usual_penalties(
+    here, monkeypatch, wild, resumes
+):
+    with monkeypatch.context() as patch:
+        patch.setattr("mtsim.bots.planner.VERSION", 2)
+        run = mtsim.run("planner", 2, seed=1, jobs=1, set={"points.wild": wild})
+    if resumes:
+        assert not mtsim.resume(run, 3, jobs=1).partial
+    else:
+        with pytest.raises(mtsim.InputError, match="play of the built-in strategy 'planner'"):
+            mtsim.resume(run, 3, jobs=1)

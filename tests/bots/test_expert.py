@@ -82,7 +82,7 @@ def test_it_aims_at_the_leader_unless_it_plays_for_the_round():
         (2, "deluxe", {}, "planner"),
         (8, "deluxe", {}, "planner"),
         (4, "classic", {}, "planner"),
-        (4, "deluxe", {"points.wild": 200}, "planner,wild=-231"),
+        (4, "deluxe", {"points.wild": 200}, "planner"),
     ],
 )
 def test_it_beats_planner_at_other_tables(here, players, rules, switches, opponent):

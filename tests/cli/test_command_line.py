@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import types
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,6 +20,8 @@ from harness import MTSIM, files_in, posix_only
 from hosting import python, write
 from mtsim import cli as command_line
 from mtsim.base.limits import read_games
+from mtsim.base.messages import interval
+from mtsim.cli import streams
 from mtsim.cli.interrupts import Interrupts
 from mtsim.tournament.workers import jobs, memory
 
@@ -272,3 +275,29 @@ def test_on_a_terminal_a_bar_shows_the_rate_and_the_time_left(here):
         assert b"\x1b" not in run.stdout.read()
     text = re.sub(r"\x1b\[[0-9;?]*\w", "", shown.decode())
     assert re.search(r"2,000/2,000 games [\d,.]+/s \d:\d\d:\d\d left", text), text
+
+
+@pytest.mark.parametrize(
+    ("figures", "form", "text"),
+    [
+        ((0, -1e-9, 1e-9), ".2f", "0.0000 (0.0000 to 0.0000)"),
+        ((1.3, -0.03, 2.6), "+.1f", "+1.30 (-0.03 to +2.60)"),
+        ((-0.01, -1234, 1234), ",.1f", "0.0 (-1,234.0 to 1,234.0)"),
+    ],
+)
+def test_zero_has_no_minus_and_a_bound_keeps_its_side(figures, form, text):
+    assert interval(*figures, form) == text
+
+
+def test_the_width_is_not_asked_of_a_duplicated_descriptor(monkeypatch):
+    def size(descriptor=1):
+        if descriptor > 2:
+            raise ValueError("bad file descriptor")  # as on Windows
+        return os.terminal_size((93, 30))
+
+    console = types.SimpleNamespace(isatty=lambda: True, fileno=lambda: 7)
+    monkeypatch.setattr(streams, "results", lambda: console)
+    monkeypatch.setattr(os, "get_terminal_size", size)
+    monkeypatch.delenv("COLUMNS", raising=False)
+    monkeypatch.setenv("TERM", "xterm")
+    assert streams.terminal_width() == 93

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from mtsim import MEXICAN, NONE, Game, Word, tile
 from mtsim.engine.hands import add_tile, remove_tile
+from mtsim.strategy.move import MOVES
 from mtsim.testing import check_invariants, position, positions, rule_sets
 from oracle import full_set, pips
 
@@ -90,6 +91,7 @@ def everything_in(view):
         "best_chain": view.best_chain(view.ends[0]),
         "chain_length": [view.chain_length(view.ends[0], each) for each in view.hand],
         "sample": [guess.hand(seat) for seat in seats],
+        "goes_out": [view.goes_out(move) for move in MOVES.copy().values()][:200],
         "rng": view.rng.random(),
         "mexican": [
             each[MEXICAN] for each in (view.ends, view.inner_ends, view.trains, view.laid_by)

@@ -194,7 +194,7 @@ def test_the_page_jumps_from_one_costly_move_to_the_next(run, page, tmp_path):  
     page.goto((tmp_path / "game.html").as_uri())
     assert f"{len(costly)} of {len(costly)}" in page.inner_text("#advice") and len(costly) > 3
     read = """() => [byId("round").value, byId("verdict").textContent, byId("lines").textContent,
-        all(".domino.better").length, document.documentElement.scrollWidth]"""
+        all("#better .better").length, document.documentElement.scrollWidth]"""
     outlined = 0
     for row in costly:
         page.keyboard.press("n")
@@ -202,10 +202,15 @@ def test_the_page_jumps_from_one_costly_move_to_the_next(run, page, tmp_path):  
         assert (int(round), verdict) == (row.round, f"Cost {row.cost:.1f} points: {row.kind}.")
         assert lines.startswith(f"{row.strategy} (seat {row.seat})") and page_width <= width
         outlined += tiles
-    assert outlined and page.is_disabled("#later")
+    assert outlined >= len(costly) and page.is_disabled("#later")
     page.click("#earlier")
     assert f"{costly[-2].cost:.1f}" in page.inner_text("#verdict")
     assert page.inner_text("#advice").startswith("Better: ")
     page.click("#later")
     assert f"{costly[-1].cost:.1f}" in page.inner_text("#verdict")
     assert page.locator(".domino.down").count() > 0
+    worst = max(costly, key=lambda row: row.cost)
+    page.click(".costliest a")
+    page.wait_for_function(f"byId('when').textContent === 'Step {worst.step}'")
+    assert f"Cost {worst.cost:.1f} points" in page.inner_text("#verdict")
+    assert page.is_visible(".legend")

@@ -209,6 +209,36 @@ def test_a_label_does_not_take_over_a_word_of_a_move(position):
         assert details.items() <= move._asdict().items()
 
 
+def test_no_word_that_is_typed_is_ignored():
+    """Whatever is accepted agrees with every word typed, each of which rules some move out."""
+    luck, accepted = random.Random(1), 0
+    for sitting in itertools.islice(positions(["random", "greedy"], 4, WORDY), 40):
+        narrator, moves = Narrator.of(sitting.setup.labels), sitting.moves
+        seats = {"mine": {0}, "mexican": {mtsim.MEXICAN}, "random": {1, 3}, "greedy": {2}}
+        seats |= {"on 1": {1}, "on seat 3": {3}, "an opponent": set(), "opponent": {1, 2, 3}}
+        tests = {
+            word: lambda move, meant=meant: bool({move.train, move.target} & meant)
+            for word, meant in seats.items()
+        }
+        tests |= {"left": lambda move: move.direction == 1, "leaving 5": lambda move: move.far == 5}
+        tests |= dict.fromkeys(("not", "+", "twice", "13-13"), lambda move: False)
+        for _ in range(60):
+            move, words = luck.choice(moves), luck.sample(sorted(tests), luck.randint(1, 2))
+            head = "pass" if move.kind == Kind.PASS else str(move.tile)
+            try:
+                found = moves_meant(" ".join([head, *words]), moves, sitting, narrator)
+            except InputError:
+                continue
+            accepted += 1
+            assert all(tests[word](each) for word in words for each in found), (head, words)
+    assert accepted > 100
+
+
+def test_a_name_that_several_share_is_asked_about_or_refused(play):
+    _, shown = play("7-3 on greedy\nquit\n", "greedy", seed=7, players=4)
+    assert "You play 7-3 on your" not in shown
+
+
 def test_a_kind_of_choice_is_said_to_the_person():
     said = Narrator.of(["person", "greedy"]).addressed
     assert said("passed when it could play") == "passed when you could play"
@@ -227,7 +257,7 @@ def test_a_wild_and_a_trade_are_chosen_in_steps(position, answer):
     assert (trade.kind, trade.target, trade.gave) == (Kind.TRADE, 2, gift)
     assert answer(f"trade {gift}", "greedy")[0] == answer("skip", f"trade 2 {gift}")[0] == trade
     assert answer("trade 2", str(gift).replace("-", " "))[0] == trade
-    assert answer("skip random", "3")[0] == answer("skip random 3")[0]
+    assert answer("skip random", "2")[0] == answer("skip random 3")[0]
     assert answer("derail", "2")[0] == answer("derail up")[0] == answer("derail right")[0]
 
 
@@ -251,6 +281,15 @@ def test_a_wrong_entry_says_why_and_asks_again(position, answer):
         "skip 4": "There is no seat 4",
         "skip me": "a seat from 1 to 3",
         "skip sideways": "'sideways' does not belong",
+        "skip 1 2": "names two targets",
+        "skip random 2": "names two targets",
+        "skip -1": "'-' does not belong",
+        "wild 5 7 mine": "names two numbers",
+        "wild 5 mine mexican": "names two trains",
+        "wild 5 on": "missing after 'on'",
+        "derail up down": "names two directions",
+        "pass 12-5": "'12-5' does not belong",
+        "draw a card": "'card' does not belong",
     }.items():
         move, shown = answer(entry, "1")
         assert reason in " ".join(shown.split()), entry
@@ -281,9 +320,9 @@ def test_it_ends_with_the_three_costliest_choices(play):
 
 
 @pytest.mark.parametrize("stop", ["Quit", KeyboardInterrupt])
-def test_leaving_keeps_the_finished_rounds_as_a_whole_run(play, sittings, stop):
+def test_leaving_keeps_all_that_was_played_and_names_no_winner(play, sittings, stop):
     def typed():
-        if sittings[-1].state.round < 3:
+        if sittings[-1].state.round < 3 or sittings[-1].state.turn < 8:
             return "1"
         if isinstance(stop, str):
             return stop
@@ -293,19 +332,26 @@ def test_leaving_keeps_the_finished_rounds_as_a_whole_run(play, sittings, stop):
         with pytest.raises(KeyboardInterrupt):
             play(typed)
     else:
-        assert "Stopped after 2 rounds" in play(typed)[1]
-    run, (short, _) = mtsim.load("game"), play(lambda: "1", set={"rounds": 2}, out="short")
-    assert (run.partial, run.rules) == (False, short.rules)
-    for name in ("games", "rounds", "turns"):
-        assert table("game", name).equals(table("short", name))
-    assert "person (seat 0)" in run.replay(0, seat=0)
-    assert run.win_rates().games.tolist() == [1, 1]
+        assert "Stopped in round 3: the game is unfinished" in play(typed)[1]
+    steps = sittings[-1].state.event_count
+    run, _ = mtsim.load("game"), play(lambda: "1", set={"rounds": 3}, out="whole")
+    assert (run.partial, run.rules.rounds, len(table("game", "games"))) == (True, 13, 0)
+    assert table("game", "rounds").equals(table("whole", "rounds").filter(pl.col("round") < 3))
+    is_played = (pl.col("round") < 3) | (pl.col("step") < steps)
+    assert table("game", "turns").equals(table("whole", "turns").filter(is_played))
+    assert run.replay(0, seat=0, html="game.html").endswith("unfinished, so nobody wins.")
+    assert review(run, 0, seat=0)["round"].max() == 3
+    assert run.position(0, 3, steps - 1).round == 3
+    for count in (run.win_rates, run.word_values, run.report, lambda: review(run)):
+        with pytest.raises(mtsim.RunError, match="unfinished, so it counts for nobody"):
+            count()
     before = files_in("game")
-    assert not mtsim.resume(run).partial
     with pytest.raises(InputError, match="A person played"):
-        mtsim.resume(run, 5, jobs=1)
+        mtsim.resume(run)
+    with pytest.raises(InputError, match=r"Choose another --out\.$"):
+        play(ONES)
     assert files_in("game") == before
-    assert run._stored.manifest.command == "mtsim play greedy --seed 1 --set rounds=2"
+    assert run._stored.manifest.command == "mtsim play greedy --seed 1"
 
 
 def test_leaving_at_once_stores_nothing(play):
@@ -314,11 +360,11 @@ def test_leaving_at_once_stores_nothing(play):
     assert "nothing is stored" in shown
 
 
-def test_an_opponent_that_fails_costs_only_that_round(play):
+def test_an_opponent_that_fails_loses_no_move(play):
     path = write("mine.py", python("return moves[0] if view.round == 1 else 1 / 0"))
     with pytest.raises(StrategyError, match=r"'mine' failed in round 2.\n  ZeroDivisionError"):
         play(ONES, path)
-    assert mtsim.load("game").rules.rounds == 1
+    assert [table("game", name)["round"].max() for name in ("rounds", "turns")] == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -397,4 +443,4 @@ def test_at_a_real_terminal(no_color, key, status):
     shown = "".join(screens)
     assert ("\x1b[" in shown) == (not no_color)
     assert "Press Enter for round 2" in shown and "Press Enter >" in shown
-    assert mtsim.load("game").rules.rounds == 1
+    assert table("game", "rounds")["round"].max() == 1

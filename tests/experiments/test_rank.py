@@ -52,7 +52,7 @@ def test_among_near_equals_the_best_stays_in_and_the_winner_is_not_flattered(str
     off = rows.margin[rows.index > 0].mean()
     assert -0.5 < off < 0
     print(f"{dropped=:.1%} {covered=:.1%} {split=:.1%} winner {errors.mean():+.2f} {off=:+.2f}")
-    assert dropped < 0.05 and 0.91 < covered < 0.99 and split < 0.15
+    assert dropped < 0.05 and 0.91 < covered < 0.99 and split < 0.05
     assert abs(errors.mean()) < 3 * errors.std() / np.sqrt(trials)
 
 
@@ -63,6 +63,11 @@ def test_hundreds_are_sorted_into_their_true_tiers_and_the_games_go_to_the_best(
     assert (truths[table.strategy] == truths).all()
     assert 300_000 - 256 < table.games.sum() <= 300_000
     assert table.games[:4].min() > 20 * table.games[4:].max()
+
+
+def test_hundreds_of_equals_share_one_tier():
+    rng = np.random.default_rng(3)
+    assert [simulated(rng, np.zeros(256), 100_000)[0].tier.max() for _ in range(10)] == [1] * 10
 
 
 def test_shared_deals_tell_close_variants_apart():

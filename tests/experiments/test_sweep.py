@@ -12,6 +12,8 @@ from scipy import stats
 
 import mtsim
 from harness import posix_only
+from mtsim.analysis.stats.crossing import limit_text, zero_crossing
+from mtsim.analysis.stats.intervals import Estimate
 from mtsim.cli import app
 from mtsim.cli.output import rows_of
 from mtsim.report.studies.study_page import open_study, study_overview
@@ -340,3 +342,26 @@ def test_the_stored_command_makes_the_sweep_again(here, cli):
     study = load_study(here / "first")
     again = cli(*shlex.split(study.command)[1:], "--jobs", 2, "--format", "json").stdout
     assert json.loads(again) == rows_of(study.results)
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "rounds"),
+    [
+        ("12,15", {}, [13, 16]),
+        ("12,15", {"set": {"rounds": 13}}, [13, 13]),
+        ("15,18", {"set": {"rounds": 16}}, [16, 16]),
+        ("12,15", {"rules": {"rounds": 13}}, [13, 13]),
+        ("9,15", {"rules": {"rounds": 13}}, [10, 13]),
+    ],
+)
+def test_a_number_of_rounds_that_was_asked_for_is_played(here, values, options, rounds):
+    table = mtsim.sweep(f"max_pip={values}", "greedy", 2, seed=1, jobs=1, out="sweep", **options)
+    for games in (2, 3):
+        table = mtsim.resume(table, games, jobs=1)
+        assert [mtsim.load(here / "sweep" / name).rules.rounds for name in table.run] == rounds
+    assert table.round_score.tolist() == pytest.approx((table.mean_score / rounds).tolist())
+
+
+def test_a_limit_is_a_value_that_can_be_played():
+    curve = {2: Estimate(-1, -1.5, -0.5), 4: Estimate(2, 1.5, 2.5), 8: Estimate(3, 2.5, 3.5)}
+    assert limit_text("players", curve, zero_crossing(curve)) == "below players = 3 (3 to 3)"

@@ -10,6 +10,7 @@ from mtsim.bots._expert.learner import NOTE
 from mtsim.bots._expert.mind import INPUTS, OUTPUTS
 from mtsim.experiments.train import fitting, practice
 from mtsim.experiments.train.variety import varied_table
+from mtsim.store.writer import locked
 
 
 def test_gradients_match_finite_differences():
@@ -99,3 +100,9 @@ def test_bad_input_is_refused_and_nothing_is_lost(here, options, message):
     with pytest.raises(mtsim.InputError, match=message):
         mtsim.train(**{"out": "a.npz"} | options)
     assert [path.read_text() for path in here.iterdir()] == ["mine"]
+
+
+def test_a_second_training_into_one_file_is_refused(here):
+    with locked(here / "same.npz"), pytest.raises(mtsim.RunError, match="Another process"):
+        mtsim.train("same.npz", games=2, jobs=1)
+    assert not (here / "same.npz").exists()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mtsim
-from hosting import compiled, write
+from hosting import compiled, python, write
 from mtsim.cli import app
 from mtsim.experiments import tune
 from mtsim.strategy.loading.entrants import resolve
@@ -112,3 +112,21 @@ def test_it_keeps_to_the_ranges_and_to_whole_numbers(here):
 def test_bad_input_is_refused(strategy, options, message):
     with pytest.raises(mtsim.InputError, match=message):
         mtsim.tune(strategy, **SHORT | options)
+
+
+def test_a_plugin_that_plays_otherwise_is_not_resumed(monkeypatch):
+    body = "return max(moves, key=lambda m: m.points * self.weight * float(os.environ['SIGN']))"
+    plugin = write("signed.py", python(body))
+    monkeypatch.setenv("SIGN", "1")
+    keep = LongJob.keep
+
+    def keep_and_stop(job, losses, reached):
+        keep(job, losses, reached)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(LongJob, "keep", keep_and_stop)
+        mtsim.tune(plugin, games=300, out="tuning", **SHORT)
+    monkeypatch.setenv("SIGN", "-1")
+    with pytest.raises(mtsim.InputError, match="no longer ends as it did"):
+        mtsim.resume("tuning", jobs=1)

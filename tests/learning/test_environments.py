@@ -1,5 +1,6 @@
 """`rl.env` and `rl.solo_env`."""
 
+import copy
 import pickle
 
 import numpy as np
@@ -130,7 +131,7 @@ def test_a_waiting_agent_sees_its_own_hand_and_has_no_move():
         assert seen["action_mask"].any() == (seat == game.seat)
 
 
-NO_ACTIONS = [-1, 3289, 1.5, None, "pass"]
+NO_ACTIONS = [-1, 3289]
 
 
 def test_an_illegal_action_raises_and_changes_nothing():
@@ -138,7 +139,7 @@ def test_an_illegal_action_raises_and_changes_nothing():
     env.reset(seed=1)
     agent, before = env.agent_selection, env.last()[0]
     legal = lowest(before["action_mask"])
-    for action in [lowest(1 - before["action_mask"]), legal - 3289, float(legal), *NO_ACTIONS]:
+    for action in [lowest(1 - before["action_mask"]), legal - 3289, *NO_ACTIONS]:
         with pytest.raises(IllegalMove, match="Legal actions include"):
             env.step(action)
     assert env.agent_selection == agent
@@ -187,3 +188,76 @@ def test_an_opponent_that_fails_is_named():
 def test_misuse_is_explained(misuse, advice):
     with pytest.raises(InputError, match=advice):
         misuse()
+
+
+@pytest.mark.parametrize(
+    "wrap", [float, np.float32, lambda n: [n], lambda n: np.array([n]), lambda n: np.array([[n]])]
+)
+def test_a_legal_action_is_played_however_it_is_wrapped(wrap):
+    env = rl.solo_env(["greedy"] * 3)
+    legal = lowest(env.reset(seed=1)[1]["action_mask"])
+    expected = env.step(legal)[0]
+    env.reset(seed=1)
+    observation, _, is_over, _, _ = env.step(wrap(legal))
+    assert not is_over and (observation == expected).all()
+
+
+@pytest.mark.parametrize("action", [1.5, None, "pass", "83", [1, 2], np.nan, np.zeros(3289), []])
+def test_what_is_no_whole_number_is_a_type_error_and_forfeits_nothing(action):
+    env = rl.solo_env(["greedy"] * 3)
+    legal = lowest(env.reset(seed=1)[1]["action_mask"])
+    with pytest.raises(TypeError, match="one whole number"):
+        env.step(action)
+    assert not env.step(legal)[2]
+
+
+def test_the_generator_decides_the_games_as_in_gymnasium():
+    def first_two(seed):
+        env = rl.solo_env(["greedy"])
+        env.reset()
+        env.np_random = np.random.default_rng(seed)
+        return [env.reset()[0].tolist() for _ in range(2)]
+
+    assert first_two(5) == first_two(5) != first_two(6)
+    env = rl.solo_env(["greedy"])
+    first = env.reset()[0]
+    assert (env.reset(seed=env.np_random_seed)[0] == first).all()
+
+
+def test_a_truncated_agent_retires_and_so_do_the_rest():
+    env = rl.env()
+    env.reset(seed=1)
+    env.truncations[env.agent_selection] = True
+    for _ in env.agent_iter(10):
+        assert env.last()[3]
+        env.step(None)
+    assert not env.agents
+
+
+class Moody(Lowest):
+    asked = 0
+
+    def choose(self, view, moves):
+        self.asked += 1
+        return moves[(self.asked + view.rng.integers(2)) % len(moves)]
+
+
+def test_a_deep_copy_goes_on_from_there():
+    def play_on(env, steps):
+        found = []
+        while len(found) < steps and not (found and found[-1][2]):
+            observation, reward, is_over, _, info = env.step(lowest(env.action_masks()))
+            found.append((observation.tolist(), reward, is_over, info.get("score")))
+        return found
+
+    env = rl.solo_env(["random", Moody], set=SHORT)
+    env.reset(seed=1)
+    play_on(env, 5)
+    twin = copy.deepcopy(env)
+    assert play_on(twin, 999) == play_on(env, 999)
+    assert (twin.reset()[0] == env.reset()[0]).all()
+
+    table = rl.env(set=SHORT)
+    table.reset(seed=1)
+    table.step(lowest(table.last()[0]["action_mask"]))
+    assert copy.deepcopy(table).moves == table.moves

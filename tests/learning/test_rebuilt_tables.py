@@ -2,6 +2,7 @@
 
 import errno
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -259,3 +260,12 @@ def test_a_log_that_the_engine_would_not_play_is_refused(here, table, alter, com
     pq.write_table(alter(pl.read_parquet(path)).to_arrow().replace_schema_metadata(stamp), path)
     with pytest.raises(RunError, match=complaint):
         getattr(mtsim.load("old"), table).collect()
+
+
+def test_a_rebuilt_table_can_be_pickled_and_a_killed_export_begun_again(here):
+    run = mtsim.run("greedy", 1, seed=1, jobs=1, set={"rounds": 1})
+    assert pickle.loads(pickle.dumps(run.decisions)).collect().equals(run.decisions.collect())
+    (here / "out/.staging").mkdir(parents=True)
+    (here / "out/.staging/half.parquet").touch()
+    (here / "out/.lock").touch()
+    assert [path.suffix for path in mtsim.export(run, "states", "out").iterdir()] == [".parquet"]

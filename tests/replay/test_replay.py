@@ -1,15 +1,18 @@
 """A replay tells what the log holds, and no more than its viewer may know."""
 
+import io
 import json
 import re
 import shutil
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import polars as pl
 import pytest
 
 import mtsim
 from browser import page  # noqa: F401
+from mtsim.store.own_files import write_own
 
 LABELS = ["</script><b>$x$", "=1+1", "列车 {{7*7}}"]
 RULE_SETS = {
@@ -74,7 +77,9 @@ def test_each_logged_action_is_told_in_order(runs, name):
         assert seat == row["seat"]
         named = tiles_in(re.sub(r" as \d+-\d+|Mexican|a Skip", "", deed))
         assert named == [row[column] for column in ("tile", "gave", "got") if row[column]]
-        assert deed.endswith(f"[{row['choices']} choices]") == ((row["choices"] or 0) > 1)
+        assert deed.endswith(f"[{row['choices']} choices] (step {row['step']})") == (
+            (row["choices"] or 0) > 1
+        )
         if row["target"] is not None and "own train" not in deed:
             assert f"(seat {row['target']})" in deed
         if row["action"] == "place":
@@ -209,7 +214,7 @@ def test_a_log_that_the_engine_cannot_follow_is_an_error(runs, here):
         ({"game": -1}, "game"),
         ({"game": 0, "round": 4}, "round"),
         ({"game": 0, "seat": 3}, "seat"),
-        ({"game": 0, "html": "notes.txt"}, "not a page"),
+        ({"game": 0, "html": "notes.txt"}, "did not write it"),
         ({"game": 0, "html": "notes.txt/game.html"}, "Cannot write"),
     ],
 )
@@ -228,7 +233,7 @@ def test_the_page_steps_through_the_game_by_keyboard(runs, tmp_path, page):  # n
     assert page.inner_text("#when") == "Deal"
     for _, deed in [each for each in told if "the engine" not in each[1]][:8]:
         page.keyboard.press("ArrowRight")
-        assert deed in page.inner_text("#lines")
+        assert deed.partition(" (step")[0] in page.inner_text("#lines")
     shown = page.inner_text("#lines")
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowLeft")
@@ -245,3 +250,23 @@ def test_the_page_steps_through_the_game_by_keyboard(runs, tmp_path, page):  # n
     assert "wins the game" in page.inner_text("#lines")
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize("option", ["--html", "--figure"])
+@pytest.mark.parametrize("name", ["page.html", "picture.png", "picture.svg"])
+def test_only_an_unedited_file_of_mtsims_is_replaced(tmp_path, name, option):
+    path = tmp_path / name
+    plt.figure().savefig(picture := io.BytesIO(), format="png")
+    content = picture.getvalue() if name.endswith("png") else b"<p>one</p>\n"
+    for _ in range(2):
+        write_own(path, content, option)
+    if name.endswith("png"):
+        assert plt.imread(path).size
+    else:
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))  # as Git may
+        write_own(path, content, option)
+    for theirs in (content, b"", path.read_bytes()[:20] + b"x" + path.read_bytes()[20:]):
+        path.write_bytes(theirs)
+        with pytest.raises(mtsim.InputError, match=f"did not write it.*another {option}"):
+            write_own(path, content, option)
+        assert path.read_bytes() == theirs

@@ -57,7 +57,8 @@ def test_what_changed_is_in_view_and_the_end_is_whole(here, page, players, seat,
     page.keyboard.press("End")
     assert page.evaluate(HIDDEN, ".caption, #lines, .winner") == []
     winner = run.games.collect().sort("score").row(0, named=True)
-    assert page.inner_text("#lines").endswith(f"with {winner['score']} points.")
+    for part in ("#lines", ".outcome"):
+        assert page.inner_text(part).endswith(f"with {winner['score']} points.")
     assert page.locator("section").nth(winner["seat"]).locator(".winner").count() == 1
     assert page.locator(".winner").count() == 1
     assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
@@ -84,14 +85,18 @@ def test_rules_without_a_mexican_train_show_none(here, page):  # noqa: F811
 
 
 def test_a_move_has_an_address(here, page):  # noqa: F811
-    show(page, play("run", 2), round=2)
+    show(page, run := play("run", 2), round=2)
     for _ in range(3):
         page.click("#next")
     caption = page.inner_text("#lines")
-    assert page.url.endswith("#round=2&move=3")
+    step = page.inner_text("#when").removeprefix("Step ")
+    assert page.url.endswith(f"#round=2&step={step}")
+    [row] = run.turns.filter(round=2, step=int(step)).collect().to_dicts()
+    assert f"(seat {row['seat']})" in caption.split(" plays")[0]
+    page.check("#numerals")
     page.reload()
-    assert page.inner_text("#lines") == caption
-    page.evaluate("location.hash = '#round=2&move=0'")
+    assert page.inner_text("#lines") == caption and page.is_checked("#numerals")
+    page.evaluate("location.hash = '#round=2&step=0'")
     page.wait_for_function("byId('when').textContent === 'Deal'")
 
 
@@ -123,3 +128,11 @@ def test_a_derail_and_a_reverse_name_the_seats(here, page):  # noqa: F811
                 assert int(order[1]) == (step["actor"] + way) % 4
     assert derails > 5
     assert reverses > 2
+
+
+@pytest.mark.parametrize("size", [DESK, {"width": 844, "height": 390}])
+def test_a_large_hand_is_shown_whole_and_the_controls_leave_room(here, page, size):  # noqa: F811
+    show(page, play("run", 4, hand_size=24), "#round=1&step=40", size)
+    assert page.evaluate("all('.tiles').every(hand => hand.scrollWidth <= hand.clientWidth)")
+    controls = page.locator("footer").bounding_box()
+    assert controls["width"] * controls["height"] < 0.4 * size["width"] * size["height"]

@@ -13,11 +13,12 @@ from mtsim.analysis.patterns.round_endings import game_lengths, leaders
 from mtsim.analysis.patterns.within_rounds import opener_advantage
 from mtsim.analysis.skill import round_wins, skill_and_luck
 from mtsim.analysis.stats.intervals import Estimate, Sums, Z, mean_interval
+from mtsim.analysis.stats.regression import Fit
 from mtsim.analysis.timing.advice import timing_advice
 from mtsim.analysis.timing.gains import CHOSEN, VERSUS
 from mtsim.analysis.timing.stages import ANY_STAGE, STAGES
 from mtsim.analysis.words.worth import values_in_set
-from mtsim.report.pages.claims import NAME_END, NAME_START, side_of
+from mtsim.report.pages.claims import NAME_END, NAME_START, against_par, side_of
 from mtsim.report.runs import run_findings
 from mtsim.report.runs.word_findings import word_findings
 from mtsim.report.studies.study_subject import StudySubject
@@ -26,9 +27,7 @@ from mtsim.rules.files import load_rules
 from mtsim.rules.tiles import WORD_NAMES
 
 LABELS = list("abcd")
-RUN_CLAIMS = (
-    "wins most|par:|Seats differ|saves|costs|that help|that hurt|hurts|highest|worth most|gap"
-)
+RUN_CLAIMS = "wins most|par:|Seats differ|saves|costs|that help|that hurt|hurts|gap"
 
 
 def plain(sentences):
@@ -47,11 +46,16 @@ def rate(won):
     return Sums.of(won, np.ones(len(won))).share()
 
 
+def indistinct(values):
+    pairs = Fit(np.array(values, float), np.eye(7), *np.full((2, 7), 1000)).indistinct_pairs()
+    return [" ".join(WORD_NAMES[sum(p) - n] for p in pairs if n in p) for n in range(7)]
+
+
 def run_with_words(values, games=1000):
     rows = [
-        {"strategy": label, "word": word, **around(value)._asdict()}
+        {"strategy": label, "word": word, **around(value)._asdict(), "indistinct_from": alike}
         for label, own in values.items()
-        for word, value in zip(WORD_NAMES, own, strict=True)
+        for word, value, alike in zip(WORD_NAMES, own, indistinct(own), strict=True)
     ]
     tables = {values_in_set: pd.DataFrame(rows)}
     stored = types.SimpleNamespace(game_count=games, has=lambda table: True)
@@ -94,10 +98,10 @@ def test_a_runs_page_seldom_errs(games):
     assert 0 < np.mean([errs_about_equals(rng, games) for _ in range(400)]) < 0.05
 
 
-def sweep_of(changes, scores=(200, 200, 200), lacking=None):
+def sweep_of(changes, scores=(200, 200, 200), lacking=None, values=(0, 2, 4), rounds=(13,) * 3):
     """`changes` gives a change in standard errors each time that it is called."""
     rows, words = [], []
-    for value, score in zip((0, 2, 4), scores, strict=True):
+    for value, score, played in zip(values, scores, rounds, strict=True):
         game = {}
         for name in ("turns", "minutes", "blocked", "skill", "luck"):
             game |= around(0.5, 0.01).fields(name) | around(changes()).fields(f"{name}_change")
@@ -118,6 +122,8 @@ def sweep_of(changes, scores=(200, 200, 200), lacking=None):
             row |= around(0.25 + changes() / 100, 0.01).fields("win_rate", "")
             row |= around(changes()).fields("win_rate_change")
             row |= around(score).fields("mean_score", "score_")
+            row |= around(score / played, 0.1).fields("round_score")
+            row |= around(score / played - scores[0] / rounds[0], 0.1).fields("round_score_change")
             rows.append(row | game | around(score - scores[0] + changes()).fields("score_change"))
     study = types.SimpleNamespace(
         kind="sweep", results=pd.DataFrame(rows), rules=load_rules("deluxe"), games=1000
@@ -145,9 +151,43 @@ def test_a_word_is_not_called_worth_having_where_the_set_lacks_it():
 
 
 def test_a_lower_score_is_an_improvement_and_has_its_levels():
-    page = sweep_of(lambda: 0, scores=(209.6, 250, 111.3))
+    page = sweep_of(lambda: 0, scores=(209.6, 150, 111.3))
     assert "a's mean score improves from 209.6 to 111.3 points, by 98.3 (96.3 to 100.3)." in page
-    assert "worsens from 209.6 to 250.0 points at count.wild = 2, by 40.4" in page
+
+
+def test_a_turning_point_is_named():
+    assert (
+        "a's mean score worsens from 209.6 to 250.0 points at count.wild = 2, by 40.4 (38.4 to "
+        "42.4); then improves to 111.3 points at count.wild = 4, by 138.7 (135.9 to 141.5)."
+    ) in sweep_of(lambda: 0, scores=(209.6, 250, 111.3))
+
+
+def test_games_of_different_lengths_are_compared_by_the_round_and_in_order():
+    page = sweep_of(lambda: 0, scores=(260, 72, 88), values=(13, 3, 4), rounds=(13, 3, 4))
+    assert "a's score improves from 24.0 to 20.0 points a round, by 4.0" in page
+    assert "mean score" not in page
+
+
+def test_nothing_is_called_steady_above_an_interval_that_excludes_zero():
+    page = sweep_of(lambda: 2.1)
+    assert "Reverse's value may differ at count.wild = 2 and 4" in page
+    assert "The value of" not in page and "rises" not in page
+    assert "A game's length, which is 0.5" in sweep_of(lambda: 0)
+
+
+def test_the_best_word_is_set_apart_by_the_test_that_words_prints():
+    def said(best):
+        return plain(word_findings(run_with_words({"all": [10, 10, 10, 10, 10, 10, best]})))
+
+    assert "Wild is clearly worth most." in said(14.5)  # the widened intervals overlap
+    assert "Wild is" not in said(12)
+
+
+def test_the_verdict_against_par_allows_for_the_rows():
+    assert against_par(Estimate(0.5, 0.495, 0.505), 0.5, 2) == "level"
+    assert against_par(Estimate(0.1213, 0.1181, 0.1245), 0.125, 8) == "level"
+    assert against_par(Estimate(0.11, 0.107, 0.113), 0.125, 8) == "below"
+    assert against_par(Estimate(0.53, 0.501, 0.559), 0.5, 2) == "unclear"
 
 
 def advice_on(gains, edges=None):

@@ -138,3 +138,24 @@ def test_counts_and_points_are_mappings_by_name_or_tile():
 def test_rules_of_the_wrong_type_are_refused(source, switches, message):
     with pytest.raises(InputError, match=message):
         load_rules(source, switches)
+
+
+@pytest.mark.parametrize(
+    ("key", "advice"),
+    [
+        ("count.shield", "Choose from: count.skip,"),
+        ("points.0-0", "Did you mean 'double_blank'?"),
+        ("points.5-5", "Choose from: points.skip,"),
+        ("count.wlid", "Did you mean 'count.wild'?"),
+        ("pionts.wild", "Did you mean 'points.wild'?"),
+    ],
+)
+def test_no_suggestion_changes_the_meaning(key, advice):
+    with pytest.raises(InputError) as refusal:
+        Rules({key: 2})
+    assert advice in str(refusal.value)
+
+
+def test_rounds_in_a_file_stay_when_the_set_grows(tmp_path):
+    (path := tmp_path / "house.toml").write_text("rounds = 13")
+    assert [load_rules(path, {"max_pip": top}).rounds for top in (9, 15)] == [10, 13]

@@ -2,8 +2,10 @@
 
 import dataclasses
 import errno
+import multiprocessing
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ from mtsim import MtsimError, RunError
 from mtsim.cli.commands.timing import timing as timing_command
 from mtsim.store.manifest import read_manifest
 from mtsim.store.studies import load_study
+from mtsim.store.writer import locked
 
 STORED = Path(__file__).parents[1] / "stored" / "format-2"
 SMALL = {"seed": 1, "jobs": 1, "set": {"rounds": 2}}
@@ -115,3 +118,37 @@ def test_timing_on_a_full_disk_keeps_its_result(here, monkeypatch, capsys):
     with pytest.raises(RunError, match="could not be stored"):
         timing_command(["greedy"], "5", seed=1, jobs=1)
     assert "If you play like greedy" in capsys.readouterr().out
+
+
+def test_any_command_that_may_write_leaves_no_rows_that_do_not_count(here, capsys):
+    run = mtsim.run("greedy", 4, seed=1, jobs=1, out="run", set={"rounds": 1})
+    manifest = dataclasses.replace(run._stored.manifest, chunks=[])
+    manifest.write(run.path)
+    last = max(Path("run/games").iterdir())
+    last.unlink()
+    with locked(run.path):  # a writer may be about to commit them
+        mtsim.load("run")
+        assert (run.path / "turns" / last.name).exists()
+    mtsim.load("run")
+    for table in ("rounds", "turns"):
+        assert not (run.path / table / last.name).exists()
+    assert len(list(Path("run/set-aside").iterdir())) == 2
+
+
+def test_a_table_too_long_for_polars_is_refused_with_the_way_round(here, monkeypatch):
+    run = mtsim.run("greedy", 2, seed=1, jobs=1)
+    monkeypatch.setattr("mtsim.store.frames._MOST_ROWS", 1000)
+    assert run.games.collect().height == 8
+    with pytest.raises(mtsim.RunError, match=r"rows, and this build of polars.*DuckDB"):
+        run.turns.head()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_polars_after_a_fork_is_refused_and_does_not_hang(here):
+    run = mtsim.run("greedy", 2, seed=1, jobs=1)
+    run.games.collect()
+    forking = multiprocessing.get_context("fork")
+    with forking.Pool(1) as pool, pytest.raises(mtsim.RunError, match="spawn"):
+        pool.apply_async(getattr, (run, "games")).get(60)
+    assert run.games.collect().height == 8

@@ -63,7 +63,7 @@ def of_rules(rules):
 
 def of_table(view):
     digest = fold(0, (view.open_double, view.boneyard, view.round, view.players, view.direction))
-    digest = fold(digest, (view.engine, view.next_player, view.rng.integers(99)))
+    digest = fold(digest, (view.engine, view.rounds_left, view.next_player, view.rng.integers(99)))
     digest = fold(fold(digest, view.hand), view.unseen[::-3])
     digest = fold(fold(digest, view.hand_sizes), view.scores)
     digest = fold(fold(digest, view.markers), view.skips)
@@ -84,7 +84,7 @@ def of_move(view, move):
     digest = fold(0, (move.kind, move.tile, move.train, move.near, move.far, move.target))
     digest = fold(digest, (move.direction, move.gave, move.points, high_end(move.tile)))
     digest = fold(digest, (move.is_double, is_double(move.tile), is_word(move.tile)))
-    digest = fold(digest, (fits(move.tile, move.far), move.tile in view.hand))
+    digest = fold(digest, (fits(move.tile, move.far), move.tile in view.hand, view.goes_out(move)))
     return fold(digest, (low_end(move.gave), view.points(view.hand[-1])))
 
 

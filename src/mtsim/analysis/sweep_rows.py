@@ -1,5 +1,6 @@
 """A sweep's rows: each run's figures, and their change from the first run's."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,15 +21,17 @@ from mtsim.store.reader import StoredRun
 
 _OF_GAMES = {"win_rate": Share(pl.col("win"), parts=WIN_PARTS), "score": Mean(pl.col("score"))}
 _OF_ROUNDS = {"turns": GAME_LENGTH, "blocked": Share(pl.col("blocked"))}
+_OF_SEATS = {"round_score": Mean(pl.col("score"))}
 #: Length and blocked rounds belong to the whole table, which stands in for a strategy.
 _TABLE = ""
 _GAMES_AT_ONCE = 50_000
+_KEYS_OF_LENGTH = ("rounds", "max_pip", "minutes", "seconds_per_turn", "rules")
 _NO_CHANGE = Estimate(0.0, 0.0, 0.0)
 
 #: The columns that an older sweep's table lacks, other than those of the words.
 BALANCE_COLUMNS = tuple(
     f"{name}{change}{end}"
-    for name in ("minutes", "skill", "luck")
+    for name in ("minutes", "skill", "luck", "round_score")
     for change in ("", "_change")
     for end in ("", "_low", "_high")
 )
@@ -42,6 +45,7 @@ class SweepTable:
     def __init__(self, key: str) -> None:
         self._key, self._words = key, WordsBySetting()
         self._rows: list[SweepRow] = []
+        self._round_scores: list[SweepRow] = []
         self._first: tuple[StoredRun, Split] | None = None
 
     def add(self, value: object, stored: StoredRun) -> None:
@@ -50,9 +54,9 @@ class SweepTable:
         rows, minutes = _strategy_rows(first, stored)
         balance = split.fields() | split.skill.change_from(first_split.skill).fields("skill_change")
         balance |= split.luck.change_from(first_split.luck).fields("luck_change")
-        # The newest fields come last, so that no column of the CSV moves.
         last = {"run": stored.path.name} | minutes | balance
         self._rows += [{"key": self._key, "value": value} | row | last for row in rows]
+        self._round_scores += _round_scores(first, stored, rows)
         if stored.has("rounds"):
             self._words.add(value, stored)
 
@@ -62,7 +66,10 @@ class SweepTable:
         has_turns = self._first is not None and self._first[0].has("turns")
         for row in self._words.rows():
             words[row["setting"], row["strategy"]] |= _word_fields(row, has_turns)
-        return pd.DataFrame(row | words[row["value"], row["strategy"]] for row in self._rows)
+        pairs = zip(self._rows, self._round_scores, strict=True)
+        return pd.DataFrame(
+            row | words[row["value"], row["strategy"]] | more for row, more in pairs
+        )
 
 
 def _word_fields(row: WordRow, has_turns: bool) -> SweepRow:
@@ -70,6 +77,14 @@ def _word_fields(row: WordRow, has_turns: bool) -> SweepRow:
     for name in ("value_change", "break_even", *(("drawn", "drawn_change") if has_turns else ())):
         fields |= estimate_in(row, name).fields(f"{row['word']}_{name}")
     return fields
+
+
+def rounds_differ(results: pd.DataFrame) -> bool:
+    """Whether games have more rounds at one value than at another, so final scores mislead."""
+    if results["round_score"].isna().all():
+        return results["key"].iloc[0] in _KEYS_OF_LENGTH
+    rounds = (results["mean_score"] / results["round_score"]).dropna()
+    return bool(len(rounds)) and not math.isclose(rounds.min(), rounds.max())
 
 
 def runs_of(folder: Path, results: pd.DataFrame) -> dict[Any, StoredRun]:
@@ -110,6 +125,26 @@ def _strategy_rows(first: StoredRun, stored: StoredRun) -> tuple[list[SweepRow],
     longer = of_rounds.estimate("turns", _TABLE, pace_before, pace)
     minutes = Estimate(*(pace * each for each in play.estimate("turns"))).fields("minutes")
     return rows, minutes | _if_exact("minutes", longer, first, stored).fields("minutes_change")
+
+
+def _round_scores(first: StoredRun, stored: StoredRun, rows: list[SweepRow]) -> list[SweepRow]:
+    """Each strategy's points a round. Only the rounds table says how many a timed game had."""
+    runs = (first, stored)
+    is_timed = any(run.manifest.rules.minutes for run in runs)
+    table = "rounds" if is_timed else "games"
+    before, after = (1 if is_timed else 1 / run.manifest.rules.rounds for run in runs)
+    scores, changes = Ratios(["strategy"], **_OF_SEATS), Changes(**_OF_SEATS)
+    for start in range(0, min(run.game_count for run in runs) * stored.has(table), _GAMES_AT_ONCE):
+        old, new = (run.between(table, start, start + _GAMES_AT_ONCE) for run in runs)
+        scores.add(new)
+        changes.add(old, new)
+    found = []
+    for label in (row["strategy"] for row in rows):
+        level = Estimate(*(after * each for each in scores.estimate("round_score", label)))
+        change = changes.estimate("round_score", label, before, after)
+        change = _if_exact("round_score", change, first, stored)
+        found.append(level.fields("round_score") | change.fields("round_score_change"))
+    return found
 
 
 def _by_round(rounds: pl.LazyFrame) -> pl.LazyFrame:

@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+#: How alike two spellings must be, from 0 to 1.
+_NEAR = 0.7
+
 
 class MtsimError(Exception):
     """Base of every error that mtsim raises on purpose."""
@@ -28,6 +31,17 @@ def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or else all of them."""
     names = list(known)
     fuller = [each for each in names if each.endswith((f".{name.lower()}", f"/{name}"))]
-    if nearest := fuller or difflib.get_close_matches(name.lower(), names, n=1):
+    if nearest := fuller or _misspelled(name.lower(), names):
         return f"Did you mean {' or '.join(map(repr, nearest))}?"
     return f"Choose from: {', '.join(names)}." if names else "There are none."
+
+
+def _misspelled(name: str, names: list[str]) -> list[str]:
+    """The nearest, if any. Each part of a dotted name must be near, or it means something else."""
+
+    def is_near(other: str) -> bool:
+        parts = name.split("."), other.lower().split(".")
+        pairs = zip(*parts, strict=True) if len(parts[0]) == len(parts[1]) else [(name, other)]
+        return all(difflib.SequenceMatcher(None, *pair).ratio() >= _NEAR for pair in pairs)
+
+    return difflib.get_close_matches(name, list(filter(is_near, names)), n=1, cutoff=0)

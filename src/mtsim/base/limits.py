@@ -22,9 +22,11 @@ DEFAULT_TUNING_GAMES = 200_000
 DEFAULT_TRAINING_GAMES = 20_000
 #: The share of training games that `expert` plays against itself, when it is given opponents.
 DEFAULT_SELF_PLAY = 0.2
+#: The share of them under other rules or with other numbers of players, so that it forgets none.
+DEFAULT_VARIETY = 0.3
 #: Rounds that `advise` plays out.
 DEFAULT_ROLLOUTS, MAX_ROLLOUTS = 20_000, 10**7
-DEFAULT_JUDGE = "expert"
+DEFAULT_JUDGE = "builtin:expert"
 
 _FRESH_SEED_BITS = 32  # short enough to retype
 

@@ -24,10 +24,12 @@ def interval(value: float | None, low: float | None, high: float | None, form: s
     """`12.3 (11.9 to 12.7)`, in a format such as `.1f` or `+.2%`."""
     if value is None:
         return "-"
+    form = re.sub(r"^(\+?)z?", r"\1z", form)  # so that nothing is "-0.0"
     if low is None or high is None or math.isnan(high - low):
         return f"{value:{form}} (too few games)"
-    for _ in range(_SPARE_DECIMALS):  # after a million games, both ends may round to one figure
-        if low != high and f"{low:{form}}" == f"{high:{form}}":
+    for _ in range(_SPARE_DECIMALS):  # until each end shows its sign, and the two differ
+        is_rounded_to_zero = any(end and f"{end:{form}}" == f"{0:{form}}" for end in (low, high))
+        if is_rounded_to_zero or (low != high and f"{low:{form}}" == f"{high:{form}}"):
             form = re.sub(r"(?<=\.)\d+", lambda places: str(int(places[0]) + 1), form)
     return f"{value:{form}} ({low:{form}} to {high:{form}})"
 

@@ -25,7 +25,7 @@ from mtsim.bots._expert.mind import (
 from mtsim.bots._expert.network import forward, worth_of_outputs
 from mtsim.bots._expert.shape import find_shape
 
-VERSION = 1
+VERSION = 2
 _ENDGAME_TILES = 3
 
 
@@ -44,7 +44,7 @@ class Expert(CompiledStrategy):
         return moves[int(np.argmax(self.values(view, moves)))]
 
     def values(self, view: View, moves: Sequence[Move]) -> NDArray[np.float64]:
-        """The points that each move should gain; -inf for one too unlikely to be valued."""
+        """The points that each move should gain; -inf for an unlikely one, or a missed way out."""
         thought = new_thought(view, moves, self.spread if self.plays_to_win else math.inf)
         return value_moves(self.model, thought, view, moves, self.slack)
 
@@ -110,12 +110,37 @@ def value_move(model: Weights, thought: Any, view: View, move: Move, settle: boo
     return best
 
 
+def _value_going_out(thought: Any, move: Move) -> float:
+    """The points that the opponents are left with, if each of their tiles is an average one."""
+    minds, boards, _ = thought
+    mind, moved, tiles = minds[0], boards[MOVED], 0.0
+    boards[MOVED] = boards[NOW]
+    make(mind, moved, boards[NOW], move)
+    minds_leader = mind.rivalry.sum() > 0
+    for seat in range(1, mind.players):
+        weight = mind.rivalry[seat] if minds_leader else 1 / (mind.players - 1)
+        tiles += weight * moved.sizes[seat]
+    return float(tiles * mind.mean_points * mind.unit)
+
+
 def value_moves(
     model: Weights, thought: Any, view: View, moves: Sequence[Move], slack: float
 ) -> NDArray[np.float64]:
+    """Value each move that goes out in this turn or, if none does, those that look likeliest."""
+    values, can_go_out = np.full(len(moves), -math.inf), False
+    for index in range(len(moves)):
+        if view.goes_out(moves[index]):
+            values[index], can_go_out = _value_going_out(thought, moves[index]), True
+    if not can_go_out:
+        _value_likeliest(model, thought, view, moves, values, slack)
+    return values
+
+
+def _value_likeliest(
+    model: Weights, thought: Any, view: View, moves: Sequence[Move], values: Any, slack: float
+) -> None:
     """Each lone move and each family's likeliest is valued, and then any family that came close."""
     minds, boards, shapes = thought
-    values = np.full(len(moves), -math.inf)
     likeliest = np.full((families.FAMILIES, 2), NONE)
     for index in range(len(moves)):
         family = families.family_of(moves[index])
@@ -133,7 +158,6 @@ def value_moves(
         index = likeliest[family, 0]
         if index != NONE and values[index] >= values.max() - allowed * families.SLACKS[family]:
             _climb(model, thought, view, moves, values, index)
-    return values
 
 
 def _climb(

@@ -7,6 +7,7 @@ from mtsim import (
     CompiledStrategy,
     Kind,
     Move,
+    Rules,
     View,
     Word,
     high_end,
@@ -14,10 +15,18 @@ from mtsim import (
     low_end,
 )
 
-VERSION = 2
+VERSION = 3
+#: The penalties for which the weights were tuned, in the order of `Word`.
+_USUAL_POINTS = (30, 30, 30, 30, 40, 40, 50)
 _NEVER = -1e6
 _ROUNDING = 1e-6
 _SCORERS = ("score", "score_tile", "score_wild", "score_word")
+
+
+def plays_as(version: str, rules: Rules) -> bool:
+    """Whether an earlier version made the same moves under these rules."""
+    usual = zip(Word, _USUAL_POINTS, strict=True)
+    return version == "2" and all(rules.points[w] == n or not rules.count[w] for w, n in usual)
 
 
 def fewest_tiles(view: View) -> int:
@@ -140,7 +149,9 @@ class Planner(CompiledStrategy):
     def _pressure(self, view: View, move: Move) -> float:
         """How much a word wants playing, whatever it is aimed at."""
         danger = self.urgency * move.points / fewest_tiles(view)
-        return danger - self.last_resort / view.hand_sizes[0]
+        # A dearer word is no reason to throw it away while nobody is near going out.
+        raised = move.points - _USUAL_POINTS[move.tile - Word.SKIP]
+        return danger - self.last_resort / view.hand_sizes[0] - raised
 
     def _ceiling(self, view: View, move: Move) -> float:
         """No variant of this move scores more than this beyond its pressure."""

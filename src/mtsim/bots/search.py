@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from mtsim import Move, View
 from mtsim.bots.expert import Expert, new_thought, value_move
 
-VERSION = 3
+VERSION = 4
 Numbers = NDArray[np.float64]
 
 _BATCH = 8  # guesses at the hidden tiles between looks at the race
@@ -30,6 +30,8 @@ class Search(Expert):
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         hunches = self.values(view, moves)
         runners = _best_few(hunches, max(self.width, 1))
+        if view.goes_out(moves[int(runners[0])]):
+            return moves[int(runners[0])]
         return moves[int(runners[self.race(view, moves, runners, hunches[runners])])]
 
     def race(

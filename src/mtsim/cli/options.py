@@ -78,6 +78,7 @@ Against = Annotated[
 Details = Annotated[
     bool, Option("--details", help="Show every figure in the table, as json and csv do.")
 ]
+Rerun = Annotated[bool, Option("--rerun", help="Allow the plugins that the folder names to run.")]
 Output = Annotated[Format, Option("--format", case_sensitive=False, help="How to print results.")]
 
 

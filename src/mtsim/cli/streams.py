@@ -8,7 +8,6 @@ from typing import TextIO
 
 from mtsim.base.terminal import STDERR, STDOUT
 
-_USUAL_WIDTH = 80
 _kept_apart: list[TextIO] = []
 
 
@@ -25,10 +24,9 @@ def terminal_width() -> int:
     """0 if the results do not go to a terminal."""
     if not results().isatty():
         return 0
-    chosen = os.environ.get("COLUMNS", "")
-    if chosen.isdecimal() and int(chosen):
-        return int(chosen)
-    return os.get_terminal_size(results().fileno()).columns or _USUAL_WIDTH
+    from rich.console import Console
+
+    return Console(file=results()).width
 
 
 @contextlib.contextmanager

@@ -13,6 +13,7 @@ from mtsim.datasets.log_rows import logged_games
 from mtsim.datasets.state_rows import STATE_ENTRIES, STATES_SCHEMA, state_rows
 from mtsim.engine.loop import advance
 from mtsim.native.entries import Entry
+from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import Chunk
 from mtsim.store.reader import StoredRun
 from mtsim.strategy.sight.preparing import CHAIN_ENTRIES, announce_missing
@@ -35,12 +36,16 @@ class RebuiltTable:
         if name not in _MAKERS:
             raise InputError(f"Unknown table '{name}'. {suggest(name, _MAKERS)}")
         stored.require("turns")
-        self._stored, self._maker = stored, _MAKERS[name]
+        check_not_forked()
+        self._stored, self._name, self._maker = stored, name, _MAKERS[name]
         self.schema = self._maker.schema
         # Compiled now, where Ctrl-C is heard, and not later on one of polars' threads.
         entries = (advance, *CHAIN_ENTRIES, follow_game, *self._maker.entries)
-        for entry in announce_missing(*entries):
+        for entry in announce_missing(f"the {name} table", *entries):
             entry.load()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return RebuiltTable, (self._stored, self._name)
 
     def scan(self) -> pl.LazyFrame:
         return register_io_source(self._answer, schema=self.schema)

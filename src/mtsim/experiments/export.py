@@ -1,7 +1,7 @@
 """`mtsim export`."""
 
 import json
-import tempfile
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,6 +17,7 @@ from mtsim.runs import PathLike, Run
 from mtsim.store.layout import STAGING, STAMP, choose_folder, claim_folder
 from mtsim.store.parquet.from_arrow import write_arrow
 from mtsim.store.reader import StoredRun
+from mtsim.store.writer import locked
 from mtsim.strategy.encoding.description import MOVE_NAMES
 from mtsim.strategy.encoding.extent import ENCODING_VERSION
 from mtsim.strategy.encoding.observation import OBSERVATION_NAMES
@@ -32,7 +33,9 @@ def export(run: Run | PathLike, table: str, out: PathLike) -> Path:
     choose_folder(out)  # a refusal should not wait for the compiler
     rebuilt, folder = RebuiltTable(stored, name), claim_folder(out)
     try:
-        _write_all(rebuilt, stored, name, folder)
+        with locked(folder, leaves_file=False):
+            choose_folder(folder)  # this refuses if another process filled it meanwhile
+            _write_all(rebuilt, stored, name, folder)
     except OSError as error:
         raise RunError(
             f"Cannot export to {folder}: {error.strerror or error}. Free some space, or choose "
@@ -44,16 +47,19 @@ def export(run: Run | PathLike, table: str, out: PathLike) -> Path:
 def _write_all(rebuilt: RebuiltTable, stored: StoredRun, table: str, folder: Path) -> None:
     schema = pl.DataFrame(schema=rebuilt.schema).to_arrow().schema
     metadata = {STAMP: _about(stored, table)}
-    with (
-        tempfile.TemporaryDirectory(prefix=STAGING, dir=folder) as staging,
-        progress(f"Exporting {table}", stored.game_count) as advance,
-    ):
-        for games, rows in rebuilt.batches():
-            with Path(staging, games.filename).open("wb") as file:
-                _WRITERS[table](file, rows.to_arrow(), schema, metadata)
-            advance(games.games)
-        for draft in sorted(Path(staging).iterdir()):
+    staging = folder / STAGING
+    shutil.rmtree(staging, ignore_errors=True)  # that of an export which was killed
+    staging.mkdir()
+    try:
+        with progress(f"Exporting {table}", stored.game_count) as advance:
+            for games, rows in rebuilt.batches():
+                with (staging / games.filename).open("wb") as file:
+                    _WRITERS[table](file, rows.to_arrow(), schema, metadata)
+                advance(games.games)
+        for draft in sorted(staging.iterdir()):
             draft.replace(folder / draft.name)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def _about(stored: StoredRun, table: str) -> str:

@@ -26,11 +26,13 @@ def resume(
     jobs: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     scheduler: str | None = None,
+    rerun: bool = False,
 ) -> Any:
     """Finish an interrupted run, play its lost games again, or extend it to `games`.
 
     Given the folder of a `sweep`, `compare`, `rank`, `timing` or `tune`, or the table that it
     returned, this does the same for that job. It then returns the job's DataFrame, and not a Run.
+    `rerun` allows plugins that you have not used before, and that are not in this project.
     """
     folder, count = _folder_of(run), None if games is None else read_games(games)
     pool = Pool(jobs, scheduler, timeout)
@@ -41,8 +43,8 @@ def resume(
             from mtsim.tournament.reopening import resume_job
 
         if is_study(folder):
-            return resume_job(folder, count, pool, FINISHERS)
-    resume_run(folder, count, pool)
+            return resume_job(folder, count, pool, FINISHERS, rerun)
+    resume_run(folder, count, pool, rerun)
     return Run(folder)
 
 

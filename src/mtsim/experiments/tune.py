@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import math
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -114,12 +114,13 @@ def play_tuning(job: LongJob) -> pd.DataFrame:
     table = dataclasses.replace(job.table, entrants=(start, *field))
     axes = _axes(start, dict(options["vary"]))
     search = _Search(table, axes, job.plan.games)
-    with job.underway(table):
+    with job.underway(*search.first_lineups):
+        job.recheck(Scoring)
         notify(f"Tuning {len(axes)} of {start.label}'s parameters with seed {table.seed}.")
         try:
             with progress("Tuning", search.total_games) as advance:
                 search.run(job, advance)
-                both = search.play([start, search.best], search.check_games, job.pool, advance)
+                both = search.play([start, search.best], search.check_games, job, advance)
         except KeyboardInterrupt:
             notify(f"The best so far, not yet tested: {search.best.unlabelled}")
             raise
@@ -200,17 +201,20 @@ class _Search:
         self.total_games = self._deals * candidates + 2 * self.check_games
         self.best = table.entrants[0]
         self._next_game = 0
+        self._points = self._optimiser.ask()
+        #: A resumed job plays a few of their games again, to see that no plugin has changed.
+        self.first_lineups = self._lineups(map(self._at, self._points))
 
     def run(self, job: LongJob, advance: Callable[[int], None]) -> None:
         """A generation that the job has kept is told to the optimiser again, and not played."""
         losses = job.progress.totals or []
         for generation in range(self._generations):
-            points = self._optimiser.ask()
+            points = self._optimiser.ask() if generation else self._points
             if generation < len(losses):
                 self._next_game += self._deals
                 advance(self._deals * len(points))
             else:
-                results = self.play(list(map(self._at, points)), self._deals, job.pool, advance)
+                results = self.play(list(map(self._at, points)), self._deals, job, advance)
                 # The margin in points ranks candidates with far less noise than wins do.
                 losses = [*losses, (-results[:, :, MARGIN].sum(axis=1)).tolist()]
                 job.keep(losses, 0)
@@ -220,19 +224,26 @@ class _Search:
             self.best = self._at(self._optimiser.result.xfavorite)
 
     def play(
-        self, candidates: list[Entrant], games: int, pool: Pool, advance: Callable[[int], None]
+        self, candidates: list[Entrant], games: int, job: LongJob, advance: Callable[[int], None]
     ) -> NDArray[np.float64]:
-        field = self._table.entrants[1:]
-        lineups = [dataclasses.replace(self._table, entrants=(each, *field)) for each in candidates]
+        lineups = self._lineups(candidates)
         deals = Chunk(self._next_game, self._next_game + games)
         self._next_game = deals.stop
         results = {}
-        with contextlib.closing(pool.play(Scoring(lineups), [deals])) as pieces:
+        if deals.start:
+            pieces = job.pool.play(Scoring(lineups), [deals])
+        else:
+            pieces = job.play(Scoring, deals, range(len(lineups)))
+        with contextlib.closing(pieces):
             for chunk, result in pieces:
                 results[chunk] = result
                 advance(chunk.games * len(lineups))
         whole = np.concatenate([results[chunk] for chunk in sorted(results)], axis=1)
         return whole[:, ~np.isnan(whole[0, :, WIN])]
+
+    def _lineups(self, candidates: Iterable[Entrant]) -> list[Setup]:
+        field = self._table.entrants[1:]
+        return [dataclasses.replace(self._table, entrants=(each, *field)) for each in candidates]
 
     def _at(self, point: Sequence[float]) -> Entrant:
         values = {

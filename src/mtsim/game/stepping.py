@@ -71,12 +71,14 @@ class Choice(NamedTuple):
 
 
 class Script(NamedTuple):
-    """All that it takes to play a game again. It may stop short, after whole rounds."""
+    """All that it takes to play a game again. It may stop short."""
 
     game: int
     rounds: int
     #: A Choice in each row.
     rows: NDArray[np.int64]
+    #: Whether the last round may stop before its end.
+    is_unfinished: bool = False
 
     def choices(self, round: int | None = None) -> list[Choice]:
         rows = self.rows if round is None else self.rows[self.rows[:, 0] == round]
@@ -98,7 +100,8 @@ def choices_of_round(state: Workspace, script: Script) -> Iterator[tuple[Choice,
             raise Disagreement.at(state)
         move = find_move(state, choice.key)
         yield choice, move
-    if play(address, move) != ROUND_ENDED:
+    may_stop_short = script.is_unfinished and state.round == script.rounds
+    if not may_stop_short and play(address, move) != ROUND_ENDED:
         raise Disagreement.at(state)
 
 
@@ -108,7 +111,7 @@ def step_through(manifest: Manifest, game: int, rows: Sequence[LogRow]) -> Itera
     state.by_hand = state.recording = True
     reset_game(state, game)
     address, pending = ctypes.addressof(state), deque(rows)
-    while not state.over and (pending or not state.round):  # a game may stop after any round
+    while not state.over and (pending or not state.round):  # an unfinished game stops anywhere
         deal(state)
         move, checked = codes.NO_MOVE, 0
         while True:
@@ -119,7 +122,9 @@ def step_through(manifest: Manifest, game: int, rows: Sequence[LogRow]) -> Itera
             yield state
             if status == ROUND_ENDED:
                 break
-            move = find_move(state, move_key(pending[0] if pending else {}, state.players))
+            if not pending:
+                return
+            move = find_move(state, move_key(pending[0], state.players))
     if pending:
         raise Disagreement.at(state)
 

@@ -17,7 +17,7 @@ _FACE_DOWN = "?"
 _END_LETTERS = 18
 
 
-def as_page(replay: Replay) -> str:
+def as_page(replay: Replay) -> bytes:
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
     names = _short_names(replay.labels)
     key = [f"{name} is {label}" for label, name in names.items() if name != label]
@@ -25,7 +25,11 @@ def as_page(replay: Replay) -> str:
         replay, labels=[names[label] for label in replay.labels], notes=[*replay.notes, *key]
     )
     rounds = [list(_changes(replay, round)) for round in replay.rounds]
-    return templates.get_template("replay.html").render(replay=replay, rounds=rounds)
+    costliest = sorted((replay.marks or {}).items(), key=lambda pair: -pair[1].cost)
+    page = templates.get_template("replay.html").render(
+        replay=replay, rounds=rounds, outcome=wording.outcome(replay), costliest=costliest
+    )
+    return f"{page}\n".encode(errors="replace")
 
 
 def _short_names(labels: list[str]) -> dict[str, str]:
@@ -44,20 +48,19 @@ def _short_names(labels: list[str]) -> dict[str, str]:
 def _changes(replay: Replay, round: ToldRound) -> Iterator[dict[str, Any]]:
     """Each step holds only what differs from the one before, which keeps the page small."""
     before: dict[str, Any] = {}
-    row = 0  # of the turn log
     for scene in round.scenes:
         step = _step(replay, round, scene)
         if replay.marks is not None:
-            mark = replay.marks.get((round.number, row)) if scene.events else None
+            mark = replay.marks.get((round.number, step["step"])) if scene.events else None
             step["mark"] = _drawn(mark, len(scene.players)) if mark else False
-        row += len(scene.events)
         yield {key: value for key, value in step.items() if before.get(key) != value}
         before = step
 
 
 def _drawn(mark: Mark, players: int) -> dict[str, Any]:
-    tile = "" if mark.tile == NONE else tile_name(mark.tile)
-    return mark._asdict() | {"tile": tile, "aim": players if mark.aim == MEXICAN else mark.aim}
+    tile, gift = ("" if each == NONE else tile_name(each) for each in (mark.tile, mark.gift))
+    aim = players if mark.aim == MEXICAN else mark.aim
+    return mark._asdict() | {"tile": tile, "gift": gift, "aim": aim}
 
 
 def _step(replay: Replay, round: ToldRound, scene: Scene) -> dict[str, Any]:
@@ -79,7 +82,8 @@ def _step(replay: Replay, round: ToldRound, scene: Scene) -> dict[str, Any]:
     event = scene.events[-1 if is_deal else 0] if scene.events else None
     step = {
         "lines": lines,
-        "when": f"Turn {event.turn}" if event and not is_deal else "Deal",
+        "step": event.step if event and not is_deal else NONE,
+        "when": f"Step {event.step}" if event and not is_deal else "Deal",
         "actor": event.action.seat if event else NONE,
         "engine": round.engine,
         "openDouble": row(scene.open_double),

@@ -17,7 +17,8 @@ def as_story(replay: Replay) -> str:
     for round in replay.rounds:
         lines += ["", *_round(replay, round)]
     totals = (f"{replay.name(seat)} {total}" for seat, total in enumerate(replay.totals))
-    lines += ["", f"Final scores: {', '.join(totals)}.", wording.outcome(replay)]
+    heading = "Scores so far" if replay.is_unfinished else "Final scores"
+    lines += ["", f"{heading}: {', '.join(totals)}.", wording.outcome(replay)]
     return printable("\n".join(lines))
 
 
@@ -33,7 +34,8 @@ def _round(replay: Replay, round: ToldRound) -> Iterator[str]:
     for turn, group in itertools.groupby(told, key=lambda pair: pair[1].turn):
         heading = f"Turn {turn}" if turn else "Hunt"
         for scene, event in group:
-            yield _line(wording.sentence(replay, scene, event), heading)
+            step = f" (step {event.step})" if event.choices > 1 else ""
+            yield _line(wording.sentence(replay, scene, event) + step, heading)
             heading = ""
         if turn and event.action.action != "skipped":
             yield _line(f"  Hand: {wording.hand_text(scene.players[event.action.seat].hand)}")
@@ -59,7 +61,8 @@ def _ending(replay: Replay, round: ToldRound) -> Iterator[str]:
     last = round.scenes[-1]
     yield _line(wording.ending(replay, round), "End")
     for seat, player in enumerate(last.players):
-        score = f"scores {round.scores[seat]}, for a total of {player.total}"
+        score = f"scores {round.scores[seat]}, for" if round.scores else "has"
+        score += f" a total of {player.total}"
         yield _line(f"{replay.name(seat)} {score}")
         yield _line(f"  Hand: {wording.hand_text(player.hand)}")
         yield _line(f"  Train: {wording.listed(last.trains[seat])}")

@@ -3,11 +3,10 @@
 import errno
 import os
 import tempfile
-from pathlib import Path
 
 import polars as pl
 
-from mtsim.base.errors import InputError, RunError
+from mtsim.base.errors import RunError
 from mtsim.base.limits import MAX_GAMES
 from mtsim.base.values import read_path, read_whole
 from mtsim.game.stepping import Disagreement, explained, step_through
@@ -15,7 +14,7 @@ from mtsim.replay.as_html import as_page
 from mtsim.replay.as_text import as_story
 from mtsim.replay.scenes import Replay
 from mtsim.replay.staging import stage
-from mtsim.store.layout import write_whole
+from mtsim.store.own_files import write_own
 from mtsim.store.reader import StoredRun
 from mtsim.tournament.rerunning import play_again
 
@@ -33,19 +32,19 @@ def replay(
         seat = read_whole("seat", seat, 0, stored.manifest.players - 1)
     told = rebuilt(stored, game, round, seat, rerun)
     if html is not None:
-        write_page(read_path(html), as_page(told))
+        write_own(read_path(html), as_page(told), "--html")
     return as_story(told)
 
 
 def rebuilt(
     stored: StoredRun, game: int, round: int | None, seat: int | None, rerun: bool
 ) -> Replay:
-    seats = stored.one_game("games", game).sort("seat")
-    labels, totals = seats["strategy"].to_list(), tuple(seats["score"])
+    labels, scores = stored.seat_labels(game), stored.one_game("games", game).sort("seat")["score"]
     turns, notes = _turns(stored, game, rerun)
     try:
         rounds = stage(step_through(stored.manifest, game, turns.to_dicts()), seat)
-        if tuple(player.total for player in rounds[-1].scenes[-1].players) != totals:
+        totals = tuple(player.total for player in rounds[-1].scenes[-1].players)
+        if not stored.is_unfinished and not (rounds[-1].scores and totals == tuple(scores)):
             raise Disagreement(game, "the final scores")
     except Disagreement as disagreement:
         raise explained(disagreement, stored.manifest) from None
@@ -53,7 +52,7 @@ def rebuilt(
     # The seed would give away every hidden tile.
     detail = f"seed {stored.manifest.seed}" if seat is None else f"as seat {seat} saw it"
     title = f"Game {game} of {stored.path.resolve().name}, {detail}"
-    return Replay(title, labels, notes, shown, len(rounds), totals)
+    return Replay(title, labels, notes, shown, len(rounds), totals, stored.is_unfinished)
 
 
 def _turns(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame, list[str]]:
@@ -69,14 +68,3 @@ def _turns(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame, lis
             f"Cannot play game {game} again in {tempfile.gettempdir()}: {error.strerror}. "
             "Free some space, or set TMPDIR to another folder."
         ) from None
-
-
-def write_page(path: Path, page: str) -> None:
-    try:
-        if path.exists() and path.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"{path} exists and is not a page. Give --html a name like game.html.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, page.encode(errors="replace"))
-    except OSError as error:
-        fix = "Free some space, or choose" if error.errno == errno.ENOSPC else "Choose"
-        raise InputError(f"Cannot write {path}: {error.strerror}. {fix} another --html.") from None

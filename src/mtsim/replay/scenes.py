@@ -28,6 +28,8 @@ class Player(NamedTuple):
 
 class Event(NamedTuple):
     action: Action
+    #: Its row in the round's turn log.
+    step: int
     turn: int
     #: How many legal moves there were; 0 if the player had no say, or their hand is hidden.
     choices: int
@@ -52,6 +54,7 @@ class ToldRound(NamedTuple):
     engine: int
     dealt: list[tuple[int, ...]]
     scenes: list[Scene]
+    #: Empty if the round was left unfinished.
     scores: tuple[int, ...]
     #: A seat, or `NONE` if the round was blocked.
     went_out: int
@@ -60,10 +63,12 @@ class ToldRound(NamedTuple):
 class Mark(NamedTuple):
     """What a review says of a costly move."""
 
+    cost: float
     verdict: str
     advice: str
-    #: The better move's tile, and its train or target. Either may be `NONE`.
+    #: The better move's tile, the tile that it gives, and its train or target. Any may be `NONE`.
     tile: int
+    gift: int
     aim: int
 
 
@@ -77,12 +82,14 @@ class Replay:
     rounds: list[ToldRound]
     round_count: int
     totals: tuple[int, ...]
+    is_unfinished: bool = False
     #: By round and step, in a review.
     marks: dict[tuple[int, int], Mark] | None = None
 
     @property
     def winners(self) -> list[int]:
-        return [seat for seat, total in enumerate(self.totals) if total == min(self.totals)]
+        lowest = None if self.is_unfinished else min(self.totals)
+        return [seat for seat, total in enumerate(self.totals) if total == lowest]
 
     def name(self, seat: int) -> str:
         return f"{self.labels[seat]} (seat {seat})"

@@ -30,6 +30,8 @@ def stage(steps: Iterable[Workspace], viewer: Seat | None) -> list[ToldRound]:
         if state.phase == ROUND_OVER:
             rounds.append(_finished(state, scenes, viewer))
             scenes, shown = [], 0
+    if scenes:
+        rounds.append(_finished(state, scenes, viewer)._replace(scores=(), went_out=NONE))
     return rounds
 
 
@@ -58,7 +60,8 @@ def _event(state: Workspace, index: int, viewer: Seat | None) -> Event:
     action = read_action(state, event)
     choices = bits_of(aftermath, journal.CHOICES) if viewer in (None, action.seat) else 0
     seen = action if viewer is None else read_action(state, as_seen_by(state, event, viewer))
-    return Event(seen, bits_of(aftermath, journal.TURN_NUMBER), choices, action.got != NONE)
+    turn = bits_of(aftermath, journal.TURN_NUMBER)
+    return Event(seen, index, turn, choices, action.got != NONE)
 
 
 def _scene(

@@ -61,34 +61,38 @@ function draw() {
   drawMarks?.(step);
 }
 
-// A table too tall for the screen shows only the open end of each train.
+// A table too tall for the screen shows only the open end of each train, and then smaller tiles.
 function fit() {
-  const table = document.querySelector("main"), controls = document.querySelector("footer").offsetHeight;
+  const table = document.querySelector("main"), footer = document.querySelector("footer");
+  const controls = footer.offsetLeft ? 0 : footer.offsetHeight;  // on a short screen they stand aside
   document.documentElement.style.scrollPaddingBottom = `${controls}px`;
-  table.classList.remove("tight");
-  table.classList.toggle("tight", table.offsetHeight > innerHeight - controls);
+  table.className = "";
+  for (const saving of ["tight", "small"]) {
+    if (table.offsetTop + table.offsetHeight > innerHeight - controls) table.classList.add(saving);
+  }
   for (const train of all(".train")) train.scrollLeft = train.scrollWidth;
 }
 
 // What matters most comes last, so that it stays in view if not everything can.
 function revealChanges() {
-  for (const selector of [".changed", ".domino.better", ".hand .fresh", ".train .fresh", ".winner"]) {
+  for (const selector of [".changed", ".train.better", "main .domino.better", ".hand .fresh", ".train .fresh", ".winner"]) {
     for (const part of all(selector)) part.scrollIntoView({ block: "nearest" });
   }
 }
 
 // A browser ignores or refuses a rush of new addresses, as when a key is held down.
 function writeAddress() {
-  const address = `#round=${byId("round").value}&move=${move}`;
+  const address = `#round=${byId("round").value}&step=${Math.max(rounds[round][move].step, 0)}`;
   clearTimeout(addressRetry);
   addressRetry = setTimeout(() => location.hash === address || writeAddress(), 1000);
   try { history.replaceState(null, "", address); } catch { /* the retry will do it */ }
 }
 
 function followAddress() {
-  const [, number, toMove] = location.hash.match(/^#round=(\d+)&move=(\d+)$/) ?? [];
+  const [, number, unit, place] = location.hash.match(/^#round=(\d+)&(step|move)=(\d+)$/) ?? [];
   const toRound = [...byId("round").options].findIndex((option) => option.value === number);
-  if (toRound >= 0) go(toRound, +toMove);
+  if (toRound < 0) return;
+  go(toRound, unit === "move" ? +place : rounds[toRound].findLastIndex(({ step }) => step <= place));
 }
 
 function go(toRound, toMove) {
@@ -119,6 +123,10 @@ document.onkeydown = (event) => {
   event.preventDefault();
   keys[event.key]();
 };
+try {
+  byId("numerals").checked = localStorage.getItem("mtsim-numerals") === "true";
+  byId("numerals").onchange = (event) => localStorage.setItem("mtsim-numerals", event.target.checked);
+} catch { /* the browser keeps nothing for this page */ }
 window.onhashchange = followAddress;
 window.onresize = fit;
 history.scrollRestoration = "manual";

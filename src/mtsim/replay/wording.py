@@ -1,5 +1,6 @@
 """The sentences of a replay, in a player's words."""
 
+import re
 from collections.abc import Iterable
 
 from mtsim.base.messages import counted, in_words
@@ -17,15 +18,25 @@ def opening(round: ToldRound) -> str:
 
 
 def ending(replay: Replay, round: ToldRound) -> str:
+    if not round.scores:
+        return "Play stops here."
     if round.went_out == NONE:
         return "The boneyard is empty and nobody can play: the round is blocked."
     return f"{replay.name(round.went_out)} goes out."
 
 
 def outcome(replay: Replay) -> str:
+    if replay.is_unfinished:
+        return "The game is unfinished, so nobody wins."
     winners = [replay.name(seat) for seat in replay.winners]
     verb = "wins the game" if len(winners) == 1 else "share the win"
     return f"{in_words(winners)} {verb} with {counted(min(replay.totals), 'point')}."
+
+
+def by_seat_number(text: str, seat: int, players: int) -> str:
+    """A move or a position of this seat's, with each opponent named by their seat at the table."""
+    text = re.sub(r"opponent (\d)", lambda n: f"seat {(seat + int(n[1])) % players}", text)
+    return text.replace("myself", "itself").replace("my train", "its own train")
 
 
 def hand_text(hand: tuple[int, ...]) -> str:

@@ -1,17 +1,20 @@
 """Games that stop for an agent's real choices. Both environments are built on this."""
 
+import copy
 import ctypes
 import dataclasses
 from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mtsim.base.errors import InputError, StrategyError, suggest
-from mtsim.base.limits import read_seed
+from mtsim.base.limits import MAX_SEED
+from mtsim.base.values import read_whole
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
-from mtsim.native.structs import as_memory
+from mtsim.native.structs import as_memory, copy_into
 from mtsim.rl.prompting import PROMPTED, Prompt, play_to_a_prompt
 from mtsim.rules.tiles import NONE, Seat
 from mtsim.strategy.classes import Strategy
@@ -31,7 +34,10 @@ from mtsim.tournament.match.host import Host
 from mtsim.tournament.match.setup import Setup
 
 RENDER_MODES = ["ansi", "human"]
+#: Gymnasium makes up seeds this large.
+LARGEST_SEED = 2**128 - 1
 _default_sandbox = Sandbox()
+Environment = TypeVar("Environment")
 
 
 class Agent(Strategy):
@@ -39,6 +45,14 @@ class Agent(Strategy):
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         raise NotImplementedError("an agent's choice comes through step()")
+
+
+def copy_of(environment: Environment, memo: dict[int, Any]) -> Environment:
+    """A deep copy, game and all. `EzPickle` alone would make the environment anew."""
+    twin = memo[id(environment)] = object.__new__(type(environment))
+    for name, value in vars(environment).items():
+        vars(twin)[name] = value if name.startswith("_ezpickle") else copy.deepcopy(value, memo)
+    return twin
 
 
 class Episodes:
@@ -49,7 +63,7 @@ class Episodes:
             advice = suggest(str(render_mode), RENDER_MODES)
             raise InputError(f"render_mode cannot be {render_mode!r}. {advice}")
         setup.prepare()
-        announce_missing(fill_observation, play_to_a_prompt)
+        announce_missing("the environment", fill_observation, play_to_a_prompt)
         self._setup, self._host, self._render_mode = setup, Host([setup]), render_mode
         self._state, self._batch = self._host.state, self._host.batch
         addresses = ctypes.addressof(self._batch), ctypes.addressof(self._state)
@@ -62,6 +76,15 @@ class Episodes:
         self.seat: Seat = NONE
         #: Each seat's sum over the rounds that have ended since this was emptied.
         self.margins: list[float] = []
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "Episodes":
+        """Episodes of its own, which go on from here with the same tiles to come."""
+        twin = Episodes(self._setup, self._render_mode)
+        twin._host.take_over(self._host)
+        twin._prompt.agents, twin.seat, twin.margins = self._prompt.agents, self.seat, self.margins
+        for name in ("observation", "mask", "moves"):
+            copy_into(getattr(twin._prompt, name), getattr(self._prompt, name))
+        return twin
 
     @property
     def rounds_left(self) -> int:
@@ -77,7 +100,8 @@ class Episodes:
     def begin(self, seed: int | None) -> None:
         """The first game of that seed, or else the next. A game with no choice is passed over."""
         if seed is not None:
-            self._setup = dataclasses.replace(self._setup, seed=read_seed(seed))
+            runs_seed = read_whole("seed", seed, 0, LARGEST_SEED) & MAX_SEED
+            self._setup = dataclasses.replace(self._setup, seed=runs_seed)
             self._state.seed, self._batch.next_game = self._setup.seed, 0
         self.seat = NONE
         while self.seat == NONE:

@@ -6,7 +6,7 @@ from gymnasium import spaces
 from gymnasium.utils import EzPickle
 from pettingzoo import AECEnv
 
-from mtsim.rl.episodes import RENDER_MODES, Agent, Episodes
+from mtsim.rl.episodes import RENDER_MODES, Agent, Episodes, copy_of
 from mtsim.rl.spaces import ActionSpace, observation_with_mask
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.tiles import NONE
@@ -36,9 +36,12 @@ class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
         self.possible_agents = [f"player_{seat}" for seat in range(setup.players)]
         self.agent_selection = self.possible_agents[0]
         self.terminations: dict[str, bool] = {}
+        self.truncations: dict[str, bool] = {}
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: observation_with_mask() for agent in self._seats}
         self.action_spaces = {agent: ActionSpace() for agent in self._seats}
+
+    __deepcopy__ = copy_of
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -63,7 +66,10 @@ class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
     def step(self, action: Any) -> None:
         """An illegal action raises IllegalMove, and leaves the game as it was."""
         episodes = self._episodes
-        if episodes.seat == NONE and self.terminations:
+        if any(self.terminations.values()) or any(self.truncations.values()):
+            # The game cannot go on without one of its players, so the others retire too.
+            if not any(self.terminations.values()):
+                self.truncations = dict.fromkeys(self.agents, True)
             self._was_dead_step(action)
             return
         if not episodes.take(action):

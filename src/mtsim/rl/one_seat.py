@@ -8,8 +8,9 @@ from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
 from mtsim.base.errors import InputError
-from mtsim.base.limits import read_seed
-from mtsim.rl.episodes import RENDER_MODES, Agent, Episodes
+from mtsim.base.limits import MAX_SEED
+from mtsim.base.values import read_whole
+from mtsim.rl.episodes import LARGEST_SEED, RENDER_MODES, Agent, Episodes, copy_of
 from mtsim.rl.spaces import ActionSpace, observation_box
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.ruleset import tile_points, tile_set
@@ -41,13 +42,23 @@ class OneSeatEnv(gymnasium.Env[Observation, Any], EzPickle):
         EzPickle.__init__(self, opponents, setup.rules, None, render_mode)
         self._episodes, self._seat = Episodes(setup, render_mode), 0
         self._points_in_box = sum(tile_points(setup.rules, tile) for tile in tile_set(setup.rules))
+        #: The generator from which the present series of games came.
+        self._seeded: np.random.Generator | None = None
         self.observation_space = observation_box()
         self.action_space = ActionSpace()
+
+    __deepcopy__ = copy_of
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        super().reset(seed=None if seed is None else read_seed(seed))
+        if seed is not None:
+            seed = read_whole("seed", seed, 0, LARGEST_SEED)
+            super().reset(seed=seed)
+            self._seeded = self.np_random
+        elif self.np_random is not self._seeded:  # the first game, or a generator was assigned
+            seed, self._seeded = self.np_random_seed, self.np_random
+            seed = int(self.np_random.integers(MAX_SEED)) if seed < 0 else seed
         self._episodes.begin(seed)
         self._seat = self._episodes.seat
         return self._episodes.observation(self._seat), self._info()

@@ -21,20 +21,40 @@ _COMMENT_WIDTH = 96
 
 def load_rules(source: RulesLike = "deluxe", switches: Switches = None) -> Rules:
     """A preset, a TOML file or a mapping of switches, with `switches` on top."""
+    return with_switches(*read_rules_source(source), switches)
+
+
+def read_rules_source(source: RulesLike) -> tuple[Rules, bool]:
+    """The rules, and whether the source itself says how many rounds are played."""
     if isinstance(source, Rules):
-        rules = source
-    elif isinstance(source, Mapping):
-        rules = Rules(source)
-    elif isinstance(source, str) and source.lower() in PRESETS:
-        rules = PRESETS[source.lower()]
-    elif os.path.exists(path := read_path(source)):  # noqa: PTH110 (Path's raises on a long name)
-        entries = read_entries(path)
-        if not entries:
-            notify(f"{source} sets no rule, so it is the same as deluxe.")
-        rules = apply_entries(Rules(), entries)
-    else:
+        return source, False
+    if isinstance(source, Mapping):
+        return Rules(source), "rounds" in keys_of(source)
+    if isinstance(source, str) and source.lower() in PRESETS:
+        return PRESETS[source.lower()], False
+    if not os.path.exists(path := read_path(source)):  # noqa: PTH110 (Path's raises on a long name)
         raise InputError(f"'{source}' is no preset and no file. {suggest(str(source), PRESETS)}")
-    return rules.changed(switches) if switches else rules
+    entries = read_entries(path)
+    if not entries:
+        notify(f"{source} sets no rule, so it is the same as deluxe.")
+    return apply_entries(Rules(), entries), any(entry.key == "rounds" for entry in entries)
+
+
+def keys_of(switches: Switches) -> set[str]:
+    return {find_switch(key).key for key in switches or ()}
+
+
+def with_switches(rules: Rules, names_rounds: bool, switches: Switches) -> Rules:
+    """A number of rounds that the rules' source names stays, if the set has the engines for it."""
+    changed = rules.changed(switches) if switches else rules
+    if not names_rounds or "rounds" in keys_of(switches):
+        return changed
+    if changed.rounds < rules.rounds:
+        notify(
+            f"The rules have {rules.rounds} rounds, but a double-{changed.max_pip} set has engines "
+            f"for only {changed.rounds}, so a game has that many."
+        )
+    return changed.changed({"rounds": min(rules.rounds, changed.rounds)})
 
 
 def apply_entries(rules: Rules, entries: list[TypedValue]) -> Rules:

@@ -2,13 +2,22 @@
 
 import dataclasses
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from mtsim.base.errors import InputError, suggest
 from mtsim.base.messages import spellable
 from mtsim.base.values import normal_name, read_number, read_truth, read_whole
-from mtsim.rules.tiles import MAX_COPIES, MAX_PIP, MAX_PLAYERS, MAX_TILES, MIN_PLAYERS, WORD_NAMES
+from mtsim.rules.tiles import (
+    MAX_COPIES,
+    MAX_PIP,
+    MAX_PLAYERS,
+    MAX_TILES,
+    MIN_PLAYERS,
+    WORD_NAMES,
+    parse_ends,
+)
 from mtsim.rules.word_table import WORDS, PerWord
 
 Value = int | float | bool | str | tuple[int, ...]
@@ -184,5 +193,15 @@ def option(key: str, name: str) -> int:
 def find_switch(key: str) -> Switch:
     name, known = normal_name(str(key)), SWITCHES | FOR_ALL_WORDS
     if name not in known:
-        raise InputError(f"Unknown rule '{key}'. {suggest(name, known)}")
+        raise InputError(f"Unknown rule '{key}'. {suggest_switch(name, known)}")
     return known[name]
+
+
+def suggest_switch(name: str, known: Iterable[str]) -> str:
+    """A sentence that helps with a key that is not one of these."""
+    group, _, tile = name.partition(".")
+    if group not in ("count", "points") or not tile:
+        return suggest(name, known)
+    if group == "points" and (parse_ends(tile.replace("_", "-")) == (0, 0) or "blank" in tile):
+        return "Did you mean 'double_blank'?"
+    return suggest(name, (key for key in known if key.startswith(f"{group}.")))

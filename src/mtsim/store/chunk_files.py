@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from mtsim.rules.actions import ACTION_NAMES
 from mtsim.store.allocator import keep_freed_memory
 from mtsim.store.checksums import BLANK, seal
-from mtsim.store.layout import STAMP, Chunk, stamp
+from mtsim.store.layout import STAMP, TABLES, Chunk, stamp
 from mtsim.store.parquet.encoding import (
     Encoded,
     as_names,
@@ -87,11 +87,11 @@ class ChunkWriter:
         self._files = {table: path.open("w+b") for table, path in paths.items()}
         self._writers = {table: PageWriter(self._files[table], SCHEMAS[table]) for table in paths}
 
-    def append(self, log: Any) -> None:
-        """`log` is a tournament.match.columns.Log."""
-        if not log.games.rows:
-            return
+    def append(self, log: Any, tables: Sequence[str] = TABLES) -> None:
+        """Write the rows of a tournament.match.columns.Log, to any of `tables` that are kept."""
         for table, writer in self._writers.items():
+            if table not in tables or not getattr(log, table).rows:
+                continue
             start = self._files[table].tell()
             columns = (self._column(log, table, field) for field in SCHEMAS[table])
             writer.write_group(columns, getattr(log, table).rows)

@@ -6,9 +6,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 
+from mtsim.base.errors import RunError
 from mtsim.store.parquet.reading import Decoded
 from mtsim.store.schemas import NAME, NUMBER, SCHEMAS
+
+_MOST_ROWS = 2**32 - 1  # in the default build of polars
 
 
 def frame_schema(table: str, wide: bool = False) -> pl.Schema:
@@ -32,6 +36,17 @@ def scan_files(table: str, files: Sequence[Path], wide: bool) -> pl.LazyFrame:
         schema=frame_schema(table, wide),
         cast_options=pl.ScanCastOptions(integer_cast="upcast"),
     )
+
+
+def check_row_count(files: Sequence[Path]) -> None:
+    """Refuse a table that is too long for this build of polars."""
+    rows = sum(pq.read_metadata(file).num_rows for file in files)
+    if rows > _MOST_ROWS and pl.get_index_type() == pl.UInt32:
+        raise RunError(
+            f"{files[0].parent} has {rows:,} rows, and this build of polars takes at most "
+            f"{_MOST_ROWS:,}. Read its files one at a time or with DuckDB, or run: "
+            "pip install 'polars[rt64]'"
+        )
 
 
 def games_between(rows: pl.LazyFrame, start: int, stop: int) -> pl.LazyFrame:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import os
 import re
 import time
@@ -15,7 +16,9 @@ from mtsim.base.values import read_path
 
 #: From coarsest to finest. A log level stores its own table and those before it.
 TABLES = ("games", "rounds", "turns")
-MANIFEST = "run.json"
+MANIFEST, PLAN = "run.json", "plan.json"
+#: The label and the origin of the seat that `mtsim play` gives to a person.
+PERSON = "person"
 #: Files are written here and then moved, so that no reader sees half of one.
 STAGING = ".staging"
 SET_ASIDE = "set-aside"
@@ -82,17 +85,25 @@ def choose_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:
         if path.exists() and (not path.is_dir() or _holds_files(path)):
             raise InputError(
                 f"{path} already holds files, and mtsim never overwrites them. Choose another "
-                "--out, or finish a run that is there with `mtsim resume`."
+                f"--out{', or go on with `mtsim resume`' * _can_be_resumed(path)}."
             )
     except OSError as error:
         raise InputError(f"Cannot use {path}: {error.strerror}. Choose another --out.") from None
     return path
 
 
+def _can_be_resumed(folder: Path) -> bool:
+    """Whether it holds a long job, or a run with no person in it."""
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        entrants = json.loads((folder / MANIFEST).read_bytes())["entrants"]
+        return all(entrant["origin"] != PERSON for entrant in entrants)
+    return (folder / PLAN).is_file()
+
+
 def _holds_files(folder: Path) -> bool:
-    """What a run leaves when it is killed before it has a manifest does not count."""
-    leftovers = (folder / LOCK, _draft_of(folder / MANIFEST))
-    return any(path not in leftovers and not is_litter(path) for path in folder.iterdir())
+    """What a command leaves when it is killed before it has stored anything does not count."""
+    leftovers = (LOCK, _draft_of(Path(MANIFEST)).name, _draft_of(Path(PLAN)).name, STAGING)
+    return any(path.name not in leftovers and not is_litter(path) for path in folder.iterdir())
 
 
 def claim_folder(out: str | os.PathLike[str] | None, prefix: str = "") -> Path:

@@ -20,12 +20,10 @@ from mtsim.base.version import __version__
 from mtsim.rules.files import rule_options
 from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
 from mtsim.store.checksums import MISMATCH, json_checksum
-from mtsim.store.layout import MANIFEST, Chunk, chunk_named, tables_of, write_whole
+from mtsim.store.layout import MANIFEST, PERSON, Chunk, chunk_named, tables_of, write_whole
 
 FORMAT = 2
 CHECKSUM = "checksum"
-#: The label and the origin of the seat that `mtsim play` gives to a person.
-PERSON = "person"
 
 
 def current_versions() -> dict[str, Any]:
@@ -86,10 +84,15 @@ class Manifest:
         return list(dict.fromkeys(entrant.label for entrant in self.entrants))
 
     @property
+    def has_person(self) -> bool:
+        """Whether it is one game from `mtsim play`, whose entrants sat in their order."""
+        return any(entrant.origin == PERSON for entrant in self.entrants)
+
+    @property
     def command(self) -> str:
         """The command that makes the run again."""
         specs = [entrant.spec for entrant in self.entrants if entrant.origin != PERSON]
-        if len(specs) < len(self.entrants):
+        if self.has_person:
             return strategy_command("play", specs, ["--seed", self.seed, *rule_options(self.rules)])
         options = ["--games", self.games, "--players", self.players, "--seed", self.seed]
         options += ["--log", self.log, *rule_options(self.rules)]

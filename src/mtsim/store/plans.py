@@ -10,6 +10,7 @@ from mtsim.base.errors import RunError
 from mtsim.base.limits import read_games, read_seed
 from mtsim.rules.ruleset import Rules
 from mtsim.store.checksums import MISMATCH, json_checksum
+from mtsim.store.layout import PLAN
 from mtsim.store.manifest import (
     CHECKSUM,
     FORMAT,
@@ -22,7 +23,7 @@ from mtsim.store.manifest import (
     write_json,
 )
 
-PLAN, PROGRESS = "plan.json", "progress.json"
+PROGRESS = "progress.json"
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtsim.base.errors import InputError, MtsimError, RunError
+from mtsim.base.messages import command_line
 from mtsim.base.signals import interrupts_deferred
 from mtsim.base.terminal import notify
 from mtsim.base.values import read_path
 from mtsim.store.faults import fault_of, has_checksum
+from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import TABLES, Chunk, tables_of
 from mtsim.store.manifest import note_edits, read_manifest, resume_command
 from mtsim.store.survey import survey
+from mtsim.store.writer import set_orphans_aside
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,14 +60,15 @@ class StoredRun:
         found = survey(self.path, self.manifest)
         self._refuse(found.faults)
         unread = [f"{path} is not part of this run, and is not read." for path in found.strays]
-        unread += [
-            f"{path} has no games file to go with it, and is not read." for path in found.orphans
-        ]
+        if found.orphans and not set_orphans_aside(self.path):
+            unread += [f"{each} has no games file, and is not read." for each in found.orphans]
         for line in _first_few(unread):
             notify(line)
         self.chunks = found.chunks
-        self.game_count = sum(chunk.games for chunk in self.chunks)
-        if self.is_partial:
+        #: Whether it is a person's game that they left before its end.
+        self.is_unfinished = self.manifest.has_person and self.scan("games").collect().is_empty()
+        self.game_count = 0 if self.is_unfinished else sum(chunk.games for chunk in self.chunks)
+        if self.is_partial and not self.is_unfinished:
             notify(f"{self.partial_note} To finish it: {self.resume_command}")
 
     @property
@@ -73,6 +77,8 @@ class StoredRun:
 
     @property
     def partial_note(self) -> str:
+        if self.is_unfinished:
+            return "This game is unfinished, so it counts for nobody."
         return f"This run is partial: it has {self.game_count:,} of {self.manifest.games:,} games."
 
     @property
@@ -83,6 +89,14 @@ class StoredRun:
         return table in tables_of(self.manifest.log)
 
     def require(self, table: str) -> None:
+        """Refuse unless the run has this table, and a finished game."""
+        self.require_rows(table)
+        if self.is_unfinished:
+            look = command_line(["mtsim", "review", self.path, 0])
+            raise RunError(f"{self.path}: {self.partial_note} To see its choices judged: {look}")
+
+    def require_rows(self, table: str) -> None:
+        """Refuse unless the run has this table, and a game that may be unfinished."""
         if not self.has(table):
             enough = table if table == TABLES[-1] else f"{table} or finer"
             raise InputError(
@@ -94,7 +108,11 @@ class StoredRun:
 
     def scan(self, table: str) -> pl.LazyFrame:
         """The whole table, with 64-bit integers: polars lets a sum of narrower ones wrap."""
-        self.require(table)
+        self.require_rows(table)
+        with interrupts_deferred():
+            from mtsim.store.frames import check_row_count
+
+        check_row_count(self.files(table, self.chunks))
         return self._scan(table, self.chunks, wide=True)
 
     def pieces(self, table: str) -> Iterator[pl.LazyFrame]:
@@ -119,7 +137,7 @@ class StoredRun:
         return games_between(self._scan(table, holding), start, stop)
 
     def one_game(self, table: str, game: int) -> pl.DataFrame:
-        self.require(table)
+        self.require_rows(table)
         holding = [chunk for chunk in self.chunks if chunk.start <= game < chunk.stop]
         if not holding:
             first, last = self.chunks[0].start, self.chunks[-1].stop - 1
@@ -128,6 +146,11 @@ class StoredRun:
                 extent += ", with gaps"
             raise InputError(f"{self.path} has no game {game}: {extent}.")
         return self._scan(table, holding).filter(game=game).collect()
+
+    def seat_labels(self, game: int) -> list[str]:
+        """The strategy in each seat of a game."""
+        seats = self.one_game("games", game).sort("seat")["strategy"].to_list()
+        return seats or [entrant.label for entrant in self.manifest.entrants]
 
     def portions(self, table: str) -> Iterator[list[Chunk]]:
         """The chunks, in order, in groups whose rows of this table fit in memory."""
@@ -171,6 +194,7 @@ class StoredRun:
             raise RunError(_suspicion(self.path, error, suspects)) from error
 
     def _scan(self, table: str, chunks: Sequence[Chunk], wide: bool = False) -> pl.LazyFrame:
+        check_not_forked()
         with interrupts_deferred():  # not before, as polars is slow to import
             from mtsim.store.frames import scan_files
 

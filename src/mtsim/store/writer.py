@@ -13,30 +13,52 @@ from pathlib import Path
 
 import filelock
 
-from mtsim.base.errors import InputError, RunError
+from mtsim.base.errors import InputError, MtsimError, RunError
 from mtsim.base.terminal import notify
 from mtsim.store.as_arrays import read_arrays
 from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
-from mtsim.store.manifest import EntrantRecord, Manifest, note_edits
+from mtsim.store.manifest import EntrantRecord, Manifest, note_edits, read_manifest
 from mtsim.store.survey import Survey, survey
 
 
 @contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """The system frees this lock when its process dies, however it dies."""
-    lock = filelock.FileLock(folder / LOCK, timeout=0)
+def locked(path: Path, leaves_file: bool = True) -> Iterator[None]:
+    """Hold the lock on a folder or a file. The system frees it however this process dies."""
+    file = path / LOCK if path.is_dir() else path.with_name(f".{path.name}{LOCK}")
+    lock = filelock.FileLock(file, timeout=0)
     try:
         lock.acquire()
     except filelock.Timeout:
         raise RunError(
-            f"Another process is writing {folder}. Wait for it to finish, or stop it."
+            f"Another process is writing {path}. Wait for it to finish, or stop it."
         ) from None
     except OSError as error:
-        raise InputError(f"Cannot write in {folder}: {error.strerror}.") from None
+        raise InputError(f"Cannot write in {file.parent}: {error.strerror}.") from None
     try:
         yield
     finally:
         lock.release()
+        if not leaves_file:
+            with contextlib.suppress(OSError):
+                file.unlink()
+
+
+def set_orphans_aside(folder: Path) -> bool:
+    """Move a crash's uncommitted files out of the tables. False if it may not write just now."""
+    try:
+        with locked(folder):
+            for path in survey(folder, read_manifest(folder)).orphans:
+                notify(f"{path} has no games file, and is now {_set_aside(path)}.")
+    except (OSError, MtsimError):
+        return False
+    return True
+
+
+def _set_aside(path: Path) -> Path:
+    folder = path.parents[1] / SET_ASIDE
+    folder.mkdir(exist_ok=True)
+    places = (folder / f"{number}-{path.parent.name}-{path.name}" for number in itertools.count(1))
+    return path.rename(next(place for place in places if not place.exists()))
 
 
 class RunWriter:
@@ -49,6 +71,8 @@ class RunWriter:
         self._written = manifest
         note_edits(folder, manifest)
         self._chunks = self._found.chunks
+        if not self._found.faults:  # now, as the command may yet be refused
+            self._tidy(self._found)
         self.staging = (folder / STAGING).absolute()
 
     @property
@@ -100,15 +124,18 @@ class RunWriter:
 
     def commit(self, chunk: Chunk, drafts: Mapping[str, Path | bytes]) -> None:
         """Put a chunk's files in place, `games` last: that file is the commit record."""
+        files = {table: self._on_disk(table, drafts[table]) for table in reversed(self._tables)}
         try:
-            for table in reversed(self._tables):
-                draft = drafts[table]
-                if isinstance(draft, bytes):
-                    write_whole(self.staging / table, draft)
-                    draft = self.staging / table
-                draft.replace(self.folder / table / chunk.filename)
+            for table, file in files.items():
+                file.replace(self.folder / table / chunk.filename)
         finally:
             self._settle(chunk)
+
+    def _on_disk(self, table: str, draft: Path | bytes) -> Path:
+        if isinstance(draft, Path):
+            return draft
+        write_whole(self.staging / table, draft)
+        return self.staging / table
 
     def _settle(self, chunk: Chunk) -> None:
         if (self.folder / "games" / chunk.filename).exists():
@@ -125,14 +152,8 @@ class RunWriter:
 
     def _tidy(self, found: Survey) -> None:
         for path, fault in found.faults.items():
-            moved = f" It is now {self._set_aside(path)}." if path.exists() else ""
+            moved = f" It is now {_set_aside(path)}." if path.exists() else ""
             notify(f"{path} {fault}.{moved}")
-        for path in found.orphans:
-            path.unlink()
+        while found.orphans:
+            (path := found.orphans.pop(0)).unlink()
             notify(f"{path} is removed, as its games are not in every table.")
-
-    def _set_aside(self, path: Path) -> Path:
-        (self.folder / SET_ASIDE).mkdir(exist_ok=True)
-        names = (f"{number}-{path.parent.name}-{path.name}" for number in itertools.count(1))
-        places = (self.folder / SET_ASIDE / name for name in names)
-        return path.rename(next(place for place in places if not place.exists()))

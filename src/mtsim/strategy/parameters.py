@@ -1,15 +1,20 @@
-"""A strategy's parameters and state: its annotated class attributes."""
+"""A strategy's parameters and state: its class attributes."""
 
+import contextlib
 import copy
 import dataclasses
+import dis
+import gc
 import inspect
-from collections.abc import Mapping
-from types import MemberDescriptorType, ModuleType
+import sys
+from collections.abc import Iterator, Mapping
+from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from mtsim.base.errors import InputError, suggest
 from mtsim.base.messages import spellable
 from mtsim.base.values import read_number, read_truth, read_whole
+from mtsim.strategy.bytecode import nested_code
 from mtsim.strategy.weights import Weights
 
 Parameter = bool | int | float | str | Weights
@@ -17,6 +22,8 @@ Parameter = bool | int | float | str | Weights
 _TYPES = {kind.__name__: kind for kind in (bool, int, float, str, Weights)}
 _NO_DEFAULT = inspect.Parameter.empty
 _LARGEST_WHOLE = 2**53  # compiled strategies hold every parameter as a float
+#: A value with no annotation and more parts than this is a model or a table, which games share.
+_MOST_PARTS, _BYTES_A_PART = 2_000, 500
 
 
 def _annotations(cls: type) -> dict[str, object]:
@@ -146,6 +153,51 @@ def _is_state(cls: type, name: str, value: Any) -> bool:
         ) from None
 
 
+def _unannotated_state(cls: type) -> dict[str, Any]:
+    """The other class attributes of which each game should have a copy."""
+    left_out = {name for owner in cls.__mro__ for name in inspect.get_annotations(owner)}
+    values = {name: value for owner in reversed(cls.__mro__) for name, value in vars(owner).items()}
+    candidates = {
+        name: value
+        for name, value in values.items()
+        if not (name in left_out or name.startswith("__") or name == "_abc_impl")
+        and not (callable(value) or hasattr(value, "__get__") or type(value) is object)
+    }
+    state = {}
+    for name, value in candidates.items():
+        with contextlib.suppress(InputError):  # what cannot be copied is shared
+            if _is_small(value) and _is_state(cls, name, value):
+                state[name] = value
+    shared = set(_used_through_the_class(cls)) if state else set()
+    return {name: value for name, value in state.items() if name not in shared}
+
+
+def _is_small(value: object) -> bool:
+    waiting, parts = [value], 0
+    while waiting and parts + len(waiting) <= _MOST_PARTS:
+        part = waiting.pop()
+        if not isinstance(part, type | ModuleType | FunctionType):
+            parts += 1 + max(sys.getsizeof(part), getattr(part, "nbytes", 0)) // _BYTES_A_PART
+            waiting += gc.get_referents(part)
+    return not waiting and parts <= _MOST_PARTS
+
+
+def _used_through_the_class(cls: type) -> Iterator[str]:
+    """The attributes that its methods reach as `Name.x`, `cls.x` or `type(self).x`."""
+    holders = {"cls", "__class__", *(owner.__name__ for owner in cls.__mro__)}
+    members = (each for owner in cls.__mro__ for each in vars(owner).values())
+    functions = (getattr(each, "__func__", each) for each in members)
+    for function in filter(inspect.isfunction, functions):
+        for code in nested_code(function.__code__):
+            named = (step for step in dis.get_instructions(code) if isinstance(step.argval, str))
+            names = [step.argval for step in named if step.argval]
+            for first, second, third in zip(names, names[1:], [*names[2:], ""], strict=False):
+                if first in holders:
+                    yield second
+                elif (first, second) == ("type", "self"):
+                    yield third
+
+
 class Maker:
     """Makes instances of a class, each with these parameters and with state of its own."""
 
@@ -160,7 +212,7 @@ class Maker:
             name: value
             for name, value in defaults_of(cls).items()
             if name not in made_anew and _is_state(cls, name, value)
-        }
+        } | _unannotated_state(cls)
         #: What an `__init__` that does not take it might put back to its default.
         self._kept = {name: parameters[name] for name in parameters.keys() - self._arguments}
         self._passed = [name for name in parameters if name in self._arguments]

@@ -11,7 +11,7 @@ from mtsim.engine import chance
 from mtsim.engine.state import Table
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import END_BITS, MAX_PLAYERS, MEXICAN, NONE, TILES
-from mtsim.strategy.move import Action, as_tile
+from mtsim.strategy.move import Action, Move, as_tile, code_of
 from mtsim.strategy.position import Position, SandboxSource
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.scratch import scratch_for
@@ -29,6 +29,7 @@ from mtsim.strategy.sheet import (
     tiles_of,
 )
 from mtsim.strategy.sight import facts
+from mtsim.strategy.sight.going_out import goes_out
 from mtsim.strategy.sight.preparing import read_rules
 from mtsim.strategy.sight.sampling import guess_hidden_tiles
 from mtsim.strategy.sight.snapshots import EVENTS_OFFSET, WITH_CHAIN
@@ -163,6 +164,11 @@ class View:
         return _round(self._snapshot)[0]
 
     @property
+    def rounds_left(self) -> int:
+        """How many rounds are still to end, this one included. In a timed game, an estimate."""
+        return facts.rounds_left(self._table)
+
+    @property
     def players(self) -> int:
         return self._seats
 
@@ -246,6 +252,10 @@ class View:
             scratch.tiles[index] = tile
         length = scratch.list_chain(scratch.address, len(gone) << END_BITS | end)
         return scratch.tiles[:length].tolist()
+
+    def goes_out(self, move: Move) -> bool:
+        """Whether `move` empties my hand, alone or with more of my moves in this turn."""
+        return goes_out(scratch_for(self._snapshot).state, code_of(move))
 
     def sample(self) -> Position:
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""

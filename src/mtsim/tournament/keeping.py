@@ -28,6 +28,7 @@ from mtsim.tournament import running
 from mtsim.tournament.match.setup import Setup
 from mtsim.tournament.rechecking import WorkOf, recheck_witness, witness_of
 from mtsim.tournament.records import record_of, updated_records
+from mtsim.tournament.trust import trust
 from mtsim.tournament.workers.pool import Piece, Pool
 
 Out = str | os.PathLike[str] | None
@@ -72,6 +73,7 @@ class LongJob:
         """
         choose_folder(out)
         records = [record_of(each) for each in table.entrants]
+        trust(records)
         words = [each.spec for each in records] if arguments is None else list(arguments)
         texts = [str(each) for each in (table_flags(table) if flags is None else flags)]
         played = (games, table.seed, table.players, table.rules, records)
@@ -99,11 +101,7 @@ class LongJob:
         self, work_of: WorkOf, games: Chunk, lineups: Sequence[int]
     ) -> Generator[Piece, None, None]:
         """The results of those lineups, in the order of the games. Close it to stop early."""
-        if not self._is_rechecked:
-            for witness in self.progress.witnesses:
-                recheck_witness(witness, work_of, self._lineups, self.pool)
-            self._is_rechecked = True
-        self._begin()
+        self.recheck(work_of)
         work = work_of([self._lineups[each] for each in lineups])
         with contextlib.closing(self.pool.play_in_order(work, games)) as pieces:
             for piece in pieces:
@@ -111,6 +109,14 @@ class LongJob:
                 if first := witness_of(piece, lineups, self._lineups, known):
                     self.progress = dataclasses.replace(self.progress, witnesses=[*known, first])
                 yield piece
+
+    def recheck(self, work_of: WorkOf) -> None:
+        """Refuse to go on if a plugin's first games no longer end as they did."""
+        if not self._is_rechecked:
+            for witness in self.progress.witnesses:
+                recheck_witness(witness, work_of, self._lineups, self.pool)
+            self._is_rechecked = True
+        self._begin()
 
     def keep(self, totals: Any, reached: int) -> None:
         """`totals` come back as `progress.totals`. They must not change after this call."""

@@ -2,26 +2,29 @@
 
 import contextlib
 import dataclasses
+import itertools
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mtsim.base.errors import InputError
-from mtsim.rules.ruleset import RULES_VERSION
-from mtsim.store.manifest import PERSON, EntrantRecord, Manifest
+from mtsim.rules.ruleset import RULES_VERSION, Rules
+from mtsim.store.layout import PERSON
+from mtsim.store.manifest import EntrantRecord, Manifest
 from mtsim.store.plans import Plan
-from mtsim.strategy.compiler.ownership import file_digest, is_installed
-from mtsim.strategy.loading.catalog import builtin_files
 from mtsim.strategy.loading.entrants import Entrant, resolve
 from mtsim.strategy.loading.identity import changed_need
 from mtsim.strategy.loading.naming import parse_name, split_class
 from mtsim.strategy.loading.origins import Builtin, InMemory
 from mtsim.strategy.loading.reads import OUTPUT
 from mtsim.strategy.loading.released import released_code
+from mtsim.strategy.ownership import file_digest, is_installed
 from mtsim.strategy.parameters import parameter_types
 from mtsim.strategy.weights import Weights
 from mtsim.tournament.match.setup import Setup
+from mtsim.tournament.trust import is_in_this_project, is_trusted, trust
 
 
 def record_of(entrant: Entrant) -> EntrantRecord:
@@ -37,7 +40,10 @@ def record_of(entrant: Entrant) -> EntrantRecord:
     else:
         kind = "class" if isinstance(origin, InMemory) else "file"
     module = cls.__module__ if kind == "class" else ""
-    plain = {k: str(v) if isinstance(v, Weights) else v for k, v in entrant.parameters.items()}
+    plain = {
+        name: str(Path(str(value)).absolute()) if isinstance(value, Weights) else value
+        for name, value in entrant.parameters.items()
+    }
     described = (entrant.label, entrant.spec, plain, entrant.code)
     return EntrantRecord(
         *described, kind, target, module, cls.__name__, entrant.files, entrant.needs
@@ -82,17 +88,20 @@ def changes(manifest: Manifest | Plan, restored: Setup, files_are_here: bool = T
         then.label: (then, now)
         for then, now in zip(manifest.entrants, restored.entrants, strict=True)
     }
-    found = (_change(then, now, files_are_here) for then, now in pairs.values())
+    found = (_change(then, now, restored.rules, files_are_here) for then, now in pairs.values())
     return [f"{what} has changed since this run began." for what in found if what]
 
 
-def _change(then: EntrantRecord, now: Entrant, files_are_here: bool) -> str:
+def _change(then: EntrantRecord, now: Entrant, rules: Rules, files_are_here: bool) -> str:
     strategy = f"strategy '{then.label}'"
-    if need := changed_need(then.needs, now.needs):
+    if need := changed_need(then.needs, now.needs, rules):
         if isinstance(now.origin, Builtin):
             return f"The play of the built-in {strategy}, in mtsim itself,"
         return f"{need[0].upper()}{need[1:]}, which {strategy} uses,".replace("View.", "view.")
-    if then.code not in (now.code, _released_code(then, now)):
+    # A built-in's code is its version, which its needs have vouched for.
+    version = then.code.removeprefix("version ")
+    is_versioned = isinstance(now.origin, Builtin) and version in then.needs.values()
+    if not is_versioned and then.code not in (now.code, _released_code(then, now)):
         return (
             f"The code of {strategy}"
             if then.origin != "class"
@@ -110,17 +119,19 @@ def _released_code(then: EntrantRecord, now: Entrant) -> str:
     return released_code(now.origin.load(), None if then.origin == "class" else now.origin.digest)
 
 
-def is_builtin(record: EntrantRecord) -> bool:
-    """Whether restoring it runs only mtsim's code. Anyone can edit `origin`, so it is no proof."""
-    return not record.module and record.target in {f"builtin:{name}" for name in builtin_files()}
+def check_trust(records: Sequence[EntrantRecord], folder: Path, rerun: bool) -> None:
+    """Refuse to resume with a plugin that is neither the user's nor their project's."""
+    for record in () if rerun else itertools.filterfalse(is_trusted, records):
+        if not is_in_this_project(target := _where_it_is_now(record), folder):
+            raise InputError(
+                f"Resuming {folder} runs the code of {target}, which you have not used before. "
+                "If you trust it, add --rerun."
+            )
 
 
 def _restore(record: EntrantRecord) -> Entrant:
     if record.origin == PERSON:
-        raise InputError(
-            "A person played in this run, and mtsim cannot play their seat. For another game, "
-            "use `mtsim play`."
-        )
+        raise InputError("A person played in this run, and mtsim cannot play their seat.")
     in_memory = getattr(sys.modules.get(record.module), record.name, None)
     if in_memory is None and not record.target:
         raise InputError(
@@ -133,12 +144,29 @@ def _restore(record: EntrantRecord) -> Entrant:
         entrant = dataclasses.replace(entrant, code=InMemory(entrant.origin.load()).digest)
     known = parameter_types(entrant.origin.load())
     parameters = {name: value for name, value in record.parameters.items() if name in known}
+    moves: dict[str, str] = {}
+    for name in parameters:
+        if known[name] is Weights:
+            places = _places_of_weights(record, name)
+            parameters[name] = next(filter(os.path.isfile, places), places[0])
+            # An earlier resume may have recorded it under yet another folder.
+            earlier = [path for path in record.files if path.endswith(os.sep + places[-1])]
+            moves |= dict.fromkeys([*places, *earlier], parameters[name])
     replaced = {str(entrant.weights[name]) for name in parameters if name in entrant.weights}
     entrant = entrant.with_parameters(parameters)
-    files = {k: v for k, v in entrant.files.items() if k not in replaced} | _recorded_files(
-        record, record_of(entrant)
-    )
+    restored = record_of(entrant)
+    trust([restored])
+    files = {path: each for path, each in entrant.files.items() if path not in replaced}
+    files |= {
+        moves.get(path, path): each for path, each in _recorded_files(record, restored).items()
+    }
     return dataclasses.replace(entrant, label=record.label, files=files)
+
+
+def _places_of_weights(record: EntrantRecord, name: str) -> list[str]:
+    """Where the file was and, in case the project has moved, its path as it was given."""
+    given = re.findall(rf",{re.escape(name)}=([^,]*)", record.spec)
+    return [str(record.parameters[name]), *given[-1:]]
 
 
 def _recorded_files(then: EntrantRecord, now: EntrantRecord) -> dict[str, str]:

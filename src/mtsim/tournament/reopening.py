@@ -8,20 +8,22 @@ import pandas as pd
 
 from mtsim.base.errors import InputError, RunError
 from mtsim.base.terminal import notify
-from mtsim.store.layout import MANIFEST
+from mtsim.store.layout import MANIFEST, PLAN
 from mtsim.store.manifest import read_manifest
-from mtsim.store.plans import PLAN, Plan, has_plan, read_plan, read_progress
+from mtsim.store.plans import Plan, has_plan, read_plan, read_progress
 from mtsim.store.studies import load_study
 from mtsim.store.writer import RunWriter, locked
 from mtsim.tournament.keeping import LongJob
-from mtsim.tournament.records import restore_setup
+from mtsim.tournament.records import check_trust, restore_setup
 from mtsim.tournament.workers.pool import Pool
 
 #: For each kind of job, the function that plays it to the end.
 Finishers = Mapping[str, Callable[[LongJob], pd.DataFrame]]
 
 
-def resume_job(folder: Path, games: int | None, pool: Pool, finishers: Finishers) -> pd.DataFrame:
+def resume_job(
+    folder: Path, games: int | None, pool: Pool, finishers: Finishers, rerun: bool
+) -> pd.DataFrame:
     """The job's table, with its kind in `attrs["kind"]`."""
     if not has_plan(folder):
         raise InputError(
@@ -42,6 +44,7 @@ def resume_job(folder: Path, games: int | None, pool: Pool, finishers: Finishers
         is_whole = _has_whole_runs(folder, plan) and progress.finished == plan.games
         results = _stored_table(folder) if is_whole else None
         if results is None:
+            check_trust(plan.entrants, folder, rerun)
             table = restore_setup(plan, files_are_here=pool.shares_disk)
             results = finishers[plan.kind](LongJob(plan, table, pool, progress, folder))
     results.attrs["kind"] = plan.kind

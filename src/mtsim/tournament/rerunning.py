@@ -7,7 +7,8 @@ from mtsim.game.stepping import changed_rules
 from mtsim.store.layout import TABLES, Chunk
 from mtsim.store.reader import StoredRun
 from mtsim.tournament.match.work import Storing
-from mtsim.tournament.records import changes, is_builtin, restore_setup
+from mtsim.tournament.records import changes, restore_setup
+from mtsim.tournament.trust import is_builtin
 from mtsim.tournament.workers.pool import Pool
 
 

@@ -5,7 +5,7 @@ import errno
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from mtsim.base.errors import RunError, StrategyError
+from mtsim.base.errors import InputError, RunError, StrategyError
 from mtsim.base.messages import counted
 from mtsim.base.terminal import notify, progress
 from mtsim.store.layout import MANIFEST, choose_folder, make_folder, tables_of
@@ -14,13 +14,15 @@ from mtsim.store.writer import RunWriter, locked
 from mtsim.tournament.match.setup import Setup
 from mtsim.tournament.match.work import Storing
 from mtsim.tournament.rechecking import recheck
-from mtsim.tournament.records import record_of, restore_setup, updated_records
+from mtsim.tournament.records import check_trust, record_of, restore_setup, updated_records
 from mtsim.tournament.space import check_space, estimated_bytes
+from mtsim.tournament.trust import trust
 from mtsim.tournament.workers.pool import Pool
 
 
 def new_manifest(setup: Setup, games: int, log: str) -> Manifest:
     entrants = [record_of(entrant) for entrant in setup.entrants]
+    trust(entrants)
     return Manifest(setup.seed, setup.players, games, tables_of(log)[-1], entrants, setup.rules)
 
 
@@ -33,8 +35,12 @@ def start_run(setup: Setup, manifest: Manifest, folder: Path, pool: Pool, label:
         _play(setup, RunWriter(folder, manifest), pool, label)
 
 
-def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
-    read_manifest(folder)  # so that a folder which is no run gets no lock file
+def resume_run(folder: Path, games: int | None, pool: Pool, rerun: bool) -> None:
+    if read_manifest(folder).has_person:  # read first, so that a stray folder gets no lock file
+        raise InputError(
+            "A person played in this run, and mtsim cannot play their seat. For another game, "
+            "use `mtsim play` with a new --out."
+        )
     with locked(folder):
         manifest = read_manifest(folder)
         writer = RunWriter(folder, manifest)
@@ -44,6 +50,7 @@ def resume_run(folder: Path, games: int | None, pool: Pool) -> None:
             with writer:
                 notify(f"{folder} already has its {counted(manifest.games, 'game')}.")
             return
+        check_trust(manifest.entrants, folder, rerun)
         setup = restore_setup(manifest, files_are_here=pool.shares_disk)
         check_space(folder, estimated_bytes(manifest, missing), manifest.log)
         with pool.ready_for(setup):
@@ -66,6 +73,7 @@ def opened_run(manifest: Manifest, folder: Path) -> Iterator[RunWriter]:
 
 def checked_setup(writer: RunWriter, pool: Pool, again: bool) -> Setup:
     """The run's strategies, if they are unchanged. `again` also plays its first games again."""
+    check_trust(writer.manifest.entrants, writer.folder, rerun=False)
     setup = restore_setup(writer.manifest, files_are_here=pool.shares_disk)
     if again:
         recheck(setup, writer, pool)

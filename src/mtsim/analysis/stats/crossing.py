@@ -4,6 +4,8 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from mtsim.analysis.stats.intervals import UNKNOWN, Estimate
 from mtsim.base.messages import interval
 
@@ -31,9 +33,22 @@ def zero_crossing(curve: Mapping[float, Estimate]) -> Estimate:
     return Estimate(place, far, near) if is_rising else Estimate(place, near, far)
 
 
-def crossing_text(zero: Estimate) -> str:
+def limit_text(key: str, curve: Mapping[float, Estimate], zero: Estimate) -> str:
+    """Where the curve is below zero, as in `above points.wild = 412 (380 to 455)`.
+
+    If every setting is a whole number, so is the limit: the last at which it is above zero.
+    """
+    places = sorted(place for place, each in curve.items() if not math.isnan(each.value))
+    is_rising = curve[places[0]].value < curve[places[-1]].value
+    side, whole = ("below", np.ceil) if is_rising else ("above", np.floor)
+    if all(isinstance(place, int) for place in places):
+        return f"{side} {key} = {crossing_text(Estimate(*whole(zero).tolist()), ',.0f')}"
+    return f"{side} {key} = {crossing_text(zero)}"
+
+
+def crossing_text(zero: Estimate, form: str = "") -> str:
     """`412 (380 to 455)` or, if the curve ends too soon, `412 (380 or more)`."""
-    form = f",.{max(0, _FIGURES - 1 - math.floor(math.log10(abs(zero.value) or 1)))}f"
+    form = form or f",.{max(0, _FIGURES - 1 - math.floor(math.log10(abs(zero.value) or 1)))}f"
     if not math.isnan(zero.high - zero.low):
         return interval(*zero, form)
     end, more = (zero.high, "less") if math.isnan(zero.low) else (zero.low, "more")

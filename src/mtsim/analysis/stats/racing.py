@@ -5,6 +5,7 @@ measures. No choice ever sees it, so the winner's figures are not flattered by i
 """
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -116,8 +117,7 @@ class Race:
         games, own, own_squares = ((each @ has.T) for each in (self._counts * has, sums, scaled**2))
         gap = (own.T - own) / games.clip(1)
         squares = own_squares + own_squares.T - 2 * scaled @ scaled.T - games * gap**2
-        # Whichever is truly best, each of the others is a chance to drop it wrongly.
-        alpha = ALPHA / max(1, len(self.deals) - 1)
+        alpha = ALPHA / max(1, math.comb(len(self.deals), 2))  # any pair could open a false tier
         is_behind: Array = gap > steady_reach(squares.clip(0), has @ has.T, games, alpha)
         return is_behind
 

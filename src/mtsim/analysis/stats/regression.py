@@ -1,6 +1,7 @@
 """Least squares in one pass, with errors clustered by game."""
 
 import itertools
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from mtsim.analysis.stats.intervals import ALPHA, UNKNOWN, Array, Estimate, t_in
 FEWEST_GAMES = 30
 #: A variance this small beside its terms is only rounding.
 _ROUNDING = 1e-12
+#: In standard deviations of the outcome.
+_ORDINARY_SPREADS = 1.5
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,24 @@ class Fit:
     covariance: Array
     #: For each slope, the games in which its predictor was not always zero.
     games: Array
+    #: And its predictor's sum over all rows.
+    counts: Array
 
-    def estimate(self, index: int) -> Estimate:
+    def estimate(self, index: int, jump: float = 0.0) -> Estimate:
+        """`jump` is a change in the outcome that the predictor is known to bring now and then.
+
+        A sample that happens to have few large jumps is both off and too sure of itself. So that
+        end of the interval is found as if the sample had one more.
+        """
         if np.isnan(self.slopes[index]):
             return UNKNOWN
-        slope, variance = self.slopes[index], self.covariance[index, index]
-        return t_interval(float(slope), float(variance), self.games[index])
+        variance, count = float(self.covariance[index, index]), float(self.counts[index])
+        value, low, high = t_interval(float(self.slopes[index]), variance, self.games[index])
+        # The variance already speaks for a jump within the ordinary spread.
+        excess = max(0.0, abs(jump) - _ORDINARY_SPREADS * math.sqrt(variance * count))
+        shift = excess / count
+        further = shift + math.hypot(high - value, shift) - (high - value)
+        return Estimate(value, low - further * (jump < 0), high + further * (jump > 0))
 
     def indistinct_pairs(self) -> set[tuple[int, int]]:
         """The pairs of slopes that Holm's method cannot tell apart, over all pairs at once."""
@@ -88,7 +103,8 @@ class Regression:
         if self._games[0] >= FEWEST_GAMES and np.linalg.matrix_rank(design) == len(seen):
             slopes[seen], covariance[np.ix_(seen, seen)] = self._solve(seen, count + outcome)
         slopes[(self._games < FEWEST_GAMES) | ~(covariance.diagonal() > 0)] = np.nan
-        return Fit(slopes[1:] / scale, covariance[1:, 1:] / scale**2, self._games[1:])
+        counts = self._sum[0, 1:count]
+        return Fit(slopes[1:] / scale, covariance[1:, 1:] / scale**2, self._games[1:], counts)
 
     def batched(self, batch_moments: Array, outcome: int, scale: float = 1.0) -> list[Batched]:
         """The slopes of `fit`, given the sum of each batch's moments."""

@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from operator import itemgetter
 
-from mtsim.analysis.stats.crossing import crossing_text
-from mtsim.analysis.stats.intervals import estimate_in
+from mtsim.analysis.stats.crossing import limit_text
+from mtsim.analysis.stats.intervals import Estimate, estimate_in
 from mtsim.analysis.stats.regression import FEWEST_GAMES
 from mtsim.analysis.words.worth import NOT_IN_SET, TOO_FEW_GAMES, WordRow
 from mtsim.base.limits import POOLED
@@ -57,8 +57,12 @@ def word_notes(stored: StoredRun, rows: Sequence[WordRow]) -> list[str]:
 def break_even_notes(key: str, rows: Sequence[WordRow]) -> list[str]:
     """For a sweep's rows: where each word's value reaches zero, if it does."""
     zeros = {(row["strategy"], row["word"]): estimate_in(row, "break_even") for row in rows}
+    curves: dict[tuple[str, str], dict[float, Estimate]] = {each: {} for each in zeros}
+    for row in rows:
+        curves[row["strategy"], row["word"]][row["setting"]] = estimate_in(row, "value", "")
     return [
-        f"{_whose(label)}, {word.capitalize()}'s value reaches zero at {key} = {crossing_text(at)}."
+        f"{_whose(label)}, {word.capitalize()}'s value is negative "
+        f"{limit_text(key, curves[label, word], at)}."
         for (label, word), at in zeros.items()
         if not math.isnan(at.value)
     ]

@@ -75,16 +75,17 @@ def _strategy_rows(totals: WordTotals, label: str, rules: Rules) -> Iterator[Wor
     value = fits.pop("value")
     pairs, drawn = value.indistinct_pairs(), totals.when_drawn.fits(label)["drawn"]
     for index, word in enumerate(WORD_NAMES):
-        row: WordRow = {"word": word, **value.estimate(index)._asdict()}
+        penalty = rules.points[word]  # for being caught with it
+        row: WordRow = {"word": word, **value.estimate(index, -penalty)._asdict()}
         for outcome, fit in fits.items():
-            row |= fit.estimate(index).fields(outcome)
+            row |= fit.estimate(index, penalty * (outcome == "own_score")).fields(outcome)
         for habit in HABITS:
             found = totals.habits.estimate(habit, label, index) if rules.count[word] else UNKNOWN
             row |= found.fields(habit)
         alike = sorted(sum(pair) - index for pair in pairs if index in pair)
         row["indistinct_from"] = " ".join(WORD_NAMES[other] for other in alike)
-        # The newest fields come last, so that no column of the CSV moves.
-        yield row | {"note": _note(value, index, rules)} | drawn.estimate(index).fields("drawn")
+        row["note"] = _note(value, index, rules)
+        yield row | drawn.estimate(index, -penalty).fields("drawn")
 
 
 def _note(value: Fit, index: int, rules: Rules) -> str:

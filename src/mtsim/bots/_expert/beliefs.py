@@ -73,8 +73,7 @@ def _power(base: float, exponent: int) -> float:
 
 def weigh_rivals(mind: Slate, view: View, spread: float) -> None:
     """Weights that sum to 1, and fall off with an opponent's total about exponentially."""
-    rounds_left = view.rules.rounds - view.round + 1
-    reach = max(spread * mind.unit * math.sqrt(rounds_left), 1e-6)
+    reach = max(spread * mind.unit * math.sqrt(view.rounds_left), 1e-6)
     lowest, total, steps = min(view.scores[1:]), 0.0, (1 << _HALVINGS) - 1
     for seat in range(1, mind.players):
         behind = (view.scores[seat] - lowest) / reach

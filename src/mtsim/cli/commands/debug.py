@@ -25,7 +25,7 @@ def debug(
 ) -> None:
     """Play one game with every plugin uncompiled.
 
-    breakpoint() and say() work there, even in a CompiledStrategy.
+    breakpoint() and print() work there, even in a CompiledStrategy.
     """
     from mtsim.experiments.debug import play_alone
     from mtsim.tournament.match.setup import read_setup

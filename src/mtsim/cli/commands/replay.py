@@ -25,9 +25,7 @@ def replay(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a page that draws the table.")
     ] = None,
-    rerun: Annotated[
-        bool, typer.Option("--rerun", help="With no turn log, allow the run's plugins to run.")
-    ] = False,
+    rerun: opt.Rerun = False,
 ) -> None:
     """Tell one game, turn by turn."""
     story = mtsim.load(run).replay(game, round, seat=seat, html=html, rerun=rerun)

@@ -26,10 +26,11 @@ def resume(
     jobs: opt.Jobs = None,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     scheduler: opt.Scheduler = None,
+    rerun: opt.Rerun = False,
     output: opt.Output = opt.Format.TABLE,
 ) -> None:
     """Finish an interrupted run or other long job, or extend one."""
-    result = mtsim.resume(run, games, jobs=jobs, timeout=timeout, scheduler=scheduler)
+    result = mtsim.resume(run, games, jobs=jobs, timeout=timeout, scheduler=scheduler, rerun=rerun)
     if isinstance(result, mtsim.Run):
         print_win_rates(result, output)
     else:

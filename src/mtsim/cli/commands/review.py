@@ -46,8 +46,8 @@ _CHOICE_COLUMNS: Columns = {
     "Cost": _cost,
 }
 _GAME_NOTE = (
-    "A cost is the margin that a move gave up, in points, as {judge} estimates it from what that "
-    "seat could see. Opponents count from the player's left."
+    "A cost is the margin that a move gave up, in points, judged from what that seat could see. "
+    "{method}"
 )
 _KIND_COLUMNS: Columns = {
     "Kind of choice": lambda row: row["kind"],
@@ -93,6 +93,7 @@ def review(
     seed: Annotated[int | None, typer.Option(metavar="S", help="By default, the run's.")] = None,
     jobs: opt.Jobs = None,
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
+    rerun: opt.Rerun = False,
     details: opt.Details = False,
     output: opt.Output = opt.Format.TABLE,
 ) -> None:
@@ -110,6 +111,7 @@ def review(
         seat=seat,
         round=round,
         html=html,
+        rerun=rerun,
     )
     if not print_data(table, output):
         (_print_kinds if game is None else _print_choices)(table, details)
@@ -152,6 +154,12 @@ def _headline(total: Row, kinds: Sequence[Row], judge: str) -> str:
 
 def _print_choices(table: pd.DataFrame, details: bool) -> None:
     """The review of one game: its costliest choices or, with `details`, all of them in order."""
+    from mtsim.replay.wording import by_seat_number
+
+    table = table.copy()
+    for column in ("played", "best"):
+        moves = zip(table[column], table["seat"], strict=True)
+        table[column] = [by_seat_number(*each, table.attrs["players"]) for each in moves]
     costliest = table[table["cost"] > 0].sort_values("cost", ascending=False, kind="stable")
     shown = table if details else costliest.head(_MOST_LISTED)
     if len(shown):
@@ -166,5 +174,5 @@ def _print_choices(table: pd.DataFrame, details: bool) -> None:
         f"{counted(len(rows), 'choice')}."
         for (seat, label), rows in table.groupby(["seat", "strategy"])
     ]
-    note = _GAME_NOTE.format(judge=table.attrs["judge"])
+    note = _GAME_NOTE.format(method=table.attrs["method"])
     print_notes([*told, " ".join(totals) or "No move was a choice.", note])

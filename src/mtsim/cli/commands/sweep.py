@@ -38,6 +38,10 @@ _SCORES: Columns = {
     "Mean score": with_interval("mean_score", ".1f", "score_"),
     "Score change": change_cell("score", "+.1f"),
 }
+_ROUND_SCORES: Columns = {
+    "Points a round": with_interval("round_score", ".1f"),
+    "Change a round": change_cell("round_score", "+.1f"),
+}
 _LENGTH: Columns = {
     "Minutes a game": with_interval("minutes", ",.1f"),
     "Minutes change": change_cell("minutes", "+,.1f"),
@@ -107,10 +111,14 @@ def print_sweep(results: pd.DataFrame, output: opt.Format) -> None:
 
 
 def _print_tables(results: pd.DataFrame) -> None:
+    from mtsim.analysis.sweep_rows import rounds_differ
+
     first, each_value = rows_of(results)[0], results.drop_duplicates("run")
     value: Columns = {first["key"]: lambda row: as_text(row["value"])}
     has_rivals = results["strategy"].nunique() > 1
     of_strategies = {**_STRATEGY, **(_WIN_RATES if has_rivals else {}), **_SCORES}
+    if "round_score" in results and rounds_differ(results):
+        of_strategies |= _ROUND_SCORES
     print_table(results, {**value, **of_strategies}, left=(0, 1))
     if first["turns"] is not None:
         say()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import mtsim
-from mtsim.base.limits import DEFAULT_SELF_PLAY, DEFAULT_TRAINING_GAMES
+from mtsim.base.limits import DEFAULT_SELF_PLAY, DEFAULT_TRAINING_GAMES, DEFAULT_VARIETY
 from mtsim.base.terminal import printable
 from mtsim.cli import options as opt
 from mtsim.cli.output import print_data
@@ -35,7 +35,7 @@ def train(
     variety: Annotated[
         float,
         typer.Option(metavar="SHARE", help="The share of games with random rules and players."),
-    ] = 0.0,
+    ] = DEFAULT_VARIETY,
     games: opt.Games = str(DEFAULT_TRAINING_GAMES),
     players: opt.Seats = None,
     seed: opt.Seed = None,

@@ -26,17 +26,27 @@ def winrates(
 
 
 def print_win_rates(run: mtsim.Run, output: opt.Format, by: str | None = None) -> None:
+    from mtsim.analysis.stats.intervals import estimate_in
     from mtsim.analysis.win_rates import win_rate_rows
+    from mtsim.report.pages.claims import against_par
 
     rates = win_rate_rows(run._stored, by)
     if print_data(rates, output):
         return
+
+    def verdict(row: Row) -> str:
+        if not row["games"]:
+            return "-"
+        if row["low"] == row["high"]:
+            return "at"
+        return against_par(estimate_in(row, "win_rate", ""), row["par"], len(rates))
+
     columns: dict[str, Callable[[Row], object]] = {
         "Strategy": itemgetter("strategy"),
         **({"Seat": itemgetter("seat")} if by else {}),
         "Games": lambda row: f"{row['games']:,}",
         "Win rate": with_interval("win_rate", ".1%", ""),
-        "Par": _against_par,
+        "Par": verdict,
         "Mean score": with_interval("mean_score", ".1f", "score_"),
     }
     if any(not math.isnan(row["went_out"]) for row in rates):
@@ -45,16 +55,7 @@ def print_win_rates(run: mtsim.Run, output: opt.Format, by: str | None = None) -
     print_notes(
         [
             f"Brackets hold 95% intervals. Rates are per seat, so par is {1 / run.players:.1%}. "
+            "The verdict allows for the number of rows, and level is within a point of par. "
             "A low score is good."
         ]
-    )
-
-
-def _against_par(row: Row) -> str:
-    if not row["games"]:
-        return "-"
-    if row["low"] == row["high"]:
-        return "at"
-    return (
-        "above" if row["low"] > row["par"] else "below" if row["high"] < row["par"] else "unclear"
     )

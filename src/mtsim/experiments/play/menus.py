@@ -7,7 +7,6 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from mtsim.base.errors import InputError
-from mtsim.base.limits import DEFAULT_JUDGE
 from mtsim.base.messages import counted, in_words
 from mtsim.experiments.play.narration import Narrator
 from mtsim.experiments.play.screen import WIDTH, Screen
@@ -21,7 +20,7 @@ from mtsim.rules.tiles import Kind, is_word
 from mtsim.strategy.move import Move, train_name
 
 _QUITS, _HELPS = ("quit", "q", "exit"), ("help", "h", "?")
-_ONE_COLUMN, _MOST_MERITS = 8, 2
+_ONE_COLUMN, _MOST_MERITS, _LONGEST_ENTRY = 8, 2, 200
 #: Each detail, in the order in which it is asked for.
 _QUESTIONS = {
     "train": "On which train?",
@@ -52,7 +51,7 @@ Type a move's number in the list, or the move. Whatever you leave out is asked.
   hint     what expert would play
   trains   every tile on the table
   back     start this move again
-  quit     stop, and keep the finished rounds"""
+  quit     stop, and keep what has been played"""
 
 
 class Quit(Exception):
@@ -69,8 +68,8 @@ class Dialogue:
         self._sitting, self._screen, self._narrator = sitting, screen, narrator
 
     def pause(self, prompt: str) -> None:
-        if self._screen.is_live:
-            self._read(prompt)
+        while self._screen.is_live and self._read(prompt):
+            self._screen.say("The round is over. Press Enter alone, or type quit.", "red")
 
     def ask(self) -> Move:
         moves = self._sitting.moves
@@ -105,6 +104,8 @@ class Dialogue:
             if not entry and len(options) == 1:
                 return moves
             try:
+                if len(entry) > _LONGEST_ENTRY:
+                    raise InputError("That is too long. Type a number in the list, or a move.")
                 if (number := entry.strip(".)# ")).isdecimal():
                     return _numbered(options, int(number), first)
                 if not self._obey(entry, options if first else []):
@@ -143,7 +144,7 @@ class Dialogue:
         place = "".join(f" ({n})" for n, each in enumerate(options, 1) if move in each.moves)
         merits = list(merits_of(self._sitting.view, move))[:_MOST_MERITS]
         reason = f" It {self._narrator.addressed(in_words(merits))}." if merits else ""
-        return f"Hint: {DEFAULT_JUDGE} would play {self._narrator.addressed(move)}{place}.{reason}"
+        return f"Hint: expert would play {self._narrator.addressed(move)}{place}.{reason}"
 
     def _words(self) -> Iterator[str]:
         rules = self._sitting.setup.rules

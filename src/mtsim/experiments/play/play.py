@@ -1,7 +1,6 @@
 """`mtsim.play`."""
 
 from mtsim.base.errors import RunError
-from mtsim.base.limits import DEFAULT_JUDGE
 from mtsim.base.messages import command_line, counted, in_words
 from mtsim.experiments.play.keeping import Keeper, keeping
 from mtsim.experiments.play.menus import Dialogue, Quit
@@ -31,7 +30,7 @@ def play(
 ) -> Run | None:
     """Take seat 0 against these strategies, with moves read from standard input.
 
-    Returns the stored game, or None if you leave before a round has ended.
+    Returns the stored game, or None if you leave before your first move.
     """
     setup = seat_person(strategies, players, seed, rules, set)
     with keeping(setup, out) as keeper:
@@ -44,7 +43,7 @@ def play(
             if not isinstance(stop, Quit):
                 evening.say_where_it_is()
                 raise
-    if not keeper.rounds:
+    if not keeper.has_stored:
         return None
     run = Run(keeper.folder)
     try:
@@ -88,7 +87,7 @@ class _Evening:
                 sitting.let_opponent_move()
         self._keeper.keep(sitting)
         self._tell_news()
-        ended = ToldRound(0, 0, [], [], (), sitting.state.winner)
+        ended = ToldRound(0, 0, [], [], tuple(self._keeper.totals), sitting.state.winner)
         ending = wording.ending(self._narrator, ended)
         self._screen.say("You go out." if ended.went_out == YOU else ending, "bold")
         self._screen.show(score_lines(sitting, self._narrator, before))
@@ -103,8 +102,9 @@ class _Evening:
         self._tell_news()
         screen.show([*table_lines(sitting, self._narrator), ""])
         screen.say(hand_line(sitting.view), hang=2)
+        move = self._dialogue.ask()
         self._hands[sitting.state.round, sitting.state.event_count] = sitting.view.hand
-        sitting.play(self._dialogue.ask())
+        sitting.play(move)
 
     def _is_worth_seeing(self, only_move: Kind) -> bool:
         """All but a pass that ends a turn which the person has already begun."""
@@ -130,14 +130,18 @@ class _Evening:
         return f"{in_words(names)} {verb} with {counted(min(totals), 'point')}.{yours}"
 
     def break_off(self) -> None:
+        keeper, sitting = self._keeper, self._sitting
         self._screen.say()
-        if not self._keeper.rounds:
-            self._screen.say("No round was finished, so nothing is stored.")
+        if not (self._hands or keeper.has_stored):
+            self._screen.say("You made no move, so nothing is stored.")
             return
-        standing = self._standing("lead", "leads", "share the lead")
-        self._screen.say(
-            f"Stopped after {counted(self._keeper.rounds, 'round')}. {standing}", "bold"
-        )
+        if keeper.rounds < sitting.state.round:
+            keeper.keep(sitting)
+        if sitting.state.over:
+            return
+        when = f"{'after' if sitting.is_round_over else 'in'} round {sitting.state.round}"
+        standing = self._standing("lead", "leads", "share the lead") if keeper.rounds else ""
+        self._screen.say(f"Stopped {when}: the game is unfinished. {standing}", "bold")
 
     def tell_costliest(self, run: Run) -> None:
         screen, said = self._screen, self._narrator.addressed
@@ -148,9 +152,9 @@ class _Evening:
             screen.say("You had no choice to make.")
             return
         screen.say(
-            f"{DEFAULT_JUDGE} agrees with {len(choices) - len(slips)} of your "
+            f"{choices.attrs['judge']} agrees with {len(choices) - len(slips)} of your "
             f"{counted(len(choices), 'choice')}."
-            + (" The costliest, by its own estimate:" if len(slips) else "")
+            + (" The costliest, as estimated:" if len(slips) else "")
         )
         for place, slip in enumerate(slips.nlargest(_COSTLIEST, "cost").to_dict("records"), 1):
             fault = f"You {said(slip['kind'])}"
@@ -163,7 +167,7 @@ class _Evening:
 
     def say_where_it_is(self) -> None:
         folder, screen = self._keeper.folder, self._screen
-        if self._keeper.rounds:
+        if self._keeper.has_stored:
             screen.say()
             screen.say(
                 f"The game is stored, with seed {self._sitting.setup.seed}. To see it again:"

@@ -12,7 +12,6 @@ from mtsim.base.terminal import printable
 from mtsim.rules.tiles import WORD_NAMES
 
 WIDTH = 80
-_LONGEST_ENTRY = 200
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\0"))
 _COLOURS = {
     r"(?<![\w-])\d+-\d+(?![\w-])": "cyan",
@@ -54,7 +53,7 @@ class Screen:
         try:
             if sys.stdin is None:  # closed
                 raise EOFError
-            line = input()[:_LONGEST_ENTRY]
+            line = input()
         except (EOFError, KeyboardInterrupt):
             self._console.line()
             raise

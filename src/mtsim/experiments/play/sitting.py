@@ -19,7 +19,7 @@ from mtsim.replay.staging import scene_after
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN
-from mtsim.store.manifest import PERSON
+from mtsim.store.layout import PERSON
 from mtsim.strategy.loading.blame import what_and_where
 from mtsim.strategy.loading.contenders import Contender, Sandbox
 from mtsim.strategy.loading.entrants import resolve, resolve_all

@@ -1,7 +1,11 @@
-"""A move as a person types it: a tile or a word, and then as many details as they care to give."""
+"""A move as a person types it: a tile or a word, and then as many details as they care to give.
+
+Every word that is typed narrows the move, is mere grammar, or is refused.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from mtsim.base.errors import IllegalMove, InputError, suggest
 from mtsim.experiments.play.narration import Narrator
@@ -10,18 +14,26 @@ from mtsim.game.refusals import why_illegal
 from mtsim.rules.tiles import MEXICAN, NONE, WORD_NAMES, Kind, Word, fits, parse_ends, parse_tile
 from mtsim.strategy.move import Move
 
+#: For each field of a Move that was named, the values that it may have.
+Details = dict[str, set[int]]
+
 COMMANDS = ("hint", "trains", "help", "back", "quit")
-_TOKEN = re.compile(r"\d+\s*[-|/:x×–—−]\s*\d+|\w+")
-_TWO_NUMBERS = re.compile(r"^\W*(\d+)[ ,]+(\d+)\b(?!\s*[-|/:x×–—−])")
+_TOKEN = r"""\d+\s*[-|/:x×–—−]\s*\d+|\w+|[^\s.,;:!#'’"()\[\]]"""
+_TWO_NUMBERS = re.compile(r"^[\s(\[]*(\d+)[ ,]+(\d+)\b(?!\s*[-|/:x×–—−])")
 _TRAINS = dict.fromkeys(("my", "me", "mine", "own", "myself", "you", "your", "yourself"), YOU)
 _TRAINS |= dict.fromkeys(("mexican", "mex", "m"), MEXICAN)
 _SIDES = {"left": 1, "down": 1, "right": -1, "up": -1}
+_ANY_OPPONENT = ("seat", "opponent", "player")
+_LEAVING, _GIVING = ("leave", "leaving"), ("give", "giving")
 #: After one of these, a Wild's number is a seat and not the number to leave open.
-_BEFORE_A_SEAT = ("on", "onto", "seat", "opponent", "player", "train")
-_FILLERS = {*_BEFORE_A_SEAT, "the", "s", "to", "at", "as", "with", "of", "a", "and", "list"}
-_FILLERS |= {"give", "giving", "leave", "leaving"}
-_TERMS = {*_TRAINS, *_SIDES, *_FILLERS, *WORD_NAMES}
-_DETAILS = ("tile", "train", "near", "far", "target", "direction", "gave")
+_BEFORE_A_SEAT = ("on", "onto", "train", *_ANY_OPPONENT)
+#: These need something after them.
+_LEADING = {"on", "onto", "the", "to", "at", "as", "with", "of", "a", "and", *_LEAVING, *_GIVING}
+_GRAMMAR = {*_LEADING, "train", "s", "list"}
+_TERMS = {*_TRAINS, *_SIDES, *_GRAMMAR, *_ANY_OPPONENT, *WORD_NAMES}
+_OF_THE_BONEYARD = {"a", "one", "tile", "from", "the", "boneyard"}
+_OF_A_PASS = {*_OF_THE_BONEYARD, "and", "draw", "with", "my", "your", "marker", "up", "turn"}
+_NOUNS = {"far": "numbers", "near": "numbers", "gave": "tiles to give", "direction": "directions"}
 _EXAMPLE = "Type a number from the list, a tile such as 12-5, or help."
 
 
@@ -30,84 +42,118 @@ def moves_meant(
 ) -> list[Move]:
     """At least one, or else an InputError that says why. `begun` is a word already chosen."""
     text = _TWO_NUMBERS.sub(r"\1-\2", text.removeprefix("play "))
-    wanted = _read(f"{begun} {text}", sitting, names)
-    turned = wanted._replace(near=wanted.far, far=wanted.near) if wanted.near != NONE else wanted
-    for reading in (wanted, turned):
-        if found := [move for move in among if _has_details(move, reading)]:
+    played, details = _read(f"{begun} {text}", sitting, names)
+    readings = [details]
+    if "near" in details:
+        readings.append(details | {"near": details["far"], "far": details["near"]})
+    for reading in readings:
+        if found := [move for move in among if _matches(move, played, reading)]:
             return found
-    if any(_has_details(move, wanted) for move in sitting.moves):
+    if any(_matches(move, played, details) for move in sitting.moves):
         raise IllegalMove("That is not in this list. Type back to start again.")
-    raise IllegalMove(f"Not allowed: {names.addressed(_why_not(wanted, sitting))}.")
+    raise IllegalMove(f"Not allowed: {names.addressed(_why_not(played, details, sitting))}.")
 
 
-def _has_details(move: Move, wanted: Move) -> bool:
-    details = (getattr(wanted, name) in (NONE, getattr(move, name)) for name in _DETAILS)
-    return move.kind == wanted.kind and all(details)
+def _matches(move: Move, played: Move, details: Details) -> bool:
+    is_same_tile = (move.kind, move.tile) == (played.kind, played.tile)
+    return is_same_tile and all(getattr(move, name) in details[name] for name in details)
 
 
-def _read(text: str, sitting: Sitting, names: Narrator) -> Move:
-    first = _TOKEN.search(text)
-    if not first:
+def _read(text: str, sitting: Sitting, names: Narrator) -> tuple[Move, Details]:
+    first = re.search(_TOKEN, text)
+    if not first or not re.search(r"\w", text):
         raise InputError(_EXAMPLE)
-    head, view = first[0], sitting.view
-    if head in ("pass", "p") or (head == "draw" and _means_the_boneyard(text, sitting)):
-        return Move(Kind.PASS)
+    head, seats = first[0], _seats_by_name(names)
+    known = "|".join(map(re.escape, sorted(seats, key=len, reverse=True)))
+    tokens = re.findall(rf"(?<![\w-])(?:{known})(?![\w-])|{_TOKEN}", text[first.end() :])
+    if head in ("pass", "p") or (head == "draw" and _means_the_boneyard(tokens, sitting)):
+        for token in tokens:
+            if token not in _OF_A_PASS:
+                raise _does_not_belong(token)
+        return Move(Kind.PASS), {}
     if not parse_ends(head) and head not in WORD_NAMES:
         nearest = suggest(head, [*WORD_NAMES, "pass", *COMMANDS])
         raise InputError(f"'{head}' is not a move. {nearest if '?' in nearest else _EXAMPLE}")
-    tile = parse_tile(head, view.rules.max_pip)
-    wanted = Move(Kind[head.upper()] if head in WORD_NAMES else Kind.PLACE, tile)
-    tokens = _TOKEN.findall(_with_seats(text[first.end() :], names))
+    kind = Kind[head.upper()] if head in WORD_NAMES else Kind.PLACE
+    played = Move(kind, parse_tile(head, sitting.view.rules.max_pip))
+    if tokens and tokens[-1] in _LEADING:
+        raise InputError(f"Something is missing after '{tokens[-1]}'. Type help for examples.")
+    details: Details = {}
     for before, token in zip(["", *tokens], tokens, strict=False):
-        if token not in _FILLERS:
-            wanted = _with_detail(wanted, token, before in _BEFORE_A_SEAT, view.players)
-    return wanted
+        for name, values in _details_in(token, before, kind, seats, sitting.view.players):
+            details[name] = details.get(name, values) & values
+            if not details[name]:
+                noun = _NOUNS.get(name, f"{name}s")
+                raise InputError(f"That names two {noun}. Name one, or type help for examples.")
+    return played, details
 
 
-def _means_the_boneyard(text: str, sitting: Sitting) -> bool:
-    return "tile" in text or not any(move.tile == Word.DRAW for move in sitting.moves)
+def _means_the_boneyard(tokens: list[str], sitting: Sitting) -> bool:
+    has_word = any(move.tile == Word.DRAW for move in sitting.moves)
+    return _OF_THE_BONEYARD.issuperset(tokens) and (bool(tokens) or not has_word)
 
 
-def _with_seats(text: str, names: Narrator) -> str:
-    """With `seat 2` for that player's name, or for a label that can mean nothing else."""
+def _seats_by_name(names: Narrator) -> dict[str, set[int]]:
+    """Each player's name, and each label that can mean nothing else."""
     labels = [label.lower() for label in names.labels]
-    seats = {names.name(seat).lower(): f"seat {seat}" for seat in range(1, len(labels))}
-    for seat, label in enumerate(labels):
-        if label not in _TERMS and not label.isdecimal():
-            seats[label] = f"seat {seat}" if labels.count(label) == 1 else "seat"
-    known = "|".join(map(re.escape, sorted(seats, key=len, reverse=True)))
-    return re.sub(rf"(?<![\w-])({known})(?![\w-])", lambda name: f" {seats[name[1]]} ", text)
+    seats = {names.name(seat).lower(): {seat} for seat in range(1, len(labels))}
+    for label in labels:
+        if label not in _TERMS and not label.isdecimal() and not parse_ends(label):
+            seats[label] = {seat for seat, each in enumerate(labels) if each == label}
+    return seats
 
 
-def _with_detail(wanted: Move, token: str, is_seat: bool, players: int) -> Move:
-    ends, is_wild = parse_ends(token), wanted.kind == Kind.WILD
-    if wanted.kind == Kind.TRADE and (ends or token in WORD_NAMES):
-        return wanted._replace(gave=parse_tile(token))
-    if is_wild and ends:
-        return wanted._replace(near=ends[0], far=ends[1])
-    if is_wild and token.isdecimal() and not is_seat:
-        return wanted._replace(far=int(token))
-    if wanted.kind == Kind.DERAIL and token in _SIDES:
-        return wanted._replace(direction=_SIDES[token])
-    if token.isdecimal() and int(token) >= players:
-        raise InputError(f"There is no seat {token}. Your opponents are 1 to {players - 1}.")
-    if not token.isdecimal() and token not in _TRAINS:
-        raise InputError(f"'{token}' does not belong in that move. Type help for examples.")
-    seat = int(token) if token.isdecimal() else _TRAINS[token]
-    is_laid = is_wild or wanted.kind == Kind.PLACE
-    return wanted._replace(train=seat) if is_laid else wanted._replace(target=seat)
+def _details_in(
+    token: str, before: str, kind: Kind, seats: dict[str, set[int]], players: int
+) -> Iterator[tuple[str, set[int]]]:
+    is_laid, ends = kind in (Kind.PLACE, Kind.WILD), parse_ends(token)
+    whose = "train" if is_laid else "target"
+    is_far = before in _LEAVING or (kind == Kind.WILD and before not in _BEFORE_A_SEAT)
+    if token in seats:
+        yield whose, seats[token]
+    elif token in _TRAINS:
+        yield whose, {_TRAINS[token]}
+    elif token in _ANY_OPPONENT:
+        yield whose, set(range(token == "opponent", players))
+    elif kind == Kind.TRADE and (ends or token in WORD_NAMES):
+        yield "gave", {parse_tile(token)}
+    elif kind == Kind.WILD and ends:
+        yield from (("near", {ends[0]}), ("far", {ends[1]}))
+    elif kind == Kind.DERAIL and token in _SIDES:
+        yield "direction", {_SIDES[token]}
+    elif token.isdecimal() and is_laid and is_far:
+        yield "far", {int(token)}
+    elif token.isdecimal() and before not in _GIVING:
+        if int(token) >= players:
+            raise InputError(f"There is no seat {token}. Your opponents are 1 to {players - 1}.")
+        yield whose, {int(token)}
+    elif not _is_grammar(token, kind):
+        raise _does_not_belong(token)
 
 
-def _why_not(wanted: Move, sitting: Sitting) -> str:
-    """The engine's reason needs a train or a target, so the likeliest stands in for none."""
+def _is_grammar(token: str, kind: Kind) -> bool:
+    if token in _GIVING:
+        return kind == Kind.TRADE
+    return kind in (Kind.PLACE, Kind.WILD) if token in _LEAVING else token in _GRAMMAR
+
+
+def _does_not_belong(token: str) -> InputError:
+    return InputError(f"'{token}' does not belong in that move. Type help for examples.")
+
+
+def _why_not(played: Move, details: Details, sitting: Sitting) -> str:
+    """The engine's reason needs a train or a target, so the likeliest of those meant stands in."""
     view = sitting.view
+    fields: dict[str, Any] = {name: min(values) for name, values in details.items()}
+    wanted = played._replace(**fields)
     if wanted.kind not in (Kind.PLACE, Kind.WILD):
         aimed = wanted._replace(target=1) if wanted.target == NONE else wanted
         return why_illegal(aimed, sitting.state, view)
-    if wanted.train == NONE and wanted.tile in view.hand and view.open_double == NONE:
-        trains = (*sitting.open_trains, *range(view.players), MEXICAN)
-        fitting = [t for t in trains if wanted.kind == Kind.WILD or fits(wanted.tile, view.ends[t])]
+    if len(details.get("train", ())) != 1 and wanted.tile in view.hand and view.open_double == NONE:
+        trains = [*sitting.open_trains, *range(view.players), MEXICAN]
+        meant = [train for train in trains if train in details.get("train", trains)]
+        fitting = [t for t in meant if wanted.kind == Kind.WILD or fits(wanted.tile, view.ends[t])]
         if not fitting:
-            return f"no train needs either end of {wanted.tile}"
+            return f"no {'such ' * ('train' in details)}train needs either end of {wanted.tile}"
         wanted = wanted._replace(train=fitting[0])
     return why_illegal(wanted, sitting.state, view)

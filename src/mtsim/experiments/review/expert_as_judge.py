@@ -11,7 +11,8 @@ from mtsim.strategy.weights import Weights
 
 
 class ExpertAsJudge(Expert):
-    #: `played` is a place in `moves`, and `loss` receives the points that it gives up.
+    #: `played` is a place in `moves`, and `loss` receives the points that it gives up: NaN for a
+    #: missed way out, as the network's values cannot be set against one that is worked out.
     slip: Weights = Expert.model  # a review always puts its own, writable, in this one's place
     plays_to_win: bool = False
 
@@ -21,7 +22,9 @@ class ExpertAsJudge(Expert):
         best, played = int(np.argmax(values)), self.slip.played[0]
         if 0 <= played < len(moves):
             worth = values[played]
-            if worth == -np.inf:
+            if worth == -np.inf and view.goes_out(moves[best]):
+                worth = np.nan
+            elif worth == -np.inf:
                 worth = value_move(self.model, thought, view, moves[played], False)
             self.slip.loss[0] = values[best] - worth
         return moves[best]

@@ -12,6 +12,7 @@ import numpy as np
 from mtsim.bots.expert import Expert
 from mtsim.engine.state import Decider
 from mtsim.experiments.review.expert_as_judge import ExpertAsJudge
+from mtsim.experiments.review.outcomes import first_with_same_outcome, have_same_outcome
 from mtsim.game.stepping import Disagreement
 from mtsim.native.entries import call_address
 from mtsim.native.structs import clear
@@ -78,11 +79,17 @@ class Cast:
         return self._host.ask()
 
     def appraise(self, played: int, slip: Weights | None) -> tuple[int, float]:
-        """`ask`, and the points that `played` gives up by the judge's own values, or else NaN."""
-        if slip is None:
-            return self.ask(), math.nan
+        """The judge's move, and the points that `played` gives up by its own values, or else NaN.
+
+        The move is `played` itself where the judge's has the same outcome.
+        """
         state = self._host.state
-        slip.played[0] = state.moves[: state.move_count].index(played)
-        best = self.ask()
-        slip.played[0] = NONE
-        return best, float(slip.loss[0])
+        if slip is None:
+            best, loss = self.ask(), math.nan
+        else:
+            valued = first_with_same_outcome(state, played)
+            slip.played[0] = state.moves[: state.move_count].index(valued)
+            best, loss = self.ask(), float(slip.loss[0])
+            slip.played[0] = NONE
+        is_same = have_same_outcome(state, self.deciders[state.seat], played, best)
+        return (played, 0.0) if is_same else (best, loss)

@@ -8,10 +8,13 @@ from mtsim.strategy.view import View
 #: A tile counts as heavier than another if it is worth at least this much more.
 _HEAVIER_BY = 3
 _UNCOVERED = "left a double uncovered"
+MISSED_WAY_OUT = "missed a way to go out"
 
 
 def kind_of(view: View, played: Move, best: Move) -> str:
-    """The first description that fits. The two moves differ."""
+    """The first description that fits. The two moves have different outcomes."""
+    if view.goes_out(played) != view.goes_out(best):
+        return MISSED_WAY_OUT if view.goes_out(best) else "went out sooner"
     if played.kind == Kind.PASS:
         return "passed when it could play" if view.open_double == NONE else _UNCOVERED
     if best.kind == Kind.PASS:

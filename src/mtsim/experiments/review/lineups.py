@@ -11,6 +11,7 @@ from mtsim.store.manifest import EntrantRecord, Manifest
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.tournament.match.setup import Setup
 from mtsim.tournament.records import changes, restore_setup
+from mtsim.tournament.trust import is_trusted
 
 #: Rough processor seconds that one seat takes over a usual game.
 _SAMPLING, _THOUGHTFUL, _PLAIN = 0.7, 0.004, 0.0003
@@ -20,18 +21,23 @@ _BUDGET_SECONDS = 40
 _FEWEST_GAMES, _MOST_GAMES = 10, 2_000
 
 
-def lineups_of(manifest: Manifest, judge: Entrant) -> tuple[Setup, Setup]:
+def lineups_of(manifest: Manifest, judge: Entrant, rerun: bool) -> tuple[Setup, Setup]:
     """The run's strategies as they are now, and the judge in the place of each."""
     records = {record.label: record for record in manifest.entrants}
-    loaded = {label: _restored(manifest, record) or judge for label, record in records.items()}
+    loaded = {label: _restored(manifest, each, rerun) or judge for label, each in records.items()}
     real = tuple(loaded[record.label] for record in manifest.entrants)
     table = manifest.rules, manifest.players, manifest.seed
     return Setup(real, *table), Setup((judge,) * len(real), *table)
 
 
-def _restored(manifest: Manifest, record: EntrantRecord) -> Entrant | None:
+def _restored(manifest: Manifest, record: EntrantRecord, rerun: bool) -> Entrant | None:
     alone = dataclasses.replace(manifest, entrants=[record])
     try:
+        if not (rerun or is_trusted(record)):
+            raise InputError(
+                f"{record.target} is not run, as you have not used it before. If you trust it, "
+                "add --rerun."
+            )
         setup = restore_setup(alone, strict=False)
     except InputError as error:
         notify(

@@ -14,12 +14,14 @@ from mtsim.experiments.review.judges import Cast, following, slip_of
 from mtsim.experiments.review.kinds import kind_of
 from mtsim.game.stepping import Choice, Script, choices_of_round, deal
 from mtsim.native.kernels import scramble
-from mtsim.replay.wording import hand_text
+from mtsim.replay.wording import by_seat_number, hand_text
 from mtsim.rules.tiles import MEXICAN
 from mtsim.store.manifest import Manifest
 from mtsim.strategy.loading.blame import what_and_where
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.move import MOVES, Move, train_name
+from mtsim.strategy.ownership import BUILT_INS
+from mtsim.strategy.position import Position
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.sight.preparing import connect
 from mtsim.strategy.sight.snapshots import snapshot_taker
@@ -27,7 +29,7 @@ from mtsim.strategy.view import View
 from mtsim.tournament.match.host import Host, StrategyFailed
 from mtsim.tournament.match.setup import Setup
 
-#: How many guesses at the hidden tiles price a move, for a judge with no values of its own.
+#: How many guesses at the hidden tiles price a move that the judge puts no value on.
 GUESSES = 200
 
 
@@ -52,6 +54,17 @@ class Critic:
         self._host = Host([setup])
         self._snapshot = snapshot_taker(connect(self._host.state))
         self._sandbox = judge.contender().sandbox
+
+    @property
+    def has_values(self) -> bool:
+        """Whether the judge puts a value on each move, as against only naming the best."""
+        return self._slip is not None
+
+    @property
+    def playout(self) -> str:
+        """The name of the strategy that plays guesses out."""
+        cls = self._sandbox.playout.cls
+        return cls.__name__.lower() if cls.__module__.startswith(BUILT_INS) else cls.__name__
 
     def verdicts(self, script: Script, is_wanted: Callable[[Choice], bool]) -> list[Verdict]:
         try:
@@ -82,15 +95,26 @@ class Critic:
         luck = Stream()
         restart(luck, scramble(scramble(self._seed, choice.round), choice.step))
         view = View(self._snapshot(choice.seat), Rng(luck), self._sandbox)
-        if played == best or loss <= 0:
-            return Verdict(choice, played, played, Estimate(0, math.nan, math.nan), "", _told(view))
-        cost = Estimate(loss, math.nan, math.nan) if self._slip else _guessed(view, played, best)
-        return Verdict(choice, played, best, cost, kind_of(view, played, best), _told(view))
+        told = by_seat_number(_told(view), choice.seat, view.players)
+        if played == best or loss <= 0 or view.goes_out(played):
+            return Verdict(choice, played, played, Estimate(0, math.nan, math.nan), "", told)
+        is_valued = not math.isnan(loss)
+        cost = Estimate(loss, math.nan, math.nan) if is_valued else _guessed(view, played, best)
+        return Verdict(choice, played, best, cost, kind_of(view, played, best), told)
 
 
 def _guessed(view: View, played: Move, best: Move) -> Estimate:
     guesses = (view.sample() for _ in range(GUESSES))
-    return mean_interval(np.array([each.rollout(best) - each.rollout(played) for each in guesses]))
+    gains = [_margin(view, each, best) - each.rollout(played) for each in guesses]
+    return mean_interval(np.array(gains))
+
+
+def _margin(view: View, guess: Position, move: Move) -> float:
+    """A way out of several moves is counted as taken, as the playout might miss the rest of it."""
+    if len(view.hand) == 1 or not view.goes_out(move):
+        return guess.rollout(move)
+    tiles = (tile for seat in range(1, view.players) for tile in guess.hand(seat))
+    return sum(map(view.points, tiles)) / (view.players - 1)
 
 
 def _told(view: View) -> str:
@@ -99,7 +123,7 @@ def _told(view: View) -> str:
         f"{train_name(train)} needs {view.ends[train]}{_train_note(view, train)}"
         for train in (*range(view.players), *mexican)
     )
-    return f"I hold {hand_text(view.hand)}; {', '.join(ends)}"
+    return f"It holds {hand_text(view.hand)}; {', '.join(ends)}"
 
 
 def _train_note(view: View, train: int) -> str:

@@ -14,7 +14,7 @@ from mtsim.experiments.review.judges import read_judge
 from mtsim.experiments.review.run_table import review_run
 from mtsim.game.logged import checking_the_log
 from mtsim.runs import PathLike, Run
-from mtsim.store.layout import write_whole
+from mtsim.store.own_files import check_replaceable, write_own
 from mtsim.strategy.loading.entrants import StrategyLike
 from mtsim.tournament.workers.pool import Pool
 
@@ -33,12 +33,14 @@ def review(
     seat: int | None = None,
     round: int | None = None,
     html: PathLike | None = None,
+    rerun: bool = False,
 ) -> pd.DataFrame:
     """What choices cost, as against the judge's. It needs the turn log.
 
     For a run, there is a row for each strategy and kind of choice, in points a round with a 95%
-    interval, from a sample of `games`. That runs the strategies' code. For a `game`, there is a row
-    for each choice, judged from what its seat could see. `seed` is the run's by default.
+    interval, from a sample of `games`. That runs its plugins if you have used them before, or with
+    `rerun`. For a `game`, there is a row for each choice, judged from what its seat could see.
+    `seed` is the run's by default.
     """
     if game is None:
         _refuse(
@@ -55,7 +57,7 @@ def review(
             figure=figure,
         )
     stored = (run if isinstance(run, Run) else Run(run))._stored
-    stored.require("turns")
+    stored.require_rows("turns")
     chosen_seed, pool = (
         read_seed(stored.manifest.seed if seed is None else seed),
         Pool(jobs, None, timeout),
@@ -65,7 +67,7 @@ def review(
     with checking_the_log(stored):
         if game is not None:
             return review_game(stored, game, seat, round, html, read_judge(judge), chosen_seed)
-        table = review_run(stored, strategy, read_judge(judge), count, chosen_seed, pool)
+        table = review_run(stored, strategy, read_judge(judge), count, chosen_seed, pool, rerun)
     if image:
         table.attrs["figure"] = _draw(table, image)
     return table
@@ -81,6 +83,7 @@ def _read_image(figure: PathLike) -> Path:
     path = read_path(figure)
     if path.suffix.lower() not in (".png", ".svg"):
         raise InputError(f"--figure takes a name like review.png or review.svg, not {path}.")
+    check_replaceable(path, "--figure")
     return path
 
 
@@ -91,9 +94,8 @@ def _draw(table: pd.DataFrame, path: Path) -> str | None:
 
     images = render(REVIEW_CHART, ReviewSubject(table))
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, images.png if path.suffix.lower() == ".png" else images.svg)
-    except OSError as error:  # raising would lose the table
-        notify(f"Cannot write {path}: {error.strerror}. Choose another --figure.")
+        write_own(path, images.png if path.suffix.lower() == ".png" else images.svg, "--figure")
+    except InputError as error:  # raising would lose the table
+        notify(str(error))
         return None
     return str(path)

@@ -14,7 +14,7 @@ from mtsim.base.limits import DEFAULT_JUDGE
 from mtsim.base.messages import command_line, counted
 from mtsim.base.terminal import notify, progress
 from mtsim.experiments.review.costing import Costing, Departure
-from mtsim.experiments.review.judges import name_of
+from mtsim.experiments.review.judges import name_of, read_judge
 from mtsim.experiments.review.lineups import lineups_of, usual_sample
 from mtsim.experiments.review.worst import candidates, worst_positions
 from mtsim.game.logged import scripts_of
@@ -39,14 +39,16 @@ def review_run(
     games: int | None,
     seed: int,
     pool: Pool,
+    rerun: bool,
 ) -> pd.DataFrame:
+    stored.require("turns")
     manifest = stored.manifest
     if strategy is not None and strategy not in manifest.labels:
         hint = suggest(str(strategy), manifest.labels)
         raise InputError(f"{stored.path} has no strategy labelled {strategy!r}. {hint}")
     labels = manifest.labels if strategy is None else [strategy]
     reviewed = frozenset(n for n, each in enumerate(manifest.entrants) if each.label in labels)
-    lineups = lineups_of(manifest, judge)
+    lineups = lineups_of(manifest, judge, rerun)
     count = min(games or usual_sample(lineups[0], judge, reviewed), stored.game_count)
     costs = CostTable()
     kept: list[pl.DataFrame] = []
@@ -131,7 +133,7 @@ def _point_to(
 
 def _command(stored: StoredRun, place: dict[str, Any], judge: Entrant, seed: int) -> str:
     options = ["--round", place["round"], "--seat", place["seat"]]
-    if (named := name_of(judge)) != DEFAULT_JUDGE:
+    if (named := name_of(judge)) != name_of(read_judge(DEFAULT_JUDGE)):
         options += ["--judge", named]
     if seed != stored.manifest.seed:
         options += ["--seed", seed]

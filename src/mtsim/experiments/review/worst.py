@@ -5,7 +5,6 @@ from typing import Any
 import polars as pl
 
 from mtsim.base.limits import POOLED
-from mtsim.experiments.review.judges import slip_of
 from mtsim.experiments.review.one_game import Critic
 from mtsim.game.logged import scripts_of
 from mtsim.store.reader import StoredRun
@@ -28,8 +27,10 @@ def worst_positions(
     stored: StoredRun, found: pl.DataFrame, judge: Entrant, seed: int
 ) -> list[dict[str, Any]]:
     """The worst few `candidates` of each kind and of `all`, costliest first."""
-    if not slip_of(judge) and len(found):
-        found = _guessed(stored, found, Critic(stored.manifest, judge, seed))
+    unvalued = pl.col("loss").is_nan()
+    if len(guessed := found.filter(unvalued)):
+        guessed = _guessed(stored, guessed, Critic(stored.manifest, judge, seed))
+        found = pl.concat([found.filter(~unvalued), guessed])
     costly = found.filter(pl.col("loss") > 0).sort("loss", *_PLACE, descending=True)
     both = pl.concat([costly, costly.with_columns(kind=pl.lit(POOLED))])
     return _firsts(both, _SHOWN).select(*_GROUP, *_PLACE, cost="loss").to_dicts()

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from mtsim.base.errors import InputError, suggest
+from mtsim.base.errors import InputError
 from mtsim.base.messages import as_text, spellable
 from mtsim.base.values import normal_name
 from mtsim.experiments.sweep.ranges import expanded
-from mtsim.rules.files import RulesLike, Switches, load_rules
+from mtsim.rules.files import RulesLike, Switches, load_rules, read_rules_source, with_switches
 from mtsim.rules.ruleset import PRESETS, Rules
-from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, Value, find_switch
+from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, Value, find_switch, suggest_switch
 from mtsim.rules.tiles import WORD_NAMES
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.parameters import parameter_types
@@ -25,7 +25,7 @@ from mtsim.tournament.match.setup import Setup, seat
 Setting = str | Mapping[str, Iterable[object]]
 
 MAX_VALUES = 1_000
-PLAYERS, RULES = "players", "rules"
+PLAYERS, RULES, _MAX_PIP = "players", "rules", "max_pip"
 _KEYS = (PLAYERS, RULES, *SWITCHES, *FOR_ALL_WORDS)
 _HOW = "Give one key and its values, as in count.wild=0,2,4 or points.twist=0:80:20."
 #: A list in brackets is one value.
@@ -43,6 +43,26 @@ class Base:
     rules: Rules
     #: Already in `rules`. Those that are `held` also go on top of each value.
     switches: Switches = None
+    #: Whether the rules came from a file that gives the number of rounds.
+    names_rounds: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        setting: Setting,
+        entrants: Sequence[Entrant],
+        players: object,
+        seed: int,
+        rules: RulesLike,
+        switches: Switches,
+    ) -> "Base":
+        source, names_rounds = read_rules_source(rules)
+        fitting = switches
+        if normal_name(_split(setting)[0]) in (_MAX_PIP, RULES) and isinstance(switches, Mapping):
+            # The rounds need only fit the sets that are played.
+            fitting = {k: v for k, v in switches.items() if find_switch(k).key != "rounds"}
+        loaded = with_switches(source, names_rounds, fitting)
+        return cls(entrants, players, seed, loaded, switches, names_rounds)
 
     def held(self, key: str) -> dict[str, str]:
         """The switches that a value of this key would change, had they not been given."""
@@ -50,7 +70,9 @@ class Base:
         return {
             switch.key: as_text(switch.read(value))
             for switch, value in given.items()
-            if key == RULES or switch.key in words_of(key)
+            if key == RULES
+            or switch.key in words_of(key)
+            or (key, switch.key) == (_MAX_PIP, "rounds")
         }
 
 
@@ -133,7 +155,7 @@ def _find_key(given: str, entrants: Sequence[Entrant]) -> str:
     known = dict.fromkeys([*_KEYS, *parameters])
     raise InputError(
         f"Cannot sweep '{given}': it is not a rule, rules, players, or LABEL.PARAMETER of a "
-        f"strategy that plays. {suggest(given, known)}"
+        f"strategy that plays. {suggest_switch(given, known)}"
     )
 
 
@@ -148,7 +170,8 @@ def _with_rules(given: object, number: int, base: Base) -> tuple[Value, Setup]:
 
 def _setup_for(key: str, given: object, base: Base) -> tuple[Value, Setup]:
     is_rule = key in SWITCHES or key in FOR_ALL_WORDS
-    rules = base.rules.changed({key: given, **base.held(key)}) if is_rule else base.rules
+    switches = {key: given, **base.held(key)} if is_rule else None
+    rules = with_switches(base.rules, base.names_rounds, switches)
     setup = seat(base.entrants, given if key == PLAYERS else base.players, rules, base.seed)
     if is_rule:
         return find_switch(key).read(given), setup

@@ -15,8 +15,9 @@ from mtsim.base.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games, read_s
 from mtsim.base.messages import as_text, counted
 from mtsim.base.terminal import notify
 from mtsim.experiments.sweep.settings import PLAYERS, RULES, Base, Setting, read_setting, words_of
-from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
+from mtsim.rules.files import RulesLike, Switches, rule_options
 from mtsim.rules.switches import Value
+from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import MANIFEST, choose_folder
 from mtsim.store.manifest import Manifest, read_manifest
 from mtsim.store.reader import StoredRun
@@ -56,10 +57,15 @@ def sweep(
     `attrs["path"]`, beside each value's games, which the `run` column names.
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
-    base = Base(resolve_all(strategies), players, read_seed(seed), load_rules(rules, set), set)
+    check_not_forked()  # now, and not after the first value's games
+    base = Base.of(setting, resolve_all(strategies), players, read_seed(seed), rules, set)
     key, setups = read_setting(setting, base)
     values, held = [as_text(value) for value in setups], base.held(key)
     options: dict[str, Any] = {"key": key, "values": values, "held": held, "log": log}
+    if base.names_rounds and key == "max_pip":
+        options["names_rounds"] = True
+        if len({each.rules.rounds for each in setups.values()}) == 1:
+            held.setdefault("rounds", str(next(iter(setups.values())).rules.rounds))
     if key == RULES:  # so that it can go on without the files
         options["rule_sets"] = [setup.rules.to_dict() for setup in setups.values()]
     table = Setup(tuple(base.entrants), base.rules, next(iter(setups.values())).players, base.seed)
@@ -74,7 +80,8 @@ def sweep(
 def resume_sweep(job: LongJob) -> pd.DataFrame:
     assert job.folder
     table, options = job.table, job.plan.options
-    base = Base(table.entrants, table.players, table.seed, table.rules, options.get("held"))
+    given = options.get("held"), options.get("names_rounds", False)
+    base = Base(table.entrants, table.players, table.seed, table.rules, *given)
     values, rule_sets = options["values"], options.get("rule_sets")
     _, setups = read_setting({options["key"]: rule_sets or values}, base)
     named = dict(zip(values, setups.values(), strict=True)) if rule_sets else setups

@@ -16,6 +16,7 @@ from mtsim.experiments.timing.forks import play_compiled_round
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.ruleset import words_in
 from mtsim.store.layout import Chunk
+from mtsim.strategy.sight.preparing import announce_missing
 from mtsim.tournament.keeping import LongJob
 from mtsim.tournament.match.setup import Strategies, read_setup
 from mtsim.tournament.workers.pool import Pool
@@ -56,9 +57,8 @@ def play_timing(job: LongJob) -> pd.DataFrame:
     if job.progress.totals:
         table.restore(job.progress.totals)
     with job.underway(setup):
-        if play_compiled_round.needs_compiling:
-            notify("Compiling the timing study. This happens once.")
-            play_compiled_round.load()
+        for entry in announce_missing("the timing study", play_compiled_round):
+            entry.load()
         if caution := tuning_note([job.plan]):
             notify(caution)
         _play(job, Chunk(job.progress.reached, job.plan.games), table)

@@ -1,5 +1,6 @@
 """`mtsim.train`: a model for `expert`, learned from games."""
 
+import contextlib
 import dataclasses
 import itertools
 import os
@@ -14,7 +15,13 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from mtsim.base.errors import InputError
-from mtsim.base.limits import DEFAULT_SELF_PLAY, DEFAULT_TRAINING_GAMES, read_games, read_seed
+from mtsim.base.limits import (
+    DEFAULT_SELF_PLAY,
+    DEFAULT_TRAINING_GAMES,
+    DEFAULT_VARIETY,
+    read_games,
+    read_seed,
+)
 from mtsim.base.messages import counted
 from mtsim.base.terminal import notify, progress
 from mtsim.base.values import read_number, read_path
@@ -27,6 +34,7 @@ from mtsim.experiments.train.variety import varied_table
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
 from mtsim.store.layout import make_folder
+from mtsim.store.writer import locked
 from mtsim.strategy.loading.entrants import Entrant, resolve
 from mtsim.strategy.weights import Block, Weights
 from mtsim.tournament.match.setup import USUAL_PLAYERS, Setup, Strategies, repeated
@@ -50,7 +58,7 @@ def train(
     from_: str | os.PathLike[str] | None = None,
     fresh: bool = False,
     self_play: float = DEFAULT_SELF_PLAY,
-    variety: float = 0.0,
+    variety: float = DEFAULT_VARIETY,
     jobs: int | None = None,
     rules: RulesLike = "deluxe",
     set: Switches = None,
@@ -73,7 +81,12 @@ def train(
     luck = np.random.default_rng(chosen_seed)
     layers = random_layers(luck) if fresh else _layers_of(start)
     curve = Curve(table, path, pool, count)
-    with pool.ready_for(table), threadpool_limits(1), progress("Training", count) as advance:
+    with (
+        _reserved(path),
+        pool.ready_for(table),
+        threadpool_limits(1),
+        progress("Training", count) as advance,
+    ):
         notify(f"Training for {counted(count, 'game')} with seed {chosen_seed}. {curve.key}")
         try:
             curve.test(layers, 0)
@@ -94,13 +107,26 @@ def train(
 def _free_file(out: str | os.PathLike[str]) -> Path:
     path = read_path(out)
     if os.path.lexists(path):
-        raise InputError(f"{path} exists, and mtsim never overwrites it. Choose another --out.")
+        raise _taken(path)
     if "," in str(path) or str(path) != str(path).strip():
         raise InputError(
             "A comma in --out, or a space at its end, would break the strategy's name. Drop it."
         )
     make_folder(path.parent)
     return path
+
+
+def _taken(path: Path) -> InputError:
+    return InputError(f"{path} exists, and mtsim never overwrites it. Choose another --out.")
+
+
+@contextlib.contextmanager
+def _reserved(path: Path) -> Iterator[None]:
+    """Keep any other training from the file."""
+    with locked(path, leaves_file=False):
+        if os.path.lexists(path):
+            raise _taken(path)
+        yield
 
 
 def _starting_model(path: str | os.PathLike[str] | None) -> Entrant:

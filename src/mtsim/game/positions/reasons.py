@@ -36,7 +36,9 @@ def merits_of(view: View, move: Move) -> Iterator[str]:
     if move.kind == Kind.PASS:
         yield "keeps your tiles for later"
         return
-    if len(view.hand) == 1:
+    if view.goes_out(move):
+        yield "goes out" if len(view.hand) == 1 else "goes out in this turn"
+    elif len(view.hand) == 1:
         yield "plays your last tile"
     if move.train == view.open_double != NONE:
         yield "covers the double"

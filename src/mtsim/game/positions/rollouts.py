@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim.base.errors import InputError, StrategyError
-from mtsim.base.terminal import notify
 from mtsim.bots._expert.beliefs import rivalry
 from mtsim.bots.expert import Expert
 from mtsim.engine.seats import absolute_seat
@@ -22,7 +21,7 @@ from mtsim.strategy.loading.contenders import Contender, Sandbox
 from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.move import MOVES
 from mtsim.strategy.rng import Rng
-from mtsim.strategy.sight.preparing import connect
+from mtsim.strategy.sight.preparing import announce_missing, connect
 from mtsim.strategy.sight.snapshots import snapshot_taker
 from mtsim.strategy.sight.workspace import Workspace
 from mtsim.strategy.view import View
@@ -95,8 +94,7 @@ class TrialTable:
 
         Row n of every move comes from the same guess. No guess is used by two calls.
         """
-        if try_moves.needs_compiling:
-            notify("Compiling the adviser. This happens once.")
+        announce_missing("the adviser", try_moves)
         try_moves.load()
         trials = self._trials
         # With the most tried first, each guess is put to some first few of the moves.

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from mtsim.analysis.stats.intervals import Estimate
+from mtsim.base.limits import DEFAULT_MARGIN
 from mtsim.base.messages import in_words
 
 INTERVALS_NOTE = (
@@ -55,6 +56,14 @@ def side_of(estimate: Estimate, reference: float, among: int, games: float = mat
     """1 if it is clearly above the reference, -1 if clearly below, and else 0."""
     _, low, high = cautious(estimate, among, games)
     return (low > reference) - (high < reference)
+
+
+def against_par(rate: Estimate, par: float, among: int) -> str:
+    """The verdict on one of `among` win rates: above, below, level or unclear."""
+    if side := side_of(rate, par, among):
+        return "above" if side > 0 else "below"
+    is_level = par - DEFAULT_MARGIN <= rate.low and rate.high <= par + DEFAULT_MARGIN
+    return "level" if is_level else "unclear"
 
 
 def close_rivals(rates: dict[str, Estimate], tables: int = 1) -> list[str]:

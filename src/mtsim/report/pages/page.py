@@ -31,6 +31,7 @@ class Recipe(NamedTuple):
     command: str
     #: Those that the entrants were measured against, if they did not play each other.
     opponents: Sequence[str] = ()
+    rules_heading: str = "Rules"
 
 
 class Overview(NamedTuple):
@@ -49,6 +50,8 @@ class Overview(NamedTuple):
     #: Over the findings, and what they all take as read.
     heading: str = "Findings"
     lead: str = ""
+    #: A table above the findings, with a row for each measure.
+    summary: Grid | None = None
     #: The tables that go beneath a figure, by its name.
     beneath: Mapping[str, Sequence[Grid]] = {}
 

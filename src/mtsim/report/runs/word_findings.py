@@ -2,6 +2,8 @@
 
 import itertools
 
+import pandas as pd
+
 from mtsim.analysis.stats.intervals import Estimate, estimate_in
 from mtsim.analysis.words.worth import values_in_set
 from mtsim.base.limits import POOLED
@@ -21,7 +23,7 @@ def word_findings(run: RunSubject) -> list[str]:
     known = run.table(values_in_set).dropna(subset="value").sort_values("value", ascending=False)
     if len(run.labels) == 1:
         known = known[known["strategy"] == POOLED]
-    # Every claim is read off the `sure` intervals, which all hold together.
+    # The `sure` intervals all hold together.
     shown: ByStrategy = {}
     sure: ByStrategy = {}
     for row in known.to_dict("records"):
@@ -32,7 +34,9 @@ def word_findings(run: RunSubject) -> list[str]:
         return ["There are too few games to value any word."]
     pooled = sure.pop(POOLED)
     whose = " over all strategies" if len(run.labels) > 1 else ""
-    sentences = _effects(shown[POOLED], pooled, whose) + _best_word(pooled)
+    sentences = _effects(shown[POOLED], pooled, whose) + _best_word(
+        known[known["strategy"] == POOLED]
+    )
     if len(sure) > 1:
         sentences.append(" ".join([_widest_gap(shown, sure), *_exceptions(sure, pooled)]))
     return sentences
@@ -48,14 +52,19 @@ def _effects(shown: dict[str, Estimate], sure: dict[str, Estimate], whose: str) 
         for verb, words in (("help", helping), ("hurt", hurting))
         if words
     ]
-    if unclear := [word for word in sure if word not in helping + hurting]:
+    others = [word for word in sure if word not in helping + hurting]
+    if unsure := [word for word in others if shown[word].low > 0 or shown[word].high < 0]:
+        figures = in_words(f"{word} {interval(*shown[word], '+.1f')}" for word in unsure)
+        sentences.append(f"Not yet sure, among so many comparisons{whose}: {figures}.")
+    if unclear := [word for word in others if word not in unsure]:
         sentences.append(f"No clear effect{whose}: {in_words(unclear)}.")
     return sentences
 
 
-def _best_word(sure: dict[str, Estimate]) -> list[str]:
-    best, *others = sure
-    alike = [word for word in others if sure[word].high >= sure[best].low]
+def _best_word(ranked: pd.DataFrame) -> list[str]:
+    """By the test of each difference that `words` prints."""
+    best, *others = ranked["word"].str.title()
+    alike = [word for word in others if word.lower() in ranked["indistinct_from"].iloc[0].split()]
     if alike == others:
         return []
     if alike:

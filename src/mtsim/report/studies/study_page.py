@@ -46,7 +46,7 @@ STUDY_KINDS = {
         SWEEP_SECTIONS,
         sweep_findings,
         SWEEP_COLUMNS,
-        (INTERVALS_NOTE, "Changes are from the first value, whose rules are listed at the end."),
+        (INTERVALS_NOTE,),
         complete=with_sweep,
     ),
     "timing": StudyKind(

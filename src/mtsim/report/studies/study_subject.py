@@ -10,9 +10,9 @@ from mtsim.analysis.sweep_rows import BALANCE_COLUMNS, SweepTable, runs_of, swee
 from mtsim.analysis.words.worth import NOT_IN_SET, WordRow
 from mtsim.base.messages import counted
 from mtsim.report.drawing.scope import MOST_SHOWN, rules_name
-from mtsim.rules.ruleset import words_in
+from mtsim.rules.ruleset import Rules, words_in
 from mtsim.store.manifest import resume_command
-from mtsim.store.plans import has_plan
+from mtsim.store.plans import has_plan, read_plan
 from mtsim.store.reader import StoredRun
 from mtsim.store.studies import Study
 
@@ -26,16 +26,17 @@ class StudySubject:
 
     @cached_property
     def results(self) -> pd.DataFrame:
-        """A sweep stored before it had `skill` and `minutes` gets them from its runs."""
+        """A stored sweep that lacks some of today's columns gets them from its runs."""
         stored = self.study.results
-        if not self.swept_key or "skill" in stored:
+        lacking = [name for name in BALANCE_COLUMNS if name not in stored]
+        if not self.swept_key or not lacking:
             return stored
         if not self.runs:
-            return stored.reindex(columns=[*stored, *BALANCE_COLUMNS])
+            return stored.reindex(columns=[*stored, *lacking])
         table = SweepTable(self.swept_key)
         for value, run in self.runs.items():
             table.add(value, run)
-        return stored.join(table.frame()[list(BALANCE_COLUMNS)])
+        return stored.join(table.frame()[lacking])
 
     @cached_property
     def records(self) -> list[dict[Any, Any]]:
@@ -60,6 +61,13 @@ class StudySubject:
         return [
             row for row in sweep_word_rows(runs, with_habits=False) if row["note"] != NOT_IN_SET
         ]
+
+    @cached_property
+    def base_rules(self) -> Rules | None:
+        """The rules on which a sweep's values were set, if its folder has them."""
+        if self.swept_key in ("", "rules") or not has_plan(self.folder):
+            return None
+        return read_plan(self.folder).rules
 
     @property
     def swept_key(self) -> str:

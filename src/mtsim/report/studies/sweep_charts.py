@@ -47,7 +47,9 @@ def _win_rates(canvas: Canvas, sweep: StudySubject) -> None:
 
 
 def _scores(canvas: Canvas, sweep: StudySubject) -> None:
-    _by_strategy(canvas, sweep, measures.FINAL_SCORE, "Mean final score (points; lower is better)")
+    measure = measures.score_measure(sweep)
+    name = "Mean final score" if measure is measures.FINAL_SCORE else "Mean score in a round"
+    _by_strategy(canvas, sweep, measure, f"{name} (points; lower is better)")
     canvas.legend(canvas.strategy_keys(sweep.shown))
 
 

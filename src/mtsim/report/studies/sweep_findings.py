@@ -19,7 +19,7 @@ def sweep_findings(sweep: StudySubject) -> list[Finding]:
     words, worth = sweep_word_findings(sweep, moves)
     found = [words, worth] if words.sentences else []
     length = measures.MINUTES if of_the_game(sweep, measures.MINUTES) else measures.TURNS
-    found.append(Finding("Length", _of_the_game(sweep, moves, length, measures.BLOCKED)))
+    found.append(Finding("Length", _length(sweep, moves, length)))
     if sweep.study.games >= FEWEST_GAMES:
         told = _of_the_game(sweep, moves, measures.SKILL, measures.LUCK)
         found.append(Finding("Luck" if measures.one_strategy(sweep) else "Skill and luck", told))
@@ -28,30 +28,41 @@ def sweep_findings(sweep: StudySubject) -> list[Finding]:
         if rates and sweep.results["par"].nunique() > 1:
             rates.append("Par falls as the table grows, which accounts for some of any change.")
         found.append(Finding("Who wins", rates + _winners(sweep)))
-    found.append(Finding("Scores", _of_strategies(sweep, moves, measures.FINAL_SCORE)))
+    found.append(Finding("Scores", _of_strategies(sweep, moves, measures.score_measure(sweep))))
     found += [] if words.sentences else [worth]
+    found.append(Finding("Not yet sure", moves.doubtful))
     found.append(Finding("No clear change", [f"{each}." for each in moves.steady]))
     if len(sweep.settings) == 1:
         found.append(Finding("Changes", ["There is only one value, so nothing to compare."]))
     return [finding for finding in found if finding.sentences]
 
 
+def _length(sweep: StudySubject, moves: Movements, length: Measure) -> list[str]:
+    """It gives the length whether or not that changes."""
+    lengths, blocked = (of_the_game(sweep, each) for each in (length, measures.BLOCKED))
+    among, own = moves.tests(lengths) + moves.tests(blocked), Movements(sweep)
+    told = own.tell(length, lengths, among)
+    told += [*own.doubtful, *(f"{each}, shows no clear change." for each in own.steady)]
+    return told + moves.tell(measures.BLOCKED, blocked, among)
+
+
 def _of_the_game(sweep: StudySubject, moves: Movements, *topic: Measure) -> list[str]:
     series = {measure: of_the_game(sweep, measure) for measure in topic}
-    among = sum(len(readings[1:]) for readings in series.values())
+    among = sum(map(moves.tests, series.values()))
     return [each for measure in topic for each in moves.tell(measure, series[measure], among)]
 
 
 def _of_strategies(sweep: StudySubject, moves: Movements, measure: Measure) -> list[str]:
     """Win rates and scores are one topic."""
     series = by_strategy(sweep, measure)
-    among = 2 * sum(len(readings[1:]) for readings in series.values())
+    among = 2 * sum(map(moves.tests, series.values()))
     quiet = Movements(sweep)
     told = [
         sentence
         for label, readings in series.items()
         for sentence in quiet.tell(measure, readings, among, named(label))
     ]
+    moves.doubtful += quiet.doubtful
     if len(quiet.steady) == len(series) > 1:
         moves.steady.append(measure.subject.format("Each strategy"))
     elif quiet.steady:
@@ -61,7 +72,9 @@ def _of_strategies(sweep: StudySubject, moves: Movements, measure: Measure) -> l
 
 def _winners(sweep: StudySubject) -> list[str]:
     values: dict[str, list[str]] = {}
-    played = (row for row in sweep.records if row["games"])
+    played = [row for row in sweep.records if row["games"]]
+    if measures.is_numeric(sweep):
+        played.sort(key=itemgetter("value"))
     for value, rows in itertools.groupby(played, itemgetter("value")):
         ranked = sorted(rows, key=itemgetter("win_rate"), reverse=True)
         rates = {named(row["strategy"]): estimate_in(row, "win_rate", "") for row in ranked}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from mtsim.analysis.stats.intervals import Estimate, estimate_in
+from mtsim.analysis.sweep_rows import rounds_differ
 from mtsim.base.limits import POOLED
 from mtsim.report.studies.study_subject import StudySubject
 from mtsim.rules.tiles import WORD_NAMES
@@ -58,6 +59,8 @@ FINAL_SCORE = Measure(
     *("Mean score", "mean_score", "score_", "score", ",.1f", "points", "{}'s mean score"),
     verbs=("worsens", "improves"),
 )
+ROUND_SCORE = _plain("Points a round", "round_score", ",.1f", "points a round", "{}'s score")
+ROUND_SCORE = ROUND_SCORE._replace(verbs=FINAL_SCORE.verbs)
 MINUTES = _plain("Minutes a game", "minutes", ",.1f", "minutes", "A game's length")
 TURNS = _plain("Turns a game", "turns", ",.1f", "turns", "A game's length")
 BLOCKED = _plain("Rounds blocked", "blocked", *_OF_A_RATE, "The share of rounds blocked")
@@ -65,6 +68,10 @@ SKILL = _plain("Skill's share", "skill", *_OF_A_RATE, "Skill's share of the resu
 LUCK = _plain("Luck, in points", "luck", ",.1f", "points", "The swing that luck gives a result")
 DEALT = Measure("When dealt", "value", "", "value", *_OF_A_WORD, "{}'s value")
 DRAWN = _plain("When drawn", "drawn", *_OF_A_WORD, "{}'s value when drawn")
+
+
+def score_measure(sweep: StudySubject) -> Measure:
+    return ROUND_SCORE if rounds_differ(sweep.results) else FINAL_SCORE
 
 
 def each_value(sweep: StudySubject) -> pd.DataFrame:

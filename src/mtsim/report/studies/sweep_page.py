@@ -13,6 +13,7 @@ from mtsim.report.studies.study_subject import StudySubject
 from mtsim.report.studies.sweep_measures import Measure, Reading
 from mtsim.report.studies.sweep_movements import Movements
 from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES
+from mtsim.rules.tiles import WORD_NAMES
 
 #: A longer table is cut. The data beneath its figure has every row.
 _MOST_ROWS, _MOST_RULE_SETS = 200, 8
@@ -32,7 +33,12 @@ def with_sweep(overview: Overview, sweep: StudySubject) -> Overview:
     caution = tuning_note([run.manifest for run in sweep.runs.values()])
     notes = list(_rule_differences(sweep)) if key == "rules" else []
     notes += [_WORD_NOTE] if measures.by_word(sweep, measures.DEALT) else []
+    recipe = overview.recipe._replace(rules_heading="Rules at the first value")
+    if sweep.base_rules:
+        recipe = recipe._replace(rules=sweep.base_rules, rules_heading="Rules before the sweep")
     return overview._replace(
+        recipe=recipe,
+        summary=_summary(sweep),
         title=_TITLES.get(key, f"How {key} changes the game"),
         about=list(_what_was_tried(sweep)),
         warnings=[*overview.warnings, *([caution] if caution else [])],
@@ -51,7 +57,45 @@ def _what_was_tried(sweep: StudySubject) -> Iterator[str]:
     yield f"Simulated games of {players}, with {key} set to {tried}{held}."
     if switch := (SWITCHES | FOR_ALL_WORDS).get(key):
         word = measures.swept_word(sweep).title() or "each word"
-        yield f"{named(key)}: {switch.meaning.replace('each word', word)}"
+        yield f"{named(key)}: {switch.meaning.replace('each word', word)}{_swept_away(sweep)}"
+
+
+def _swept_away(sweep: StudySubject) -> str:
+    key, rules = sweep.swept_key, sweep.base_rules
+    if rules is None:
+        return ""
+    if key not in FOR_ALL_WORDS:
+        return f" Before the sweep it was {as_text(rules[key])}."
+    words: dict[int, list[str]] = {}
+    for word in WORD_NAMES:
+        words.setdefault(rules[key.replace("all", word)], []).append(word.title())
+    if len(words) == 1:
+        return f" Before the sweep it was {next(iter(words))}."
+    was = "; ".join(f"{value} for {in_words(names)}" for value, names in words.items())
+    return f" Before the sweep it was {was}."
+
+
+def _summary(sweep: StudySubject) -> Grid:
+    """Each measure at every value."""
+    settings = sorted(sweep.settings) if measures.is_numeric(sweep) else sweep.settings
+    of_the_game = (measures.MINUTES, measures.BLOCKED, measures.SKILL, measures.LUCK)
+    series = [(each.heading, each, measures.of_the_game(sweep, each)) for each in of_the_game]
+    for word, readings in measures.by_word(sweep, measures.DEALT).items():
+        series.append((f"{word.title()}'s value", measures.DEALT, readings))
+    of_strategies = [measures.score_measure(sweep)]
+    for each in (
+        of_strategies if measures.one_strategy(sweep) else [measures.WIN_RATE, *of_strategies]
+    ):
+        for label, readings in measures.by_strategy(sweep, each).items():
+            series.append(
+                (f"{label}: {each.heading.lower().removesuffix(' per seat')}", each, readings)
+            )
+    rows = []
+    for heading, measure, readings in series:
+        cells = {each.setting: _cell(*each.level, measure.form) for each in readings}
+        if cells:
+            rows.append(GridRow("", "", [heading, *(cells.get(each, "-") for each in settings)]))
+    return Grid([sweep.swept_key, *map(as_text, settings)], rows)
 
 
 def _numbers(values: list[str]) -> str:
@@ -95,7 +139,7 @@ def _tables(sweep: StudySubject) -> dict[str, list[Grid]]:
         "sweep_skill": of_the_game(measures.SKILL),
         "sweep_luck": of_the_game(measures.LUCK),
         "sweep": by_strategy(measures.WIN_RATE),
-        "sweep_scores": by_strategy(measures.FINAL_SCORE),
+        "sweep_scores": by_strategy(measures.score_measure(sweep)),
     }
 
 
@@ -115,7 +159,9 @@ def _grid(
     note = ""
     if len(rows) > _MOST_ROWS:
         note = f"The first {_MOST_ROWS} of {len(rows):,} rows. The figure's data has them all."
-    return Grid(["Setting", heading or measure.heading, "Change"], rows[:_MOST_ROWS], note)
+    return Grid(
+        ["Setting", heading or measure.heading, "Change from the first"], rows[:_MOST_ROWS], note
+    )
 
 
 def _cell(value: float, low: float, high: float, form: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 
-from mtsim.analysis.stats.crossing import crossing_text
+from mtsim.analysis.stats.crossing import limit_text
 from mtsim.analysis.stats.intervals import Estimate
 from mtsim.base.limits import POOLED
 from mtsim.base.messages import in_words
@@ -25,13 +25,14 @@ _Series = dict[tuple[str, str], list[Reading]]
 def sweep_word_findings(sweep: StudySubject, moves: Movements) -> tuple[Finding, Finding]:
     """How their values change, and where they are worth having."""
     dealt, drawn, quiet = _when_dealt(sweep), by_word(sweep, DRAWN), Movements(sweep)
-    # Each value when dealt is tested against zero, and each later one of any kind for a change.
-    among = sum(2 * len(each) - 1 for each in dealt.values())
-    among += sum(len(each) - 1 for each in drawn.values())
+    # Each value when dealt is tested against zero, and those of any kind for a change.
+    among = sum(len(each) + moves.tests(each) for each in dealt.values())
+    among += sum(map(moves.tests, drawn.values()))
     changes, limits, steady = [], [], []
     verdicts: dict[str, list[str]] = {}
     for (word, label), readings in dealt.items():
         name = word.title() if label == POOLED else f"To {named(label)}, {word.title()}"
+        doubts = len(quiet.doubtful)
         moved = quiet.tell(DEALT, readings, among, name)
         helps, hurts = (_on_side(readings, side, among) for side in (1, -1))
         zero = break_even(sweep, word, label)
@@ -47,8 +48,9 @@ def sweep_word_findings(sweep: StudySubject, moves: Movements) -> tuple[Finding,
             verdicts.setdefault(verdict, []).append(whose)
         if label == POOLED:
             moved += quiet.tell(DRAWN, drawn.get(word, []), among, name)
-            steady += [name] if len(readings) > 1 and not moved else []
+            steady += [name] if len(readings) > 1 and not (moved or quiet.doubtful[doubts:]) else []
         changes += moved
+    moves.doubtful += quiet.doubtful
     if steady:
         moves.steady.append(f"The value of {in_words(steady)}")
     limits += [f"{verdict}: {in_words(names)}." for verdict, names in verdicts.items()]
@@ -70,9 +72,8 @@ def _on_side(readings: list[Reading], side: int, among: int) -> list[Reading]:
 
 
 def _limit(key: str, readings: list[Reading], zero: Estimate, is_sure: bool) -> str:
-    known = sorted(each for each in readings if not math.isnan(each.level.value))
-    beyond = "above" if known[0].level.value >= known[-1].level.value else "below"
-    place = f"being worth having {beyond} {key} = {crossing_text(zero)}"
+    curve = {each.setting: each.level for each in readings}
+    place = f"being worth having {limit_text(key, curve, zero)}"
     return f"stops {place}." if is_sure else f"seems to stop {place}, but that is not yet sure."
 
 

@@ -25,10 +25,10 @@ from mtsim.strategy.compiler import (  # noqa: F401 (they add to what compiles)
 from mtsim.strategy.compiler.fingerprint import Fingerprint
 from mtsim.strategy.compiler.handles import wrap
 from mtsim.strategy.compiler.mistakes import failures
-from mtsim.strategy.compiler.ownership import module_digest
 from mtsim.strategy.compiler.stored import WAY_OUT, StoredParameters, parameters_at
 from mtsim.strategy.compiler.translation import Translation
 from mtsim.strategy.compiler.view_type import MOVE, MOVE_LIST, VIEW
+from mtsim.strategy.ownership import module_digest
 from mtsim.strategy.parameters import parameter_types
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from mtsim.strategy.bytecode import asked_of_a_view, names_used
 from mtsim.strategy.classes import BaseStrategy, CompiledStrategy
-from mtsim.strategy.compiler.bytecode import asked_of_a_view, names_used
-from mtsim.strategy.compiler.ownership import is_own, is_platform, module_name
+from mtsim.strategy.ownership import is_own, is_platform, module_name
 from mtsim.strategy.parameters import defaults_of
 
 _SCALARS = (bool, int, float, complex, str, bytes, range, type(None), np.generic, enum.Enum)

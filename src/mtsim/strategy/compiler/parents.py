@@ -4,7 +4,7 @@ import ast
 import linecache
 from types import CodeType
 
-from mtsim.strategy.compiler.bytecode import nested_code
+from mtsim.strategy.bytecode import nested_code
 
 
 class _PassSelf(ast.NodeTransformer):

@@ -12,8 +12,8 @@ import numpy as np
 from mtsim.base.errors import InputError
 from mtsim.native.kernels import KERNEL_OPTIONS
 from mtsim.rules.tiles import Kind, NotText, Word
+from mtsim.strategy.bytecode import names_used
 from mtsim.strategy.classes import BaseStrategy, CompiledStrategy, Strategy, best_scored, defines
-from mtsim.strategy.compiler.bytecode import names_used
 from mtsim.strategy.compiler.handles import (
     add_attribute,
     add_method,
@@ -22,11 +22,11 @@ from mtsim.strategy.compiler.handles import (
 )
 from mtsim.strategy.compiler.holding import Held, refuse, unusable
 from mtsim.strategy.compiler.mistakes import StrategyCompiler
-from mtsim.strategy.compiler.ownership import is_own
 from mtsim.strategy.compiler.parents import with_explicit_super
 from mtsim.strategy.compiler.standins import STAND_INS
 from mtsim.strategy.compiler.stored import StoredParameters, offset_of
 from mtsim.strategy.compiler.weights_type import weights_handle
+from mtsim.strategy.ownership import is_own
 from mtsim.strategy.parameters import attributes_of, defaults_of, parameter_types
 
 # mtsim's own part of a strategy, which `super().choose(...)` reaches.

@@ -26,6 +26,7 @@ from mtsim.strategy.sight.chains import (
     leave_out,
     list_best_chain,
 )
+from mtsim.strategy.sight.going_out import goes_out
 from mtsim.strategy.sight.workspace import Workspace, workspace_at
 
 VIEW, MOVE, RNG = new_handle("View"), new_handle("Move"), new_handle("Rng")
@@ -161,6 +162,7 @@ add_method(VIEW, "lacks", lambda view, seat, pip: facts.lacks(state_of(view), se
 add_method(
     VIEW, "could_hold", lambda view, seat, wanted: facts.could_hold(state_of(view), seat, wanted)
 )
+add_method(VIEW, "goes_out", lambda view, move: goes_out(state_of(view), unwrap(move)[0]))
 add_method(VIEW, "chain_without", _chain_without, _nrt=True)
 add_method(RNG, "random", lambda rng: chance.fraction(own_luck(state_of(rng))))
 add_method(RNG, "integers", lambda rng, n: checked_below(own_luck(state_of(rng)), n))

@@ -1,5 +1,6 @@
 """The encoding as Python calls it. strategy.compiler.encoding_type does so for compiled code."""
 
+import contextlib
 import functools
 import operator
 import reprlib
@@ -55,11 +56,14 @@ def move_of(action: int, moves: Iterable[Move]) -> Move:
 
 
 def whole_action(action: Any) -> int:
-    """-1, which no move has, for anything but one integer."""
-    try:
+    """The one whole number that it holds, as 83, 83.0, [83] and an array or tensor of that do."""
+    with contextlib.suppress(TypeError):
         return operator.index(action)
-    except TypeError:
-        return -1
+    with contextlib.suppress(TypeError, ValueError):
+        number = np.asarray(action.tolist() if hasattr(action, "tolist") else action).item()
+        if isinstance(number, int | float) and float(number).is_integer():
+            return int(number)
+    raise TypeError(f"An action is one whole number, not {reprlib.repr(action)}.")
 
 
 def illegal_action(action: object, legal: dict[int, Move]) -> IllegalMove:

@@ -8,7 +8,7 @@ from types import FrameType
 from mtsim.base.errors import MtsimError
 from mtsim.strategy.classes import defines
 from mtsim.strategy.compiler.diagnostics import source_line
-from mtsim.strategy.compiler.ownership import is_own_module
+from mtsim.strategy.ownership import is_own_module
 
 Frames = Iterable[tuple[FrameType, int]]
 _PACKAGE = Path(__file__).parents[2]

@@ -15,7 +15,6 @@ from mtsim.base.limits import MAX_ENTRANTS, MAX_LABEL, POOLED
 from mtsim.base.messages import as_text
 from mtsim.base.terminal import notify, printable
 from mtsim.strategy.classes import BaseStrategy, CompiledStrategy, is_playable
-from mtsim.strategy.compiler.ownership import file_digest, is_installed, module_file
 from mtsim.strategy.loading import catalog
 from mtsim.strategy.loading.bundles import bundle_file
 from mtsim.strategy.loading.contenders import Contender
@@ -32,6 +31,7 @@ from mtsim.strategy.loading.origins import (
     pick_class,
 )
 from mtsim.strategy.loading.reads import Reads, listening
+from mtsim.strategy.ownership import file_digest, is_installed, module_file
 from mtsim.strategy.parameters import (
     Parameter,
     attributes_of,

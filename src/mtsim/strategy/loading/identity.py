@@ -3,9 +3,10 @@
 import sys
 from typing import NamedTuple
 
+from mtsim.rules.ruleset import Rules
 from mtsim.strategy.classes import DEFAULT_PLAYOUT, BaseStrategy
 from mtsim.strategy.compiler.fingerprint import Fingerprint
-from mtsim.strategy.compiler.ownership import (
+from mtsim.strategy.ownership import (
     BUILT_INS,
     is_installed,
     is_platform,
@@ -56,9 +57,12 @@ def version_of(built_in: str) -> str:
     return str(sys.modules[BUILT_INS + built_in].VERSION)
 
 
-def changed_need(then: dict[str, str], now: dict[str, str]) -> str:
-    """The name of one that differs, or nothing. A version that is not recorded is the first."""
+def changed_need(then: dict[str, str], now: dict[str, str], rules: Rules) -> str:
+    """The name of one that differs under these rules, or nothing."""
     for name, value in now.items():
-        if then.get(name, value if name.startswith(_MODULE) else _FIRST_VERSION) != value:
+        # A version that is not recorded is the first.
+        earlier = then.get(name, value if name.startswith(_MODULE) else _FIRST_VERSION)
+        plays_as = getattr(sys.modules.get(name.replace(_BUILT_IN, BUILT_INS)), "plays_as", None)
+        if earlier != value and not (plays_as and plays_as(earlier, rules)):
             return name
     return ""

@@ -18,9 +18,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from mtsim.strategy.compiler.ownership import is_installed, module_file
 from mtsim.strategy.loading.bundles import PREFIX, Bundle, Source, find_neighbour, may_be_neighbour
 from mtsim.strategy.loading.reads import note_read
+from mtsim.strategy.ownership import is_installed, module_file
 
 
 class ScriptReachedRun(BaseException):

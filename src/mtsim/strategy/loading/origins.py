@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import importlib
+import io
+import marshal
 import os
 import pickle
 import re
@@ -10,7 +12,7 @@ import sys
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, Protocol
 
 import cloudpickle
@@ -146,4 +148,14 @@ def _pickle_by_value(cls: type) -> bytes:
             if not name.startswith("mtsim."):
                 cloudpickle.register_pickle_by_value(sys.modules[name])
                 undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-        return bytes(cloudpickle.dumps(cls))
+        _SourceKeepingPickler(file := io.BytesIO()).dump(cls)
+        return file.getvalue()
+
+
+class _SourceKeepingPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Keeps each function's file name, which errors and the compiler need and cloudpickle drops."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)

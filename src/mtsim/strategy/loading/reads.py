@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from mtsim.base.errors import RunError
-from mtsim.strategy.compiler.ownership import file_digest, is_installed
+from mtsim.strategy.ownership import file_digest, is_installed
 
 #: In place of a digest: the plugin writes this file while it plays, so it is no input.
 OUTPUT = "output"

@@ -7,11 +7,11 @@ import json
 from pathlib import Path
 from typing import Any
 
+from mtsim.strategy.bytecode import names_used
 from mtsim.strategy.classes import DEFAULT_PLAYOUT, BaseStrategy
-from mtsim.strategy.compiler.bytecode import names_used
 from mtsim.strategy.compiler.fingerprint import Fingerprint, Parts
-from mtsim.strategy.compiler.ownership import BUILT_INS, is_own, module_name
 from mtsim.strategy.loading.bundles import digest_of
+from mtsim.strategy.ownership import BUILT_INS, is_own, module_name
 
 _IGNORED = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__")
 

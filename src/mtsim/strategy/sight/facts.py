@@ -21,6 +21,9 @@ from mtsim.rules.tiles import (
     RelativeSeat,
 )
 
+#: How long a round of the default game takes, which counts as one more round in the pace.
+_USUAL_TURNS = 84
+
 
 @kernel
 def hand_size(table: Table, seat: RelativeSeat) -> int:
@@ -72,6 +75,18 @@ def next_player(table: Table) -> RelativeSeat:
         if table.skips[seat] * table.players <= distance:
             return relative_train(table, seat)
         distance += 1
+
+
+@kernel
+def rounds_left(table: Table) -> int:
+    """This round and those after it. Against a clock, as many as fit at the pace so far."""
+    planned, played = table.rules.rounds - table.round + 1, table.round - 1
+    if not table.rules.turn_limit:
+        return planned
+    earlier = table.earlier_turns or played * _USUAL_TURNS  # a typed position has no clock
+    pace = (earlier + _USUAL_TURNS) // table.round
+    later = table.rules.turn_limit - earlier - max(table.turn, pace)
+    return min(planned, 1 + max((later + pace - 1) // pace, 0))
 
 
 @kernel
@@ -209,6 +224,7 @@ def hide_secrets(table: Table) -> None:
 NUMBERS = {
     "boneyard": kernel(lambda table: table.boneyard),
     "round": kernel(lambda table: table.round),
+    "rounds_left": rounds_left,
     "players": kernel(lambda table: table.players),
     "direction": kernel(lambda table: table.direction),
     "engine": kernel(lambda table: table.engine),

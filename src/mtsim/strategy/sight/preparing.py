@@ -20,17 +20,19 @@ CHAIN_ENTRIES = (find_best_chain, mend_a_number)
 VIEW_ENTRIES = (take_snapshot, list_chain, guess_hidden_tiles)
 
 
-def announce_missing(*entries: Entry) -> list[Entry]:
-    """Those that the cache lacks."""
+def announce_missing(part: str, *entries: Entry) -> list[Entry]:
+    """Return those that the cache lacks, and say so. `part` names what they are for."""
     missing = [entry for entry in entries if entry.needs_compiling]
     if missing:
-        notify("Compiling the engine. This happens once, and takes up to half a minute.")
+        what = "the engine" if advance in missing else part
+        notify(f"Compiling {what}, which takes up to half a minute. It is kept for next time.")
     return missing
 
 
 def connect(state: Workspace, has_views: bool = True) -> Workspace:
     """Compile what this state needs all at once, so that nothing waits in the middle of a game."""
-    for entry in announce_missing(advance, *CHAIN_ENTRIES, *(VIEW_ENTRIES if has_views else ())):
+    wanted = (advance, *CHAIN_ENTRIES, *(VIEW_ENTRIES if has_views else ()))
+    for entry in announce_missing("the players' views", *wanted):
         entry.load()
     state.advance_entry = advance.address
     state.chain_entry, state.trim_entry = find_best_chain.address, mend_a_number.address

@@ -93,6 +93,8 @@ class Workspace(State):
     spare_masks: Annotated[list[int], c_uint32 * MAX_TILES]
     undealt: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # tiles that a guess still owes each seat
     trail: Trail
+    trial: State  # where moves are tried
+    line: Annotated[list[int], c_uint16 * MAX_TILES]  # those tried, as places in each list of moves
     listings: Listings
     snapshot: Snapshot
     # For each of the snapshot's events: the event that it was made from, and for whom.

@@ -10,6 +10,8 @@ from typing import Any
 
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
+from mtsim.engine.state import table_at
+from mtsim.native.structs import copy_into
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import MAX_PLAYERS
 from mtsim.strategy.asking import Asker
@@ -188,6 +190,22 @@ class Host:
         seating = self.batch.seating
         self._seated = [self._lineups[each][seating[seat]] for seat, each in enumerate(lineups)]
         self.instances = instances
+
+    def take_over(self, other: "Host") -> None:
+        """Go on from where another host of the same lineups is, with copies of its strategies."""
+        self.prepare(other.state.lineup)
+        copy_into(self.state, table_at(ctypes.addressof(other.state)))
+        for name in ("event_count", "move_count"):
+            setattr(self.state, name, getattr(other.state, name))
+        for name in ("moves", "events", "aftermaths"):
+            copy_into(getattr(self.state, name), getattr(other.state, name))
+        for name in ("next_game", "stop", "pauses"):
+            setattr(self.batch, name, getattr(other.batch, name))
+        copy_into(self.batch.seating, other.batch.seating)
+        for seat, entrant in enumerate(self.batch.seating[: self.state.players]):
+            self.state.deciders[seat] = self.batch.entrants[entrant]
+        rngs = {id(old.rng): new.rng for old, new in zip(other._askers, self._askers, strict=True)}
+        self.reseat([other.state.lineup] * self.state.players, copy.deepcopy(other.instances, rngs))
 
     def ask(self) -> int:
         """The choice of the Python strategy to move."""

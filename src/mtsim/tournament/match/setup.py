@@ -46,7 +46,8 @@ class Setup:
         contenders = [each.contender() for each in {id(e): e for e in self.entrants}.values()]
         needs_views = any(each.needs_views for each in contenders)
         of_views = (*VIEW_ENTRIES, roll, pick_best_scored) if needs_views else ()
-        missing = announce_missing(advance, play_batch, *CHAIN_ENTRIES, *of_views)
+        part = "the loop that plays games" if play_batch.needs_compiling else "the players' views"
+        missing = announce_missing(part, advance, play_batch, *CHAIN_ENTRIES, *of_views)
         has_help = with_help and advance in missing
         # The helper goes on past its share, for when the strategies take longer than that.
         with compiled_meanwhile(missing if has_help else []):

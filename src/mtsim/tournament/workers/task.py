@@ -25,6 +25,7 @@ from mtsim.strategy.loading.origins import Builtin
 from mtsim.strategy.sight.workspace import Workspace
 from mtsim.tournament.match.failures import Failure
 from mtsim.tournament.match.host import Host, StrategyFailed
+from mtsim.tournament.match.leaks import LeakTest
 from mtsim.tournament.match.work import Work
 
 _WATCH_SECONDS = 0.1
@@ -132,11 +133,13 @@ class _Attempt:
     def run(self) -> None:
         try:
             host = self._host = self._load()
+            leak_test = LeakTest(self.task.work.lineups, self.task.chunk)
             began = time.monotonic()
             result = self.task.work.perform(host, self._steps(began))
             done = Chunk(self.task.chunk.start, self._next_game)
-            seconds = time.monotonic() - began
-            self.outcome = Outcome(self.task.chunk, done, seconds, result, files=host.files_read())
+            seconds, files = time.monotonic() - began, host.files_read()
+            leak_test.run(self._new_host)
+            self.outcome = Outcome(self.task.chunk, done, seconds, result, files=files)
         except StrategyFailed as failed:
             with contextlib.suppress(KeyboardInterrupt):
                 self._explain(failed.__cause__ or failed)
@@ -154,6 +157,11 @@ class _Attempt:
             if self.task.rules_version != RULES_VERSION or not same_bots:
                 raise RunError("A worker has another version of mtsim. Install the same on all.")
             return Host(work.lineups, work.tables, _state_in(self.task.beacon))
+
+    def _new_host(self) -> Host:
+        with compiler_undisturbed():
+            self._host = Host(self.task.work.lineups)
+        return self._host
 
     def _steps(self, began: float) -> Iterator[Chunk]:
         """Ranges that each take a moment, for as long as the task's time lasts."""
