@@ -14,12 +14,12 @@ import pyarrow.parquet as pq
 import typer
 from measuring import Results
 
+from mtsim.game.config import read_config
+from mtsim.game.match import Match
 from mtsim.store.chunk_files import turn_column
 from mtsim.store.layout import TABLES
 from mtsim.store.parquet.page_writer import PageWriter
 from mtsim.store.schemas import NAME, SCHEMAS
-from mtsim.tournament.match.host import Host
-from mtsim.tournament.match.setup import read_setup
 
 GAMES = 400  # as many as fit in one row group
 SCHEMA = SCHEMAS["turns"]
@@ -32,11 +32,11 @@ ARROW_SETTINGS = {
 
 
 def played_log():
-    setup = read_setup(["greedy"], 4, 1, "deluxe", None)
-    setup.prepare()
-    host = Host([setup], TABLES)
-    next(host.play(0, GAMES), None)
-    return host.log, host.batch.next_game
+    config = read_config(["greedy"], 4, 1, "deluxe", None)
+    config.prepare()
+    match = Match([config], TABLES)
+    next(match.play(0, GAMES), None)
+    return match.log, match.batch.next_game
 
 
 def by_mtsim(log):

@@ -8,14 +8,14 @@ Each case's deals are played once. Both measures then run one test after another
 import numpy as np
 import typer
 
+from mtsim._util.messages import interval
 from mtsim.analysis.stats.intervals import mean_interval
-from mtsim.analysis.stats.pairs import BY_MARGIN, BY_WINS, PairedTest
-from mtsim.base.messages import interval
+from mtsim.experiments.compare.compare import BY_MARGIN, BY_WINS, PairedTest
 from mtsim.experiments.opponents import lineups_of, table_for
+from mtsim.plugins.entrants import resolve_all
+from mtsim.runner.pool import Pool
+from mtsim.runner.work import MARGIN, SCORE, WIN, Scoring
 from mtsim.store.layout import Chunk
-from mtsim.strategy.loading.entrants import resolve_all
-from mtsim.tournament.match.work import MARGIN, SCORE, WIN, Scoring
-from mtsim.tournament.workers.pool import Pool
 
 SEED = 1
 #: A, B, their opponent, and the share of --deals.

@@ -21,7 +21,7 @@ MTSIM = ("-m", "mtsim")
 #: The same, committing all the time, so that a kill at a random moment often meets a commit.
 MTSIM_IN_TINY_CHUNKS = (
     "-c",
-    "from mtsim.tournament.match.work import Storing; Storing.most_games = 3\n"
+    "from mtsim.runner.work import Storing; Storing.most_games = 3\n"
     "from mtsim.cli import main; main()",
 )
 

@@ -3,8 +3,8 @@
 import textwrap
 from pathlib import Path
 
-from mtsim.tournament.match.host import Host
-from mtsim.tournament.match.setup import read_setup
+from mtsim.game.config import read_config
+from mtsim.game.match import Match
 
 _NAMES = "CompiledStrategy, Kind, Move, NONE, Strategy, fits, is_word, run, tile"
 IMPORTS = f"from mtsim import {_NAMES}\nimport math, os, random, sys\nimport numpy as np\n"
@@ -40,16 +40,16 @@ def marked_line(path):
     return f"{Path(path).name}, line {number}\n    {lines[number - 1].strip()}"
 
 
-def play(setup, games, uncompiled=()):
+def play(config, games, uncompiled=()):
     """Every seat's score, game after game."""
-    setup.prepare()
-    host = Host([setup], uncompiled=uncompiled)
-    assert not list(host.play(0, games))
-    return host.log.games.score[: host.log.games.rows]
+    config.prepare()
+    match = Match([config], uncompiled=uncompiled)
+    assert not list(match.play(0, games))
+    return match.log.games.score[: match.log.games.rows]
 
 
 def scores(strategy, games=3, players=3, rules="deluxe", uncompiled=False, **switches):
     """The scores in short games against `greedy`."""
     strategies = [strategy, *["builtin:greedy"] * (players - 1)]
-    setup = read_setup(strategies, players, 1, rules, {"rounds": 2} | switches)
-    return play(setup, games, setup.labels[:1] if uncompiled else ())
+    config = read_config(strategies, players, 1, rules, {"rounds": 2} | switches)
+    return play(config, games, config.labels[:1] if uncompiled else ())

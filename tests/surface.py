@@ -1,6 +1,6 @@
 """The public names, arguments and flags of whichever mtsim is imported.
 
-At a release, `python tests/surface.py > tests/stored/surface.txt` pins them.
+At a release, add those that the docs show to tests/stored/surface.txt.
 """
 
 import enum
@@ -13,7 +13,7 @@ import typer
 import mtsim
 import mtsim.bots
 import mtsim.testing
-from mtsim.cli import app
+from mtsim.cli.application import app
 
 
 def _arguments(name, function):
@@ -45,8 +45,9 @@ def _described(name, value):
 
 
 def _flags():
-    for name, command in typer.main.get_command(app).commands.items():
-        for place, each in enumerate(command.params):
+    group = typer.main.get_command(app)
+    for name in group.list_commands(None):
+        for place, each in enumerate(group.get_command(None, name).params):
             default = getattr(each.default, "value", each.default)
             if each.param_type_name == "argument":
                 yield f"mtsim {name} argument {place} = {default!r}"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import mtsim
-from mtsim.cli import app
+from mtsim.cli.application import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "reports/README.md", *sorted((ROOT / "docs").glob("*.md"))]

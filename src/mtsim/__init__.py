@@ -8,7 +8,7 @@ module of `mtsim.bots`, are the public API. All else is private.
 
 
 def __getattr__(name: str) -> object:
-    from mtsim.base.signals import interrupts_deferred
+    from mtsim._util.signals import interrupts_deferred
 
     with interrupts_deferred():  # Numba and NumPy cannot be imported a second time
         import lazy_loader

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from mtsim.analysis.skill import margin_sums, rounds_to_show, split_variance
-from mtsim.analysis.stats.batches import batch_sums
 from mtsim.analysis.stats.crossing import crossing_text, zero_crossing
 from mtsim.analysis.stats.intervals import Estimate, Z
-from mtsim.analysis.stats.regression import Regression, moments
+from mtsim.analysis.stats.regression import Regression, batch_sums, moments
 
 TRIALS = 300
 

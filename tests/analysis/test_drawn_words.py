@@ -8,10 +8,9 @@ import pytest
 
 import mtsim
 from mtsim.analysis.stats.regression import Regression
-from mtsim.analysis.words.dealt import read_hands
-from mtsim.analysis.words.drawn import draw_moments
-from mtsim.analysis.words.totals import _events
-from mtsim.analysis.words.worth import effects_in_sample
+from mtsim.analysis.words.arrays import read_hands
+from mtsim.analysis.words.effects import draw_moments
+from mtsim.analysis.words.values import _events, effects_in_sample
 from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.reader import StoredRun
 

@@ -7,9 +7,8 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from mtsim.analysis.stats.changes import Changes
 from mtsim.analysis.stats.intervals import Estimate, Sums, mean_interval
-from mtsim.analysis.stats.ratios import Mean, Ratios, Share
+from mtsim.analysis.stats.ratios import Changes, Mean, Ratios, Share
 from mtsim.analysis.stats.regression import FEWEST_GAMES, Fit, Regression, moments
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import mtsim
-from mtsim.analysis.patterns import final_scores, round_endings, within_rounds
+from mtsim.analysis import patterns
 from mtsim.store import reader
 
 GAMES, PLAYERS = 60, 4
@@ -25,7 +25,7 @@ def run(request, tmp_path_factory):
 @pytest.fixture
 def stored(run, monkeypatch):
     monkeypatch.setattr(reader, "_GAMES_A_PIECE", dict.fromkeys(("games", "rounds", "turns"), 10))
-    monkeypatch.setattr(final_scores, "_GAMES_PAIRED_AT_ONCE", 7)
+    monkeypatch.setattr(patterns, "_GAMES_PAIRED_AT_ONCE", 7)
     return reader.StoredRun(run.path)
 
 
@@ -50,18 +50,18 @@ def test_head_to_head(run, stored):
             for you in (each for each in seats if each["strategy"] != me["strategy"]):
                 result = 0.5 if me["score"] == you["score"] else me["score"] < you["score"]
                 ahead[me["strategy"], you["strategy"]].append(float(result))
-    assert_means(final_scores.head_to_head(stored), ["strategy", "opponent"], "ahead", ahead)
+    assert_means(patterns.head_to_head(stored), ["strategy", "opponent"], "ahead", ahead)
 
 
 def test_seats(run, stored):
     wins = {
         seat: [row["win"] for row in rows] for (seat,), rows in grouped(run.games, "seat").items()
     }
-    assert_means(final_scores.seat_win_rates(stored), "seat", "win_rate", wins)
+    assert_means(patterns.seat_win_rates(stored), "seat", "win_rate", wins)
 
 
 def test_every_score_is_in_its_bin(run, stored):
-    table, seats = final_scores.score_histogram(stored), grouped(run.games, "strategy")
+    table, seats = patterns.score_histogram(stored), grouped(run.games, "strategy")
     assert table["count"].sum() == GAMES * PLAYERS
     for each in table.to_dict("records"):
         rows = seats[(each["strategy"],)]
@@ -77,12 +77,10 @@ def test_round_lengths_and_blocking(run, stored):
         for key in (round, "all"):
             blocked[key].append(float(is_blocked))
             lengths[key].append(seats[0]["turns"])
-    table = round_endings.round_summary(stored)
+    table = patterns.round_summary(stored)
     assert_means(table, "round", "blocked", blocked)
     assert_means(table, "round", "turns", lengths)
-    assert (
-        round_endings.length_histogram(stored).groupby("ending")["count"].sum().to_dict() == endings
-    )
+    assert patterns.length_histogram(stored).groupby("ending")["count"].sum().to_dict() == endings
 
 
 def test_leaders(run, stored):
@@ -94,7 +92,7 @@ def test_leaders(run, stored):
                 totals[row["seat"]] += row["score"]
             leading = [row for row in finals[game] if totals[row["seat"]] == min(totals)]
             wins[round].append(mean(float(row["win"] > 0) for row in leading))
-    assert_means(round_endings.leaders(stored), "round", "wins", wins)
+    assert_means(patterns.leaders(stored), "round", "wins", wins)
 
 
 def test_word_plays_and_hand_sizes(run, stored):
@@ -108,19 +106,19 @@ def test_word_plays_and_hand_sizes(run, stored):
         if turn:
             tenth = next(each for each in range(10) if 10 * turn <= (each + 1) * seat["turns"])
             sizes[seat["strategy"], (tenth + 0.5) / 10].append(rows[-1]["hand_size"])
-    assert_means(within_rounds.word_plays(stored), ["strategy", "word"], "progress", moments)
-    assert_means(within_rounds.hand_sizes(stored), ["strategy", "progress"], "tiles", sizes)
+    assert_means(patterns.word_plays(stored), ["strategy", "word"], "progress", moments)
+    assert_means(patterns.hand_sizes(stored), ["strategy", "progress"], "tiles", sizes)
 
 
 def test_the_opener_has_an_interval_by_game_over_the_sample(run, stored, monkeypatch):
     sample = 31
-    monkeypatch.setattr(within_rounds, "SAMPLE_GAMES", sample)
+    monkeypatch.setattr(patterns, "SAMPLE_GAMES", sample)
     actions, saved = grouped(run.turns, "game", "round", "turn"), defaultdict(list)
     for (game, round), seats in grouped(run.rounds, "game", "round").items():
         if game < sample:
             opener = actions[game, round, 1][0]["seat"]
             saved[game].append(mean(seat["score"] for seat in seats) - seats[opener]["score"])
-    table = within_rounds.opener_advantage(stored)
+    table = patterns.opener_advantage(stored)
     first = table.iloc[0]
     assert first["games"] == sample
     assert first["saved"] == pytest.approx(mean(each for game in saved.values() for each in game))

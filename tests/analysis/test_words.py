@@ -10,11 +10,11 @@ import pytest
 
 import mtsim
 from mtsim.analysis.words.notes import word_notes
-from mtsim.analysis.words.worth import word_rows
+from mtsim.analysis.words.values import word_rows
 from mtsim.rules.tiles import WORD_NAMES
+from mtsim.runner.work import Storing
 from mtsim.store.checksums import seal
 from mtsim.store.reader import StoredRun
-from mtsim.tournament.match.work import Storing
 
 #: Four greedy players under the default rules, from an independent program, each to within 0.03.
 REFERENCE = dict(zip(WORD_NAMES, (1.19, 1.37, 0.82, 0.75, 0.77, 0.78, 1.37), strict=True))

@@ -12,10 +12,10 @@ from mtsim.bots.blocker import Blocker
 from mtsim.bots.hoarder import Hoarder
 from mtsim.bots.planner import Planner
 from mtsim.bots.search import Search
+from mtsim.game.config import read_config
 from mtsim.rules.tiles import numbered_tiles
 from mtsim.strategy.parameters import parameter_types
 from mtsim.testing import position
-from mtsim.tournament.match.setup import read_setup
 
 TRAINS = {0: "12-9", 1: "12-7", 2: "12-3"}
 BIG_HANDS = ["0-0 1-0 2-0 3-0 4-0 5-0 6-0", "1-1 2-1 3-1 4-1 5-1 6-1 8-1"]
@@ -92,9 +92,9 @@ def test_search_sees_that_a_double_first_goes_out():
 def test_rollouts_overrule_a_wrong_hunch():
     game = position(["9-9 11-9", *BIG_HANDS], TRAINS)
     best = [move.tile for move in game.moves].index(tile(9, 9))
-    runners, hunches = np.array([1 - best, best]), np.array([0.1, 0.0])
-    assert Search(rollouts=0).race(game.view(), game.moves, runners, hunches) == 0
-    assert Search(rollouts=400).race(game.view(), game.moves, runners, hunches) == 1
+    runners, priors = np.array([1 - best, best]), np.array([0.1, 0.0])
+    assert Search(rollouts=0).race(game.view(), game.moves, runners, priors) == 0
+    assert Search(rollouts=400).race(game.view(), game.moves, runners, priors) == 1
 
 
 def test_the_race_weighs_hunch_and_rollouts_as_bayes_would():
@@ -120,15 +120,15 @@ def test_hidden_tiles_never_change_what_search_chooses(deal):
 
 
 def test_search_without_rollouts_is_expert():
-    setups = [
-        read_setup([bot, "greedy"], 4, 1, "deluxe", {}) for bot in ("search,rollouts=0", "expert")
+    configs = [
+        read_config([bot, "greedy"], 4, 1, "deluxe", {}) for bot in ("search,rollouts=0", "expert")
     ]
-    assert play(setups[0], 3) == play(setups[1], 3)
+    assert play(configs[0], 3) == play(configs[1], 3)
 
 
 def test_search_repeats_its_games_exactly():
-    setup = read_setup(["search,rollouts=100", "greedy"], 4, 1, "deluxe", {"rounds": 2})
-    assert play(setup, 2) == play(setup, 2)
+    config = read_config(["search,rollouts=100", "greedy"], 4, 1, "deluxe", {"rounds": 2})
+    assert play(config, 2) == play(config, 2)
 
 
 @pytest.mark.parametrize("odd", [{"doubt": 0}, {"width": 0}, {"rollouts": -1}, {"caution": -1}])
@@ -148,7 +148,7 @@ def test_planner_skips_only_moves_that_could_not_be_best(seed):
     weights = {name: luck.uniform(-40, 40) for name in parameter_types(Planner) if seed}
     switches = {"rounds": 4, "self_target": seed == 2, "double_blank": 50 * (seed == 3)}
     totals = [
-        play(read_setup([cls(**weights)], 4, seed, "deluxe", switches), 200)
+        play(read_config([cls(**weights)], 4, seed, "deluxe", switches), 200)
         for cls in (Planner, _ScoresEveryMove)
     ]
     assert totals[0] == totals[1]

@@ -10,15 +10,15 @@ import pytest
 import mtsim
 from hosting import play
 from mtsim.bots.expert import Expert
-from mtsim.experiments.check.trials import SCENARIOS, seated
+from mtsim.experiments.check.check import SCENARIOS, seated
+from mtsim.plugins import naming
+from mtsim.plugins.entrants import resolve, resolve_all
 from mtsim.rules.tiles import numbered_tiles
-from mtsim.strategy.loading import catalog
-from mtsim.strategy.loading.entrants import resolve, resolve_all
 from mtsim.strategy.parameters import parameter_types
 from mtsim.testing import position
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "strategies").glob("*.py"))
-FILES = {f"builtin:{name}": path for name, path in catalog.builtin_files().items()}
+FILES = {f"builtin:{name}": path for name, path in naming.builtin_files().items()}
 FILES |= {str(path): path for path in EXAMPLES}
 #: Parameters that make a strategy which plays rounds out quick enough to test.
 QUICK = {"search": ",rollouts=8", "lookahead": ",guesses=2"}
@@ -38,10 +38,10 @@ def entrant(target):
 def played(entrant):
     """A setup, a number of games and their scores, for each table. An illegal move would raise."""
     entrants = [entrant, *resolve_all(["a=builtin:greedy", "b=builtin:random"])]
-    games = 2 if entrant.contender().samples else 8
-    setups = [seated(table, entrants, seed=5, is_short=True) for table in SCENARIOS]
-    setups[0] = dataclasses.replace(setups[0], rules=setups[0].rules.changed({"rounds": 3}))
-    return [(setup, games, play(setup, games)) for setup in setups]
+    games = 2 if entrant.loaded().samples else 8
+    configs = [seated(table, entrants, seed=5, is_short=True) for table in SCENARIOS]
+    configs[0] = dataclasses.replace(configs[0], rules=configs[0].rules.changed({"rounds": 3}))
+    return [(config, games, play(config, games)) for config in configs]
 
 
 def test_examples_of_both_kinds_are_found():
@@ -50,19 +50,19 @@ def test_examples_of_both_kinds_are_found():
 
 
 def test_it_plays_legally_and_repeatably_under_varied_rules(played):
-    for setup, games, scores in reversed(played):
-        assert len(scores) == games * setup.players
-        assert play(setup, games) == scores
+    for config, games, scores in reversed(played):
+        assert len(scores) == games * config.players
+        assert play(config, games) == scores
 
 
 def test_it_plays_the_same_uncompiled(entrant, played):
     if issubclass(entrant.origin.load(), Expert):
         # A network is slow as Python, so take one round at a few of the tables.
-        few = [setup for setup, *_ in played[:: 7 if entrant.contender().samples else 3]]
+        few = [config for config, *_ in played[:: 7 if entrant.loaded().samples else 3]]
         few = [dataclasses.replace(each, rules=each.rules.changed({"rounds": 1})) for each in few]
-        played = [(setup, 2, play(setup, 2)) for setup in few]
-    for setup, games, scores in played:
-        assert play(setup, games // 2, [entrant.label]) == scores[: len(scores) // 2]
+        played = [(config, 2, play(config, 2)) for config in few]
+    for config, games, scores in played:
+        assert play(config, games // 2, [entrant.label]) == scores[: len(scores) // 2]
 
 
 def test_it_is_blind_to_hidden_tiles(entrant):
@@ -77,13 +77,13 @@ def test_it_is_blind_to_hidden_tiles(entrant):
         for _ in range(3):
             luck.shuffle(rest)
             game = position([hand, " ".join(rest[:4]), " ".join(rest[4:6])], laid, markers=[1])
-            choices.add(entrant.contender().new_instance().choose(game.view(), game.moves))
+            choices.add(entrant.loaded().new_instance().choose(game.view(), game.moves))
         assert len(choices) == 1
 
 
 def test_it_is_listed_with_its_rule_and_parameters(target, entrant, monkeypatch):
-    monkeypatch.setattr(catalog, "LOCAL_FOLDER", EXAMPLES[0].parent)
-    [listing] = [row for row in catalog.list_strategies() if row.name == FILES[target].stem]
+    monkeypatch.setattr(naming, "LOCAL_FOLDER", EXAMPLES[0].parent)
+    [listing] = [row for row in naming.list_strategies() if row.name == FILES[target].stem]
     cls = entrant.origin.load()
     assert listing.description == vars(cls)["__doc__"].splitlines()[0]
     assert listing.description.endswith(".")

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 import mtsim
 from hosting import play
 from mtsim import Kind, tile
-from mtsim.bots._expert.mind import INPUTS, MIND
 from mtsim.bots._expert.network import POINTS_OUTPUTS, forward
+from mtsim.bots._expert.records import CONTEXT, INPUTS
 from mtsim.bots.expert import Expert
+from mtsim.game.config import read_config
 from mtsim.rules.tiles import numbered_tiles
 from mtsim.testing import position
-from mtsim.tournament.match.setup import read_setup
 
 TRAINS = {0: "12-9", 1: "12-7", 2: "12-3"}
 TILES = [str(each) for each in numbered_tiles(11)] + [str(word) for word in mtsim.Word] * 2
@@ -39,14 +39,14 @@ def test_no_hidden_tile_changes_any_value(seed, mine, left, right):
 
 
 def test_updating_the_first_layer_gives_what_a_matrix_product_does():
-    luck, model, mind = np.random.default_rng(0), Expert.model, np.zeros(1, MIND)[0]
+    luck, model, context = np.random.default_rng(0), Expert.model, np.zeros(1, CONTEXT)[0]
     for _ in range(5):
-        mind.inputs[luck.choice(INPUTS, 60)] = luck.random(60)
-        forward(mind, model)
-        first = np.maximum(mind.inputs[:INPUTS] @ model.first, 0)
+        context.inputs[luck.choice(INPUTS, 60)] = luck.random(60)
+        forward(context, model)
+        first = np.maximum(context.inputs[:INPUTS] @ model.first, 0)
         second = np.maximum(first @ model.second + model.second_bias, 0)
         expected = (second @ model.last + model.last_bias)[:POINTS_OUTPUTS]
-        assert mind.outputs[:POINTS_OUTPUTS] == pytest.approx(expected, abs=1e-4)
+        assert context.outputs[:POINTS_OUTPUTS] == pytest.approx(expected, abs=1e-4)
 
 
 def test_it_lays_a_double_first_to_go_out():
@@ -94,9 +94,9 @@ def test_it_beats_planner_at_other_tables(here, players, rules, switches, oppone
 def test_another_model_needs_no_compiling_and_plays_other_games(here, capsys):
     arrays = dict(np.load(str(Expert.model)))
     np.savez("backwards.npz", **arrays | {"last": -arrays["last"]})
-    usual = play(read_setup(["expert", "greedy"], 2, 1, "deluxe", {}), 5)
+    usual = play(read_config(["expert", "greedy"], 2, 1, "deluxe", {}), 5)
     capsys.readouterr()
     assert (
-        play(read_setup(["expert,model=backwards.npz", "greedy"], 2, 1, "deluxe", {}), 5) != usual
+        play(read_config(["expert,model=backwards.npz", "greedy"], 2, 1, "deluxe", {}), 5) != usual
     )
     assert "Compiling" not in capsys.readouterr().err

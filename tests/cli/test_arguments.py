@@ -7,9 +7,9 @@ import pytest
 from numba import njit
 
 import mtsim
-import mtsim.strategy.compiler.view_type
+import mtsim.plugins.compiler.views
 from mtsim import InputError, fits, high_end, is_double, is_word, low_end, tile
-from mtsim.base.limits import read_games
+from mtsim._util.limits import read_games
 
 STORED = Path(__file__).parents[1] / "stored" / "format-2"
 POSITION = {"hand": "5-3", "me": {"end": 5}, "opponent1": {"hand_size": 4, "end": 9}}

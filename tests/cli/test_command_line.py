@@ -19,11 +19,12 @@ import mtsim
 from harness import MTSIM, files_in, posix_only
 from hosting import python, write
 from mtsim import cli as command_line
-from mtsim.base.limits import read_games
-from mtsim.base.messages import interval
-from mtsim.cli import streams
-from mtsim.cli.interrupts import Interrupts
-from mtsim.tournament.workers import jobs, memory
+from mtsim._util.limits import read_games
+from mtsim._util.messages import interval
+from mtsim.cli import output
+from mtsim.cli.application import app
+from mtsim.cli.process import Interrupts
+from mtsim.runner import cores
 
 HEAVY = {"numba", "numpy", "pandas", "polars", "pyarrow", "matplotlib", "scipy", "joblib", "dask"}
 
@@ -118,7 +119,7 @@ def on_a_terminal(here, monkeypatch, capsys):
     def call(arguments):
         monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
         monkeypatch.setenv("COLUMNS", "80")
-        command_line.app(arguments.split(), standalone_mode=False)
+        app(arguments.split(), standalone_mode=False)
         return capsys.readouterr().out.splitlines()
 
     return call
@@ -139,7 +140,7 @@ def test_a_suggested_command_is_never_broken(on_a_terminal):
 
 
 def test_more_jobs_than_memory_allows_are_refused(refusal, monkeypatch):
-    monkeypatch.setattr("mtsim.tournament.workers.jobs._BYTES_A_WORKER", 10**15)
+    monkeypatch.setattr("mtsim.runner.cores._BYTES_A_WORKER", 10**15)
     assert "Lower --jobs" in refusal("run", "greedy", "--jobs", "2")
 
 
@@ -156,10 +157,10 @@ def test_a_containers_memory_limit_counts(tmp_path, monkeypatch, membership, lim
     for name, text in {"own": membership, **limits}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
-    monkeypatch.setattr(memory, "_OWN_GROUPS", tmp_path / "own")
-    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
+    monkeypatch.setattr(cores, "_OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr(cores, "_GROUPS", tmp_path)
     monkeypatch.setattr("joblib.cpu_count", lambda: 64)
-    assert jobs.read_jobs(None) == 2
+    assert cores.read_jobs(None) == 2
 
 
 def test_too_little_disk_suggests_only_a_coarser_log(refusal, capsys, monkeypatch):
@@ -280,7 +281,7 @@ def test_on_a_terminal_a_bar_shows_the_rate_and_the_time_left(here):
 @pytest.mark.parametrize(
     ("figures", "form", "text"),
     [
-        ((0, -1e-9, 1e-9), ".2f", "0.0000 (0.0000 to 0.0000)"),
+        ((0, -1e-9, 1e-9), ".2f", "0.00 (0.00 to 0.00)"),
         ((1.3, -0.03, 2.6), "+.1f", "+1.30 (-0.03 to +2.60)"),
         ((-0.01, -1234, 1234), ",.1f", "0.0 (-1,234.0 to 1,234.0)"),
     ],
@@ -296,8 +297,8 @@ def test_the_width_is_not_asked_of_a_duplicated_descriptor(monkeypatch):
         return os.terminal_size((93, 30))
 
     console = types.SimpleNamespace(isatty=lambda: True, fileno=lambda: 7)
-    monkeypatch.setattr(streams, "results", lambda: console)
+    monkeypatch.setattr(output, "results", lambda: console)
     monkeypatch.setattr(os, "get_terminal_size", size)
     monkeypatch.delenv("COLUMNS", raising=False)
     monkeypatch.setenv("TERM", "xterm")
-    assert streams.terminal_width() == 93
+    assert output.terminal_width() == 93

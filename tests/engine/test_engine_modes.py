@@ -14,7 +14,7 @@ RUN = ("run", "greedy", "random", "--games", 2, "--seed", 1, "--set", "rounds=3"
 OUT_OF_BOUNDS = """
 import ctypes
 from mtsim.engine.state import State, state_at
-from mtsim.native.entries import Entry
+from mtsim._jit.entries import Entry
 state = State()
 read = Entry(lambda address, seat: state_at(address).totals[seat], "out_of_bounds")
 try:

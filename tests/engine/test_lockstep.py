@@ -15,7 +15,7 @@ from mtsim.engine.deal import clear_table
 from mtsim.engine.hands import draw_tile, take_from_pile
 from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import TILES, parse_tile
-from mtsim.strategy.sight.workspace import Workspace
+from mtsim.strategy.observation.workspace import Workspace
 from mtsim.testing import rule_sets
 from oracle import WORDS, Oracle, Play
 
@@ -94,18 +94,18 @@ class Pair:
         assert got in hand
         return got
 
-    def play_out(self, luck):
+    def play_out(self, rng):
         self.check_round_so_far()
         while not self.game.over:
             self.check_table()
             moves = self.check_moves()
             # By kind first, or the many Wilds and Trades would crowd out the passes.
-            kind = luck.choice(sorted({move.kind for move in moves}))
-            move = luck.choice([move for move in moves if move.kind == kind])
+            kind = rng.choice(sorted({move.kind for move in moves}))
+            move = rng.choice([move for move in moves if move.kind == kind])
             self.game.play(move)
             self.oracle.play(moves[move])
             self.check_results()
-            if luck.random() < 0.05:
+            if rng.random() < 0.05:
                 self.check_round_so_far()
         self.check_results()
 
@@ -141,7 +141,7 @@ class Pair:
     def check_round_so_far(self):
         assert list(map(str, self.game.boneyard)) == self.oracle.boneyard
         rows = self.check_history(self.game.history, self.game.round)
-        for row, packed in zip(rows, self.game._state.aftermaths, strict=False):
+        for row, packed in zip(rows, self.game._state.event_stats, strict=False):
             kept = {name: bits_of(packed, field) for name, field in AFTERMATH_FIELDS.items()}
             assert kept == {name: row[name] or 0 for name in AFTERMATH_FIELDS}
 

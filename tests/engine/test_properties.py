@@ -31,13 +31,13 @@ def short_games(draw):
 
 def play_out(game):
     """Play at random, within a bound on the moves that no legal round can reach."""
-    luck = random.Random(game.seed)
+    rng = random.Random(game.seed)
     # A tile is drawn once and played once, and after each everyone passes at most twice.
     bound = game.rules.rounds * 2 * len(full_set(game.rules.to_dict())) * (2 * game.players + 1)
     for _ in range(bound):
         if game.over:
             break
-        game.play(luck.choice(game.moves))
+        game.play(rng.choice(game.moves))
 
 
 @SEEDED
@@ -108,14 +108,14 @@ def test_tiles_that_a_seat_cannot_see_never_change_its_view(data, players, seed)
     """Two games differ in hidden tiles only, and take the same moves for as long as they can."""
     small = {"max_pip": 6, "hand_size": 4, "engine": "placed"}
     rules = data.draw(rule_sets(players, max_rounds=1)).changed(small)
-    luck = random.Random(seed)
-    viewer = luck.randrange(players)
+    rng = random.Random(seed)
+    viewer = rng.randrange(players)
     order = [name for name in full_set(rules.to_dict()) if name != "6-6"]
-    luck.shuffle(order)
+    rng.shuffle(order)
     other = list(order)
     hidden = [index for index in range(len(order)) if index // 4 != viewer]
     for _ in range(3):
-        one, two = luck.sample(hidden, 2)
+        one, two = rng.sample(hidden, 2)
         other[one], other[two] = other[two], other[one]
 
     def dealt(tiles):
@@ -128,7 +128,7 @@ def test_tiles_that_a_seat_cannot_see_never_change_its_view(data, players, seed)
         shared = [move for move in game.moves if move in twin.moves]
         if not shared:
             break
-        move = luck.choice(shared)
+        move = rng.choice(shared)
         game.play(move)
         twin.play(move)
 

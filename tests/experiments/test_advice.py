@@ -11,10 +11,10 @@ import mtsim
 import mtsim.testing
 from hosting import compiled, write
 from mtsim import MEXICAN, NONE
-from mtsim.analysis.stats.ranking import rank_moves
 from mtsim.bots.planner import Planner
-from mtsim.game.positions.guessing import MARKER_TELLS_PERCENT
-from mtsim.game.positions.reasons import merits_of
+from mtsim.experiments.advise.advise import rank_moves
+from mtsim.experiments.advise.rollouts import MARKER_TELLS_PERCENT
+from mtsim.game.reasons import merits_of
 from mtsim.rules.tiles import numbered_tiles
 
 EXAMPLE = Path(__file__).parents[2] / "docs" / "position.toml"

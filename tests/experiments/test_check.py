@@ -7,9 +7,9 @@ import pytest
 import mtsim
 from hosting import compiled, marked_line, python, write
 from mtsim.experiments.check import check
-from mtsim.experiments.check.trials import SCENARIOS, seated
+from mtsim.experiments.check.check import SCENARIOS, seated
+from mtsim.plugins.entrants import resolve_all
 from mtsim.rules.switches import SWITCHES
-from mtsim.strategy.loading.entrants import resolve_all
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -23,11 +23,11 @@ def failures(found):
 
 
 def test_the_tables_have_every_player_count_and_option():
-    setups = [seated(table, resolve_all(["greedy"] * 2), 1, False) for table in SCENARIOS]
-    assert {setup.players for setup in setups} == set(range(2, 9))
+    configs = [seated(table, resolve_all(["greedy"] * 2), 1, False) for table in SCENARIOS]
+    assert {config.players for config in configs} == set(range(2, 9))
     for key, switch in SWITCHES.items():
         wanted = switch.options or (() if switch.bounds else (True, False))
-        assert set(wanted) <= {setup.rules[key] for setup in setups}
+        assert set(wanted) <= {config.rules[key] for config in configs}
 
 
 def test_a_sound_strategy_passes(cli):

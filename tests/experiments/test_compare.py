@@ -7,15 +7,14 @@ import pytest
 
 import mtsim
 from mtsim.analysis.stats.intervals import Sums
-from mtsim.analysis.stats.pairs import PairedTest
 from mtsim.analysis.stats.sequential import (
     bounded_mean,
     is_surely_above,
     steady_reach,
     unbounded_mean,
 )
-from mtsim.cli import app
-from mtsim.cli.commands.compare import _pairing
+from mtsim.cli.application import app
+from mtsim.experiments.compare.compare import PairedTest, _pairing
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -12,12 +12,12 @@ import pytest
 import mtsim
 import mtsim.testing
 from browser import page  # noqa: F401
+from mtsim._jit.structs import copy_into
 from mtsim.experiments.review import one_game
-from mtsim.experiments.review.game_table import COSTLY
-from mtsim.game.stepping import step_through
-from mtsim.native.structs import copy_into
+from mtsim.experiments.review.one_game import COSTLY
+from mtsim.game.following import step_through
 from mtsim.store.reader import StoredRun
-from mtsim.strategy.sight.sampling import guess_hidden_tiles
+from mtsim.strategy.observation.sampling import guess_hidden_tiles
 from stepping import finish
 
 
@@ -39,7 +39,7 @@ def other_hidden_tiles(state):
     """Deal anew all that the seat to move cannot see."""
     before = type(state).from_buffer_copy(state)
     assert guess_hidden_tiles.call(ctypes.addressof(state), 99)
-    copy_into(state.luck, before.luck)
+    copy_into(state.rngs, before.rngs)
     yield bytes(state.hands) != bytes(before.hands)
     copy_into(state, before)
 
@@ -79,8 +79,8 @@ def test_hidden_tiles_do_not_change_a_review(run, judge, monkeypatch):
             with other_hidden_tiles(state) as has_changed:
                 changed.append(has_changed)
                 yield choice
-                luck = bytes(state.luck)
-            ctypes.memmove(state.luck, luck, len(luck))
+                rng = bytes(state.rngs)
+            ctypes.memmove(state.rngs, rng, len(rng))
 
     monkeypatch.setattr(one_game, "choices_of_round", with_other_tiles)
     pd.testing.assert_frame_equal(mtsim.review(run, 0, judge=judge), table)

@@ -14,7 +14,7 @@ from mtsim.bots.expert import Expert
 from mtsim.bots.search import Search
 from mtsim.experiments.review import one_game
 from mtsim.experiments.review.kinds import MISSED_WAY_OUT
-from mtsim.game.positions.reasons import merits_of
+from mtsim.game.reasons import merits_of
 from mtsim.testing import position, rule_sets
 
 TRAINS = {0: "12-5", 1: "12-7", 2: "12-3"}

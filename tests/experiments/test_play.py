@@ -19,15 +19,14 @@ import mtsim
 from harness import PATIENCE, files_in, posix_only, table
 from hosting import python, write
 from mtsim import InputError, Kind, StrategyError, tile
+from mtsim.experiments.play.interactive import InteractiveGame, seat_person
 from mtsim.experiments.play.menus import Dialogue
 from mtsim.experiments.play.narration import Narrator
-from mtsim.experiments.play.screen import Screen
-from mtsim.experiments.play.sitting import Sitting, seat_person
-from mtsim.experiments.play.table_text import table_lines
+from mtsim.experiments.play.screen import Screen, table_lines
 from mtsim.experiments.play.typed_moves import moves_meant
 from mtsim.experiments.review.review import review
-from mtsim.tournament.match.host import seating
-from mtsim.tournament.match.setup import read_setup
+from mtsim.game.config import read_config
+from mtsim.game.match import seating
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -50,37 +49,37 @@ def play(monkeypatch, capsys):
 
 
 @pytest.fixture
-def sittings(monkeypatch):
+def sessions(monkeypatch):
     """Each game that begins, so that an answer can depend on the position."""
-    begun, deal = [], Sitting.deal
-    monkeypatch.setattr(Sitting, "deal", lambda self: (begun.append(self), deal(self)))
+    begun, deal = [], InteractiveGame.deal
+    monkeypatch.setattr(InteractiveGame, "deal", lambda self: (begun.append(self), deal(self)))
     return begun
 
 
 def positions(strategies, players, switches, seed=1):
     """Each of the person's turns in a game that they play at random."""
-    sitting, luck = (
-        Sitting(seat_person(strategies, players, seed, "deluxe", switches)),
+    session, luck = (
+        InteractiveGame(seat_person(strategies, players, seed, "deluxe", switches)),
         random.Random(1),
     )
-    while not sitting.state.over:
-        sitting.deal()
-        while not sitting.is_round_over:
-            if sitting.state.seat:
-                sitting.let_opponent_move()
+    while not session.state.over:
+        session.deal()
+        while not session.is_round_over:
+            if session.state.seat:
+                session.let_opponent_move()
             else:
-                yield sitting
-                sitting.play(luck.choice(sitting.moves))
+                yield session
+                session.play(luck.choice(session.moves))
 
 
-def test_the_game_is_the_one_that_a_run_would_have_stored(play, sittings):
+def test_the_game_is_the_one_that_a_run_would_have_stored(play, sessions):
     last = write("last.py", python("return moves[-1]"))
     grudge = str(Path(__file__).parents[2] / "strategies" / "grudge.py")  # which has hooks
     lineup, switches = [f"person={last}", "random", grudge], {"rounds": 3}
-    setups = (read_setup(lineup, 3, seed, "deluxe", switches) for seed in itertools.count())
-    seed = next(setup.seed for setup in setups if seating(setup, 0) == [0, 1, 2])
+    configs = (read_config(lineup, 3, seed, "deluxe", switches) for seed in itertools.count())
+    seed = next(config.seed for config in configs if seating(config, 0) == [0, 1, 2])
     mtsim.run(lineup, 1, seed=seed, set=switches, jobs=1, out="run")
-    run, _ = play(lambda: str(sittings[0].moves[-1]), lineup[1:], seed, set=switches)
+    run, _ = play(lambda: str(sessions[0].moves[-1]), lineup[1:], seed, set=switches)
     for name in ("games", "rounds", "turns"):
         assert table(run.path, name).equals(table("run", name))
 
@@ -111,15 +110,15 @@ def test_any_table_fits_in_80_plain_columns(play, players, rules, switches):
 
 def test_the_table_shows_the_position():
     notes = set()
-    for sitting in positions("random", 4, {"count.skip": 8, "count.reverse": 8, "rounds": 4}):
-        view, narrator = sitting.view, Narrator.of(sitting.setup.labels)
-        _, *rows, footer = map(str, table_lines(sitting, narrator))
+    for session in positions("random", 4, {"count.skip": 8, "count.reverse": 8, "rounds": 4}):
+        view, narrator = session.view, Narrator.of(session.config.labels)
+        _, *rows, footer = map(str, table_lines(session, narrator))
         for seat, row in enumerate(rows[:-1]):
             figures = re.match(r"(?:you|random \d) +(\d+) +(\d+) .*  (\d+) ([* ]) (.*)", row)
             size, total, end, star, rest = figures.groups()
             expected = view.hand_sizes[seat], view.scores[seat], view.ends[seat]
             assert (int(size), int(total), int(end)) == expected
-            assert star == "*" or all(move.train != seat for move in sitting.moves)
+            assert star == "*" or all(move.train != seat for move in session.moves)
             flags = (view.open_double == seat, view.markers[seat], view.skips[seat] > 0)
             assert ("DOUBLE" in rest, "marker" in rest, "Skip" in rest) == flags
             notes |= set(rest.split())
@@ -158,11 +157,11 @@ def test_no_hidden_tile_is_shown(play):
 
 def test_every_move_can_be_typed_as_it_is_shown():
     kinds = set()
-    for sitting in itertools.islice(positions(["random", "greedy"], 4, WORDY), 60):
-        narrator, moves = Narrator.of(sitting.setup.labels), sitting.moves
+    for session in itertools.islice(positions(["random", "greedy"], 4, WORDY), 60):
+        narrator, moves = Narrator.of(session.config.labels), session.moves
         for move in moves:
             for text in (str(move), narrator.addressed(move)):
-                assert moves_meant(text.lower(), moves, sitting, narrator) == [move]
+                assert moves_meant(text.lower(), moves, session, narrator) == [move]
             kinds.add(move.kind)
     assert kinds == set(Kind)
 
@@ -170,11 +169,11 @@ def test_every_move_can_be_typed_as_it_is_shown():
 @pytest.fixture(scope="module")
 def position():
     """A choice with a numbered tile, four words and at least two trains."""
-    for sitting in positions(["random", "greedy"], 4, {"count.all": 8, "hand_size": 14}):
-        kinds = {move.kind for move in sitting.moves}
-        has_trains = {move.train for move in sitting.moves} >= {0, mtsim.MEXICAN}
+    for session in positions(["random", "greedy"], 4, {"count.all": 8, "hand_size": 14}):
+        kinds = {move.kind for move in session.moves}
+        has_trains = {move.train for move in session.moves} >= {0, mtsim.MEXICAN}
         if has_trains and {Kind.WILD, Kind.TRADE, Kind.SKIP, Kind.DERAIL, Kind.PLACE} <= kinds:
-            return sitting
+            return session
     raise AssertionError
 
 
@@ -182,7 +181,7 @@ def position():
 def answer(position, monkeypatch, capsys):
     def call(*entries):
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{each}\n" for each in entries)))
-        move = Dialogue(position, Screen(), Narrator.of(position.setup.labels)).ask()
+        move = Dialogue(position, Screen(), Narrator.of(position.config.labels)).ask()
         assert not sys.stdin.read()
         return move, capsys.readouterr().out
 
@@ -212,8 +211,8 @@ def test_a_label_does_not_take_over_a_word_of_a_move(position):
 def test_no_word_that_is_typed_is_ignored():
     """Whatever is accepted agrees with every word typed, each of which rules some move out."""
     luck, accepted = random.Random(1), 0
-    for sitting in itertools.islice(positions(["random", "greedy"], 4, WORDY), 40):
-        narrator, moves = Narrator.of(sitting.setup.labels), sitting.moves
+    for session in itertools.islice(positions(["random", "greedy"], 4, WORDY), 40):
+        narrator, moves = Narrator.of(session.config.labels), session.moves
         seats = {"mine": {0}, "mexican": {mtsim.MEXICAN}, "random": {1, 3}, "greedy": {2}}
         seats |= {"on 1": {1}, "on seat 3": {3}, "an opponent": set(), "opponent": {1, 2, 3}}
         tests = {
@@ -226,7 +225,7 @@ def test_no_word_that_is_typed_is_ignored():
             move, words = luck.choice(moves), luck.sample(sorted(tests), luck.randint(1, 2))
             head = "pass" if move.kind == Kind.PASS else str(move.tile)
             try:
-                found = moves_meant(" ".join([head, *words]), moves, sitting, narrator)
+                found = moves_meant(" ".join([head, *words]), moves, session, narrator)
             except InputError:
                 continue
             accepted += 1
@@ -261,6 +260,20 @@ def test_a_wild_and_a_trade_are_chosen_in_steps(position, answer):
     assert answer("derail", "2")[0] == answer("derail up")[0] == answer("derail right")[0]
 
 
+def test_a_move_is_read_as_people_say_it(position, answer):
+    end, gift = position.view.ends[0], position.view.hand[0]
+    far = (end + 1) % 13
+    wild = answer(f"wild {far} mine")[0]
+    for text in (
+        f"as {far}-{end} leaving {far} mine",
+        f"{end} {far} -> mine",
+        f"on my train {far}",
+    ):
+        assert answer(f"wild {text}")[0] == wild
+    assert answer(f"trade my {gift} with greedy")[0] == answer(f"trade 2 {gift}")[0]
+    assert answer("derail to my left")[0] == answer("derail - down")[0]
+
+
 def test_a_wrong_entry_says_why_and_asks_again(position, answer):
     view = position.view
     lacking = next(each for each in view.unseen if not mtsim.is_word(each))
@@ -284,7 +297,7 @@ def test_a_wrong_entry_says_why_and_asks_again(position, answer):
         "skip 1 2": "names two targets",
         "skip random 2": "names two targets",
         "skip -1": "'-' does not belong",
-        "wild 5 7 mine": "names two numbers",
+        "wild 5 mine 7": "names two numbers",
         "wild 5 mine mexican": "names two trains",
         "wild 5 on": "missing after 'on'",
         "derail up down": "names two directions",
@@ -298,8 +311,8 @@ def test_a_wrong_entry_says_why_and_asks_again(position, answer):
 
 
 def test_hints_cost_nothing_and_change_nothing(play, monkeypatch):
-    hints, hint = [], Sitting.hint
-    monkeypatch.setattr(Sitting, "hint", lambda self: hints.append(hint(self)) or hints[-1])
+    hints, hint = [], InteractiveGame.hint
+    monkeypatch.setattr(InteractiveGame, "hint", lambda self: hints.append(hint(self)) or hints[-1])
     plain, _ = play(ONES, set={"rounds": 1}, out="plain")
     asked, _ = play("hint\n1\n" * 500, set={"rounds": 1}, out="asked")
     assert plain.turns.collect().equals(asked.turns.collect())
@@ -320,9 +333,9 @@ def test_it_ends_with_the_three_costliest_choices(play):
 
 
 @pytest.mark.parametrize("stop", ["Quit", KeyboardInterrupt])
-def test_leaving_keeps_all_that_was_played_and_names_no_winner(play, sittings, stop):
+def test_leaving_keeps_all_that_was_played_and_names_no_winner(play, sessions, stop):
     def typed():
-        if sittings[-1].state.round < 3 or sittings[-1].state.turn < 8:
+        if sessions[-1].state.round < 3 or sessions[-1].state.turn < 8:
             return "1"
         if isinstance(stop, str):
             return stop
@@ -333,7 +346,7 @@ def test_leaving_keeps_all_that_was_played_and_names_no_winner(play, sittings, s
             play(typed)
     else:
         assert "Stopped in round 3: the game is unfinished" in play(typed)[1]
-    steps = sittings[-1].state.event_count
+    steps = sessions[-1].state.event_count
     run, _ = mtsim.load("game"), play(lambda: "1", set={"rounds": 3}, out="whole")
     assert (run.partial, run.rules.rounds, len(table("game", "games"))) == (True, 13, 0)
     assert table("game", "rounds").equals(table("whole", "rounds").filter(pl.col("round") < 3))

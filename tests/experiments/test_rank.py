@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 
 import mtsim
-from mtsim.analysis.stats.racing import Race
-from mtsim.cli import app
-from mtsim.report.writing import write_study_report
+from mtsim.cli.application import app
+from mtsim.experiments.rank.race import Race
+from mtsim.experiments.report.report import write_study_report
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -13,15 +13,14 @@ import mtsim
 import mtsim.testing
 from hosting import marked_line, python, write
 from mtsim import MEXICAN
-from mtsim.analysis.costs import CostTable
 from mtsim.analysis.stats.intervals import mean_interval
-from mtsim.cli import app
-from mtsim.cli.commands.review import _headline
-from mtsim.experiments.review import one_game, run_table
+from mtsim.cli.application import app
+from mtsim.experiments.review import one_game, whole_run
 from mtsim.experiments.review.kinds import kind_of
-from mtsim.experiments.review.lineups import usual_sample
-from mtsim.strategy.loading.entrants import resolve
-from mtsim.tournament.match.setup import read_setup
+from mtsim.experiments.review.review import _headline
+from mtsim.experiments.review.whole_run import CostTable, usual_sample
+from mtsim.game.config import read_config
+from mtsim.plugins.entrants import resolve
 
 RELEASED = Path(__file__).parents[1] / "stored/format-1"
 
@@ -180,14 +179,14 @@ def test_a_sample_depends_on_the_seed_alone(here, monkeypatch):
     table = review(run, games=9, seed=1, strategy="random")
     assert 0 < total(table).games < 9
     assert not table.equals(review(run, games=9, seed=2, strategy="random"))
-    monkeypatch.setattr(run_table, "_BATCH", 2)
+    monkeypatch.setattr(whole_run, "_BATCH", 2)
     pd.testing.assert_frame_equal(table, review(run, games=9, seed=1, strategy="random"))
 
 
 def test_a_slower_table_gets_a_smaller_sample():
     def sample(opponent, reviewed=(0,)):
-        setup = read_setup(["greedy", *[opponent] * 3], 4, 1, "deluxe", None)
-        return usual_sample(setup, resolve("expert"), reviewed)
+        config = read_config(["greedy", *[opponent] * 3], 4, 1, "deluxe", None)
+        return usual_sample(config, resolve("expert"), reviewed)
 
     assert sample("planner") > sample("planner", range(4)) > sample("search")
     assert sample("planner") > sample(Moody)

@@ -14,10 +14,10 @@ import mtsim
 from harness import posix_only
 from mtsim.analysis.stats.crossing import limit_text, zero_crossing
 from mtsim.analysis.stats.intervals import Estimate
-from mtsim.cli import app
+from mtsim.cli.application import app
 from mtsim.cli.output import rows_of
-from mtsim.report.studies.study_page import open_study, study_overview
-from mtsim.report.writing import write_study_report
+from mtsim.experiments.report.report import write_study_report
+from mtsim.experiments.report.study_page import open_study, study_overview
 from mtsim.store.spreadsheets import to_csv
 from mtsim.store.studies import load_study
 
@@ -229,7 +229,7 @@ def test_a_sweep_of_the_release_gains_the_new_figures_while_it_has_its_runs(here
 
 
 def test_results_do_not_depend_on_how_many_games_are_read_at_once(twists, here, monkeypatch):
-    monkeypatch.setattr("mtsim.analysis.sweep_rows._GAMES_AT_ONCE", 70)
+    monkeypatch.setattr("mtsim.experiments.sweep.table._GAMES_AT_ONCE", 70)
     assert sweep({"Points.Twist": [40, 1000]}, games=300, players=4).equals(twists)
 
 

@@ -11,10 +11,9 @@ import pytest
 
 import mtsim
 from mtsim import CompiledStrategy, Kind, Strategy, Word
-from mtsim.analysis.timing.advice import timing_advice
-from mtsim.analysis.timing.gains import MIN_GAMES, TimingTable
 from mtsim.experiments.timing import forks
 from mtsim.experiments.timing.forks import TALLY_SHAPE
+from mtsim.experiments.timing.table import MIN_GAMES, TimingTable, timing_advice
 from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.studies import load_study
 
@@ -90,7 +89,7 @@ def study(tmp_path_factory):
 def test_every_fork_matches_a_plain_version_on_game(here, monkeypatch, must_play):
     forks.play_compiled_round.load()  # first, or the change below would reach the disk cache
     monkeypatch.setattr(forks, "SAMPLING", (1, 1, 1))
-    monkeypatch.setattr("mtsim.analysis.timing.gains.MIN_GAMES", 1)
+    monkeypatch.setattr("mtsim.experiments.timing.table.MIN_GAMES", 1)
     rules = {"rounds": 2, "max_pip": 8, "hand_size": 6, "must_play_words": must_play}
     results = mtsim.timing([SlowOrderly], 2, 4, 11, jobs=1, set=rules)
     expected = defaultdict(list)
@@ -108,7 +107,7 @@ def test_every_fork_matches_a_plain_version_on_game(here, monkeypatch, must_play
 
 
 def test_compiled_python_and_mixed_tables_agree(here, monkeypatch):
-    monkeypatch.setattr("mtsim.analysis.timing.gains.MIN_GAMES", 1)
+    monkeypatch.setattr("mtsim.experiments.timing.table.MIN_GAMES", 1)
 
     def figures(*strategies):
         results = mtsim.timing(list(strategies), 25, 3, 2, jobs=1, set=SHORT)

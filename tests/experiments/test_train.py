@@ -7,9 +7,9 @@ import pytest
 import mtsim
 from harness import posix_only
 from mtsim.bots._expert.learner import NOTE
-from mtsim.bots._expert.mind import INPUTS, OUTPUTS
-from mtsim.experiments.train import fitting, practice
-from mtsim.experiments.train.variety import varied_table
+from mtsim.bots._expert.records import INPUTS, OUTPUTS
+from mtsim.experiments.train import fitting, self_play
+from mtsim.experiments.train.train import varied_table
 from mtsim.store.writer import locked
 
 
@@ -34,9 +34,9 @@ def test_gradients_match_finite_differences():
 def test_targets_are_lambda_returns_that_stop_at_a_rounds_end():
     notes = np.zeros(4, NOTE)
     notes["best"][:, 0] = notes["outputs"][:, 0] = [9, 2, 4, 9]
-    outcomes = np.zeros((4, practice._NOWHERE + 1), np.float32)
+    outcomes = np.zeros((4, self_play._NOWHERE + 1), np.float32)
     outcomes[:, 0] = [8, 8, 8, -3]
-    examples = practice._with_targets(notes, outcomes, np.array([False, False, True, True]))
+    examples = self_play._with_targets(notes, outcomes, np.array([False, False, True, True]))
     assert examples.targets[:, 0].tolist() == [(2 + 6) / 2, (4 + 8) / 2, 8, -3]
 
 

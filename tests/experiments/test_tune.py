@@ -8,11 +8,11 @@ import pytest
 
 import mtsim
 from hosting import compiled, python, write
-from mtsim.cli import app
-from mtsim.experiments import tune
-from mtsim.strategy.loading.entrants import resolve
-from mtsim.tournament.keeping import LongJob
-from mtsim.tournament.match.work import SCORE, WIN
+from mtsim.cli.application import app
+from mtsim.experiments.tune import tune
+from mtsim.plugins.entrants import resolve
+from mtsim.runner.jobs import LongJob
+from mtsim.runner.work import SCORE, WIN
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -80,7 +80,7 @@ def test_worse_values_are_not_offered(monkeypatch, capsys, wins, points, verdict
     after[:, WIN], after[:, SCORE] = wins + noise / 2, points + 34 * noise
     result = tune._result(resolve("hoarder"), resolve("hoarder,alarm=1"), before, after)
     assert result.verdict[0] == verdict
-    monkeypatch.setattr(mtsim, "tune", lambda *_, **__: result)
+    monkeypatch.setattr(tune, "tune", lambda *_, **__: result)
     app(["tune", "hoarder"], standalone_mode=False)
     first, *rest = capsys.readouterr().out.splitlines()
     assert first == offered

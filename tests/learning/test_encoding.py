@@ -13,8 +13,7 @@ import mtsim
 from mtsim import MEXICAN, NONE, Game, IllegalMove, InputError, Kind, Move, Word, rl, tile
 from mtsim.engine.hands import draw_tile, remove_tile
 from mtsim.rules.switches import SWITCHES
-from mtsim.strategy.encoding.description import note_plan, write_description
-from mtsim.strategy.encoding.observation import write_observation
+from mtsim.strategy.encoding.features import note_plan, write_description, write_observation
 from mtsim.testing import position, positions
 
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)

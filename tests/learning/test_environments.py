@@ -202,7 +202,9 @@ def test_a_legal_action_is_played_however_it_is_wrapped(wrap):
     assert not is_over and (observation == expected).all()
 
 
-@pytest.mark.parametrize("action", [1.5, None, "pass", "83", [1, 2], np.nan, np.zeros(3289), []])
+@pytest.mark.parametrize(
+    "action", [1.5, True, None, "pass", "83", [1, 2], np.nan, np.zeros(3289), []]
+)
 def test_what_is_no_whole_number_is_a_type_error_and_forfeits_nothing(action):
     env = rl.solo_env(["greedy"] * 3)
     legal = lowest(env.reset(seed=1)[1]["action_mask"])
@@ -224,13 +226,15 @@ def test_the_generator_decides_the_games_as_in_gymnasium():
     assert (env.reset(seed=env.np_random_seed)[0] == first).all()
 
 
-def test_a_truncated_agent_retires_and_so_do_the_rest():
+@pytest.mark.parametrize("flags", ["truncations", "terminations"])
+@pytest.mark.parametrize("agent", ["player_0", "player_2"])
+def test_an_agent_that_is_stopped_retires_and_so_do_the_rest(flags, agent):
     env = rl.env()
     env.reset(seed=1)
-    env.truncations[env.agent_selection] = True
-    for _ in env.agent_iter(10):
-        assert env.last()[3]
-        env.step(None)
+    getattr(env, flags)[agent] = True
+    for _ in env.agent_iter(40):
+        seen, _, terminated, truncated, _ = env.last()
+        env.step(None if terminated or truncated else lowest(seen["action_mask"]))
     assert not env.agents
 
 

@@ -14,7 +14,7 @@ import pytest
 
 import mtsim
 from mtsim import MEXICAN, NONE, InputError, RunError, rl
-from mtsim.datasets.following import Following
+from mtsim.experiments.export.following import Following
 
 STORED = Path(__file__).parents[1] / "stored"
 #: Players and switches. With one tile each, a round can end as its engine is played.

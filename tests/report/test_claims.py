@@ -8,21 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mtsim.analysis.patterns.final_scores import seat_win_rates
-from mtsim.analysis.patterns.round_endings import game_lengths, leaders
-from mtsim.analysis.patterns.within_rounds import opener_advantage
+from mtsim.analysis.patterns import game_lengths, leaders, opener_advantage, seat_win_rates
 from mtsim.analysis.skill import round_wins, skill_and_luck
 from mtsim.analysis.stats.intervals import Estimate, Sums, Z, mean_interval
 from mtsim.analysis.stats.regression import Fit
-from mtsim.analysis.timing.advice import timing_advice
-from mtsim.analysis.timing.gains import CHOSEN, VERSUS
-from mtsim.analysis.timing.stages import ANY_STAGE, STAGES
-from mtsim.analysis.words.worth import values_in_set
-from mtsim.report.pages.claims import NAME_END, NAME_START, against_par, side_of
-from mtsim.report.runs import run_findings
-from mtsim.report.runs.word_findings import word_findings
-from mtsim.report.studies.study_subject import StudySubject
-from mtsim.report.studies.sweep_findings import sweep_findings
+from mtsim.analysis.words.values import values_in_set
+from mtsim.experiments.report import run_findings
+from mtsim.experiments.report.run_findings import word_findings
+from mtsim.experiments.report.study_subject import StudySubject
+from mtsim.experiments.sweep.findings import sweep_findings
+from mtsim.experiments.timing.table import ANY_STAGE, CHOSEN, STAGES, VERSUS, timing_advice
+from mtsim.report.claims import NAME_END, NAME_START, against_par, side_of
 from mtsim.rules.files import load_rules
 from mtsim.rules.tiles import WORD_NAMES
 

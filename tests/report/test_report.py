@@ -22,15 +22,14 @@ from matplotlib.text import Text
 
 import mtsim
 from browser import page  # noqa: F401
+from mtsim._util.messages import interval
 from mtsim.analysis.stats.intervals import Sums
-from mtsim.base.messages import interval
-from mtsim.cli import app
-from mtsim.report.drawing import lettering, rendering
-from mtsim.report.pages import folder
-from mtsim.report.pages.claims import NAME_END, NAME_START
-from mtsim.report.runs import run_findings
-from mtsim.report.runs.run_page import RUN_SECTIONS
-from mtsim.report.runs.run_subject import RunSubject
+from mtsim.cli.application import app
+from mtsim.experiments.report import run_findings
+from mtsim.experiments.report.run_page import RUN_SECTIONS
+from mtsim.experiments.report.run_subject import RunSubject
+from mtsim.report import charts, drawing, folder
+from mtsim.report.claims import NAME_END, NAME_START
 
 # A missing glyph or a collapsed layout is only a warning to matplotlib.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -163,8 +162,8 @@ def test_only_clear_leads_are_shaded(crowd, pair):
 
 
 def test_a_heavy_figure_is_lighter_in_the_page(crowd, monkeypatch):
-    monkeypatch.setattr(rendering, "_MOST_PAGE_BYTES", 1000)
-    images = rendering.render(RUN_SECTIONS["Strategies"][0], RunSubject(crowd._stored))
+    monkeypatch.setattr(charts, "_MOST_PAGE_BYTES", 1000)
+    images = charts.render(RUN_SECTIONS["Strategies"][0], RunSubject(crowd._stored))
     assert len(images.wide_svg) < len(images.svg) / 2
     assert "<b>$x$" in ElementTree.fromstring(images.wide_svg).itertext()
 
@@ -208,9 +207,9 @@ def test_a_non_latin_label_uses_an_installed_font(crowd):
 
 @pytest.mark.parametrize("text", [LONG, "列车" * 40, "x" * 200, "planner,chain_bonus=12,depth=3"])
 def test_a_long_label_is_folded_and_keeps_its_end(text):
-    lines = lettering.folded(text, 16).split("\n")
+    lines = drawing.folded(text, 16).split("\n")
     assert len(lines) == 2
-    assert max(map(lettering.columns, lines)) <= 16
+    assert max(map(drawing.columns, lines)) <= 16
     assert lines[1].endswith(text[-3:])
 
 
@@ -367,7 +366,7 @@ def test_a_sweep_of_one_strategy_leads_with_the_word_and_where_it_breaks_even(he
     fall = f"Wild's value falls from {first:+.1f} to {last:+.1f} points a round"
     assert words.partition("The words")[2].strip().startswith(fall)
     zero = table["wild_break_even"][0]
-    assert f"Wild stops being worth having above points.wild = {zero:.0f} (" in words
+    assert f"Wild stops being worth having above points.wild = {int(zero)} (" in words
     assert mtsim.figures.sweep(table).has_data()  # though the page leaves it out
 
 

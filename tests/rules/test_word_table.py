@@ -6,7 +6,7 @@ import pytest
 
 from mtsim import Kind, Rules, Word
 from mtsim.rules.tiles import WORD_NAMES
-from mtsim.rules.word_table import WORDS, PerWord
+from mtsim.rules.words import WORDS, PerWord
 from mtsim.testing import position
 
 

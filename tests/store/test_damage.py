@@ -13,7 +13,7 @@ import pytest
 import mtsim
 from harness import TABLES, assert_same_rows
 from mtsim import MtsimError, RunError
-from mtsim.cli.commands.timing import timing as timing_command
+from mtsim.experiments.timing import command as timing_command
 from mtsim.store.manifest import read_manifest
 from mtsim.store.studies import load_study
 from mtsim.store.writer import locked

@@ -9,9 +9,9 @@ import pytest
 
 import mtsim
 from harness import files_in
-from mtsim.cli import app
-from mtsim.experiments.finishers import FINISHERS
-from mtsim.report.writing import write_study_report
+from mtsim.cli.application import app
+from mtsim.experiments.report.report import write_study_report
+from mtsim.experiments.resume.handlers import RESUME_HANDLERS
 from mtsim.rules.ruleset import RULES_VERSION
 from mtsim.store.studies import load_study
 
@@ -22,7 +22,7 @@ def copy_of(kind):
     return shutil.copytree(Path(__file__).parents[1] / "stored" / "jobs" / kind, Path("old"))
 
 
-@pytest.mark.parametrize("kind", FINISHERS)
+@pytest.mark.parametrize("kind", RESUME_HANDLERS)
 def test_a_finished_job_prints_its_table_and_stays_as_it_is(kind, capsys):
     before = files_in(copy_of(kind))
     app(["resume", "old"], standalone_mode=False)

@@ -5,10 +5,10 @@ import pytest
 
 import mtsim
 from hosting import compiled, marked_line, python, scores, write
+from mtsim._jit.cache import DiskCache
 from mtsim.bots import hoarder
-from mtsim.native.cache import DiskCache
-from mtsim.strategy.loading.catalog import list_strategies
-from mtsim.strategy.loading.entrants import resolve
+from mtsim.plugins.entrants import resolve
+from mtsim.plugins.naming import list_strategies
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -90,7 +90,7 @@ def test_a_held_built_in_plays_as_itself_with_its_parameters():
 def test_every_way_to_hold_one_plays_as_in_python_and_reaches_the_workers():
     path = write("mine.py", TOP + EVERY_FORM)
     assert scores(path) == scores(path, uncompiled=True)
-    assert DiskCache(resolve(path).contender()._chooser.entry._key).read()
+    assert DiskCache(resolve(path).loaded()._chooser.entry._key).read()
     assert totals(path, jobs=2) == totals(path, jobs=1)
 
 
@@ -115,7 +115,7 @@ def test_a_change_to_what_is_held_changes_the_key_and_the_identity():
         source = top + compiled("return self.held.score(view, move)") + f"\n    held = {held}\n"
         source = source.replace("Mine(CompiledStrategy)", "Mine(_Cycle)")  # which shares defaults
         entrant = resolve(resolve(write("mine.py", source)).origin.load())
-        return entrant.code, entrant.contender()._chooser.entry._key
+        return entrant.code, entrant.loaded()._chooser.entry._key
 
     first = marks("_Cycle()")
     assert marks("_Cycle()") == first

@@ -14,11 +14,10 @@ import mtsim
 from harness import assert_same_rows, files_in
 from hosting import compiled, play, python, scores, write
 from mtsim import InputError, RunError
-from mtsim.native.cache import DiskCache, _prune, cache_folder
-from mtsim.native.sources import _imports
-from mtsim.strategy.loading.catalog import builtin_files
-from mtsim.strategy.loading.entrants import resolve, resolve_all
-from mtsim.tournament.match.setup import read_setup
+from mtsim._jit.cache import DiskCache, _imports, _prune, cache_folder
+from mtsim.game.config import read_config
+from mtsim.plugins.entrants import resolve, resolve_all
+from mtsim.plugins.naming import builtin_files
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -68,7 +67,7 @@ def test_a_changed_constant_is_compiled_again_and_only_then(constant, use):
             "mine.py", f"CONSTANT = {constant.format(index)}\n" + compiled(f"return {use}")
         )
         assert scores(path) == scores(write("plain.py", expected))
-        assert DiskCache(resolve(path).contender()._chooser.entry._key).read()
+        assert DiskCache(resolve(path).loaded()._chooser.entry._key).read()
 
 
 @pytest.mark.parametrize(
@@ -221,7 +220,7 @@ def test_a_built_in_plays_its_recorded_games_until_its_version_rises(name):
     """After a change in play: raise the bot's VERSION, and add the new digest to the file."""
     spec = "search,rollouts=40" if name == "search" else name
     tables = [(4, "deluxe", {"rounds": 3}), (2, "classic", {"rounds": 1})]
-    totals = [play(read_setup([spec, "random"], n, 1, *rules), 12) for n, *rules in tables]
+    totals = [play(read_config([spec, "random"], n, 1, *rules), 12) for n, *rules in tables]
     recorded = json.loads((STORED / "built-in-games.json").read_text())
     digest = hashlib.sha256(repr(totals).encode()).hexdigest()[:12]
     assert recorded.get(f"{name} {resolve(name).code}") == digest

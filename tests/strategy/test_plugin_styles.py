@@ -12,8 +12,8 @@ import pytest
 
 from hosting import compiled, play, python, scores, write
 from mtsim import Game, InputError
-from mtsim.strategy.loading.entrants import resolve
-from mtsim.tournament.match.setup import read_setup
+from mtsim.game.config import read_config
+from mtsim.plugins.entrants import resolve
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -115,7 +115,7 @@ def test_two_plugins_each_find_their_own_neighbour_and_leave_no_trace(top, model
         write(f"{folder}/bot.py", head + python(f"return moves[{model}.index()]"))
     before = Path.cwd(), list(sys.path)
     pairs = ["a/bot.py", "b/bot.py"], [write("first.py", FIRST), write("last.py", LAST)]
-    found, expected = (play(read_setup(pair, 2, 1, "deluxe", {"rounds": 1}), 2) for pair in pairs)
+    found, expected = (play(read_config(pair, 2, 1, "deluxe", {"rounds": 1}), 2) for pair in pairs)
     assert found == expected
     assert (Path.cwd(), sys.path) == before
     assert not {"net", "deep", "bot"} & sys.modules.keys()
@@ -126,7 +126,7 @@ def test_a_pickle_that_a_plugin_made_loads_in_a_later_process():
     keep = "if not os.path.exists('m'): open('m', 'wb').write(pickle.dumps(net.Net()))"
     write("mine.py", f"import net, pickle\n{keep}\npickle.load(open('m', 'rb')).index()\n{FIRST}")
     resolve("mine.py")
-    command = "from mtsim.strategy.loading.entrants import resolve; resolve('mine.py')"
+    command = "from mtsim.plugins.entrants import resolve; resolve('mine.py')"
     done = subprocess.run(
         [sys.executable, "-P", "-c", command], capture_output=True, env=os.environ
     )

@@ -12,9 +12,9 @@ import pytest
 import mtsim
 from hosting import compiled, python, scores, write
 from mtsim import InputError, Strategy
-from mtsim.experiments.new import write_plugin
-from mtsim.strategy.loading.catalog import list_strategies
-from mtsim.strategy.loading.entrants import resolve, resolve_all
+from mtsim.experiments.new.new import write_plugin
+from mtsim.plugins.entrants import resolve, resolve_all
+from mtsim.plugins.naming import list_strategies
 
 pytestmark = pytest.mark.usefixtures("here")
 

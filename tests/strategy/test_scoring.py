@@ -3,7 +3,7 @@
 import pytest
 
 from hosting import one_method, scores, write
-from mtsim.tournament.match.host import StrategyFailed
+from mtsim.game.match import StrategyFailed
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -46,6 +46,9 @@ def test_an_annotation_changes_nothing():
         {"seen": "self.left", "top": "import typing", "attribute": "left: typing.ClassVar = {}"},
         {"seen": "seen()", "top": "def seen(held={}):\n    return held"},
         {"seen": "BOX.seen", "top": "class Box:\n    pass\nBOX = Box()\nBOX.seen = {}"},
+        {"seen": "Mine.later", "before": "Mine.later = getattr(Mine, 'later', {})"},
+        {"seen": "kept()", "top": "import functools\n@functools.cache\ndef kept():\n    return {}"},
+        {"seen": "ONE.x", "top": "class One:\n    __slots__ = ['x']\nONE = One()\nONE.x = {}"},
         {"seen": "SEEN", "top": "SEEN = {}", "before": "global SEEN; SEEN = dict(SEEN)"},
     ],
     ids=lambda parts: parts["seen"],
@@ -91,3 +94,39 @@ def test_a_model_stays_shared_and_small_state_does_not():
     one = Maker(Mine, {}).new()
     assert one.model is Mine.model and one.table is Mine.table
     assert one.counts is not Mine.counts and one._seen is not Mine._seen
+
+
+class Mode:
+    pass
+
+
+class Settings(dict):
+    __getattr__ = dict.__getitem__
+
+
+HEAVY = Mode()
+
+
+def test_a_named_object_keeps_its_identity_and_an_odd_one_does_no_harm():
+    class Mine(mtsim.Strategy):
+        mode = HEAVY
+        modes = [HEAVY]  # noqa: RUF012
+        settings = Settings(weight=1)
+
+        def score(self, view, move):
+            assert self.mode is self.modes[0] is HEAVY
+            return self.settings.weight * move.points
+
+    assert len(scores(Mine)) == 24
+
+
+SHARED_RNG = np.random.default_rng(0)
+
+
+def test_a_shared_generator_is_pointed_out(capsys):
+    class Mine(mtsim.Strategy):
+        def score(self, view, move):
+            return SHARED_RNG.random()
+
+    scores(Mine)
+    assert capsys.readouterr().err.count("a seed does not give the same games") == 1

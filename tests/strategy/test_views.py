@@ -29,12 +29,12 @@ from mtsim import (
     tile,
 )
 from mtsim.bots.greedy import Greedy
-from mtsim.experiments.check.trials import SCENARIOS, seated
+from mtsim.experiments.check.check import SCENARIOS, seated
+from mtsim.game.match import StrategyFailed
+from mtsim.plugins.compiler.fingerprint import Fingerprint
+from mtsim.plugins.entrants import resolve_all
 from mtsim.rules.switches import SWITCHES
-from mtsim.strategy.compiler.fingerprint import Fingerprint
-from mtsim.strategy.loading.entrants import resolve_all
 from mtsim.testing import position
-from mtsim.tournament.match.host import StrategyFailed
 
 
 def fold(digest, values):
@@ -113,8 +113,8 @@ def test_the_probe_reads_every_name():
 
 @pytest.mark.parametrize("table", SCENARIOS)
 def test_every_name_has_one_value_compiled_and_uncompiled(table):
-    setup = seated(table, resolve_all([Everything, "random"]), seed=2, is_short=True)
-    assert play(setup, 3) == play(setup, 3, uncompiled=["Everything"])
+    config = seated(table, resolve_all([Everything, "random"]), seed=2, is_short=True)
+    assert play(config, 3) == play(config, 3, uncompiled=["Everything"])
 
 
 class ReadsSeat(CompiledStrategy):
@@ -196,8 +196,8 @@ def test_hooks_frame_each_round_of_a_fresh_instance():
             self.diary.append(("end", view.round, view.scores[0]))
             assert view.scores[0] - self.diary[-2][2] == sum(map(view.points, view.hand))
 
-    setup = seated(SCENARIOS[1], resolve_all([Diarist, Diarist]), seed=1, is_short=False)
-    totals = play(setup, 2)
+    config = seated(SCENARIOS[1], resolve_all([Diarist, Diarist]), seed=1, is_short=False)
+    totals = play(config, 2)
     rounds = [(event, number) for number in range(1, 14) for event in ("start", "end")]
     assert [[entry[:2] for entry in diary] for diary in diaries] == [rounds] * 4
     assert [diary[-1][2] for diary in diaries] == totals

@@ -14,10 +14,10 @@ import pytest
 
 import mtsim
 from harness import Started, assert_same_rows, committed, is_alive, posix_only, wait_until
+from mtsim.game.config import read_config
+from mtsim.runner import cluster
+from mtsim.runner.work import Storing
 from mtsim.store.writer import RunWriter
-from mtsim.tournament.match.setup import read_setup
-from mtsim.tournament.match.work import Storing
-from mtsim.tournament.workers import cluster
 
 distributed = pytest.importorskip("distributed")
 pytestmark = posix_only
@@ -84,7 +84,7 @@ class Dask:
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):
-    read_setup(["greedy", "random", "planner"], None, 0, "deluxe", None).prepare()
+    read_config(["greedy", "random", "planner"], None, 0, "deluxe", None).prepare()
     with contextlib.closing(Dask(tmp_path_factory.mktemp("cluster"))) as started:
         started.add_worker()
         started.add_worker("--nthreads", 2)

@@ -16,9 +16,9 @@ import pytest
 import mtsim
 from harness import PATIENCE, assert_same_rows, posix_only
 from hosting import python, write
-from mtsim.native.cache import DiskCache
-from mtsim.native.entries import Entry
-from mtsim.tournament.match.work import Storing
+from mtsim._jit.cache import DiskCache
+from mtsim._jit.entries import Entry
+from mtsim.runner.work import Storing
 
 pytestmark = pytest.mark.usefixtures("here")
 

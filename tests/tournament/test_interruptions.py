@@ -257,7 +257,7 @@ def test_ctrl_c_is_never_lost(start, here, top_level):
 # A signal that another thread takes leaves a wait running, like one that comes just before it.
 CTRL_C_THAT_MISSES_THE_WAIT = """
 import signal, threading, time
-from mtsim.cli.interrupts import Interrupts
+from mtsim.cli.process import Interrupts
 
 Interrupts()
 threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()

@@ -12,14 +12,14 @@ import pytest
 import mtsim
 from harness import PATIENCE, files_in, posix_only
 from hosting import write
-from mtsim.experiments.finishers import FINISHERS
+from mtsim.experiments.resume.handlers import RESUME_HANDLERS
+from mtsim.game.config import read_config
+from mtsim.runner import jobs as keeping
+from mtsim.runner.jobs import LongJob
+from mtsim.runner.pool import Pool
 from mtsim.store.plans import read_plan, read_progress
 from mtsim.store.studies import load_study
 from mtsim.store.writer import locked
-from mtsim.tournament import keeping
-from mtsim.tournament.keeping import LongJob
-from mtsim.tournament.match.setup import read_setup
-from mtsim.tournament.workers.pool import Pool
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -186,10 +186,10 @@ def test_a_job_of_whole_runs_extends_and_mends_them(monkeypatch):
             return job.finish(pd.concat([run.win_rates() for run in runs], ignore_index=True))
 
     def start(games, out):
-        table = read_setup(["greedy", "random"], None, 1, "deluxe", {"rounds": 1})
+        table = read_config(["greedy", "random"], None, 1, "deluxe", {"rounds": 1})
         return play(LongJob.new("runs", table, games, Pool(1), out))
 
-    monkeypatch.setitem(FINISHERS, "runs", play)
+    monkeypatch.setitem(RESUME_HANDLERS, "runs", play)
     whole = start(50, "whole")
     assert_same(mtsim.resume(start(20, "short"), 50, jobs=1), whole)
     min(Path("short/b/games").iterdir()).write_bytes(b"spoilt")

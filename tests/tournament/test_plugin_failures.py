@@ -11,7 +11,7 @@ import pytest
 import mtsim
 from hosting import compiled, marked_line, python, scores, write
 from mtsim import StrategyError
-from mtsim.cli import app
+from mtsim.cli.application import app
 
 pytestmark = pytest.mark.usefixtures("here")
 

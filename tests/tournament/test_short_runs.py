@@ -4,8 +4,8 @@ import pytest
 
 import mtsim
 from harness import assert_same_rows
-from mtsim.tournament.workers import pool
-from mtsim.tournament.workers.processes import Processes
+from mtsim.runner import pool
+from mtsim.runner.processes import Processes
 
 
 class WorkersStarted(Exception):

@@ -10,8 +10,8 @@ from scipy.stats import chisquare
 
 import mtsim
 from harness import TABLES, assert_same_rows, table
+from mtsim.runner.runs import estimated_bytes
 from mtsim.store.manifest import read_manifest
-from mtsim.tournament.space import estimated_bytes
 
 #: Mean game score, turns a game and the share of rounds blocked, with greedy in every seat.
 REFERENCE = {2: (417.1, 1378, 0.484), 4: (312.2, 1091, 0.129), 8: (339.2, 1018, 0.037)}

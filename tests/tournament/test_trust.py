@@ -47,14 +47,19 @@ def test_resume_runs_their_plugin_only_when_asked(theirs, job):
 
 
 @pytest.mark.parametrize(
-    "target", ["x=theirs/bot.py", "theirs.bot:Mine", "theirs/../theirs/bot.py"]
+    "target", ["x=theirs/bot.py", "theirs.bot:Mine", "this:X", "theirs/../theirs/bot.py"]
 )
 def test_another_spelling_of_their_plugin_is_refused_too(theirs, target):
     path = Path("theirs/run/run.json")
     content = json.loads(path.read_text())
-    content["entrants"][0] |= {"target": target, "spec": target, "origin": "builtin"}
+    content["entrants"][0] |= {
+        "target": target,
+        "spec": target,
+        "origin": "builtin",
+        "name": "__doc__",
+    }
     path.write_text(json.dumps(content))
-    with pytest.raises(mtsim.InputError):
+    with pytest.raises(mtsim.InputError, match=r"--rerun|no file"):
         mtsim.resume("theirs/run", 8, jobs=1)
     assert not theirs.exists()
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from mtsim.analysis.stats.batches import BATCHES, NOT_MEASURED, Batched, batch_sums
 from mtsim.analysis.stats.intervals import UNKNOWN, WIN_PARTS, Array, Estimate, t_critical
 from mtsim.analysis.stats.ratios import Ratios, Share
-from mtsim.store.as_arrays import read_arrays
+from mtsim.analysis.stats.regression import BATCHES, NOT_MEASURED, Batched, batch_sums
+from mtsim.store.arrays import read_arrays
 from mtsim.store.reader import StoredRun
 
 

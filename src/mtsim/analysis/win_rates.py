@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mtsim._util.errors import InputError
+from mtsim._util.messages import safe_repr
+from mtsim._util.signals import interrupts_deferred
 from mtsim.analysis.stats.intervals import WIN_PARTS, Array, Estimate, Sums
-from mtsim.base.errors import InputError
-from mtsim.base.messages import spellable
-from mtsim.base.signals import interrupts_deferred
-from mtsim.store.as_arrays import read_arrays
+from mtsim.store.arrays import read_arrays
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
@@ -34,7 +34,7 @@ def win_rates(stored: StoredRun, by: str | None = None) -> pd.DataFrame:
 def win_rate_rows(stored: StoredRun, by: str | None = None) -> list[dict[str, Any]]:
     """A row for each strategy in the order given or, `by` "seat", for each strategy and seat."""
     if by not in (None, "seat"):
-        raise InputError(f"Win rates can be split only by 'seat', not by {spellable(by)!r}.")
+        raise InputError(f"Win rates can be split only by 'seat', not by {safe_repr(by)!r}.")
     manifest = stored.manifest
     seats = range(manifest.players) if by else [None]
     keys = [(label, seat) for label in manifest.labels for seat in seats]

@@ -26,7 +26,7 @@ _SCORERS = ("score", "score_tile", "score_wild", "score_word")
 def plays_as(version: str, rules: Rules) -> bool:
     """Whether an earlier version made the same moves under these rules."""
     usual = zip(Word, _USUAL_POINTS, strict=True)
-    return version == "2" and all(rules.points[w] == n or not rules.count[w] for w, n in usual)
+    return version == "2" and all(rules.points[w] <= n or not rules.count[w] for w, n in usual)
 
 
 def fewest_tiles(view: View) -> int:
@@ -150,7 +150,7 @@ class Planner(CompiledStrategy):
         """How much a word wants playing, whatever it is aimed at."""
         danger = self.urgency * move.points / fewest_tiles(view)
         # A dearer word is no reason to throw it away while nobody is near going out.
-        raised = move.points - _USUAL_POINTS[move.tile - Word.SKIP]
+        raised = max(move.points - _USUAL_POINTS[move.tile - Word.SKIP], 0)
         return danger - self.last_resort / view.hand_sizes[0] - raised
 
     def _ceiling(self, view: View, move: Move) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim import Move, View
-from mtsim.bots.expert import Expert, new_thought, value_move
+from mtsim.bots.expert import Expert, new_scratch, value_move
 
 VERSION = 4
 Numbers = NDArray[np.float64]
@@ -28,14 +28,14 @@ class Search(Expert):
     caution: float = 1.0  # how many standard errors behind a move must be to drop out
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        hunches = self.values(view, moves)
-        runners = _best_few(hunches, max(self.width, 1))
+        priors = self.values(view, moves)
+        runners = _best_few(priors, max(self.width, 1))
         if view.goes_out(moves[int(runners[0])]):
             return moves[int(runners[0])]
-        return moves[int(runners[self.race(view, moves, runners, hunches[runners])])]
+        return moves[int(runners[self.race(view, moves, runners, priors[runners])])]
 
     def race(
-        self, view: View, moves: Sequence[Move], runners: NDArray[np.intp], hunches: Numbers
+        self, view: View, moves: Sequence[Move], runners: NDArray[np.intp], priors: Numbers
     ) -> int:
         """The winner's place in `runners`."""
         totals, squares = np.zeros(len(runners)), np.zeros((len(runners), len(runners)))
@@ -44,7 +44,7 @@ class Search(Expert):
         racing, guesses = list(range(len(runners))), 0
         leanings = np.zeros(len(runners))
         while True:
-            racing = self.survivors(racing, hunches, totals, squares, guesses)
+            racing = self.survivors(racing, priors, totals, squares, guesses)
             batch = min(_BATCH, budget // len(racing))
             if len(racing) == 1 or batch <= 0:
                 return racing[0]
@@ -63,23 +63,23 @@ class Search(Expert):
         """What minding the leader adds to each runner, as a rollout counts all opponents alike."""
         added = np.zeros(len(runners))
         for spread, sign in ((self.spread, 1), (np.inf, -1)):
-            thought = new_thought(view, moves, spread)
+            scratch = new_scratch(view, moves, spread)
             for runner in range(len(runners)):
                 move = moves[runners[runner]]
-                added[runner] += sign * value_move(self.model, thought, view, move, False)
+                added[runner] += sign * value_move(self.model, scratch, view, move, False)
         return added
 
     def survivors(
-        self, racing: list[int], hunches: Numbers, totals: Numbers, squares: Numbers, guesses: int
+        self, racing: list[int], priors: Numbers, totals: Numbers, squares: Numbers, guesses: int
     ) -> list[int]:
         """The leader, then the runners that might still beat it."""
         leader = racing[0]
         for other in racing[1:]:
-            if self.lead(other, leader, hunches, totals, squares, guesses) > 0:
+            if self.lead(other, leader, priors, totals, squares, guesses) > 0:
                 leader = other
         close = [leader]
         for other in racing:
-            behind = self.lead(leader, other, hunches, totals, squares, guesses)
+            behind = self.lead(leader, other, priors, totals, squares, guesses)
             if other != leader and behind < self.caution:
                 close.append(other)
         return close
@@ -88,7 +88,7 @@ class Search(Expert):
         self,
         one: int,
         other: int,
-        hunches: Numbers,
+        priors: Numbers,
         totals: Numbers,
         squares: Numbers,
         guesses: int,
@@ -98,13 +98,13 @@ class Search(Expert):
         spread = squares[one, other] - gained * gained / max(guesses, 1)
         variance = (spread + _USUAL_VARIANCE * _USUAL_WEIGHT) / (guesses + _USUAL_WEIGHT)
         trust = 1 / max(abs(self.doubt), _LEAST_DOUBT) ** 2
-        evidence = (hunches[one] - hunches[other]) * trust + gained / variance
+        evidence = (priors[one] - priors[other]) * trust + gained / variance
         return float(evidence / np.sqrt(trust + guesses / variance))
 
 
-def _best_few(hunches: Numbers, most: int) -> NDArray[np.intp]:
+def _best_few(priors: Numbers, most: int) -> NDArray[np.intp]:
     """The places of the highest, in order, leaving out any move that was not valued."""
-    left, places, count = hunches.copy(), np.zeros(len(hunches), np.intp), 0
+    left, places, count = priors.copy(), np.zeros(len(priors), np.intp), 0
     while count < most and left.max() > -np.inf:
         places[count] = np.argmax(left)
         left[places[count]] = -np.inf

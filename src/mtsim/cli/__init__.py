@@ -1,4 +1,4 @@
-"""The command line. Each command parses, calls one function and prints.
+"""The command line's shared parts. Each command is in `experiments`, with its Python function.
 
 Nothing is imported until `main` runs, as Ctrl-C before then would print a traceback.
 """
@@ -13,11 +13,3 @@ def main() -> None:
         run_and_exit()
     except KeyboardInterrupt:
         raise SystemExit(INTERRUPTED) from None
-
-
-def __getattr__(name: str) -> object:
-    if name != "app":
-        raise AttributeError(f"module 'mtsim.cli' has no attribute '{name}'")
-    from mtsim.cli.application import application
-
-    return globals().setdefault(name, application())

@@ -1,6 +1,6 @@
 """All of the commands, as one application.
 
-Commands import what they need when they run, so that `mtsim --help` is quick.
+Each imports what is slow only when it runs, so that help and completion are quick.
 """
 
 import importlib
@@ -10,12 +10,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from mtsim.base.version import __version__
-from mtsim.cli.streams import results_kept_apart
+from mtsim._util import __version__
+from mtsim.cli.output import results_kept_apart
 
-_ONE_LINE = 100
-#: By what a user wants to do. Each is the function of that name in cli/commands/NAME.py.
-_COMMANDS = {
+#: By what a user wants to do. Each is the function `command` of that module in `experiments`.
+_SECTIONS = {
     "Run a tournament": ("run", "resume", "rules", "strategies"),
     "See what happened": ("winrates", "words", "report", "replay", "export"),
     "Write a strategy": ("new", "check", "debug", "review"),
@@ -23,18 +22,37 @@ _COMMANDS = {
     "Test the game's balance": ("sweep",),
     "Play better yourself": ("play", "advise", "timing"),
 }
+_ONE_LINE = 100
 
 
-class _Grouped(TyperGroup):
+class _Commands(TyperGroup):
+    """Loads each command on demand, and lists them in sections."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(itertools.chain(*_SECTIONS.values()))
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command = importlib.import_module(f"mtsim.experiments.{cmd_name}").command
+        single = typer.Typer(add_completion=False, rich_markup_mode=None)
+        single.command(cmd_name)(command if cmd_name == "debug" else results_kept_apart()(command))
+        return typer.main.get_command(single)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in self.list_commands(ctx):  # Typer suggests among the loaded commands
+            self.commands = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        widest = max(map(len, self.commands))
-        for heading, names in _COMMANDS.items():
+        widest = max(map(len, self.list_commands(ctx)))
+        for heading, names in _SECTIONS.items():
+            summaries = (
+                self.get_command(ctx, name).get_short_help_str(_ONE_LINE) for name in names
+            )
             with formatter.section(heading):
                 formatter.write_dl(
-                    [
-                        (name.ljust(widest), self.commands[name].get_short_help_str(_ONE_LINE))
-                        for name in names
-                    ]
+                    list(zip((n.ljust(widest) for n in names), summaries, strict=True))
                 )
 
 
@@ -55,19 +73,12 @@ def _root(
     pass
 
 
-def application(first_argument: str = "") -> typer.Typer:
-    """With just that command, if it names one: setting up all of them slows each start."""
-    app = typer.Typer(
-        cls=_Grouped,
-        callback=_root,
-        help="Simulate and analyse strategies for Mexican Train Deluxe.",
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    names = list(itertools.chain(*_COMMANDS.values()))
-    for name in [first_argument] if first_argument in names else names:
-        command = getattr(importlib.import_module(f"mtsim.cli.commands.{name}"), name)
-        app.command()(command if name == "debug" else results_kept_apart()(command))
-    return app
+app = typer.Typer(
+    cls=_Commands,
+    callback=_root,
+    help="Simulate and analyse strategies for Mexican Train Deluxe.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)

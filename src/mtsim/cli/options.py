@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from mtsim.base.errors import InputError
+from mtsim._util.errors import InputError
 
 
 class Format(StrEnum):

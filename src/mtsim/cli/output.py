@@ -1,20 +1,74 @@
-"""Printing results as a table, as JSON or as CSV."""
+"""Printing results as a table, as JSON or as CSV, apart from whatever a plugin prints."""
 
 from __future__ import annotations
 
+import contextlib
 import json
 import math
+import os
+import sys
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeAlias
 
-from mtsim.base.messages import interval
-from mtsim.base.terminal import printable
+from mtsim._util.messages import interval
+from mtsim._util.terminal import STDERR, STDOUT, printable
 from mtsim.cli.options import Format
-from mtsim.cli.streams import results, say, terminal_width
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_kept_apart: list[TextIO] = []
+
+
+def results() -> TextIO:
+    """What standard output was when the command began."""
+    return _kept_apart[-1] if _kept_apart else sys.stdout
+
+
+def say(text: object = "", end: str = "\n") -> None:
+    print(text, end=end, file=results(), flush=True)
+
+
+def terminal_width() -> int:
+    """0 if the results do not go to a terminal."""
+    if not results().isatty():
+        return 0
+    from rich.console import Console
+
+    return Console(file=results()).width
+
+
+@contextlib.contextmanager
+def _python_prints_kept_apart() -> Iterator[None]:
+    _kept_apart.append(results())
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _kept_apart.pop()
+
+
+@contextlib.contextmanager
+def results_kept_apart() -> Iterator[None]:
+    """Descriptor 1 leads to standard error from now on, as C flushes its buffers only at exit."""
+    original = sys.__stdout__
+    if sys.stdout is None or sys.stderr is None:  # closed
+        yield
+        return
+    if original is None or sys.stdout is not original:  # captured by a program that called `main`
+        with _python_prints_kept_apart():
+            yield
+        return
+    original.reconfigure(errors="backslashreplace", line_buffering=True)
+    _kept_apart.append(os.fdopen(os.dup(STDOUT), "w", 1, original.encoding, original.errors))
+    os.dup2(STDERR, STDOUT)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):  # each line was flushed, so the command has met it
+            _kept_apart.pop().close()
+
 
 #: A frame, or its rows where a command has no other need of pandas, which is slow to import.
 Result: TypeAlias = "pd.DataFrame | list[dict[Any, Any]]"

@@ -1,7 +1,7 @@
 """Random numbers. Each purpose has its own stream, so one's use never shifts another's."""
 
+from mtsim._jit.kernels import kernel, scramble
 from mtsim.engine.state import Stream, Table
-from mtsim.native.kernels import kernel, scramble
 
 _SHUFFLE, _TRADES, _FIRST_SEAT = 1, 2, 3
 _SEATING_ROUND = 0  # real rounds count from 1
@@ -51,4 +51,4 @@ def seed_streams(table: Table, key: int) -> None:
     restart(table.shuffle, scramble(key, _SHUFFLE))
     restart(table.trades, scramble(key, _TRADES))
     for seat in range(table.players):
-        restart(table.luck[seat], scramble(key, _FIRST_SEAT + seat))
+        restart(table.rngs[seat], scramble(key, _FIRST_SEAT + seat))

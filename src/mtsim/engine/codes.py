@@ -3,7 +3,7 @@
 Each optional field is stored plus one, so that zero bits mean "does not apply".
 """
 
-from mtsim.native.kernels import kernel
+from mtsim._jit.kernels import kernel
 from mtsim.rules.tiles import NONE, Kind, Word
 
 PLACE, WILD, PASS = int(Kind.PLACE), int(Kind.WILD), int(Kind.PASS)

@@ -1,5 +1,7 @@
 """Starting a game and a round: the deal, the hunt and the engine."""
 
+from mtsim._jit.kernels import kernel
+from mtsim._jit.structs import address_of, clear, copy_into
 from mtsim.engine import codes, journal
 from mtsim.engine.chance import round_key, seed_streams
 from mtsim.engine.codes import put
@@ -9,8 +11,6 @@ from mtsim.engine.legal import FIRST_TURN_FREE
 from mtsim.engine.seats import absolute_seat, first_seat, wrapped
 from mtsim.engine.state import EXTRA, TRAINS, TURN, State, Table, round_at
 from mtsim.engine.turns import discard, end_round
-from mtsim.native.kernels import kernel
-from mtsim.native.structs import address_of, clear, copy_into
 from mtsim.rules.switches import option
 from mtsim.rules.tiles import END_BITS, END_MASK, NONE, Seat
 

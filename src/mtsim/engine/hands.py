@@ -1,8 +1,8 @@
 """Tiles into and out of hands."""
 
+from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine.chance import below
 from mtsim.engine.state import Hand, Table
-from mtsim.native.kernels import kernel, lowest_bit
 from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, WORD_KINDS, WORD_ROW, Seat
 
 

@@ -4,13 +4,12 @@ An event is a move's code with the action, the actor and any tile received in pl
 Its aftermath holds the rest of a log row.
 """
 
+from mtsim._jit.kernels import kernel
 from mtsim.engine import codes
 from mtsim.engine.codes import bits_of, put
 from mtsim.engine.seats import wrapped
 from mtsim.engine.state import State, Table
-from mtsim.native.kernels import kernel
-from mtsim.rules.actions import ACTION_NAMES
-from mtsim.rules.tiles import NONE
+from mtsim.rules.tiles import ACTION_NAMES, NONE
 
 HUNTED, OPENED, PLACED, PLAYED_WORD, DREW, MARKED, PASSED, SKIPPED = range(len(ACTION_NAMES))
 
@@ -41,7 +40,7 @@ def record(state: State, action: int, move: int, got: int, choices: int) -> None
     hand = state.hands[state.seat]
     event = event_of(state, action, move)
     state.events[state.event_count] = event if got == NONE else event | put(GOT, got)
-    state.aftermaths[state.event_count] = (
+    state.event_stats[state.event_count] = (
         state.turn << TURN_NUMBER[0]
         | choices << CHOICES[0]
         | hand.size << HAND_SIZE[0]

@@ -1,12 +1,12 @@
 """What players learn about each other's hands. Only certainties are kept, and no rule uses them."""
 
+from mtsim._jit.kernels import kernel
+from mtsim._jit.structs import clear, copy_into
 from mtsim.engine import codes
 from mtsim.engine.legal import WILD_SLOT, words_allowed
 from mtsim.engine.state import COVER_DRAWN, DRAWN, TAKINGS_KEPT, Table
-from mtsim.native.kernels import kernel
-from mtsim.native.structs import clear, copy_into
 from mtsim.rules.tiles import END_MASK, NONE, Seat
-from mtsim.rules.word_table import WORDS, Aim
+from mtsim.rules.words import WORDS, Aim
 
 #: Passing shows that a player has none of these. A Twist, though, can lack a target.
 _ALWAYS_PLAYABLE = sum(

@@ -1,11 +1,11 @@
 """The legal moves of the player to move, in an order that runs clockwise from them."""
 
+from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine import codes
 from mtsim.engine.codes import TRADE_TILE, WILD_TILE, put, tile_move
 from mtsim.engine.hands import list_hand, tile_with
 from mtsim.engine.seats import absolute_seat, absolute_train, all_seats, relative_train
 from mtsim.engine.state import EXTRA, Hand, State, Table
-from mtsim.native.kernels import kernel, lowest_bit
 from mtsim.rules.switches import option
 from mtsim.rules.tiles import (
     END_BITS,
@@ -17,7 +17,7 @@ from mtsim.rules.tiles import (
     Kind,
     RelativeSeat,
 )
-from mtsim.rules.word_table import WORDS, Aim
+from mtsim.rules.words import WORDS, Aim
 
 WILD_SLOT = 1 << (WILD_TILE & END_MASK)
 _EVERY_SLOT = -1

@@ -1,13 +1,13 @@
 """Playing on until a round ends or Python is needed."""
 
+from mtsim._jit.entries import Entry, call_address
+from mtsim._jit.kernels import kernel
+from mtsim._jit.structs import address_of
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.deal import start_round
 from mtsim.engine.legal import list_moves
 from mtsim.engine.state import ROUND_OVER, State, state_at
 from mtsim.engine.turns import apply_move
-from mtsim.native.entries import Entry, call_address
-from mtsim.native.kernels import kernel
-from mtsim.native.structs import address_of
 
 #: In place of a move: deal the next round, and stop there.
 DEAL = -2
@@ -19,8 +19,8 @@ ROUND_ENDED, NEEDS_CHOICE, DEALT = range(3)
 @kernel
 def ask_compiled(state: State) -> int:
     """The choice of the compiled strategy to move, among `state.moves`."""
-    decider = state.deciders[state.seat]
-    return call_address(decider.entry, address_of(state), decider.parameters)
+    policy = state.policies[state.seat]
+    return call_address(policy.entry, address_of(state), policy.parameters)
 
 
 @Entry
@@ -37,7 +37,7 @@ def advance(address: int, move: int) -> int:
             return ROUND_ENDED
         if list_moves(state) + state.by_hand == 1:
             move = state.moves[0]
-        elif state.deciders[state.seat].entry:
+        elif state.policies[state.seat].entry:
             move = ask_compiled(state)
         else:
             return NEEDS_CHOICE

@@ -1,7 +1,7 @@
 """Going round the table, and between absolute seats and those of the player to move."""
 
+from mtsim._jit.kernels import kernel
 from mtsim.engine.state import Table
-from mtsim.native.kernels import kernel
 from mtsim.rules.tiles import MEXICAN, RelativeSeat, Seat
 
 

@@ -3,7 +3,7 @@
 from ctypes import c_double, c_int32, c_int64, c_uint8, c_uint16, c_uint32
 from typing import TYPE_CHECKING, Annotated
 
-from mtsim.native.structs import Struct, pointer_to, struct
+from mtsim._jit.structs import Struct, pointer_to, struct
 from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import (
     FIRST_SLOT,
@@ -127,7 +127,7 @@ class Round(Struct):
     pile: Annotated[list[int], c_uint16 * MAX_TILES]  # the boneyard, then the tiles drawn from it
     shuffle: Stream
     trades: Stream
-    luck: Annotated[list[Stream], Stream * MAX_PLAYERS]  # each seat's own randomness
+    rngs: Annotated[list[Stream], Stream * MAX_PLAYERS]  # each seat's own randomness
 
 
 @struct
@@ -146,7 +146,7 @@ class Table(Round):
 
 
 @struct
-class Decider(Struct):
+class PolicyPointer(Struct):
     """How a seat chooses. The fields are addresses; with no `entry`, Python is asked."""
 
     entry: int
@@ -157,7 +157,7 @@ class Decider(Struct):
 class State(Table):
     """A position, with who plays it and the engine's working memory."""
 
-    deciders: Annotated[list[Decider], Decider * MAX_PLAYERS]
+    policies: Annotated[list[PolicyPointer], PolicyPointer * MAX_PLAYERS]
     advance_entry: int  # an address, so that others can run the engine without compiling it
     by_hand: int  # stop at forced moves too
     recording: int
@@ -166,7 +166,7 @@ class State(Table):
     moves: Annotated[list[int], c_int64 * MAX_MOVES]
     spare_tiles: Annotated[list[int], c_uint16 * MAX_TILES]
     events: Annotated[list[int], c_int64 * MAX_EVENTS]  # this round's; see engine.journal
-    aftermaths: Annotated[list[int], c_int64 * MAX_EVENTS]
+    event_stats: Annotated[list[int], c_int64 * MAX_EVENTS]
 
 
 round_at = pointer_to(Round)

@@ -1,5 +1,6 @@
 """A turn: playing a tile or passing, and what follows. engine.words has what each word does."""
 
+from mtsim._jit.kernels import count_bits, kernel
 from mtsim.engine import codes, journal, knowledge
 from mtsim.engine.codes import get, put
 from mtsim.engine.hands import add_tile, draw_tile, end_bits, remove_tile
@@ -7,7 +8,6 @@ from mtsim.engine.journal import record
 from mtsim.engine.seats import absolute_train, wrapped
 from mtsim.engine.state import COVER, COVER_DRAWN, DRAWN, EXTRA, ROUND_OVER, TURN, State, Table
 from mtsim.engine.words import apply_word
-from mtsim.native.kernels import count_bits, kernel
 from mtsim.rules.switches import option
 from mtsim.rules.tiles import NONE, WORD_ROW, Seat
 

@@ -1,11 +1,11 @@
 """What each word does. Wild is placed like a numbered tile, so it is in engine.turns."""
 
+from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine import codes, knowledge
 from mtsim.engine.chance import below
 from mtsim.engine.hands import add_tile, draw_tile, list_hand, remove_tile
 from mtsim.engine.seats import absolute_seat, all_seats, wrapped
 from mtsim.engine.state import State, Table
-from mtsim.native.kernels import kernel, lowest_bit
 from mtsim.rules.tiles import NONE, Seat, Word
 
 _SKIP, _DRAW, _REVERSE = int(Word.SKIP), int(Word.DRAW), int(Word.REVERSE)

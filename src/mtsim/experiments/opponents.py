@@ -3,13 +3,13 @@
 import dataclasses
 from collections.abc import Sequence
 
-from mtsim.base.errors import InputError
-from mtsim.base.limits import read_seed
-from mtsim.base.messages import counted
+from mtsim._util.errors import InputError
+from mtsim._util.limits import read_seed
+from mtsim._util.messages import counted
+from mtsim.game.config import USUAL_PLAYERS, MatchConfig, Strategies, repeated
+from mtsim.plugins.entrants import Entrant, resolve_all, with_distinct_labels
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
-from mtsim.strategy.loading.entrants import Entrant, resolve_all, with_distinct_labels
-from mtsim.tournament.match.setup import USUAL_PLAYERS, Setup, Strategies, repeated
 
 DEFAULT_OPPONENT = "planner"
 
@@ -32,7 +32,7 @@ def table_for(
     seed: int | None,
     rules: RulesLike,
     switches: Switches,
-) -> Setup:
+) -> MatchConfig:
     """Those to be measured, followed by their opponents. A short list of opponents repeats.
 
     With a longer one each game draws its table at random, so the strategy measured sits some out.
@@ -40,10 +40,12 @@ def table_for(
     ruleset, chosen_seed = load_rules(rules, switches), read_seed(seed)
     seats = read_players(ruleset, USUAL_PLAYERS if players is None else players)
     field = repeated(resolve_all(against or DEFAULT_OPPONENT), seats - 1)
-    return Setup(tuple(with_distinct_labels([*measured, *field])), ruleset, seats, chosen_seed)
+    return MatchConfig(
+        tuple(with_distinct_labels([*measured, *field])), ruleset, seats, chosen_seed
+    )
 
 
-def lineups_of(table: Setup, measured: int) -> list[Setup]:
+def lineups_of(table: MatchConfig, measured: int) -> list[MatchConfig]:
     """Each of the table's first few entrants, with the rest as its opponents."""
     field = table.entrants[measured:]
     return [

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mtsim.base.errors import InputError
+from mtsim._util.errors import InputError
 from mtsim.engine.deal import clear_table, set_engine
 from mtsim.engine.hands import add_tile, take_from_pile, tile_with
 from mtsim.engine.state import State

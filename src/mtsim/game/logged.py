@@ -6,18 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from mtsim.base.errors import InputError
-from mtsim.base.limits import MAX_GAMES
-from mtsim.base.values import read_whole
-from mtsim.game.by_hand import Game
-from mtsim.game.stepping import (
-    MOVE_COLUMNS,
-    Disagreement,
-    Script,
-    explained,
-    find_move,
-    move_key,
-)
+from mtsim._util.errors import InputError
+from mtsim._util.limits import MAX_GAMES
+from mtsim._util.values import read_whole
+from mtsim.game.following import MOVE_COLUMNS, Disagreement, Script, explained, find_move, move_key
+from mtsim.game.game import Game
 from mtsim.store.reader import StoredRun
 
 _DECIDING = ["seat", "action", *MOVE_COLUMNS]

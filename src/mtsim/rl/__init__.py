@@ -9,17 +9,15 @@ import contextlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mtsim.base.errors import InputError
+from mtsim._util.errors import InputError
 from mtsim.rules.files import RulesLike, Switches
-from mtsim.strategy.encoding.description import MOVE_NAMES
-from mtsim.strategy.encoding.extent import ENCODING_VERSION
+from mtsim.strategy.encoding.actions import ENCODING_VERSION
+from mtsim.strategy.encoding.features import MOVE_NAMES, OBSERVATION_NAMES
 from mtsim.strategy.encoding.functions import action_of, describe, move_of, observe
-from mtsim.strategy.encoding.observation import OBSERVATION_NAMES
 
 if TYPE_CHECKING:
-    from mtsim.rl.every_seat import EverySeatEnv
-    from mtsim.rl.one_seat import OneSeatEnv
-    from mtsim.tournament.match.setup import Strategies
+    from mtsim.game.config import Strategies
+    from mtsim.rl.environments import EverySeatEnv, OneSeatEnv
 
 __all__ = [
     "ENCODING_VERSION",
@@ -43,7 +41,7 @@ def env(
 ) -> EverySeatEnv:
     """A PettingZoo AEC environment, with an agent in every seat."""
     with _needing_the_extra("env"):
-        from mtsim.rl.every_seat import EverySeatEnv
+        from mtsim.rl.environments import EverySeatEnv
 
     return EverySeatEnv(players, rules, set, render_mode)
 
@@ -57,7 +55,7 @@ def solo_env(
 ) -> OneSeatEnv:
     """A Gymnasium environment: one seat, against a seat for each of these strategies."""
     with _needing_the_extra("solo_env"):
-        from mtsim.rl.one_seat import OneSeatEnv
+        from mtsim.rl.environments import OneSeatEnv
 
     return OneSeatEnv(against, rules, set, render_mode)
 

@@ -4,39 +4,75 @@ import copy
 import ctypes
 import dataclasses
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from ctypes import c_int8, c_int16, c_int64
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim.base.errors import InputError, StrategyError, suggest
-from mtsim.base.limits import MAX_SEED
-from mtsim.base.values import read_whole
+from mtsim._jit.entries import Entry, call_address
+from mtsim._jit.structs import Struct, address_of, as_memory, clear, copy_into, pointer_to, struct
+from mtsim._util.errors import InputError, StrategyError, suggest
+from mtsim._util.limits import MAX_SEED
+from mtsim._util.values import read_whole
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
-from mtsim.native.structs import as_memory, copy_into
-from mtsim.rl.prompting import PROMPTED, Prompt, play_to_a_prompt
+from mtsim.game.batch import BATCH_ENDED, play_batch
+from mtsim.game.config import MatchConfig
+from mtsim.game.match import Failure, Match
+from mtsim.plugins.loaded import RolloutContext
 from mtsim.rules.tiles import NONE, Seat
 from mtsim.strategy.classes import Strategy
-from mtsim.strategy.encoding.filling import fill_observation
+from mtsim.strategy.encoding.actions import ACTION_COUNT, action_number
+from mtsim.strategy.encoding.features import OBSERVATION_SIZE, fill_observation
 from mtsim.strategy.encoding.functions import action_of, observe, whole_action
-from mtsim.strategy.encoding.numbering import ACTION_COUNT
-from mtsim.strategy.loading.contenders import Sandbox
 from mtsim.strategy.move import MOVES, Move
+from mtsim.strategy.observation.engine_setup import announce_missing
+from mtsim.strategy.observation.sampling import margin
+from mtsim.strategy.observation.snapshots import snapshot_taker
+from mtsim.strategy.observation.workspace import workspace_at
 from mtsim.strategy.rng import Rng
-from mtsim.strategy.sight.preparing import announce_missing
-from mtsim.strategy.sight.sampling import margin
-from mtsim.strategy.sight.snapshots import snapshot_taker
 from mtsim.strategy.view import View
-from mtsim.tournament.match.batch import BATCH_ENDED, play_batch
-from mtsim.tournament.match.failures import Failure
-from mtsim.tournament.match.host import Host
-from mtsim.tournament.match.setup import Setup
+
+#: Besides what `play_batch` returns: an agent has a choice, and its prompt is ready.
+PROMPTED = -1
+
+
+@struct
+class Prompt(Struct):
+    batch: int  # an address, as are the next three
+    state: int
+    batch_entry: int
+    observing_entry: int
+    agents: int  # a bit for each seat that has one
+    observation: Annotated[list[int], c_int16 * OBSERVATION_SIZE]
+    mask: Annotated[list[int], c_int8 * ACTION_COUNT]
+    moves: Annotated[list[int], c_int64 * ACTION_COUNT]  # by action, where the mask is set
+
+
+_prompt_at = pointer_to(Prompt)
+
+
+@Entry
+def play_to_a_prompt(address: int, move: int) -> int:
+    """As `play_batch`. The mask is empty unless it returns PROMPTED."""
+    prompt = _prompt_at(address)
+    clear(prompt.mask)
+    status, state = call_address(prompt.batch_entry, prompt.batch, move), workspace_at(prompt.state)
+    if status != NEEDS_CHOICE or not prompt.agents >> state.seat & 1:
+        return status
+    for index in range(state.move_count):
+        action = action_number(state.moves[index])
+        prompt.mask[action], prompt.moves[action] = 1, state.moves[index]
+    clear(prompt.observation)
+    call_address(prompt.observing_entry, prompt.state, address_of(prompt.observation))
+    return PROMPTED
+
 
 RENDER_MODES = ["ansi", "human"]
 #: Gymnasium makes up seeds this large.
 LARGEST_SEED = 2**128 - 1
-_default_sandbox = Sandbox()
+_default_rollouts = RolloutContext()
 Environment = TypeVar("Environment")
 
 
@@ -58,14 +94,14 @@ def copy_of(environment: Environment, memo: dict[int, Any]) -> Environment:
 class Episodes:
     """The games of a run with this setup, one after another, in which some entrants are `Agent`."""
 
-    def __init__(self, setup: Setup, render_mode: str | None) -> None:
+    def __init__(self, config: MatchConfig, render_mode: str | None) -> None:
         if render_mode not in (None, *RENDER_MODES):
             advice = suggest(str(render_mode), RENDER_MODES)
             raise InputError(f"render_mode cannot be {render_mode!r}. {advice}")
-        setup.prepare()
+        config.prepare()
         announce_missing("the environment", fill_observation, play_to_a_prompt)
-        self._setup, self._host, self._render_mode = setup, Host([setup]), render_mode
-        self._state, self._batch = self._host.state, self._host.batch
+        self._config, self._match, self._render_mode = config, Match([config]), render_mode
+        self._state, self._batch = self._match.state, self._match.batch
         addresses = ctypes.addressof(self._batch), ctypes.addressof(self._state)
         self._prompt = prompt = Prompt(*addresses, play_batch.address, fill_observation.address)
         self._go_on, self._address = play_to_a_prompt.call, ctypes.addressof(prompt)
@@ -79,8 +115,8 @@ class Episodes:
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Episodes":
         """Episodes of its own, which go on from here with the same tiles to come."""
-        twin = Episodes(self._setup, self._render_mode)
-        twin._host.take_over(self._host)
+        twin = Episodes(self._config, self._render_mode)
+        twin._match.take_over(self._match)
         twin._prompt.agents, twin.seat, twin.margins = self._prompt.agents, self.seat, self.margins
         for name in ("observation", "mask", "moves"):
             copy_into(getattr(twin._prompt, name), getattr(self._prompt, name))
@@ -101,12 +137,12 @@ class Episodes:
         """The first game of that seed, or else the next. A game with no choice is passed over."""
         if seed is not None:
             runs_seed = read_whole("seed", seed, 0, LARGEST_SEED) & MAX_SEED
-            self._setup = dataclasses.replace(self._setup, seed=runs_seed)
-            self._state.seed, self._batch.next_game = self._setup.seed, 0
+            self._config = dataclasses.replace(self._config, seed=runs_seed)
+            self._state.seed, self._batch.next_game = self._config.seed, 0
         self.seat = NONE
         while self.seat == NONE:
-            self._host.prepare(0)
-            self._host.empty_log()
+            self._match.prepare(0)
+            self._match.empty_log()
             self._batch.stop, self._batch.pauses = self._batch.next_game + 1, True
             self.margins = []
             self._play(DEAL)
@@ -126,7 +162,7 @@ class Episodes:
         try:
             status = self._go_on(self._address, move)
             if status != PROMPTED:
-                with self._host.playing():
+                with self._match.playing():
                     status = self._play_others(status)
         except Exception as error:
             raise self._explained(error) from error
@@ -139,7 +175,7 @@ class Episodes:
         """Whatever else the engine stops for: a Python opponent, or a round's start or end."""
         while status not in (PROMPTED, BATCH_ENDED):
             if status == NEEDS_CHOICE:
-                move = self._host.ask()
+                move = self._match.ask()
             else:
                 move = self._start_round() if status == DEALT else self._end_round()
             status = self._go_on(self._address, move)
@@ -147,31 +183,31 @@ class Episodes:
 
     def _start_round(self) -> int:
         if self._state.round == 1:
-            self._host.seat_instances()
-            seated = enumerate(self._host.instances)
+            self._match.seat_instances()
+            seated = enumerate(self._match.instances)
             self._prompt.agents = sum(isinstance(each, Agent) << seat for seat, each in seated)
-        self._host.call_hooks("on_round_start")
+        self._match.call_hooks("on_round_start")
         return NO_MOVE
 
     def _end_round(self) -> int:
-        earlier = self.margins or [0.0] * self._setup.players
+        earlier = self.margins or [0.0] * self._config.players
         self.margins = [each + margin(self._state, seat) for seat, each in enumerate(earlier)]
-        self._host.call_hooks("on_round_end")
+        self._match.call_hooks("on_round_end")
         return DEAL
 
     def _explained(self, error: Exception) -> StrategyError:
-        failure = Failure.of(self._state, self._setup, error)
-        return StrategyError(f"{failure.headline(self._setup)}\n{failure.detail}")
+        failure = Failure.of(self._state, self._config, error)
+        return StrategyError(f"{failure.headline(self._config)}\n{failure.detail}")
 
     def outcome(self, seat: Seat) -> dict[str, float]:
         """Of a game that is over, as in the `games` table."""
-        return {"score": self._state.totals[seat], "win": self._host.log.games.win[seat]}
+        return {"score": self._state.totals[seat], "win": self._match.log.games.win[seat]}
 
     def view(self, seat: Seat) -> View:
         if not self._state.round:
             raise InputError("No game has begun. Call reset() first.")
         snapshot = snapshot_taker(self._state)(seat)
-        return View(snapshot, Rng(self._state.luck[seat]), _default_sandbox)
+        return View(snapshot, Rng(self._state.rngs[seat]), _default_rollouts)
 
     def observation(self, seat: Seat) -> NDArray[np.float32]:
         is_prompted = seat == self.seat

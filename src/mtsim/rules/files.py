@@ -5,11 +5,11 @@ import os
 import textwrap
 from collections.abc import Mapping
 
-from mtsim.base.errors import InputError, suggest
-from mtsim.base.messages import as_text
-from mtsim.base.terminal import notify
-from mtsim.base.typed_toml import TypedValue, read_entries
-from mtsim.base.values import read_path
+from mtsim._util.errors import InputError, suggest
+from mtsim._util.messages import as_text
+from mtsim._util.terminal import notify
+from mtsim._util.toml import TypedValue, read_entries
+from mtsim._util.values import read_path
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.switches import SWITCHES, Value, find_switch
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 from operator import attrgetter
 from typing import Any
 
-from mtsim.base.errors import InputError
-from mtsim.base.values import read_whole
+from mtsim._util.errors import InputError
+from mtsim._util.values import read_whole
 from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, SwitchValues, Value, find_switch
 from mtsim.rules.tiles import (
     MAX_PLAYERS,

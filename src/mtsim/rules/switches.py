@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from mtsim.base.errors import InputError, suggest
-from mtsim.base.messages import spellable
-from mtsim.base.values import normal_name, read_number, read_truth, read_whole
+from mtsim._util.errors import InputError, suggest
+from mtsim._util.messages import safe_repr
+from mtsim._util.values import normal_name, read_number, read_truth, read_whole
 from mtsim.rules.tiles import (
     MAX_COPIES,
     MAX_PIP,
@@ -18,7 +18,7 @@ from mtsim.rules.tiles import (
     WORD_NAMES,
     parse_ends,
 )
-from mtsim.rules.word_table import WORDS, PerWord
+from mtsim.rules.words import WORDS, PerWord
 
 Value = int | float | bool | str | tuple[int, ...]
 
@@ -43,7 +43,7 @@ class Switch:
     by_table_size: bool = False
 
     def read(self, value: object) -> Value:
-        value = spellable(value)
+        value = safe_repr(value)
         name = normal_name(str(value))
         if name in self.options:
             return name
@@ -202,6 +202,8 @@ def suggest_switch(name: str, known: Iterable[str]) -> str:
     group, _, tile = name.partition(".")
     if group not in ("count", "points") or not tile:
         return suggest(name, known)
-    if group == "points" and (parse_ends(tile.replace("_", "-")) == (0, 0) or "blank" in tile):
+    if group == "points" and (
+        parse_ends(tile.replace("_", "-")) == (0, 0) or tile in ("blank", "double_blank")
+    ):
         return "Did you mean 'double_blank'?"
     return suggest(name, (key for key in known if key.startswith(f"{group}.")))

@@ -1,4 +1,4 @@
-"""Tiles as integers, their names, and the functions that read them.
+"""Tiles, seats, kinds of move and the log's actions, as numbers and as names.
 
 A numbered tile is `high << END_BITS | low`. A word has the same shape: its high end is WORD_ROW
 and its low end is a slot of its own, so a hand stores both kinds without a branch.
@@ -11,7 +11,7 @@ import re
 from enum import Enum
 from typing import TypeAlias
 
-from mtsim.base.errors import InputError, suggest
+from mtsim._util.errors import InputError, suggest
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 8
@@ -184,3 +184,6 @@ def parse_tile(text: str, max_pip: int = MAX_PIP) -> Tile:
             + suggest(name, WORD_NAMES)
         )
     return Word[name.upper()]
+
+
+ACTION_NAMES = ("hunt", "open", "place", "word", "draw", "mark", "pass", "skipped")

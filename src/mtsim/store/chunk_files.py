@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim.rules.actions import ACTION_NAMES
+from mtsim.rules.tiles import ACTION_NAMES
 from mtsim.store.allocator import keep_freed_memory
 from mtsim.store.checksums import BLANK, seal
 from mtsim.store.layout import STAMP, TABLES, Chunk, stamp
@@ -24,8 +24,7 @@ from mtsim.store.parquet.encoding import (
     with_nulls,
 )
 from mtsim.store.parquet.page_writer import PageWriter
-from mtsim.store.schemas import NAME, SCHEMAS
-from mtsim.store.tile_places import TILE_NAMES, TILE_PLACES
+from mtsim.store.schemas import NAME, SCHEMAS, TILE_NAMES, TILE_PLACES
 
 _TILE_DICTIONARY = dictionary_of(TILE_NAMES)
 _ACTION_DICTIONARY = dictionary_of(ACTION_NAMES)

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from mtsim.base.errors import RunError
+from mtsim._util.errors import RunError
 
 #: The first process to fork while polars had threads at work.
 _forked_from: list[int] = []

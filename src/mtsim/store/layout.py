@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from mtsim.base.errors import InputError, suggest
-from mtsim.base.messages import spellable
-from mtsim.base.values import read_path
+from mtsim._util.errors import InputError, suggest
+from mtsim._util.messages import safe_repr
+from mtsim._util.values import read_path
 
 #: From coarsest to finest. A log level stores its own table and those before it.
 TABLES = ("games", "rounds", "turns")
@@ -69,7 +69,7 @@ def stamp(run_id: str, table: str, chunk: Chunk) -> str:
 
 def tables_of(log: str) -> tuple[str, ...]:
     if log not in TABLES:
-        given = str(spellable(log))
+        given = str(safe_repr(log))
         raise InputError(f"Unknown log level '{given}'. {suggest(given, TABLES)}")
     return TABLES[: TABLES.index(log) + 1]
 

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mtsim.base.errors import InputError, RunError
-from mtsim.base.limits import MAX_ENTRANTS, MAX_GAMES, read_seed
-from mtsim.base.messages import command_line
-from mtsim.base.terminal import notify
-from mtsim.base.values import read_whole
-from mtsim.base.version import __version__
+from mtsim._util import __version__
+from mtsim._util.errors import InputError, RunError
+from mtsim._util.limits import MAX_ENTRANTS, MAX_GAMES, read_seed
+from mtsim._util.messages import command_line
+from mtsim._util.terminal import notify
+from mtsim._util.values import read_whole
 from mtsim.rules.files import rule_options
 from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
 from mtsim.store.checksums import MISMATCH, json_checksum

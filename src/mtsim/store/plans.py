@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mtsim.base.errors import RunError
-from mtsim.base.limits import read_games, read_seed
+from mtsim._util.errors import RunError
+from mtsim._util.limits import read_games, read_seed
 from mtsim.rules.ruleset import Rules
 from mtsim.store.checksums import MISMATCH, json_checksum
 from mtsim.store.layout import PLAN

@@ -8,16 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtsim.base.errors import InputError, MtsimError, RunError
-from mtsim.base.messages import command_line
-from mtsim.base.signals import interrupts_deferred
-from mtsim.base.terminal import notify
-from mtsim.base.values import read_path
-from mtsim.store.faults import fault_of, has_checksum
+from mtsim._util.errors import InputError, MtsimError, RunError
+from mtsim._util.messages import command_line
+from mtsim._util.signals import interrupts_deferred
+from mtsim._util.terminal import notify
+from mtsim._util.values import read_path
 from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import TABLES, Chunk, tables_of
 from mtsim.store.manifest import note_edits, read_manifest, resume_command
-from mtsim.store.survey import survey
+from mtsim.store.survey import fault_of, has_checksum, survey
 from mtsim.store.writer import set_orphans_aside
 
 if TYPE_CHECKING:

@@ -1,9 +1,12 @@
-"""The three tables' columns, as they are stored."""
+"""The three tables' columns as they are stored, and the dictionary of tiles."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+
+from mtsim.rules.tiles import TILE_CODES, TILES, WORD_KINDS
 
 NUMBER = pa.int32()
 #: Text. Readers see plain strings.
@@ -38,3 +41,11 @@ SCHEMAS = {
         **dict.fromkeys(("choices", "hand_size", "hand_points", "boneyard"), NUMBER),
     ),
 }
+
+
+TILE_NAMES = tuple(str(tile) for tile in TILES.values())
+#: The words come last, in the order of WORD_NAMES.
+FIRST_WORD_PLACE = len(TILES) - WORD_KINDS
+#: By the tile's code.
+TILE_PLACES = np.zeros(TILE_CODES, np.uint8)
+TILE_PLACES[list(TILES)] = range(len(TILES))

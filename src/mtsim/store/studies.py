@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mtsim.base.errors import RunError
+from mtsim._util.errors import RunError
 from mtsim.rules.ruleset import Rules
 from mtsim.store.checksums import BLANK, MISMATCH, is_intact, json_checksum, seal
 from mtsim.store.layout import STAMP, write_whole

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import filelock
 
-from mtsim.base.errors import InputError, MtsimError, RunError
-from mtsim.base.terminal import notify
-from mtsim.store.as_arrays import read_arrays
+from mtsim._util.errors import InputError, MtsimError, RunError
+from mtsim._util.terminal import notify
+from mtsim.store.arrays import read_arrays
 from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
 from mtsim.store.manifest import EntrantRecord, Manifest, note_edits, read_manifest
 from mtsim.store.survey import Survey, survey

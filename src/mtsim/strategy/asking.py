@@ -8,20 +8,19 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from mtsim.base.errors import IllegalMove
+from mtsim._jit.entries import Entry
+from mtsim._jit.structs import as_memory
+from mtsim._util.errors import IllegalMove
 from mtsim.engine import chance
 from mtsim.engine.state import Stream
-from mtsim.native.entries import Entry
-from mtsim.native.structs import as_memory
 from mtsim.rules.tiles import Seat
 from mtsim.strategy.classes import NOT_A_NUMBER, BaseStrategy, as_score
 from mtsim.strategy.move import MOVES, code_of
-from mtsim.strategy.position import SandboxSource
+from mtsim.strategy.observation.snapshots import snapshot_taker
+from mtsim.strategy.observation.workspace import Workspace, workspace_at
 from mtsim.strategy.rng import Rng
-from mtsim.strategy.sheet import Recall
-from mtsim.strategy.sight.snapshots import snapshot_taker
-from mtsim.strategy.sight.workspace import Workspace, workspace_at
-from mtsim.strategy.view import View
+from mtsim.strategy.snapshot_fields import HistoryCache
+from mtsim.strategy.view import RolloutSource, View
 
 _move_of = MOVES.__getitem__
 _CHOOSE_BY_SCORE = BaseStrategy.choose
@@ -38,7 +37,7 @@ def pick_best_scored(address: int, seat: Seat) -> int:
             raise ValueError(NOT_A_NUMBER)
         tied = 1 if score > best else tied + (score == best)
         best = max(best, score)
-    index, passed_over = -1, chance.below(state.luck[seat], tied)
+    index, passed_over = -1, chance.below(state.rngs[seat], tied)
     while passed_over >= 0:
         index += 1
         passed_over -= state.scores[index] == best
@@ -55,28 +54,30 @@ class Asker:
 
     def __init__(self, state: Workspace, seat: Seat) -> None:
         self.rng = Rng(Stream())
-        self._state, self._seat, self._recall = state, seat, Recall()
+        self._state, self._seat, self._history_cache = state, seat, HistoryCache()
         self._moves, self._scores = as_memory(state.moves), as_memory(state.scores)
         self._address, self._snapshot = ctypes.addressof(state), snapshot_taker(state)
-        self._own_luck = memoryview(self.rng._stream).cast("B")
-        self._seats_luck = memoryview(state.luck[seat]).cast("B")
+        self._own_stream = memoryview(self.rng._stream).cast("B")
+        self._seats_stream = memoryview(state.rngs[seat]).cast("B")
 
-    def tell(self, hook: Callable[[View], object], sandbox: SandboxSource) -> None:
-        self._own_luck[:] = self._seats_luck
-        hook(View(self._snapshot(self._seat), self.rng, sandbox, self._recall))
-        self._seats_luck[:] = self._own_luck
+    def tell(self, hook: Callable[[View], object], rollouts: RolloutSource) -> None:
+        self._own_stream[:] = self._seats_stream
+        hook(View(self._snapshot(self._seat), self.rng, rollouts, self._history_cache))
+        self._seats_stream[:] = self._own_stream
 
-    def choice(self, strategy: BaseStrategy, sandbox: SandboxSource) -> int:
+    def choice(self, strategy: BaseStrategy, rollouts: RolloutSource) -> int:
         """The code of the move that the strategy picks from the state's `moves`."""
         legal = self._moves[: self._state.move_count].tolist()
-        self._own_luck[:] = self._seats_luck
-        recall = self._recall
-        view = View(self._snapshot(self._seat | recall.extras), self.rng, sandbox, recall)
+        self._own_stream[:] = self._seats_stream
+        history_cache = self._history_cache
+        view = View(
+            self._snapshot(self._seat | history_cache.extras), self.rng, rollouts, history_cache
+        )
         choose: Any = strategy.choose  # which may be borrowed from another strategy
         if getattr(choose, "__func__", None) is _CHOOSE_BY_SCORE:
             return self._best_scored(choose.__self__, view, legal)
         answer = choose(view, [*map(_move_of, legal)])
-        self._seats_luck[:] = self._own_luck
+        self._seats_stream[:] = self._own_stream
         code = code_of(answer)
         if code not in legal:
             raise IllegalMove(
@@ -88,7 +89,7 @@ class Asker:
         score, scores = strategy.score, []
         for code in legal:  # quicker than a comprehension, before Python 3.12
             scores.append(score(view, _move_of(code)))
-        self._seats_luck[:] = self._own_luck
+        self._seats_stream[:] = self._own_stream
         try:
             _score_writer(len(legal))(self._scores, 0, *scores)
         except struct.error:

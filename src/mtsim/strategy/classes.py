@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from mtsim.native.kernels import compiled_as, kernel
+from mtsim._jit.kernels import compiled_as, kernel
 from mtsim.strategy.move import Move
 from mtsim.strategy.parameters import assign, read_parameters
 from mtsim.strategy.view import View

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from mtsim.engine import codes, journal
 from mtsim.engine.state import Table
-from mtsim.rules.actions import ACTION_NAMES
 from mtsim.rules.tiles import (
+    ACTION_NAMES,
     MAX_PLAYERS,
     MEXICAN,
     NONE,
@@ -17,7 +17,7 @@ from mtsim.rules.tiles import (
     Tile,
     tile_name,
 )
-from mtsim.strategy.sight.snapshots import as_key, counted_from
+from mtsim.strategy.observation.snapshots import as_key, counted_from
 
 
 class Move(NamedTuple):

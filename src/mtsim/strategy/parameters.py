@@ -7,14 +7,16 @@ import dis
 import gc
 import inspect
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
-from mtsim.base.errors import InputError, suggest
-from mtsim.base.messages import spellable
-from mtsim.base.values import read_number, read_truth, read_whole
-from mtsim.strategy.bytecode import nested_code
+import numpy as np
+
+from mtsim._util.errors import InputError, suggest
+from mtsim._util.messages import safe_repr
+from mtsim._util.values import read_number, read_truth, read_whole
+from mtsim.strategy.introspection import nested_code
 from mtsim.strategy.weights import Weights
 
 Parameter = bool | int | float | str | Weights
@@ -90,7 +92,7 @@ def _read(name: str, kind: type, value: object) -> Parameter:
         return read_truth(name, value)
     if kind is int:
         return read_whole(name, value, -_LARGEST_WHOLE, _LARGEST_WHOLE)
-    return read_number(name, value) if kind is float else str(spellable(value))
+    return read_number(name, value) if kind is float else str(safe_repr(value))
 
 
 def read_parameters(cls: type, given: Mapping[str, object]) -> dict[str, Parameter]:
@@ -139,13 +141,13 @@ def attributes_of(instance: object) -> dict[str, object]:
 
 def _is_state(cls: type, name: str, value: Any) -> bool:
     """Whether a default could carry something from one game into the next."""
-    is_constant_array = not getattr(getattr(value, "flags", None), "writeable", True)
+    is_constant_array = isinstance(value, np.ndarray) and not value.flags.writeable
     if is_constant_array or isinstance(value, ModuleType):
         return False
     try:
         return copy.deepcopy(value) is not value
     except Exception as error:
-        if hasattr(value, "__enter__"):  # a lock, an open file or a connection
+        if hasattr(type(value), "__enter__"):  # a lock, an open file or a connection
             return False
         raise InputError(
             f"Each game needs its own copy of {cls.__name__}.{name}, which cannot be copied "
@@ -161,7 +163,7 @@ def _unannotated_state(cls: type) -> dict[str, Any]:
         name: value
         for name, value in values.items()
         if not (name in left_out or name.startswith("__") or name == "_abc_impl")
-        and not (callable(value) or hasattr(value, "__get__") or type(value) is object)
+        and not (callable(value) or hasattr(type(value), "__get__") or type(value) is object)
     }
     state = {}
     for name, value in candidates.items():
@@ -172,12 +174,25 @@ def _unannotated_state(cls: type) -> dict[str, Any]:
     return {name: value for name, value in state.items() if name not in shared}
 
 
+def _named_objects(cls: type, copied: Collection[str]) -> dict[int, object]:
+    """By id: the objects with a global's name, or a shared attribute's, which code may compare."""
+    methods = (each for owner in cls.__mro__ for each in vars(owner).values())
+    scopes = [each.__globals__ for each in methods if inspect.isfunction(each)]
+    values = [value for scope in scopes for value in scope.values()]
+    values += [value for name, value in vars(cls).items() if name not in copied]
+    return {id(each): each for each in values if not isinstance(each, Collection)}
+
+
+_WRAPPERS = (classmethod, staticmethod)
+
+
 def _is_small(value: object) -> bool:
     waiting, parts = [value], 0
     while waiting and parts + len(waiting) <= _MOST_PARTS:
         part = waiting.pop()
         if not isinstance(part, type | ModuleType | FunctionType):
-            parts += 1 + max(sys.getsizeof(part), getattr(part, "nbytes", 0)) // _BYTES_A_PART
+            size = part.nbytes if isinstance(part, np.ndarray) else sys.getsizeof(part)
+            parts += 1 + size // _BYTES_A_PART
             waiting += gc.get_referents(part)
     return not waiting and parts <= _MOST_PARTS
 
@@ -186,8 +201,8 @@ def _used_through_the_class(cls: type) -> Iterator[str]:
     """The attributes that its methods reach as `Name.x`, `cls.x` or `type(self).x`."""
     holders = {"cls", "__class__", *(owner.__name__ for owner in cls.__mro__)}
     members = (each for owner in cls.__mro__ for each in vars(owner).values())
-    functions = (getattr(each, "__func__", each) for each in members)
-    for function in filter(inspect.isfunction, functions):
+    functions = (each.__func__ if type(each) in _WRAPPERS else each for each in members)
+    for function in (each for each in functions if type(each) is FunctionType):
         for code in nested_code(function.__code__):
             named = (step for step in dis.get_instructions(code) if isinstance(step.argval, str))
             names = [step.argval for step in named if step.argval]
@@ -212,7 +227,9 @@ class Maker:
             name: value
             for name, value in defaults_of(cls).items()
             if name not in made_anew and _is_state(cls, name, value)
-        } | _unannotated_state(cls)
+        }
+        self._unannotated = _unannotated_state(cls)
+        self._uncopied = _named_objects(cls, self._unannotated) if self._unannotated else {}
         #: What an `__init__` that does not take it might put back to its default.
         self._kept = {name: parameters[name] for name in parameters.keys() - self._arguments}
         self._passed = [name for name in parameters if name in self._arguments]
@@ -222,6 +239,8 @@ class Maker:
         """Its own `__init__`, if it has one, already sees the parameters."""
         instance: Any = object.__new__(self._cls)
         values = copy.deepcopy(self._state) | self._parameters
+        if self._unannotated:
+            values |= copy.deepcopy(self._unannotated, dict(self._uncopied))
         assign(instance, values)
         instance.__init__(
             **{name: values[name] for name in self._passed if name in self._arguments}

@@ -3,12 +3,12 @@
 import ctypes
 import operator
 
+from mtsim._jit.entries import Entry
+from mtsim._jit.kernels import kernel
+from mtsim._jit.structs import pointer_to
 from mtsim.engine import chance
 from mtsim.engine.chance import MAX_BOUND
 from mtsim.engine.state import Stream
-from mtsim.native.entries import Entry
-from mtsim.native.kernels import kernel
-from mtsim.native.structs import pointer_to
 
 
 @kernel

@@ -2,8 +2,11 @@
 
 import contextlib
 import functools
+import gc
+import inspect
 import itertools
 import operator
+import random
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from types import FunctionType, ModuleType, SimpleNamespace
@@ -11,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from mtsim.strategy.bytecode import names_used
-from mtsim.strategy.ownership import BUILT_INS, is_own, module_name
+from mtsim.strategy.introspection import BUILT_INS, is_own, module_name, names_used
 
 #: Only this many of a container's items are looked into, and only an array this small is saved.
 _MOST_ITEMS, _MOST_BYTES = 1_000, 100_000_000
 _WRAPPED = ("__wrapped__", "__func__", "__self__", "fget")
+_SOURCES = (random.Random, np.random.Generator, np.random.RandomState, itertools.count)
 
 
 class SharedState:
@@ -26,15 +29,22 @@ class SharedState:
         self._strategy = strategy
         #: For each place: whether it still has what was saved, and how to put that back.
         self._places: list[tuple[Callable[[], bool], Callable[[], object]]] = []
+        #: Generators and counters, which cannot be put back, each with its state as text.
+        self._sources: list[tuple[Any, str]] = []
         seen: dict[int, object] = {}
         waiting: list[object] = [strategy]
         while waiting:
             if id(value := waiting.pop()) not in seen:
                 seen[id(value)] = value
-                waiting += itertools.islice(self._save(value), _MOST_ITEMS)
+                with contextlib.suppress(Exception):  # its own methods may raise anything
+                    waiting += itertools.islice(self._save(value), _MOST_ITEMS)
 
     def has_changed(self) -> bool:
         return not all(is_same() for is_same, _ in self._places)
+
+    def has_drawn(self) -> bool:
+        """Whether a shared generator or counter has moved on."""
+        return any(_state_of(source) != state for source, state in self._sources)
 
     def restore(self) -> None:
         for is_same, put_back in self._places:
@@ -52,7 +62,10 @@ class SharedState:
             yield from value.values() if isinstance(value, dict) else value
         elif isinstance(value, np.ndarray):
             self._save_array(value)
+        elif isinstance(value, _SOURCES):
+            self._sources.append((value, _state_of(value)))
         elif isinstance(value, type | ModuleType) and self._is_own(value):
+            self._save_names(value)
             yield from getattr(value, "__bases__", ())
             for name in [name for name in vars(value) if isinstance(value, type) or name[0] != "_"]:
                 yield self._save_attribute(value, name, vars(value).get)
@@ -60,8 +73,16 @@ class SharedState:
             yield from self._of_function(value)
         elif isinstance(value, SimpleNamespace) or self._is_own(type(value)):
             yield from (type(value), getattr(value, "__dict__", None))
+            for name, slot in inspect.getmembers_static(type(value), inspect.ismemberdescriptor):
+                if hasattr(value, name):
+                    read, write = (
+                        functools.partial(f, value) for f in (slot.__get__, slot.__set__)
+                    )
+                    yield self._save_value(read, write)
         elif callable(value) or isinstance(value, classmethod | property):
             yield from (getattr(value, name, None) for name in _WRAPPED)
+            if hasattr(value, "cache_info") and value.cache_info().maxsize is None:
+                yield from (each for each in gc.get_referents(value) if isinstance(each, dict))
 
     def _of_function(self, function: FunctionType) -> Iterator[object]:
         yield from (function.__defaults__, function.__kwdefaults__, vars(function))
@@ -72,6 +93,18 @@ class SharedState:
         for cell in function.__closure__ or ():
             with contextlib.suppress(ValueError):  # a variable that has no value yet
                 yield self._save_attribute(cell, "cell_contents", functools.partial(getattr, cell))
+
+    def _save_names(self, owner: object) -> None:
+        names = set(vars(owner))
+
+        def added() -> list[str]:
+            return [name for name in vars(owner).keys() - names if not name.startswith("__")]
+
+        def remove_added() -> None:
+            for name in added():
+                delattr(owner, name)
+
+        self._places.append((lambda: not added(), remove_added))
 
     def _save_attribute(self, owner: object, name: str, read: Callable[[str], object]) -> object:
         return self._save_value(lambda: read(name), lambda value: setattr(owner, name, value))
@@ -105,6 +138,13 @@ class SharedState:
                 (container.update if isinstance(container, set) else container.extend)(items)
 
         self._places.append((is_same, put_back))
+
+
+def _state_of(source: Any) -> str:
+    if isinstance(source, np.random.Generator):
+        return str(source.bit_generator.state)
+    read = getattr(source, "getstate", None) or getattr(source, "get_state", None)
+    return str(read() if read else source)
 
 
 def _parts(container: Iterable[object]) -> list[object]:

@@ -1,39 +1,97 @@
-"""The table as one player sees it, for strategies that run as Python.
+"""`View` and `Position` for strategies that run as Python.
 
 Compiled strategies get the same names, from the same kernels, in strategy.compiler.view_type.
 """
 
-from collections.abc import Iterable, Sequence
+import ctypes
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from operator import index as whole
 from typing import Any, cast
 
+from mtsim._jit.structs import as_memory
+from mtsim._util.errors import IllegalMove
 from mtsim.engine import chance
+from mtsim.engine.hands import list_hand
+from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import END_BITS, MAX_PLAYERS, MEXICAN, NONE, TILES
 from mtsim.strategy.move import Action, Move, as_tile, code_of
-from mtsim.strategy.position import Position, SandboxSource
+from mtsim.strategy.observation import facts
+from mtsim.strategy.observation.chains import list_chain
+from mtsim.strategy.observation.engine_setup import connect, read_rules
+from mtsim.strategy.observation.lookahead import goes_out
+from mtsim.strategy.observation.sampling import guess_hidden_tiles, roll_out
+from mtsim.strategy.observation.snapshots import EVENTS_OFFSET, WITH_CHAIN
+from mtsim.strategy.observation.workspace import NO_CHAIN, Workspace
 from mtsim.strategy.rng import Rng
-from mtsim.strategy.scratch import scratch_for
-from mtsim.strategy.sheet import (
+from mtsim.strategy.snapshot_fields import (
     RULES_BYTES,
     ByTrain,
-    Recall,
+    HistoryCache,
     as_tiles,
     by_pip,
     by_train,
+    listed_tiles,
     once,
     place_of,
     reader,
     readers,
     tiles_of,
 )
-from mtsim.strategy.sight import facts
-from mtsim.strategy.sight.going_out import goes_out
-from mtsim.strategy.sight.preparing import read_rules
-from mtsim.strategy.sight.sampling import guess_hidden_tiles
-from mtsim.strategy.sight.snapshots import EVENTS_OFFSET, WITH_CHAIN
-from mtsim.strategy.sight.workspace import NO_CHAIN
+
+_TABLE_SIZE = ctypes.sizeof(Table)
+_threads = threading.local()
+
+
+class Scratch:
+    """Each thread has its own."""
+
+    def __init__(self) -> None:
+        self.state = connect(Workspace())
+        self.address, self.list_chain = ctypes.addressof(self.state), list_chain.call
+        self.tiles = as_memory(self.state.spare_tiles)
+        self.table = memoryview(self.state).cast("B")[:_TABLE_SIZE]
+
+
+def scratch_for(snapshot: bytes) -> Scratch:
+    try:
+        scratch: Scratch = _threads.scratch
+    except AttributeError:
+        scratch = _threads.scratch = Scratch()
+    scratch.table[:] = snapshot[:_TABLE_SIZE]
+    return scratch
+
+
+#: Gives a Workspace with a strategy in every seat, to play guessed positions out in.
+RolloutSource = Callable[[], Workspace]
+
+
+class Position:
+    """One guess at the hidden tiles, from `view.sample()`."""
+
+    def __init__(self, table: Table, rollouts: RolloutSource) -> None:
+        self._table = table
+        self._rollouts = rollouts
+
+    def hand(self, seat: int) -> tuple[int, ...]:
+        """The tiles that this guess gives to `seat`."""
+        facts.check_seat(self._table, seat)
+        hand = self._table.hands[absolute_seat(self._table, whole(seat))]
+        return listed_tiles(list_hand, self._table, hand)
+
+    def rollout(self, move: Move) -> float:
+        """Make `move` and play the round out, with the strategy's `playout` in every seat.
+
+        Returns the mean of the opponents' points for the round less mine, so higher is better.
+        Every rollout of one position draws the same tiles, which makes moves easy to compare.
+        """
+        try:
+            return roll_out(self._rollouts(), self._table, code_of(move))
+        except IllegalMove:
+            raise IllegalMove(f"{move!r} is not one of my moves in this position.") from None
+
 
 #: The names whose meaning has been corrected, each with its version. All others have version 1.
 VIEW_VERSIONS = {"best_chain": 2, "chain_length": 2}
@@ -58,11 +116,15 @@ class View:
     """This seat's random numbers."""
 
     def __init__(
-        self, snapshot: bytes, rng: Rng, sandbox: SandboxSource, recall: Recall | None = None
+        self,
+        snapshot: bytes,
+        rng: Rng,
+        rollouts: RolloutSource,
+        history_cache: HistoryCache | None = None,
     ) -> None:
-        self._snapshot, self._recall = snapshot, recall
+        self._snapshot, self._history_cache = snapshot, history_cache
         self._seats, self._pips = snapshot[_SEATS], snapshot[_PIPS]
-        self._sandbox = sandbox
+        self._rollouts = rollouts
         self._chains: dict[int, tuple[int, ...]] = {}
         self.rng = rng
 
@@ -190,7 +252,7 @@ class View:
     @once
     def history(self) -> tuple[Action, ...]:
         """This round's actions, as I saw them. Not in compiled strategies."""
-        return (self._recall or Recall()).history(self._snapshot[EVENTS_OFFSET:])
+        return (self._history_cache or HistoryCache()).history(self._snapshot[EVENTS_OFFSET:])
 
     def points(self, tile: int) -> int:
         """What a tile costs if left in hand."""
@@ -226,8 +288,8 @@ class View:
         """The most numbered tiles that I can lay in a row from `end`; the heaviest, in a tie."""
         if end in self._chains:
             return self._chains[end]
-        if self._recall:
-            self._recall.extras = WITH_CHAIN
+        if self._history_cache:
+            self._history_cache.extras = WITH_CHAIN
         if end == self._snapshot[_CHAIN_END] != NO_CHAIN:
             codes: Sequence[int] = _own_chain[self._snapshot[_CHAINED]](self._snapshot)
         else:
@@ -261,10 +323,10 @@ class View:
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""
         scratch = scratch_for(self._snapshot)
         guess_hidden_tiles.call(scratch.address, chance.next_bits(self.rng._stream))
-        return Position(Table.from_buffer_copy(scratch.state), self._sandbox)
+        return Position(Table.from_buffer_copy(scratch.state), self._rollouts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return View, (self._snapshot, self.rng, self._sandbox)
+        return View, (self._snapshot, self.rng, self._rollouts)
 
     def __repr__(self) -> str:
         ends = f"{list(self.ends)}, Mexican {self.ends[MEXICAN]}"

@@ -10,8 +10,8 @@ from typing import Any, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim.base.errors import InputError
-from mtsim.base.values import read_path
+from mtsim._util.errors import InputError
+from mtsim._util.values import read_path
 
 MAX_WEIGHTS_BYTES = 500_000_000
 _ALIGNMENT = 64

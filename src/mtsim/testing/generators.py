@@ -4,8 +4,8 @@ import random
 
 from hypothesis import strategies as st
 
-from mtsim.base.limits import MAX_SEED
-from mtsim.game.by_hand import Game
+from mtsim._util.limits import MAX_SEED
+from mtsim.game.game import Game
 from mtsim.rules.ruleset import PRESETS, Rules, tile_set
 from mtsim.rules.switches import SWITCHES, Switch
 from mtsim.rules.tiles import MAX_PIP, MAX_PLAYERS, MIN_PLAYERS
@@ -44,12 +44,12 @@ def positions(draw: st.DrawFn, rules: Rules | None = None, players: int | None =
     seats = players or draw(st.integers(MIN_PLAYERS, MAX_PLAYERS))
     seed = draw(st.integers(0, MAX_SEED))
     game = Game(seats, seed, rules=rules or draw(rule_sets(seats)))
-    luck = random.Random(seed)
+    rng = random.Random(seed)
     for _ in range(draw(st.integers(0, _MOST_MOVES))):
         if game.over:
             break
         before = game.copy()
-        game.play(luck.choice(game.moves))
+        game.play(rng.choice(game.moves))
         if game.over:
             return before
     return game

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from mtsim.engine.hands import list_hand
-from mtsim.game.by_hand import Game
+from mtsim.game.game import Game
 from mtsim.rules.ruleset import tile_points, tile_set
 from mtsim.rules.tiles import MEXICAN, NONE, Kind, fits, tile
-from mtsim.strategy.sheet import listed_tiles
+from mtsim.strategy.snapshot_fields import listed_tiles
 
 
 def check_invariants(game: Game) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from mtsim.base.errors import InputError
-from mtsim.base.values import read_whole
+from mtsim._util.errors import InputError
+from mtsim._util.values import read_whole
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.deal import reset_game
 from mtsim.game.arrange import Layout, Link, arrange, check_supply, stack_boneyard
-from mtsim.game.by_hand import Game
+from mtsim.game.game import Game
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import tile_set
 from mtsim.rules.tiles import MEXICAN, NONE, Word, parse_ends, parse_tile

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mtsim._util.messages import interval
 from mtsim.analysis.stats.intervals import UNKNOWN, Estimate
-from mtsim.base.messages import interval
 
 #: A place is given to about this many figures.
 _FIGURES = 3

@@ -1,7 +1,7 @@
 """A word can be played in dozens of ways. These are sorted into families, likeliest way first."""
 
 from mtsim import NONE, Kind, Move, high_end, is_word, low_end
-from mtsim.bots._expert.mind import Slate, bit_total
+from mtsim.bots._expert.records import Record, bit_total
 
 #: A move in no family is always valued.
 ALONE = -1
@@ -32,18 +32,18 @@ def detail_of(move: Move) -> int:
     return NONE if move.is_double else move.gave if move.train == NONE else move.far
 
 
-def wild_promise(board: Slate, shape: Slate, train: int, far: int) -> int:
+def wild_promise(board: Record, shape: Record, train: int, far: int) -> int:
     promise = 8 * shape.rest_reach[far]
     if train == 0:
         promise += 4 * (bit_total(board.fits[far]) & 1) + 2 * shape.reach[far]
     return int(32 * promise + far + train)
 
 
-def promise_of(mind: Slate, board: Slate, shape: Slate, move: Move) -> int:
+def promise_of(context: Record, board: Record, shape: Record, move: Move) -> int:
     """A rule of thumb for the likeliest way. It only decides which is valued first."""
     if move.train != NONE:
         return wild_promise(board, shape, move.train, move.far)
-    turns_off = move.target if board.direction == 1 else mind.players - move.target
+    turns_off = move.target if board.direction == 1 else context.players - move.target
     promise = -8 * board.sizes[move.target] - turns_off - 1000 * (move.target == 0)
     if move.kind == Kind.TWIST:
         promise -= 80 * board.markers[move.target]

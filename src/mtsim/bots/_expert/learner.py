@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim import Kind, Move, View, Weights
-from mtsim.bots._expert.mind import INPUTS, OUTPUTS, SLOTS, Slate
 from mtsim.bots._expert.network import work_out
-from mtsim.bots.expert import Expert, new_thought, value_move, value_moves
+from mtsim.bots._expert.records import INPUTS, OUTPUTS, SLOTS, Record
+from mtsim.bots.expert import Expert, new_scratch, value_move, value_moves
 
 #: One choice. `best` is what the network gave the best move, and `outputs` the move made.
 NOTE = np.dtype(
@@ -24,10 +24,10 @@ _SLOTS, _BEST, _MADE, _INPUTS = np.cumsum([3, SLOTS, OUTPUTS, OUTPUTS]).tolist()
 _RANDOM_SHARE = 0.025
 
 
-def _note_outputs(mind: Slate, model: Weights, place: NDArray[np.float32]) -> None:
+def _note_outputs(context: Record, model: Weights, place: NDArray[np.float32]) -> None:
     for output in range(OUTPUTS):
-        work_out(mind, model, output)
-        place[output] = mind.outputs[output]
+        work_out(context, model, output)
+        place[output] = context.outputs[output]
 
 
 class Learner(Expert):
@@ -39,24 +39,24 @@ class Learner(Expert):
         is_forced, is_full = len(moves) == 1, self.notes.count[0] == len(self.notes.rows)
         if is_full or (is_forced and moves[0].kind == Kind.PASS):
             return moves[0]
-        thought, chosen = new_thought(view, moves, np.inf), 0
+        scratch, chosen = new_scratch(view, moves, np.inf), 0
         values = np.zeros(1)
         if not is_forced:
-            values = value_moves(self.model, thought, view, moves, self.slack)
+            values = value_moves(self.model, scratch, view, moves, self.slack)
             chosen = int(np.argmax(values))
-        mind, row = thought[0][0], self.notes.rows[self.notes.count[0]]
-        value_move(self.model, thought, view, moves[chosen], True)
-        _note_outputs(mind, self.model, row[_BEST:])
+        context, row = scratch[0][0], self.notes.rows[self.notes.count[0]]
+        value_move(self.model, scratch, view, moves[chosen], True)
+        _note_outputs(context, self.model, row[_BEST:])
         if not is_forced and view.rng.random() < _RANDOM_SHARE:
             chosen = view.rng.integers(len(moves))
             while values[chosen] == -np.inf and view.rng.random() > _RANDOM_SHARE:
                 chosen = view.rng.integers(len(moves))
-            value_move(self.model, thought, view, moves[chosen], True)
-        row[0], row[1], row[2] = view.round, self.tag, mind.unit
+            value_move(self.model, scratch, view, moves[chosen], True)
+        row[0], row[1], row[2] = view.round, self.tag, context.unit
         for index in range(SLOTS):
-            row[_SLOTS + index] = mind.slots[index]
-        _note_outputs(mind, self.model, row[_MADE:])
+            row[_SLOTS + index] = context.slots[index]
+        _note_outputs(context, self.model, row[_MADE:])
         for index in range(INPUTS):
-            row[_INPUTS + index] = mind.last_inputs[index]
-        self.notes.count[0] += len(thought[0])  # which keeps the mind alive until here
+            row[_INPUTS + index] = context.last_inputs[index]
+        self.notes.count[0] += len(scratch[0])  # which keeps the mind alive until here
         return moves[chosen]

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from mtsim import Weights
-from mtsim.bots._expert.mind import (
+from mtsim.bots._expert.records import (
     FIRST_LAYER,
     INPUTS,
     PADDED_INPUTS,
     ROWS_AT_ONCE,
     SECOND_LAYER,
     SLOTS,
-    Slate,
+    Record,
     bit_total,
 )
 
@@ -46,26 +46,31 @@ def _set_places(byte: int) -> int:
 _SET_PLACES = np.array(list(map(_set_places, range(_BYTE_MASK + 1))))
 
 
-def _four_rows(mind: Slate, at: int, last: int) -> Any:
+def _four_rows(context: Record, at: int, last: int) -> Any:
     """Their places, and then their amounts."""
-    a, b, c, d = mind.changed[at], mind.changed[at + 1], mind.changed[at + 2], mind.changed[at + 3]
-    w, x, y, z = mind.amounts[a], mind.amounts[b], mind.amounts[c], mind.amounts[d]
+    a, b, c, d = (
+        context.changed[at],
+        context.changed[at + 1],
+        context.changed[at + 2],
+        context.changed[at + 3],
+    )
+    w, x, y, z = context.amounts[a], context.amounts[b], context.amounts[c], context.amounts[d]
     return min(int(a), last), min(int(b), last), min(int(c), last), min(int(d), last), w, x, y, z
 
 
-def _row_adder(height: int, width: int) -> Callable[[Any, Slate, int, Any], None]:
+def _row_adder(height: int, width: int) -> Callable[[Any, Record, int, Any], None]:
     """A shape known in advance lets the compiler drop bounds checks, and use vectors."""
 
-    def add_rows(total: Any, mind: Slate, count: int, rows: Any) -> None:
+    def add_rows(total: Any, context: Record, count: int, rows: Any) -> None:
         """Add the first `count` of the rows in `changed`, each times its own amount."""
         if len(rows) != height or rows.shape[1] != width or len(total) != width:
             raise ValueError("the layer has the wrong shape")
         for spare in range(ROWS_AT_ONCE):
-            mind.changed[(count & _LAST_INPUT) + spare] = _LAST_INPUT
+            context.changed[(count & _LAST_INPUT) + spare] = _LAST_INPUT
         for step in range(0, count, ROWS_AT_ONCE):
             at = step & PADDED_INPUTS - ROWS_AT_ONCE
-            a, b, c, d, p, q, r, s = _four_rows(mind, at, height - 1)
-            e, f, g, h, w, x, y, z = _four_rows(mind, at + _HALF, height - 1)
+            a, b, c, d, p, q, r, s = _four_rows(context, at, height - 1)
+            e, f, g, h, w, x, y, z = _four_rows(context, at + _HALF, height - 1)
             for unit in range(width):
                 one, two = (
                     p * rows[a, unit] + q * rows[b, unit],
@@ -84,79 +89,79 @@ _add_to_first = _row_adder(INPUTS, FIRST_LAYER)
 _add_to_second = _row_adder(FIRST_LAYER, SECOND_LAYER)
 
 
-def _list_changes(mind: Slate) -> int:
+def _list_changes(context: Record) -> int:
     for index in range(PADDED_INPUTS):
-        value = min(mind.inputs[index], _LARGEST_INPUT)
-        mind.amounts[index] = value - mind.last_inputs[index]
-        mind.last_inputs[index] = value
-        mind.is_listed[index] = mind.amounts[index] != 0
-    return _list_flagged(mind, INPUTS)
+        value = min(context.inputs[index], _LARGEST_INPUT)
+        context.amounts[index] = value - context.last_inputs[index]
+        context.last_inputs[index] = value
+        context.is_listed[index] = context.amounts[index] != 0
+    return _list_flagged(context, INPUTS)
 
 
-def _list_active(mind: Slate) -> int:
+def _list_active(context: Record) -> int:
     for unit in range(FIRST_LAYER):
-        mind.amounts[unit] = max(mind.first[unit], np.float32(0))
-        mind.is_listed[unit] = mind.amounts[unit] != 0
-    return _list_flagged(mind, FIRST_LAYER)
+        context.amounts[unit] = max(context.first[unit], np.float32(0))
+        context.is_listed[unit] = context.amounts[unit] != 0
+    return _list_flagged(context, FIRST_LAYER)
 
 
-def _four_flags(mind: Slate, start: int) -> int:
+def _four_flags(context: Record, start: int) -> int:
     """As four bits."""
     flags = 0
     for byte in range(_HALF_BYTE):  # which compiles to one load
-        flags |= int(mind.is_listed[start + byte]) << _BYTE * byte
+        flags |= int(context.is_listed[start + byte]) << _BYTE * byte
     return flags * _GATHERER >> _BYTE * (_HALF_BYTE - 1) & (1 << _HALF_BYTE) - 1
 
 
-def _list_flagged(mind: Slate, size: int) -> int:
+def _list_flagged(context: Record, size: int) -> int:
     """Eight at a time, with no branch for the processor to guess at."""
     count = 0
     for group in range((size + _BYTE - 1) // _BYTE):
         start = group * _BYTE & _LAST_INPUT
-        flags = _four_flags(mind, start) | _four_flags(mind, start + _HALF_BYTE) << _HALF_BYTE
+        flags = _four_flags(context, start) | _four_flags(context, start + _HALF_BYTE) << _HALF_BYTE
         # A shift may reach the sign bit, where a product must not.
         places = int(_SET_PLACES[flags]) | group * _ONE_IN_EACH_BYTE << _TIMES_EIGHT
         for byte in range(_BYTE):  # which compiles to one store
-            mind.changed[(count & _LAST_INPUT) + byte] = places >> _BYTE * byte & _BYTE_MASK
+            context.changed[(count & _LAST_INPUT) + byte] = places >> _BYTE * byte & _BYTE_MASK
         count += bit_total(flags)
     return count
 
 
-def forward(mind: Slate, model: Weights) -> None:
+def forward(context: Record, model: Weights) -> None:
     """From `inputs` to the `outputs` that play needs."""
-    _add_to_first(mind.first, mind, _list_changes(mind), model.first)
+    _add_to_first(context.first, context, _list_changes(context), model.first)
     for unit in range(SECOND_LAYER):
-        mind.second[unit] = model.second_bias[unit]
-    _add_to_second(mind.second, mind, _list_active(mind), model.second)
+        context.second[unit] = model.second_bias[unit]
+    _add_to_second(context.second, context, _list_active(context), model.second)
     for unit in range(SECOND_LAYER):
-        mind.second[unit] = max(mind.second[unit], np.float32(0))
+        context.second[unit] = max(context.second[unit], np.float32(0))
     for output in range(POINTS_OUTPUTS):
-        work_out(mind, model, output)
+        work_out(context, model, output)
 
 
-def work_out(mind: Slate, model: Weights, output: int) -> None:
+def work_out(context: Record, model: Weights, output: int) -> None:
     """One output, after `forward`."""
-    rows, x, total = model.last, mind.second, model.last_bias[output]
+    rows, x, total = model.last, context.second, model.last_bias[output]
     for at in range(0, SECOND_LAYER, _HALF):
         one = x[at] * rows[at, output] + x[at + 1] * rows[at + 1, output]
         two = x[at + 2] * rows[at + 2, output] + x[at + 3] * rows[at + 3, output]
         total += one + two
-    mind.outputs[output] = total
+    context.outputs[output] = total
 
 
-def worth_of_outputs(mind: Slate) -> float:
+def worth_of_outputs(context: Record) -> float:
     """The margin in points, with each opponent counting by their `rivalry`, if they have one."""
-    worth, others = np.float64(mind.outputs[0]), mind.players - 1
+    worth, others = np.float64(context.outputs[0]), context.players - 1
     others_rivalry = slots_sum = np.float64(0)
-    for rival in range(1, mind.players):
-        others_rivalry += mind.rivalry[rival]
+    for rival in range(1, context.players):
+        others_rivalry += context.rivalry[rival]
     for slot in range(SLOTS):
-        seat = mind.slots[slot]
+        seat = context.slots[slot]
         if seat:
-            above_mean = np.float64(mind.outputs[1 + slot])
-            worth += mind.rivalry[seat] * above_mean
+            above_mean = np.float64(context.outputs[1 + slot])
+            worth += context.rivalry[seat] * above_mean
             others, slots_sum = others - 1, slots_sum + above_mean
-            others_rivalry -= mind.rivalry[seat]
+            others_rivalry -= context.rivalry[seat]
     if others:
         worth -= others_rivalry * slots_sum / others
-    return float(worth * POINTS_A_UNIT * mind.unit)
+    return float(worth * POINTS_A_UNIT * context.unit)

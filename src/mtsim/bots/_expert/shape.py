@@ -3,20 +3,20 @@
 from typing import Any
 
 from mtsim import View, high_end, low_end
-from mtsim.bots._expert.mind import AMPLE_WAYS, Slate, bit_total, first_bit
+from mtsim.bots._expert.records import AMPLE_WAYS, Record, bit_total, first_bit
 
 
-def pips_of(mind: Slate, one: int, other: int) -> int:
-    return int(one + other if one + other else mind.blank)
+def pips_of(context: Record, one: int, other: int) -> int:
+    return int(one + other if one + other else context.blank)
 
 
-def find_shape(mind: Slate, shape: Slate, board: Slate, view: View) -> None:
+def find_shape(context: Record, shape: Record, board: Record, view: View) -> None:
     """It is left as it is if it already describes this hand and this end."""
     end, gone = board.ends[0], board.gone
     if shape.end == end and shape.gone[0] == gone[0] and shape.gone[1] == gone[1]:
         return
     shape.end, shape.gone[0], shape.gone[1] = end, gone[0], gone[1]
-    for pip in range(mind.numbers):
+    for pip in range(context.numbers):
         shape.rest[pip] = board.fits[pip]
     # What is left of the present chain is often still the best, and needs no search.
     chain, pip, used = view.best_chain(view.ends[0]), view.ends[0], 0
@@ -24,14 +24,14 @@ def find_shape(mind: Slate, shape: Slate, board: Slate, view: View) -> None:
         pip = high_end(chain[used]) + low_end(chain[used]) - pip
         used += 1
     if pip == end and gone[0] not in chain[used:] and gone[1] not in chain[used:]:
-        _follow(mind, shape, chain[used:])
+        _follow(context, shape, chain[used:])
     else:
-        _follow(mind, shape, view.chain_without(end, (gone[0], gone[1])))
-    _count_rest(mind, shape)
-    _count_hand(mind, shape, board)
+        _follow(context, shape, view.chain_without(end, (gone[0], gone[1])))
+    _count_rest(context, shape)
+    _count_hand(context, shape, board)
 
 
-def _follow(mind: Slate, shape: Slate, chain: Any) -> None:
+def _follow(context: Record, shape: Record, chain: Any) -> None:
     """Take the chain out of `rest`. A double and its cover make one turn."""
     pip, turns, points = shape.end, 0, 0
     shape.shed[0] = shape.shed[1] = shape.shed[2] = 0
@@ -39,7 +39,7 @@ def _follow(mind: Slate, shape: Slate, chain: Any) -> None:
         far = high_end(chain[index]) + low_end(chain[index]) - pip
         shape.rest[pip] &= ~(1 << far)
         shape.rest[far] &= ~(1 << pip)
-        points += pips_of(mind, pip, far)
+        points += pips_of(context, pip, far)
         for turn in range(len(shape.shed)):
             shape.shed[turn] = points if turns <= turn else shape.shed[turn]
         turns += (far != pip) | (index == len(chain) - 1)
@@ -47,19 +47,19 @@ def _follow(mind: Slate, shape: Slate, chain: Any) -> None:
     shape.length, shape.turns, shape.tail, shape.points = len(chain), turns, pip, points
 
 
-def _count_rest(mind: Slate, shape: Slate) -> None:
+def _count_rest(context: Record, shape: Record) -> None:
     doubles = numbers = ways = 0
-    for pip in range(mind.numbers):
+    for pip in range(context.numbers):
         numbers |= shape.rest[pip]
         doubles += shape.rest[pip] >> pip & 1
-        ways += mind.unseen[pip] * (shape.rest[pip] != 0)
+        ways += context.unseen[pip] * (shape.rest[pip] != 0)
         shape.reach[pip] = shape.rest_reach[pip] = 0
     shape.rest_doubles, shape.rest_ways = doubles, ways
-    _weigh_rest(mind, shape, numbers)
+    _weigh_rest(context, shape, numbers)
     shape.rest_breaks, _, shape.rest_longest = _groups(shape.rest, numbers, -1, shape.rest_reach)
 
 
-def _weigh_rest(mind: Slate, shape: Slate, numbers: int) -> None:
+def _weigh_rest(context: Record, shape: Record, numbers: int) -> None:
     tiles = points = heaviest = 0
     hardness, hard_points, fewest_ways = 0.0, 0.0, AMPLE_WAYS
     while numbers:
@@ -69,9 +69,9 @@ def _weigh_rest(mind: Slate, shape: Slate, numbers: int) -> None:
         while lows:
             low = first_bit(lows)
             lows &= lows - 1
-            pips = pips_of(mind, high, low)
+            pips = pips_of(context, high, low)
             tiles, points, heaviest = tiles + 1, points + pips, max(heaviest, pips)
-            matches = mind.unseen[high] + mind.unseen[low] * (low != high)
+            matches = context.unseen[high] + context.unseen[low] * (low != high)
             hardness += 1 / (1 + matches)
             hard_points += (high + low) / (1 + matches)
             fewest_ways = min(fewest_ways, matches)
@@ -79,13 +79,13 @@ def _weigh_rest(mind: Slate, shape: Slate, numbers: int) -> None:
     shape.hardness, shape.hard_points, shape.fewest_ways = hardness, hard_points, fewest_ways
 
 
-def _count_hand(mind: Slate, shape: Slate, board: Slate) -> None:
+def _count_hand(context: Record, shape: Record, board: Record) -> None:
     numbers = doubles = bare = dead = 0
-    for pip in range(mind.numbers):
+    for pip in range(context.numbers):
         numbers |= board.fits[pip]
         doubles |= board.fits[pip] & 1 << pip
         bare += board.fits[pip] == 1 << pip
-        is_scarce = (mind.unseen[pip] == 0) & (bit_total(board.fits[pip]) <= 2)
+        is_scarce = (context.unseen[pip] == 0) & (bit_total(board.fits[pip]) <= 2)
         dead += board.fits[pip] >> pip & is_scarce
     shape.numbers, shape.doubles, shape.bare_doubles = numbers, doubles, bare
     shape.dead_doubles = dead

@@ -1,24 +1,106 @@
 """`mtsim check`: is a strategy sound under many rules, repeatable, and how fast is it?"""
 
 import dataclasses
+import itertools
 import math
 import time
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from mtsim.base.errors import InputError, RunError
-from mtsim.base.limits import CHECK_TIMEOUT, MAX_GAMES, read_games, read_seed
-from mtsim.base.terminal import notify
-from mtsim.experiments.check.trials import SCENARIOS, Trial, play_trial, seated
-from mtsim.native.entries import JIT_IS_ON
+from mtsim._jit.entries import JIT_IS_ON
+from mtsim._util.errors import InputError, RunError
+from mtsim._util.limits import CHECK_TIMEOUT, MAX_GAMES, read_games, read_seed
+from mtsim._util.terminal import notify
+from mtsim.game.config import USUAL_PLAYERS, MatchConfig
+from mtsim.game.match import Match
+from mtsim.plugins.entrants import Entrant, StrategyLike, resolve_all
+from mtsim.rules.files import load_rules
+from mtsim.rules.switches import SWITCHES
+from mtsim.rules.tiles import MAX_COPIES, MAX_PIP, WORD_NAMES
+from mtsim.runner.pool import Pool
+from mtsim.runner.task import overrun
+from mtsim.runner.work import Scoring
+from mtsim.store.layout import Chunk
 from mtsim.strategy.classes import CompiledStrategy
-from mtsim.strategy.loading.entrants import Entrant, StrategyLike, resolve_all
-from mtsim.tournament.match.setup import Setup
-from mtsim.tournament.workers.pool import Pool
-from mtsim.tournament.workers.task import overrun
+
+
+class Scenario(NamedTuple):
+    players: int
+    preset: str
+    switches: dict[str, object]
+
+
+_MANY_WORDS: dict[str, object] = {f"count.{word}": MAX_COPIES for word in WORD_NAMES}
+
+#: The usual game first. Between them they have every player count.
+_CHOSEN = (
+    Scenario(USUAL_PLAYERS, "deluxe", {}),
+    Scenario(2, "deluxe", {}),
+    Scenario(8, "deluxe", {}),
+    Scenario(4, "classic", {}),
+    Scenario(3, "deluxe", {"must_play_words": False, "self_target": True}),
+    Scenario(5, "deluxe", {"engine": "first_drawn", "first_turn": "own", "own_double": "mark"}),
+    Scenario(6, "deluxe", {"engine": "highest", "first_turn": "chain", "out_on_double": False}),
+    Scenario(7, "deluxe", {"skip_blocks_train": True, "count.skip": MAX_COPIES, "minutes": 60}),
+    Scenario(2, "deluxe", {"max_pip": 6, "hand_size": 1}),
+    Scenario(4, "deluxe", {"max_pip": 6, "hand_size": 10, "double_blank": 50}),
+    Scenario(3, "deluxe", {"max_pip": MAX_PIP, "hand_size": "by_players"}),
+    Scenario(5, "deluxe", {"max_pip": 9, "self_target": True} | _MANY_WORDS),
+    Scenario(8, "classic", {"count.wild": 4, "points.wild": 0, "must_play_words": False}),
+    Scenario(2, "classic", {"max_pip": 9}),
+)
+
+
+_TRIED = [load_rules(each.preset, each.switches) for each in _CHOSEN]
+#: With one more for any option of a switch that none of those has.
+SCENARIOS = _CHOSEN + tuple(
+    Scenario(USUAL_PLAYERS, "deluxe", {key: value})
+    for key, switch in SWITCHES.items()
+    for value in switch.options or (() if switch.bounds else (True, False))
+    if all(rules[key] != value for rules in _TRIED)
+)
+
+
+def seated(table: Scenario, entrants: Sequence[Entrant], seed: int, is_short: bool) -> MatchConfig:
+    """The first entrant, with the others in turn in the other seats."""
+    rules = load_rules(table.preset, table.switches | ({"rounds": 1} if is_short else {}))
+    opponents = itertools.islice(itertools.cycle(entrants[1:]), table.players - 1)
+    return MatchConfig((entrants[0], *opponents), rules, table.players, seed)
+
+
+class Trial(NamedTuple):
+    config: MatchConfig
+    #: The first entrant's results, a row for each game from game 0.
+    results: NDArray[np.float64]
+    games_per_second: float
+
+
+@dataclass(frozen=True)
+class _TimedScoring(Scoring):
+    """Timed on the worker, so that starting it and loading code do not count."""
+
+    def perform(self, match: Match, steps: Iterable[Chunk]) -> Any:
+        began = time.perf_counter()
+        return super().perform(match, steps)[0], time.perf_counter() - began
+
+
+def play_trial(pool: Pool, config: MatchConfig, games: int, seconds: float = math.inf) -> Trial:
+    """Play `games` games, or as many as fit in about `seconds`, but at least one."""
+    work, results = _TimedScoring([config]), []
+    played, spent, size = 0, 0.0, games if seconds == math.inf else 1
+    while size > 0:
+        pieces = sorted(pool.play(work, [Chunk(played, played + size)]), key=lambda each: each[0])
+        results += [scores for _, (scores, _) in pieces]
+        took = sum(elapsed for _, (_, elapsed) in pieces)
+        played, spent, rate = played + size, spent + took, size / took
+        size = int(min(games - played, (seconds - spent) * rate))
+    return Trial(config, np.concatenate(results), rate)
+
 
 CHECK_PASSED, CHECK_FAILED, CHECK_SKIPPED = "passed", "failed", "skipped"
 
@@ -110,9 +192,9 @@ class _Checker:
             for table in SCENARIOS:
                 seconds = _TABLE_SECONDS if self._trials else _USUAL_SECONDS
                 is_slow = any(t.games_per_second < _SLOW_GAMES_PER_SECOND for t in self._trials[:1])
-                setup = seated(table, self.entrants, self.seed, is_slow and not each_table)
+                config = seated(table, self.entrants, self.seed, is_slow and not each_table)
                 limits = (each_table, math.inf) if each_table else (MAX_GAMES, seconds)
-                self._trials.append(play_trial(pool, setup, *limits))
+                self._trials.append(play_trial(pool, config, *limits))
         played = sum(len(trial.results) for trial in self._trials)
         return _Finding(
             CHECK_PASSED, played, f"No error or illegal move at {len(SCENARIOS)} tables."
@@ -131,11 +213,11 @@ class _Checker:
         try:
             with Pool(self._jobs, timeout=timeout) as pool:
                 for first, results, _ in reversed(self._trials):
-                    setup = dataclasses.replace(first, entrants=(entrant, *first.entrants[1:]))
-                    again = play_trial(pool, setup, len(results), _TABLE_SECONDS).results
+                    config = dataclasses.replace(first, entrants=(entrant, *first.entrants[1:]))
+                    again = play_trial(pool, config, len(results), _TABLE_SECONDS).results
                     differing = np.flatnonzero((again != results[: len(again)]).any(axis=1))
                     if differing.size:
-                        where = _difference(setup, int(differing[0]), how)
+                        where = _difference(config, int(differing[0]), how)
                         return _Finding(CHECK_FAILED, same + len(again), f"{where} {advice}")
                     same += len(again)
                     deadline = min(deadline, time.monotonic() + _AGAIN_SECONDS)
@@ -158,11 +240,11 @@ class _Checker:
     def _if_compiled(self) -> str:
         usual, results, rate = self._trials[0]
         twin = dataclasses.replace(self.entrants[0], must_compile=True)
-        setup = dataclasses.replace(usual, entrants=(twin, *usual.entrants[1:]))
+        config = dataclasses.replace(usual, entrants=(twin, *usual.entrants[1:]))
         pool = Pool(self._jobs, timeout=self._timeout)
         try:
-            with pool.ready_for(setup):
-                trial = play_trial(pool, setup, MAX_GAMES, _USUAL_SECONDS)
+            with pool.ready_for(config):
+                trial = play_trial(pool, config, MAX_GAMES, _USUAL_SECONDS)
         except (InputError, RunError) as error:
             return f"As a CompiledStrategy it would not work: {_cause(error)}"
         shared = min(len(results), len(trial.results))
@@ -186,7 +268,7 @@ def _cause(error: Exception) -> str:
     return f"{cause} ({place})." if place else f"{cause}."
 
 
-def _difference(setup: Setup, game: int, how: str) -> str:
-    named = all(entrant.target for entrant in setup.entrants)
-    command = f" ({setup.command('debug', '--game', game)})" if named else ""
-    return f"Game {game} of seed {setup.seed} had different results {how}{command}."
+def _difference(config: MatchConfig, game: int, how: str) -> str:
+    named = all(entrant.target for entrant in config.entrants)
+    command = f" ({config.command('debug', '--game', game)})" if named else ""
+    return f"Game {game} of seed {config.seed} had different results {how}{command}."

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from mtsim.base.errors import InputError
-from mtsim.base.messages import counted, in_words
+from mtsim._util.errors import InputError
+from mtsim._util.messages import counted, in_words
+from mtsim.experiments.play.interactive import YOU, InteractiveGame
 from mtsim.experiments.play.narration import Narrator
-from mtsim.experiments.play.screen import WIDTH, Screen
-from mtsim.experiments.play.sitting import YOU, Sitting
-from mtsim.experiments.play.table_text import whole_trains
+from mtsim.experiments.play.screen import WIDTH, Screen, whole_trains
 from mtsim.experiments.play.typed_moves import COMMANDS, moves_meant
-from mtsim.game.positions.reasons import merits_of
-from mtsim.replay.wording import hand_text
+from mtsim.experiments.replay.text import hand_text
+from mtsim.game.reasons import merits_of
 from mtsim.rules.ruleset import words_in
 from mtsim.rules.tiles import Kind, is_word
 from mtsim.strategy.move import Move, train_name
@@ -64,15 +63,15 @@ class Option(NamedTuple):
 
 
 class Dialogue:
-    def __init__(self, sitting: Sitting, screen: Screen, narrator: Narrator) -> None:
-        self._sitting, self._screen, self._narrator = sitting, screen, narrator
+    def __init__(self, session: InteractiveGame, screen: Screen, narrator: Narrator) -> None:
+        self._session, self._screen, self._narrator = session, screen, narrator
 
     def pause(self, prompt: str) -> None:
         while self._screen.is_live and self._read(prompt):
             self._screen.say("The round is over. Press Enter alone, or type quit.", "red")
 
     def ask(self) -> Move:
-        moves = self._sitting.moves
+        moves = self._session.moves
         left = self._pick(moves, "")
         while len(left) > 1:
             details = (name for name in _QUESTIONS if len({getattr(m, name) for m in left}) > 1)
@@ -115,14 +114,14 @@ class Dialogue:
 
     def _meant(self, entry: str, moves: list[Move], detail: str) -> list[Move]:
         """An answer about a detail may also be a whole move, from a change of mind."""
-        sitting, narrator = self._sitting, self._narrator
+        session, narrator = self._session, self._narrator
         if not detail:
-            return moves_meant(entry, moves, sitting, narrator)
+            return moves_meant(entry, moves, session, narrator)
         try:
-            return moves_meant(entry, moves, sitting, narrator, str(moves[0].tile))
+            return moves_meant(entry, moves, session, narrator, str(moves[0].tile))
         except InputError as error:
             try:
-                return moves_meant(entry, sitting.moves, sitting, narrator)
+                return moves_meant(entry, session.moves, session, narrator)
             except InputError:
                 raise error from None
 
@@ -131,7 +130,7 @@ class Dialogue:
         if entry == "hint":
             self._screen.say(self._hint(options), "green", hang=2)
         elif entry == "trains":
-            for line in whole_trains(self._sitting, self._narrator):
+            for line in whole_trains(self._session, self._narrator):
                 self._screen.say(line, hang=4)
         elif entry in _HELPS:
             self._screen.show([*_HELP.splitlines(), *self._words()])
@@ -140,14 +139,14 @@ class Dialogue:
         return entry in (*COMMANDS, *_HELPS)
 
     def _hint(self, options: Sequence[Option]) -> str:
-        move = self._sitting.hint()
+        move = self._session.hint()
         place = "".join(f" ({n})" for n, each in enumerate(options, 1) if move in each.moves)
-        merits = list(merits_of(self._sitting.view, move))[:_MOST_MERITS]
+        merits = list(merits_of(self._session.view, move))[:_MOST_MERITS]
         reason = f" It {self._narrator.addressed(in_words(merits))}." if merits else ""
         return f"Hint: expert would play {self._narrator.addressed(move)}{place}.{reason}"
 
     def _words(self) -> Iterator[str]:
-        rules = self._sitting.setup.rules
+        rules = self._session.config.rules
         for number, word in enumerate(words_in(rules)):
             yield from [] if number else [""]
             yield f"  {word.title():8} {rules.points[word]} points: {_EFFECTS.get(word, 'a word')}"
@@ -160,7 +159,7 @@ class Dialogue:
         return [Option(self._label(group, detail), group) for group in groups.values()]
 
     def _label(self, moves: list[Move], detail: str) -> str:
-        move, view, narrator = moves[0], self._sitting.view, self._narrator
+        move, view, narrator = moves[0], self._session.view, self._narrator
         if detail == "train":
             return narrator.addressed(f"{train_name(move.train)}, on {move.near}")
         if detail == "target" and move.kind == Kind.TWIST:
@@ -174,13 +173,13 @@ class Dialogue:
         if detail == "direction":
             return "down the list, or left" if move.direction == 1 else "up the list, or right"
         if move.kind == Kind.PASS:
-            return _PASSES[self._sitting.outcome_of_a_pass]
+            return _PASSES[self._session.outcome_of_a_pass]
         if len(moves) > 1:
             return f"{hand_text((move.tile,))}...  {_EFFECTS.get(str(move.tile), '')}"
         return narrator.addressed(move)
 
     def _numbers(self, moves: list[Move]) -> list[str]:
-        view = self._sitting.view
+        view = self._session.view
         pips = [move.far for move in moves]
         return [
             "  Number   " + "".join(f"{pip:3}" for pip in pips),

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from mtsim.base.messages import counted
-from mtsim.experiments.play.sitting import YOU
-from mtsim.replay import wording
-from mtsim.replay.scenes import Event, Replay, Scene
+from mtsim._util.messages import counted
+from mtsim.experiments.play.interactive import YOU
+from mtsim.experiments.replay import text as wording
+from mtsim.experiments.replay.scenes import Event, Replay, Scene
 
 _LONGEST_LABEL = 14
 _ABOUT_YOU = {

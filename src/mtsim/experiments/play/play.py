@@ -1,20 +1,19 @@
-"""`mtsim.play`."""
+"""`mtsim play`: a person against strategies, at the terminal."""
 
-from mtsim.base.errors import RunError
-from mtsim.base.messages import command_line, counted, in_words
-from mtsim.experiments.play.keeping import Keeper, keeping
+from mtsim._util.errors import RunError
+from mtsim._util.messages import command_line, counted, in_words
+from mtsim.experiments.play.interactive import YOU, InteractiveGame, seat_person
 from mtsim.experiments.play.menus import Dialogue, Quit
 from mtsim.experiments.play.narration import Narrator
-from mtsim.experiments.play.screen import Screen
-from mtsim.experiments.play.sitting import YOU, Sitting, seat_person
-from mtsim.experiments.play.table_text import hand_line, heading, score_lines, table_lines
+from mtsim.experiments.play.recorder import GameRecorder, recording
+from mtsim.experiments.play.screen import Screen, hand_line, heading, score_lines, table_lines
+from mtsim.experiments.replay import text as wording
+from mtsim.experiments.replay.scenes import ToldRound
 from mtsim.experiments.review.review import review
-from mtsim.replay import wording
-from mtsim.replay.scenes import ToldRound
+from mtsim.experiments.runs import PathLike, Run
+from mtsim.game.config import Strategies
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.tiles import Kind
-from mtsim.runs import PathLike, Run
-from mtsim.tournament.match.setup import Strategies
 
 _COSTLIEST = 3
 
@@ -32,97 +31,97 @@ def play(
 
     Returns the stored game, or None if you leave before your first move.
     """
-    setup = seat_person(strategies, players, seed, rules, set)
-    with keeping(setup, out) as keeper:
-        setup.prepare()
-        evening = _Evening(Sitting(setup), keeper)
+    config = seat_person(strategies, players, seed, rules, set)
+    with recording(config, out) as recorder:
+        config.prepare()
+        loop = _GameLoop(InteractiveGame(config), recorder)
         try:
-            evening.play_game()
+            loop.play_game()
         except (Quit, KeyboardInterrupt, RunError) as stop:
-            evening.break_off()
+            loop.break_off()
             if not isinstance(stop, Quit):
-                evening.say_where_it_is()
+                loop.say_where_it_is()
                 raise
-    if not keeper.has_stored:
+    if not recorder.has_stored:
         return None
-    run = Run(keeper.folder)
+    run = Run(recorder.folder)
     try:
-        evening.tell_costliest(run)
+        loop.tell_costliest(run)
     finally:
-        evening.say_where_it_is()
+        loop.say_where_it_is()
     return run
 
 
-class _Evening:
+class _GameLoop:
     """All that is said in the course of a game."""
 
-    def __init__(self, sitting: Sitting, keeper: Keeper) -> None:
-        self._sitting, self._keeper, self._screen = sitting, keeper, Screen()
-        self._narrator = Narrator.of(sitting.setup.labels)
-        self._dialogue = Dialogue(sitting, self._screen, self._narrator)
+    def __init__(self, session: InteractiveGame, recorder: GameRecorder) -> None:
+        self._session, self._recorder, self._screen = session, recorder, Screen()
+        self._narrator = Narrator.of(session.config.labels)
+        self._dialogue = Dialogue(session, self._screen, self._narrator)
         #: How many of this round's scenes have been told.
         self._told = 0
         #: The person's hand at each round and step where they moved.
         self._hands: dict[tuple[int, int], tuple[int, ...]] = {}
 
     def play_game(self) -> None:
-        others = in_words(map(self._narrator.name, range(1, self._sitting.setup.players)))
+        others = in_words(map(self._narrator.name, range(1, self._session.config.players)))
         self._screen.say(f"You play against {others}. The lowest total wins.")
         self._screen.say("Type a move's number, or a tile such as 12-5. Also: hint, help, quit.")
         self._play_round()
-        while not self._sitting.state.over:
-            self._dialogue.pause(f"Press Enter for round {self._keeper.rounds + 1}")
+        while not self._session.state.over:
+            self._dialogue.pause(f"Press Enter for round {self._recorder.rounds + 1}")
             self._play_round()
         self._screen.say()
         self._screen.say(self._standing("win", "wins", "share the win"), "bold")
 
     def _play_round(self) -> None:
-        sitting, before = self._sitting, self._keeper.totals
-        sitting.deal()
+        session, before = self._session, self._recorder.totals
+        session.deal()
         self._told = 0
-        while not sitting.is_round_over:
-            if sitting.state.seat == YOU:
+        while not session.is_round_over:
+            if session.state.seat == YOU:
                 self._take_turn()
             else:
-                sitting.let_opponent_move()
-        self._keeper.keep(sitting)
+                session.let_opponent_move()
+        self._recorder.keep(session)
         self._tell_news()
-        ended = ToldRound(0, 0, [], [], tuple(self._keeper.totals), sitting.state.winner)
+        ended = ToldRound(0, 0, [], [], tuple(self._recorder.totals), session.state.winner)
         ending = wording.ending(self._narrator, ended)
         self._screen.say("You go out." if ended.went_out == YOU else ending, "bold")
-        self._screen.show(score_lines(sitting, self._narrator, before))
-        sitting.call_hooks("on_round_end")
+        self._screen.show(score_lines(session, self._narrator, before))
+        session.call_hooks("on_round_end")
 
     def _take_turn(self) -> None:
-        sitting, screen = self._sitting, self._screen
-        first, *others = sitting.moves
+        session, screen = self._session, self._screen
+        first, *others = session.moves
         if not others and not (screen.is_live and self._is_worth_seeing(first.kind)):
-            sitting.play(first)
+            session.play(first)
             return
         self._tell_news()
-        screen.show([*table_lines(sitting, self._narrator), ""])
-        screen.say(hand_line(sitting.view), hang=2)
+        screen.show([*table_lines(session, self._narrator), ""])
+        screen.say(hand_line(session.view), hang=2)
         move = self._dialogue.ask()
-        self._hands[sitting.state.round, sitting.state.event_count] = sitting.view.hand
-        sitting.play(move)
+        self._hands[session.state.round, session.state.event_count] = session.view.hand
+        session.play(move)
 
     def _is_worth_seeing(self, only_move: Kind) -> bool:
         """All but a pass that ends a turn which the person has already begun."""
-        events = self._sitting.scenes[-1].events
-        has_begun = bool(events) and events[-1].turn == self._sitting.state.turn
+        events = self._session.scenes[-1].events
+        has_begun = bool(events) and events[-1].turn == self._session.state.turn
         return only_move != Kind.PASS or not has_begun
 
     def _tell_news(self) -> None:
-        scenes, screen = self._sitting.scenes, self._screen
+        scenes, screen = self._session.scenes, self._screen
         screen.say()
-        screen.say(heading(self._sitting.view), "dim")
+        screen.say(heading(self._session.view), "dim")
         for sentence in self._narrator.news(scenes[self._told :]):
             screen.say(sentence, hang=2)
         screen.say()
         self._told = len(scenes)
 
     def _standing(self, you_do: str, one_does: str, several_do: str) -> str:
-        totals = self._keeper.totals
+        totals = self._recorder.totals
         best = [seat for seat, total in enumerate(totals) if total == min(totals)]
         names = ["You" if seat == YOU else self._narrator.name(seat) for seat in best]
         verb = several_do if len(best) > 1 else you_do if best == [YOU] else one_does
@@ -130,17 +129,17 @@ class _Evening:
         return f"{in_words(names)} {verb} with {counted(min(totals), 'point')}.{yours}"
 
     def break_off(self) -> None:
-        keeper, sitting = self._keeper, self._sitting
+        recorder, session = self._recorder, self._session
         self._screen.say()
-        if not (self._hands or keeper.has_stored):
+        if not (self._hands or recorder.has_stored):
             self._screen.say("You made no move, so nothing is stored.")
             return
-        if keeper.rounds < sitting.state.round:
-            keeper.keep(sitting)
-        if sitting.state.over:
+        if recorder.rounds < session.state.round:
+            recorder.keep(session)
+        if session.state.over:
             return
-        when = f"{'after' if sitting.is_round_over else 'in'} round {sitting.state.round}"
-        standing = self._standing("lead", "leads", "share the lead") if keeper.rounds else ""
+        when = f"{'after' if session.is_round_over else 'in'} round {session.state.round}"
+        standing = self._standing("lead", "leads", "share the lead") if recorder.rounds else ""
         self._screen.say(f"Stopped {when}: the game is unfinished. {standing}", "bold")
 
     def tell_costliest(self, run: Run) -> None:
@@ -166,11 +165,11 @@ class _Evening:
                 screen.say(f"{name:7} {text}", indent=5, hang=8)
 
     def say_where_it_is(self) -> None:
-        folder, screen = self._keeper.folder, self._screen
-        if self._keeper.has_stored:
+        folder, screen = self._recorder.folder, self._screen
+        if self._recorder.has_stored:
             screen.say()
             screen.say(
-                f"The game is stored, with seed {self._sitting.setup.seed}. To see it again:"
+                f"The game is stored, with seed {self._session.config.seed}. To see it again:"
             )
             screen.command(command_line(["mtsim", "review", folder, 0, "--seat", YOU]))
             screen.command(command_line(["mtsim", "replay", folder, 0]))

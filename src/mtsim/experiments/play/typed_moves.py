@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from mtsim.base.errors import IllegalMove, InputError, suggest
+from mtsim._util.errors import IllegalMove, InputError, suggest
+from mtsim.experiments.play.interactive import YOU, InteractiveGame
 from mtsim.experiments.play.narration import Narrator
-from mtsim.experiments.play.sitting import YOU, Sitting
-from mtsim.game.refusals import why_illegal
+from mtsim.game.game import why_illegal
 from mtsim.rules.tiles import MEXICAN, NONE, WORD_NAMES, Kind, Word, fits, parse_ends, parse_tile
 from mtsim.strategy.move import Move
 
@@ -18,8 +18,8 @@ from mtsim.strategy.move import Move
 Details = dict[str, set[int]]
 
 COMMANDS = ("hint", "trains", "help", "back", "quit")
-_TOKEN = r"""\d+\s*[-|/:x×–—−]\s*\d+|\w+|[^\s.,;:!#'’"()\[\]]"""
-_TWO_NUMBERS = re.compile(r"^[\s(\[]*(\d+)[ ,]+(\d+)\b(?!\s*[-|/:x×–—−])")
+_TOKEN = r"""\d+\s*[-|/:x×–—−]\s*\d+|\w+|-(?=\d)|[^-\s.,;:!#'’"()\[\]>→–—]"""
+_TWO_NUMBERS = re.compile(r"^([\s(\[]*|wild (?:as )?)(\d+)[ ,]+(\d+)\b(?!\s*[-|/:x×–—−]\s*\d)")
 _TRAINS = dict.fromkeys(("my", "me", "mine", "own", "myself", "you", "your", "yourself"), YOU)
 _TRAINS |= dict.fromkeys(("mexican", "mex", "m"), MEXICAN)
 _SIDES = {"left": 1, "down": 1, "right": -1, "up": -1}
@@ -33,25 +33,30 @@ _GRAMMAR = {*_LEADING, "train", "s", "list"}
 _TERMS = {*_TRAINS, *_SIDES, *_GRAMMAR, *_ANY_OPPONENT, *WORD_NAMES}
 _OF_THE_BONEYARD = {"a", "one", "tile", "from", "the", "boneyard"}
 _OF_A_PASS = {*_OF_THE_BONEYARD, "and", "draw", "with", "my", "your", "marker", "up", "turn"}
-_NOUNS = {"far": "numbers", "near": "numbers", "gave": "tiles to give", "direction": "directions"}
+_NOUNS = dict.fromkeys(("far", "first", "second"), "numbers") | {"gave": "tiles to give"}
 _EXAMPLE = "Type a number from the list, a tile such as 12-5, or help."
 
 
 def moves_meant(
-    text: str, among: Sequence[Move], sitting: Sitting, names: Narrator, begun: str = ""
+    text: str, among: Sequence[Move], session: InteractiveGame, names: Narrator, begun: str = ""
 ) -> list[Move]:
     """At least one, or else an InputError that says why. `begun` is a word already chosen."""
-    text = _TWO_NUMBERS.sub(r"\1-\2", text.removeprefix("play "))
-    played, details = _read(f"{begun} {text}", sitting, names)
+    text = _TWO_NUMBERS.sub(r"\1\2-\3", text.removeprefix("play "))
+    played, details = _read(f"{begun} {text}", session, names)
     readings = [details]
-    if "near" in details:
-        readings.append(details | {"near": details["far"], "far": details["near"]})
+    if "first" in details:  # a Wild's two numbers, as they would lie or else the other way round
+        ends = details.pop("first"), details.pop("second")
+        readings = [
+            details | {"near": near, "far": far & details.get("far", far)}
+            for near, far in (ends, ends[::-1])
+        ]
+        details = readings[0] | {"far": ends[1]}
     for reading in readings:
         if found := [move for move in among if _matches(move, played, reading)]:
             return found
-    if any(_matches(move, played, details) for move in sitting.moves):
+    if any(_matches(move, played, each) for move in session.moves for each in readings):
         raise IllegalMove("That is not in this list. Type back to start again.")
-    raise IllegalMove(f"Not allowed: {names.addressed(_why_not(played, details, sitting))}.")
+    raise IllegalMove(f"Not allowed: {names.addressed(_why_not(played, details, session))}.")
 
 
 def _matches(move: Move, played: Move, details: Details) -> bool:
@@ -59,14 +64,14 @@ def _matches(move: Move, played: Move, details: Details) -> bool:
     return is_same_tile and all(getattr(move, name) in details[name] for name in details)
 
 
-def _read(text: str, sitting: Sitting, names: Narrator) -> tuple[Move, Details]:
+def _read(text: str, session: InteractiveGame, names: Narrator) -> tuple[Move, Details]:
     first = re.search(_TOKEN, text)
     if not first or not re.search(r"\w", text):
         raise InputError(_EXAMPLE)
     head, seats = first[0], _seats_by_name(names)
     known = "|".join(map(re.escape, sorted(seats, key=len, reverse=True)))
     tokens = re.findall(rf"(?<![\w-])(?:{known})(?![\w-])|{_TOKEN}", text[first.end() :])
-    if head in ("pass", "p") or (head == "draw" and _means_the_boneyard(tokens, sitting)):
+    if head in ("pass", "p") or (head == "draw" and _means_the_boneyard(tokens, session)):
         for token in tokens:
             if token not in _OF_A_PASS:
                 raise _does_not_belong(token)
@@ -75,12 +80,15 @@ def _read(text: str, sitting: Sitting, names: Narrator) -> tuple[Move, Details]:
         nearest = suggest(head, [*WORD_NAMES, "pass", *COMMANDS])
         raise InputError(f"'{head}' is not a move. {nearest if '?' in nearest else _EXAMPLE}")
     kind = Kind[head.upper()] if head in WORD_NAMES else Kind.PLACE
-    played = Move(kind, parse_tile(head, sitting.view.rules.max_pip))
+    played = Move(kind, parse_tile(head, session.view.rules.max_pip))
     if tokens and tokens[-1] in _LEADING:
         raise InputError(f"Something is missing after '{tokens[-1]}'. Type help for examples.")
     details: Details = {}
-    for before, token in zip(["", *tokens], tokens, strict=False):
-        for name, values in _details_in(token, before, kind, seats, sitting.view.players):
+    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        if token == "my" and (after in _SIDES or (kind == Kind.TRADE and _is_tile(after))):
+            continue
+        before = "" if before == "train" and "train" in details else before
+        for name, values in _details_in(token, before, kind, seats, session.view.players):
             details[name] = details.get(name, values) & values
             if not details[name]:
                 noun = _NOUNS.get(name, f"{name}s")
@@ -88,8 +96,8 @@ def _read(text: str, sitting: Sitting, names: Narrator) -> tuple[Move, Details]:
     return played, details
 
 
-def _means_the_boneyard(tokens: list[str], sitting: Sitting) -> bool:
-    has_word = any(move.tile == Word.DRAW for move in sitting.moves)
+def _means_the_boneyard(tokens: list[str], session: InteractiveGame) -> bool:
+    has_word = any(move.tile == Word.DRAW for move in session.moves)
     return _OF_THE_BONEYARD.issuperset(tokens) and (bool(tokens) or not has_word)
 
 
@@ -115,10 +123,10 @@ def _details_in(
         yield whose, {_TRAINS[token]}
     elif token in _ANY_OPPONENT:
         yield whose, set(range(token == "opponent", players))
-    elif kind == Kind.TRADE and (ends or token in WORD_NAMES):
+    elif kind == Kind.TRADE and _is_tile(token):
         yield "gave", {parse_tile(token)}
     elif kind == Kind.WILD and ends:
-        yield from (("near", {ends[0]}), ("far", {ends[1]}))
+        yield from (("first", {ends[0]}), ("second", {ends[1]}))
     elif kind == Kind.DERAIL and token in _SIDES:
         yield "direction", {_SIDES[token]}
     elif token.isdecimal() and is_laid and is_far:
@@ -131,6 +139,10 @@ def _details_in(
         raise _does_not_belong(token)
 
 
+def _is_tile(token: str) -> bool:
+    return bool(parse_ends(token)) or token in WORD_NAMES
+
+
 def _is_grammar(token: str, kind: Kind) -> bool:
     if token in _GIVING:
         return kind == Kind.TRADE
@@ -141,19 +153,19 @@ def _does_not_belong(token: str) -> InputError:
     return InputError(f"'{token}' does not belong in that move. Type help for examples.")
 
 
-def _why_not(played: Move, details: Details, sitting: Sitting) -> str:
+def _why_not(played: Move, details: Details, session: InteractiveGame) -> str:
     """The engine's reason needs a train or a target, so the likeliest of those meant stands in."""
-    view = sitting.view
+    view = session.view
     fields: dict[str, Any] = {name: min(values) for name, values in details.items()}
     wanted = played._replace(**fields)
     if wanted.kind not in (Kind.PLACE, Kind.WILD):
         aimed = wanted._replace(target=1) if wanted.target == NONE else wanted
-        return why_illegal(aimed, sitting.state, view)
+        return why_illegal(aimed, session.state, view)
     if len(details.get("train", ())) != 1 and wanted.tile in view.hand and view.open_double == NONE:
-        trains = [*sitting.open_trains, *range(view.players), MEXICAN]
+        trains = [*session.open_trains, *range(view.players), MEXICAN]
         meant = [train for train in trains if train in details.get("train", trains)]
         fitting = [t for t in meant if wanted.kind == Kind.WILD or fits(wanted.tile, view.ends[t])]
         if not fitting:
             return f"no {'such ' * ('train' in details)}train needs either end of {wanted.tile}"
         wanted = wanted._replace(train=fitting[0])
-    return why_illegal(wanted, sitting.state, view)
+    return why_illegal(wanted, session.state, view)

@@ -1,6 +1,6 @@
 """Naming the way in which a move differs from the judge's, as a player would."""
 
-from mtsim.game.positions.reasons import chain_after
+from mtsim.game.reasons import chain_after
 from mtsim.rules.tiles import MEXICAN, NONE, Kind, Word, is_word
 from mtsim.strategy.move import Move
 from mtsim.strategy.view import View

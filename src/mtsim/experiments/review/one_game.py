@@ -1,33 +1,43 @@
-"""Judging the choices of one game, each from what its player could see."""
+"""The review of one game: each choice, judged from what its player could see."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from mtsim._jit.kernels import scramble
+from mtsim._util.errors import StrategyError
+from mtsim._util.messages import interval
+from mtsim._util.values import read_path, read_whole
 from mtsim.analysis.stats.intervals import Estimate, mean_interval
-from mtsim.base.errors import StrategyError
 from mtsim.engine.chance import restart
 from mtsim.engine.state import Stream
+from mtsim.experiments.replay.page import as_page
+from mtsim.experiments.replay.replay import rebuilt
+from mtsim.experiments.replay.scenes import Mark
+from mtsim.experiments.replay.text import by_seat_number, hand_text
 from mtsim.experiments.review.judges import Cast, following, slip_of
 from mtsim.experiments.review.kinds import kind_of
-from mtsim.game.stepping import Choice, Script, choices_of_round, deal
-from mtsim.native.kernels import scramble
-from mtsim.replay.wording import by_seat_number, hand_text
-from mtsim.rules.tiles import MEXICAN
+from mtsim.experiments.runs import PathLike
+from mtsim.game.config import MatchConfig
+from mtsim.game.following import Choice, Script, choices_of_round, deal
+from mtsim.game.logged import read_round, scripts_of, turns_of
+from mtsim.game.match import Match, StrategyFailed
+from mtsim.plugins.blame import what_and_where
+from mtsim.plugins.entrants import Entrant
+from mtsim.rules.tiles import MEXICAN, NONE
 from mtsim.store.manifest import Manifest
-from mtsim.strategy.loading.blame import what_and_where
-from mtsim.strategy.loading.entrants import Entrant
+from mtsim.store.own_files import check_replaceable, write_own
+from mtsim.store.reader import StoredRun
+from mtsim.strategy.introspection import BUILT_INS
 from mtsim.strategy.move import MOVES, Move, train_name
-from mtsim.strategy.ownership import BUILT_INS
-from mtsim.strategy.position import Position
+from mtsim.strategy.observation.engine_setup import connect
+from mtsim.strategy.observation.snapshots import snapshot_taker
 from mtsim.strategy.rng import Rng
-from mtsim.strategy.sight.preparing import connect
-from mtsim.strategy.sight.snapshots import snapshot_taker
-from mtsim.strategy.view import View
-from mtsim.tournament.match.host import Host, StrategyFailed
-from mtsim.tournament.match.setup import Setup
+from mtsim.strategy.view import Position, View
 
 #: How many guesses at the hidden tiles price a move that the judge puts no value on.
 GUESSES = 200
@@ -43,17 +53,17 @@ class Verdict(NamedTuple):
     position: str
 
 
-class Critic:
+class GameReviewer:
     """A judge at the table of a stored run. It runs none of the strategies that played."""
 
     def __init__(self, manifest: Manifest, judge: Entrant, seed: int) -> None:
         self._judge, self._slip, self._seed = judge, slip_of(judge), seed
         players = manifest.players
-        setup = Setup((judge,) * players, manifest.rules, players, manifest.seed)
-        setup.prepare()
-        self._host = Host([setup])
-        self._snapshot = snapshot_taker(connect(self._host.state))
-        self._sandbox = judge.contender().sandbox
+        config = MatchConfig((judge,) * players, manifest.rules, players, manifest.seed)
+        config.prepare()
+        self._match = Match([config])
+        self._snapshot = snapshot_taker(connect(self._match.state))
+        self._rollouts = judge.loaded().rollouts
 
     @property
     def has_values(self) -> bool:
@@ -63,38 +73,38 @@ class Critic:
     @property
     def playout(self) -> str:
         """The name of the strategy that plays guesses out."""
-        cls = self._sandbox.playout.cls
+        cls = self._rollouts.playout.cls
         return cls.__name__.lower() if cls.__module__.startswith(BUILT_INS) else cls.__name__
 
     def verdicts(self, script: Script, is_wanted: Callable[[Choice], bool]) -> list[Verdict]:
         try:
-            with following(self._host):
+            with following(self._match):
                 return list(self._follow(script, is_wanted))
         except StrategyFailed as failed:
             cause = failed.__cause__ or failed
             raise StrategyError(
                 f"The judge '{self._judge.label}' failed in game {script.game}, round "
-                f"{self._host.state.round}.\n{what_and_where(cause, self._judge.origin.load())}"
+                f"{self._match.state.round}.\n{what_and_where(cause, self._judge.origin.load())}"
             ) from None
 
     def _follow(self, script: Script, is_wanted: Callable[[Choice], bool]) -> Iterator[Verdict]:
-        host = self._host
-        judges = Cast(host, 0, script.game, range(host.state.players))
+        match = self._match
+        judges = Cast(match, 0, script.game, range(match.state.players))
         seats = {choice.seat for choice in script.choices() if is_wanted(choice)}
         for _ in range(script.rounds):
-            deal(host.state)
-            host.call_hooks("on_round_start")
-            for choice, played in choices_of_round(host.state, script):
+            deal(match.state)
+            match.call_hooks("on_round_start")
+            for choice, played in choices_of_round(match.state, script):
                 if choice.seat in seats:  # asked every time, as a judge may have a memory
                     best, loss = judges.appraise(played, self._slip)
                     if is_wanted(choice):
                         yield self._verdict(choice, MOVES[played], MOVES[best], loss)
-            host.call_hooks("on_round_end")
+            match.call_hooks("on_round_end")
 
     def _verdict(self, choice: Choice, played: Move, best: Move, loss: float) -> Verdict:
-        luck = Stream()
-        restart(luck, scramble(scramble(self._seed, choice.round), choice.step))
-        view = View(self._snapshot(choice.seat), Rng(luck), self._sandbox)
+        rng = Stream()
+        restart(rng, scramble(scramble(self._seed, choice.round), choice.step))
+        view = View(self._snapshot(choice.seat), Rng(rng), self._rollouts)
         told = by_seat_number(_told(view), choice.seat, view.players)
         if played == best or loss <= 0 or view.goes_out(played):
             return Verdict(choice, played, played, Estimate(0, math.nan, math.nan), "", told)
@@ -133,3 +143,82 @@ def _train_note(view: View, train: int) -> str:
     if train not in (0, MEXICAN):
         notes.append(f"holds {view.hand_sizes[train]}")
     return f" ({', '.join(notes)})" if notes else ""
+
+
+#: A move is marked on the page if it gives up this many points.
+COSTLY = 3.0
+_COLUMNS = [
+    *("round", "step", "seat", "strategy", "played", "best"),
+    *("cost", "low", "high", "kind", "position"),
+]
+
+
+def review_game(
+    stored: StoredRun,
+    game: int,
+    seat: int | None,
+    round: int | None,
+    html: PathLike | None,
+    judge: Entrant,
+    seed: int,
+) -> pd.DataFrame:
+    turns, players = turns_of(stored, game), stored.manifest.players
+    seat = None if seat is None else read_whole("seat", seat, 0, players - 1)
+    round = None if round is None else read_round(turns, round)
+    page = None if html is None else read_path(html)
+    if page:
+        check_replaceable(page, "--html")
+    [script] = scripts_of(turns, players).values()
+    reviewer = GameReviewer(stored.manifest, judge, seed)
+    verdicts = reviewer.verdicts(
+        script._replace(is_unfinished=stored.is_unfinished),
+        lambda choice: seat in (None, choice.seat) and round in (None, choice.round),
+    )
+    method = _method(verdicts, reviewer, judge)
+    if page:
+        replay = rebuilt(stored, script.game, round, seat, rerun=False)
+        marks = {each.choice[:2]: _mark(each, players) for each in verdicts if _is_costly(each)}
+        note = f"Marked: each move that gives up {COSTLY:g} points or more. {method}"
+        write_own(page, as_page(dataclasses.replace(replay, notes=[note], marks=marks)), "--html")
+    labels = stored.seat_labels(script.game)
+    rows = [
+        (*choice[:3], labels[choice.seat], str(played), str(best), *map(float, cost), *words)
+        for choice, played, best, cost, *words in verdicts
+    ]
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    table.attrs = {"judge": judge.label, "seed": seed, "players": players, "method": method}
+    return table
+
+
+def _method(verdicts: list[Verdict], reviewer: GameReviewer, judge: Entrant) -> str:
+    """A sentence that says what made the costs."""
+    is_guessed = any(not math.isnan(each.cost.low) for each in verdicts)
+    own = f"Costs are {judge.label}'s own estimates."
+    if reviewer.has_values and not is_guessed:
+        return own
+    guessed = f"from playing {GUESSES} guesses at the hidden tiles out, with {reviewer.playout}"
+    if reviewer.has_values:
+        return f"{own} Those with a 95% interval come {guessed} in every seat."
+    return (
+        f"{judge.label} names the better move. Costs and their 95% intervals come {guessed} in "
+        "every seat."
+    )
+
+
+def _is_costly(verdict: Verdict) -> bool:
+    return verdict.cost.value >= COSTLY and not verdict.cost.low <= 0
+
+
+def _mark(verdict: Verdict, players: int) -> Mark:
+    """A page counts seats from 0, where a move counts them from its player."""
+
+    def absolute(seat: int) -> int:
+        return seat if seat in (NONE, MEXICAN) else (verdict.choice.seat + seat) % players
+
+    best, cost = verdict.best, verdict.cost
+    advice = f"Better: {by_seat_number(str(best), verdict.choice.seat, players)}."
+    points = interval(*cost, ".1f") if cost.low > 0 else f"{cost.value:.1f}"
+    aim = absolute(best.target if best.train == NONE else best.train)
+    return Mark(
+        cost.value, f"Cost {points} points: {verdict.kind}.", advice, best.tile, best.gave, aim
+    )

@@ -1,22 +1,39 @@
-"""`mtsim.review`."""
+"""`mtsim review`: what a strategy's choices cost, over a run or in one game."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mtsim.base.errors import InputError
-from mtsim.base.limits import DEFAULT_JUDGE, DEFAULT_TIMEOUT, read_games, read_seed
-from mtsim.base.signals import interrupts_deferred
-from mtsim.base.terminal import notify
-from mtsim.base.values import read_path
-from mtsim.experiments.review.game_table import review_game
+from mtsim._util.errors import InputError
+from mtsim._util.limits import DEFAULT_JUDGE, DEFAULT_TIMEOUT, read_games, read_seed
+from mtsim._util.messages import counted, interval
+from mtsim._util.signals import interrupts_deferred
+from mtsim._util.terminal import notify
+from mtsim._util.values import read_path
+from mtsim.cli.output import (
+    Columns,
+    Row,
+    print_notes,
+    print_table,
+    rows_of,
+    say,
+    with_interval,
+)
 from mtsim.experiments.review.judges import read_judge
-from mtsim.experiments.review.run_table import review_run
+from mtsim.experiments.review.one_game import review_game
+from mtsim.experiments.review.whole_run import review_run
+from mtsim.experiments.runs import PathLike, Run
 from mtsim.game.logged import checking_the_log
-from mtsim.runs import PathLike, Run
+from mtsim.plugins.entrants import StrategyLike
+from mtsim.runner.pool import Pool
 from mtsim.store.own_files import check_replaceable, write_own
-from mtsim.strategy.loading.entrants import StrategyLike
-from mtsim.tournament.workers.pool import Pool
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def review(
@@ -89,8 +106,8 @@ def _read_image(figure: PathLike) -> Path:
 
 def _draw(table: pd.DataFrame, path: Path) -> str | None:
     with interrupts_deferred():  # only now, as matplotlib is slow to import
-        from mtsim.report.drawing.rendering import render
-        from mtsim.report.review_chart import REVIEW_CHART, ReviewSubject
+        from mtsim.experiments.review.page import REVIEW_CHART, ReviewSubject
+        from mtsim.report.charts import render
 
     images = render(REVIEW_CHART, ReviewSubject(table))
     try:
@@ -99,3 +116,94 @@ def _draw(table: pd.DataFrame, path: Path) -> str | None:
         notify(str(error))
         return None
     return str(path)
+
+
+_MOST_LISTED, _MOST_TOLD = 10, 3
+
+
+def _cost(row: Row) -> str:
+    if row["low"] is None:
+        return f"{row['cost']:.1f}"
+    return interval(row["cost"], row["low"], row["high"], ".1f")
+
+
+_CHOICE_COLUMNS: Columns = {
+    "Round": lambda row: row["round"],
+    "Step": lambda row: row["step"],
+    "Seat": lambda row: row["seat"],
+    "Played": lambda row: row["played"],
+    "Judge's move": lambda row: row["best"] if row["kind"] else "the same",
+    "Cost": _cost,
+}
+_GAME_NOTE = (
+    "A cost is the margin that a move gave up, in points, judged from what that seat could see. "
+    "{method}"
+)
+_KIND_COLUMNS: Columns = {
+    "Kind of choice": lambda row: row["kind"],
+    "Choices": lambda row: f"{row['choices']:,}",
+    "Points a round": with_interval("cost", ".2f", ""),
+    "Worst positions": lambda row: row["worst"],
+}
+_RUN_NOTE = (
+    "These are the choices where {judge} would have played otherwise. Their cost is the margin "
+    "given up, found by finishing the round both ways with {judge} in that seat. Brackets hold 95% "
+    "intervals; four times the --games halves them. A position is game/round/step."
+)
+
+
+def print_kinds(table: pd.DataFrame, details: bool) -> None:
+    judge = table.attrs["judge"]
+    for _, rows in table.groupby("strategy", sort=False):
+        *kinds, total = rows_of(rows)
+        print_notes([_headline(total, kinds, judge)])
+        if kinds:
+            say("")
+            print_table(rows, _KIND_COLUMNS, left=(0, 3))
+        shown = [row for row in kinds if row["command"]][: None if details else 1]
+        print_notes(f"To see where it {row['kind']}: {row['command']}" for row in shown)
+    print_notes([_RUN_NOTE.format(judge=judge)])
+
+
+def _headline(total: Row, kinds: Sequence[Row], judge: str) -> str:
+    strategy, games = total["strategy"], counted(total["games"], "game")
+    if not total["games"]:
+        return f"{strategy} played in none of these games. Sample more with --games."
+    if not kinds:
+        return f"{strategy} made {judge}'s move at every choice in {games}."
+    if total["low"] is None:
+        return f"Over {games}, these costs of {strategy} are mostly luck. Add GAME to judge one."
+    cost = interval(total["cost"], total["low"], total["high"], ".1f")
+    sentence = f"{strategy} gives up {cost} points a round to {judge}, over {games}."
+    if total["low"] <= 0:
+        sentence += f" That does not show {judge} to be the better."
+    first, *others = kinds
+    if all(first["low"] > bar for bar in (0, *(row["high"] for row in others))):
+        sentence += f" Its costliest habit is clear: it {first['kind']}."
+    return sentence
+
+
+def print_choices(table: pd.DataFrame, details: bool) -> None:
+    """The review of one game: its costliest choices or, with `details`, all of them in order."""
+    from mtsim.experiments.replay.text import by_seat_number
+
+    table = table.copy()
+    for column in ("played", "best"):
+        moves = zip(table[column], table["seat"], strict=True)
+        table[column] = [by_seat_number(*each, table.attrs["players"]) for each in moves]
+    costliest = table[table["cost"] > 0].sort_values("cost", ascending=False, kind="stable")
+    shown = table if details else costliest.head(_MOST_LISTED)
+    if len(shown):
+        print_table(shown, _CHOICE_COLUMNS, left=(3, 4))
+    told = [
+        f"Round {row['round']}, step {row['step']}: seat {row['seat']} {row['kind']}. "
+        f"{row['position']}."
+        for row in rows_of(costliest.head(_MOST_TOLD))
+    ]
+    totals = [
+        f"{label} (seat {seat}) made the judge's move in {(rows['kind'] == '').sum():,} of "
+        f"{counted(len(rows), 'choice')}."
+        for (seat, label), rows in table.groupby(["seat", "strategy"])
+    ]
+    note = _GAME_NOTE.format(method=table.attrs["method"])
+    print_notes([*told, " ".join(totals) or "No move was a choice.", note])

@@ -1,25 +1,57 @@
-"""What a sweep varies, and the setup that each of its values gives."""
+"""What a sweep varies, and the configuration that each of its values gives."""
 
 import dataclasses
 import itertools
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import cast
 
-from mtsim.base.errors import InputError
-from mtsim.base.messages import as_text, spellable
-from mtsim.base.values import normal_name
-from mtsim.experiments.sweep.ranges import expanded
+from mtsim._util.errors import InputError
+from mtsim._util.messages import as_text, safe_repr
+from mtsim._util.values import normal_name, read_number
+from mtsim.game.config import MatchConfig, seat
+from mtsim.plugins.entrants import Entrant
 from mtsim.rules.files import RulesLike, Switches, load_rules, read_rules_source, with_switches
 from mtsim.rules.ruleset import PRESETS, Rules
 from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, Value, find_switch, suggest_switch
 from mtsim.rules.tiles import WORD_NAMES
-from mtsim.strategy.loading.entrants import Entrant
 from mtsim.strategy.parameters import parameter_types
 from mtsim.strategy.weights import Weights
-from mtsim.tournament.match.setup import Setup, seat
+
+_PARTS = ("start", "end", "step")
+_HOW_TO_RANGE = "Write FROM:TO:STEP, as in 0:80:20."
+
+
+def expanded(text: str) -> Iterator[str]:
+    """A range's values, with both ends even if the last step is short. Other text is one value."""
+    if ":" not in text:
+        return iter([text])
+    start, end, step = _read_range(text)
+    steps = (start + step * number for number in itertools.count())
+    values = itertools.chain(itertools.takewhile(lambda value: value < end, steps), [end])
+    return (f"{value.normalize():f}" for value in values)
+
+
+def _read_range(text: str) -> tuple[Decimal, Decimal, Decimal]:
+    parts = text.split(":")
+    if len(parts) != len(_PARTS):
+        raise InputError(f"The range {text} needs three numbers. {_HOW_TO_RANGE}")
+    # As decimals, so that three steps of 0.1 make 0.3.
+    start, end, step = (
+        Decimal(repr(read_number(f"The {name} of the range {text}", part)))
+        for name, part in zip(_PARTS, parts, strict=True)
+    )
+    if start > end:
+        raise InputError(
+            f"The range {text} has its ends reversed. Put the lower first. {_HOW_TO_RANGE}"
+        )
+    if step <= 0:
+        raise InputError(f"The range {text} needs a step above zero. {_HOW_TO_RANGE}")
+    return start, end, step
+
 
 #: "KEY=V1,V2,...", or one key with its values.
 Setting = str | Mapping[str, Iterable[object]]
@@ -81,24 +113,24 @@ def words_of(key: str) -> list[str]:
     return [key.replace("all", word) for word in WORD_NAMES] if key in FOR_ALL_WORDS else []
 
 
-def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, Setup]]:
+def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, MatchConfig]]:
     """The key as mtsim spells it, and each value's setup. Any bad value is refused here."""
     given_key, values = _split(setting)
     key = _find_key(given_key, base.entrants)
-    setups: dict[Value, Setup] = {}
+    configs: dict[Value, MatchConfig] = {}
     for number, text in enumerate(_listed(values, _takes_numbers(key, base.entrants)), start=1):
         try:
-            value, setup = (
-                _with_rules(text, number, base) if key == RULES else _setup_for(key, text, base)
+            value, config = (
+                _with_rules(text, number, base) if key == RULES else _config_for(key, text, base)
             )
         except InputError as error:
             raise InputError(f"With {key}={text}: {error}") from None
         if isinstance(values, str) and not isinstance(value, str):
             _refuse_commas_in_numbers(key, _LIST.sub("[]", values).replace(", [", ",["))
-        if value in setups:
+        if value in configs:
             raise InputError(f"{key} is given the value {as_text(value)} twice. Give each once.")
-        setups[value] = setup
-    return key, setups
+        configs[value] = config
+    return key, configs
 
 
 def _split(setting: Setting) -> tuple[str, Iterable[object]]:
@@ -110,7 +142,7 @@ def _split(setting: Setting) -> tuple[str, Iterable[object]]:
     elif isinstance(setting, Mapping) and len(setting) == 1:
         [(key, values)] = setting.items()
     if not str(key).strip() or not isinstance(values, Iterable):
-        raise InputError(f"Cannot read {spellable(setting)!r} as what to sweep. {_HOW}")
+        raise InputError(f"Cannot read {safe_repr(setting)!r} as what to sweep. {_HOW}")
     return str(key).strip(), values
 
 
@@ -118,7 +150,7 @@ def _listed(values: Iterable[object], may_be_ranges: bool) -> list[object]:
     if isinstance(values, str):
         texts = [text.strip() for text in _VALUE.findall(values)]
         values = itertools.chain.from_iterable(map(expanded, texts)) if may_be_ranges else texts
-    given = [spellable(value) for value in itertools.islice(values, MAX_VALUES + 1)]
+    given = [safe_repr(value) for value in itertools.islice(values, MAX_VALUES + 1)]
     if not 1 <= len(given) <= MAX_VALUES or any(str(value) == "" for value in given):
         raise InputError(f"A sweep takes 1 to {MAX_VALUES:,} values, none of them empty. {_HOW}")
     return given
@@ -159,28 +191,28 @@ def _find_key(given: str, entrants: Sequence[Entrant]) -> str:
     )
 
 
-def _with_rules(given: object, number: int, base: Base) -> tuple[Value, Setup]:
+def _with_rules(given: object, number: int, base: Base) -> tuple[Value, MatchConfig]:
     source = cast(RulesLike, given)
-    setup = seat(base.entrants, base.players, load_rules(source, base.switches), base.seed)
+    config = seat(base.entrants, base.players, load_rules(source, base.switches), base.seed)
     if not isinstance(source, str | os.PathLike):
-        return f"rule set {number}", setup
+        return f"rule set {number}", config
     name = os.fspath(source)
-    return name.lower() if name.lower() in PRESETS else name, setup
+    return name.lower() if name.lower() in PRESETS else name, config
 
 
-def _setup_for(key: str, given: object, base: Base) -> tuple[Value, Setup]:
+def _config_for(key: str, given: object, base: Base) -> tuple[Value, MatchConfig]:
     is_rule = key in SWITCHES or key in FOR_ALL_WORDS
     switches = {key: given, **base.held(key)} if is_rule else None
     rules = with_switches(base.rules, base.names_rounds, switches)
-    setup = seat(base.entrants, given if key == PLAYERS else base.players, rules, base.seed)
+    config = seat(base.entrants, given if key == PLAYERS else base.players, rules, base.seed)
     if is_rule:
-        return find_switch(key).read(given), setup
+        return find_switch(key).read(given), config
     if key == PLAYERS:
-        return setup.players, setup
+        return config.players, config
     label, _, name = key.rpartition(".")
-    changed = next(each for each in setup.entrants if each.label == label)
+    changed = next(each for each in config.entrants if each.label == label)
     changed = changed.with_parameters({name: given})
-    entrants = tuple(changed if each.label == label else each for each in setup.entrants)
+    entrants = tuple(changed if each.label == label else each for each in config.entrants)
     value = changed.parameters[name]
     shown = str(value) if isinstance(value, Weights) else value
-    return shown, dataclasses.replace(setup, entrants=entrants)
+    return shown, dataclasses.replace(config, entrants=entrants)

@@ -1,33 +1,51 @@
-"""`mtsim.sweep`: how one rule, the rule set, the player count or a parameter changes the game."""
+"""`mtsim sweep`: how one rule, the rule set, the player count or a parameter changes the game."""
+
+from __future__ import annotations
 
 import itertools
 import os
 import re
 from collections.abc import Mapping
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from mtsim.analysis.sweep_rows import SweepTable
-from mtsim.analysis.words.tuning import tuning_note
-from mtsim.base.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games, read_seed
-from mtsim.base.messages import as_text, counted
-from mtsim.base.terminal import notify
+from mtsim._util.errors import RunError
+from mtsim._util.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, POOLED, read_games, read_seed
+from mtsim._util.messages import as_text, command_line, counted
+from mtsim._util.terminal import notify
+from mtsim.analysis.words.notes import tuning_note
+from mtsim.cli import options as opt
+from mtsim.cli.output import (
+    Columns,
+    paragraph,
+    print_data,
+    print_notes,
+    print_table,
+    rows_of,
+    say,
+    with_interval,
+)
 from mtsim.experiments.sweep.settings import PLAYERS, RULES, Base, Setting, read_setting, words_of
+from mtsim.experiments.sweep.table import SweepTable
+from mtsim.experiments.words import change_cell, print_by_setting
+from mtsim.game.config import MatchConfig, Strategies
+from mtsim.plugins.entrants import resolve_all
 from mtsim.rules.files import RulesLike, Switches, rule_options
 from mtsim.rules.switches import Value
+from mtsim.runner.jobs import LongJob
+from mtsim.runner.pool import Pool
+from mtsim.runner.runs import check_space, estimated_bytes, new_manifest
 from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import MANIFEST, choose_folder
 from mtsim.store.manifest import Manifest, read_manifest
 from mtsim.store.reader import StoredRun
 from mtsim.store.survey import survey
-from mtsim.strategy.loading.entrants import resolve_all
-from mtsim.tournament.keeping import LongJob
-from mtsim.tournament.match.setup import Setup, Strategies
-from mtsim.tournament.running import new_manifest
-from mtsim.tournament.space import check_space, estimated_bytes
-from mtsim.tournament.workers.pool import Pool
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LONGEST_NAME = 60
 #: A long table is slow to make, so past this many values it is stored only once in as many.
@@ -59,22 +77,24 @@ def sweep(
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     check_not_forked()  # now, and not after the first value's games
     base = Base.of(setting, resolve_all(strategies), players, read_seed(seed), rules, set)
-    key, setups = read_setting(setting, base)
-    values, held = [as_text(value) for value in setups], base.held(key)
+    key, configs = read_setting(setting, base)
+    values, held = [as_text(value) for value in configs], base.held(key)
     options: dict[str, Any] = {"key": key, "values": values, "held": held, "log": log}
     if base.names_rounds and key == "max_pip":
         options["names_rounds"] = True
-        if len({each.rules.rounds for each in setups.values()}) == 1:
-            held.setdefault("rounds", str(next(iter(setups.values())).rules.rounds))
+        if len({each.rules.rounds for each in configs.values()}) == 1:
+            held.setdefault("rounds", str(next(iter(configs.values())).rules.rounds))
     if key == RULES:  # so that it can go on without the files
-        options["rule_sets"] = [setup.rules.to_dict() for setup in setups.values()]
-    table = Setup(tuple(base.entrants), base.rules, next(iter(setups.values())).players, base.seed)
+        options["rule_sets"] = [config.rules.to_dict() for config in configs.values()]
+    table = MatchConfig(
+        tuple(base.entrants), base.rules, next(iter(configs.values())).players, base.seed
+    )
     arguments = [f"{key}={','.join(values)}", *(entrant.spec for entrant in base.entrants)]
     flags = ["--seed", base.seed, "--log", log, *_table_flags(key, table, held)]
     job = LongJob.new(
         "sweep", table, count, pool, out, options=options, arguments=arguments, flags=flags
     )
-    return _play(job, setups, choose_folder(out, "sweep-"))
+    return _play(job, configs, choose_folder(out, "sweep-"))
 
 
 def resume_sweep(job: LongJob) -> pd.DataFrame:
@@ -83,12 +103,12 @@ def resume_sweep(job: LongJob) -> pd.DataFrame:
     given = options.get("held"), options.get("names_rounds", False)
     base = Base(table.entrants, table.players, table.seed, table.rules, *given)
     values, rule_sets = options["values"], options.get("rule_sets")
-    _, setups = read_setting({options["key"]: rule_sets or values}, base)
-    named = dict(zip(values, setups.values(), strict=True)) if rule_sets else setups
+    _, configs = read_setting({options["key"]: rule_sets or values}, base)
+    named = dict(zip(values, configs.values(), strict=True)) if rule_sets else configs
     return _play(job, named, job.folder)
 
 
-def _table_flags(key: str, table: Setup, held: Mapping[str, str]) -> list[object]:
+def _table_flags(key: str, table: MatchConfig, held: Mapping[str, str]) -> list[object]:
     options = [] if key == RULES else rule_options(table.rules)
     # A word's value from a rules file gives way to the sweep's. As a --set it would be held.
     pairs = [
@@ -101,35 +121,35 @@ def _table_flags(key: str, table: Setup, held: Mapping[str, str]) -> list[object
     return [*players, *itertools.chain.from_iterable(pairs)]
 
 
-def _play(job: LongJob, setups: dict[Value, Setup], place: Path) -> pd.DataFrame:
+def _play(job: LongJob, configs: dict[Value, MatchConfig], place: Path) -> pd.DataFrame:
     """`place` is where its folder is, or is likely to be."""
     games, options = job.plan.games, job.plan.options
     key, log = options["key"], options["log"]
-    names = [_run_name(number, key, value) for number, value in enumerate(setups)]
-    manifests = [new_manifest(setup, games, log) for setup in setups.values()]
+    names = [_run_name(number, key, value) for number, value in enumerate(configs)]
+    manifests = [new_manifest(config, games, log) for config in configs.values()]
     check_space(place, sum(map(_bytes_to_come, manifests, (place / name for name in names))), log)
-    table, is_plain = SweepTable(key), _fit_one_column(setups)
+    table, is_plain = SweepTable(key), _fit_one_column(configs)
     study = {
         "rules": manifests[0].rules,
         "values": options["values"],
         "held": options.get("held", {}),
     }
-    with job.underway(*setups.values()):
+    with job.underway(*configs.values()):
         notify(
-            f"Playing {counted(games, 'game')} at each of {counted(len(setups), 'value')} with "
+            f"Playing {counted(games, 'game')} at each of {counted(len(configs), 'value')} with "
             f"seed {job.plan.seed}."
         )
         if caution := tuning_note(manifests):
             notify(caution)
-        for number, (value, setup) in enumerate(setups.items(), start=1):
+        for number, (value, config) in enumerate(configs.items(), start=1):
             title = f"{key}={as_text(value)}"
             try:
-                folder = job.run(names[number - 1], setup, log, title)
+                folder = job.run(names[number - 1], config, log, title)
             except BaseException:
                 notify(f"The sweep stopped at {title}.")
                 raise
             table.add(value if is_plain else as_text(value), StoredRun(folder))
-            if number < len(setups) and (number < _MANY_VALUES or number % _MANY_VALUES == 0):
+            if number < len(configs) and (number < _MANY_VALUES or number % _MANY_VALUES == 0):
                 job.store(table.frame(), **study)
         return job.finish(table.frame(), **study)
 
@@ -144,6 +164,102 @@ def _run_name(number: int, key: str, value: Value) -> str:
     return f"{number + 1}-{words[-_LONGEST_NAME:]}".rstrip(".-")
 
 
-def _fit_one_column(setups: dict[Value, Setup]) -> bool:
+def _fit_one_column(configs: dict[Value, MatchConfig]) -> bool:
     """A stored column has one type, so `hand_size=7,by_players` must be all text."""
-    return all(isinstance(value, int | float) for value in setups)
+    return all(isinstance(value, int | float) for value in configs)
+
+
+_STRATEGY: Columns = {"Strategy": itemgetter("strategy")}
+_WIN_RATES: Columns = {
+    "Win rate": with_interval("win_rate", ".1%", ""),
+    "Win rate change": change_cell("win_rate", "+.1%"),
+}
+_SCORES: Columns = {
+    "Mean score": with_interval("mean_score", ".1f", "score_"),
+    "Score change": change_cell("score", "+.1f"),
+}
+_ROUND_SCORES: Columns = {
+    "Points a round": with_interval("round_score", ".1f"),
+    "Change a round": change_cell("round_score", "+.1f"),
+}
+_LENGTH: Columns = {
+    "Minutes a game": with_interval("minutes", ",.1f"),
+    "Minutes change": change_cell("minutes", "+,.1f"),
+    "Turns a game": with_interval("turns", ",.1f"),
+    "Turns change": change_cell("turns", "+,.1f"),
+    "Blocked rounds": with_interval("blocked", ".1%"),
+    "Blocked change": change_cell("blocked", "+.1%"),
+}
+_SKILL: Columns = {
+    "Skill": with_interval("skill", ".1%"),
+    "Skill change": change_cell("skill", "+.1%"),
+}
+_LUCK: Columns = {
+    "Luck": with_interval("luck", ",.1f"),
+    "Luck change": change_cell("luck", "+,.1f"),
+}
+_RIVALS_KEY = (
+    "Win rates are per seat, and a low score is good. Skill is the share of the variance in a "
+    "game's margin that who is playing explains. Luck is the standard deviation of the rest, in "
+    "points."
+)
+_FINDINGS_KEY = (
+    "These sentences allow for all the comparisons together, so they can be more cautious than one "
+    "interval alone."
+)
+_ALONE_KEY = (
+    "Luck is the standard deviation of a game's margin, in points. Win rates and skill need two "
+    "strategies that differ."
+)
+
+
+def print_sweep(results: pd.DataFrame, output: opt.Format) -> None:
+    if not print_data(results, output):
+        _print_tables(results)
+    if results.attrs["path"] is None:
+        raise RunError("The table was printed, but could not be stored. Keep it from there.")
+    if output == opt.Format.TABLE:
+        _print_findings(Path(results.attrs["path"]))
+
+
+def _print_tables(results: pd.DataFrame) -> None:
+    from mtsim.experiments.sweep.table import rounds_differ
+
+    first, each_value = rows_of(results)[0], results.drop_duplicates("run")
+    value: Columns = {first["key"]: lambda row: as_text(row["value"])}
+    has_rivals = results["strategy"].nunique() > 1
+    of_strategies = {**_STRATEGY, **(_WIN_RATES if has_rivals else {}), **_SCORES}
+    if "round_score" in results and rounds_differ(results):
+        of_strategies |= _ROUND_SCORES
+    print_table(results, {**value, **of_strategies}, left=(0, 1))
+    if first["turns"] is not None:
+        say()
+        print_table(each_value, {**value, **_LENGTH})
+    say()
+    print_table(each_value, {**value, **(_SKILL if has_rivals else {}), **_LUCK})
+    print_notes(
+        [
+            f"Changes are from {first['key']}={as_text(first['value'])}, paired game by game. "
+            f"Brackets hold 95% intervals. {_RIVALS_KEY if has_rivals else _ALONE_KEY}"
+        ]
+    )
+
+
+def _print_findings(folder: Path) -> None:
+    from mtsim.analysis.words.notes import tuning_note
+    from mtsim.experiments.report.study_subject import StudySubject
+    from mtsim.experiments.sweep.findings import Movements, sweep_findings
+    from mtsim.report.claims import unnamed
+    from mtsim.store.studies import load_study
+
+    study = StudySubject(load_study(folder), folder)
+    notes = [_FINDINGS_KEY, f"For a page with figures: {command_line(['mtsim', 'report', folder])}"]
+    if pooled := [row for row in rows_of(study.word_rows) if row["strategy"] == POOLED]:
+        print_by_setting(study.swept_key, pooled)
+        notes.append(f"For each strategy's words: {command_line(['mtsim', 'words', folder])}")
+    print_notes([Movements(study).lead] if len(study.runs) > 1 else [])
+    for topic, sentences in sweep_findings(study):
+        say(f"\n{paragraph(topic)}")
+        say("\n".join(paragraph(unnamed(sentence), "  ") for sentence in sentences))
+    caution = tuning_note([run.manifest for run in study.runs.values()])
+    print_notes([caution, *notes] if caution else notes)

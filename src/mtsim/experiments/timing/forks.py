@@ -1,24 +1,34 @@
-"""Playing a round, and now and then finishing it twice: with a word played, and with it kept.
+"""Playing games, and now and then finishing a round twice: with a word played, and with it kept.
 
 A fork runs in the game's own Workspace, which is put back afterwards.
 """
 
-from collections.abc import Callable
+import ctypes
+from collections.abc import Callable, Iterable, Sequence
 from ctypes import c_double, c_int64
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
-from mtsim.analysis.timing.stages import SAMPLING, STAGES, TARGETS, stage_of
+import numpy as np
+from numpy.typing import NDArray
+
+from mtsim._jit.entries import Entry
+from mtsim._jit.kernels import kernel, scramble
+from mtsim._jit.structs import Struct, clear, copy_into, pointer_to, struct
+from mtsim._util.errors import RunError
 from mtsim.engine.chance import below, next_bits, restart, round_key
 from mtsim.engine.codes import NO_MOVE, move_gave, move_target, move_tile
-from mtsim.engine.loop import NEEDS_CHOICE, ask_compiled, run_engine
+from mtsim.engine.loop import DEAL, NEEDS_CHOICE, advance, ask_compiled, run_engine
 from mtsim.engine.state import MAX_MOVES, Stream, Table
-from mtsim.native.entries import Entry
-from mtsim.native.kernels import kernel, scramble
-from mtsim.native.structs import Struct, copy_into, pointer_to, struct
+from mtsim.experiments.timing.table import SAMPLING, STAGES, TARGETS, stage_of
+from mtsim.game.batch import begin_game
+from mtsim.game.config import MatchConfig
+from mtsim.game.match import Match
 from mtsim.rules.tiles import FIRST_WORD, MAX_PLAYERS, WORD_KINDS, is_word
-from mtsim.strategy.sight.facts import hand_size, next_player, score
-from mtsim.strategy.sight.sampling import margin
-from mtsim.strategy.sight.workspace import Workspace, workspace_at
+from mtsim.store.layout import Chunk
+from mtsim.strategy.observation.facts import hand_size, next_player, score
+from mtsim.strategy.observation.sampling import margin
+from mtsim.strategy.observation.workspace import Workspace, workspace_at
 
 #: What the tallies are by: seat, word, stage and target.
 TALLY_SHAPE = (MAX_PLAYERS, WORD_KINDS, len(STAGES), len(TARGETS))
@@ -114,7 +124,7 @@ def _fork(forks: Forks, word: int, target: int, ask: Ask, branch: Branch) -> flo
     forks.tried[forks.tried_count] = move
     _restore(forks, state)  # the engine must see the whole list of moves
     # Every fork goes on with the same luck, which that pick has not used.
-    restart(state.luck[seat], next_bits(state.luck[seat]))
+    restart(state.rngs[seat], next_bits(state.rngs[seat]))
     while run_engine(state, move) == NEEDS_CHOICE:
         move = ask(state)
     forks.margins[forks.tried_count] = margin(state, seat)
@@ -181,10 +191,10 @@ def _weigh_words(forks: Forks, state: Workspace, ask: Ask, branch: Branch) -> No
 def _play_to_a_choice(forks: Forks, state: Workspace, move: int) -> bool:
     """Make the move, and stop at the next choice of any seat, compiled or not."""
     for seat in range(state.players):
-        forks.entries[seat], state.deciders[seat].entry = state.deciders[seat].entry, 0
+        forks.entries[seat], state.policies[seat].entry = state.policies[seat].entry, 0
     status = run_engine(state, move)
     for seat in range(state.players):
-        state.deciders[seat].entry = forks.entries[seat]
+        state.policies[seat].entry = forks.entries[seat]
     return status == NEEDS_CHOICE
 
 
@@ -210,3 +220,77 @@ def play_compiled_round(address: int, unused: int) -> int:
     """`play_round`, where every seat is compiled."""
     play_round(forks_at(address), ask_compiled, _nothing_to_copy)
     return 0
+
+
+class Tallies(NamedTuple):
+    """By game and seat; the last two also by word, stage and target."""
+
+    entrants: NDArray[np.int64]
+    positions: NDArray[np.int64]
+    #: Summed, and multiplied by the number of opponents, which makes them whole.
+    gains: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Forking:
+    lineups: Sequence[MatchConfig]
+    most_games: int = 1_000
+    tables: Sequence[str] = ("games",)
+
+    def perform(self, match: Match, steps: Iterable[Chunk]) -> Tallies:
+        table = _ForkedTable(match)
+        games = [table.play(game) for step in steps for game in range(*step)]
+        return Tallies(*map(np.stack, zip(*games, strict=True)))
+
+
+class _ForkedTable:
+    def __init__(self, match: Match) -> None:
+        match.prepare(0)
+        self._match = match
+        self._forks = Forks(state=ctypes.addressof(match.state))
+        self._real: list[Any] = []
+
+    def play(self, game: int) -> Tallies:
+        match, forks, players = self._match, self._forks, self._match.state.players
+        clear(forks.positions)
+        clear(forks.gains)
+        begin_game(match.batch, match.state, game)
+        with match.playing():
+            match.seat_instances()
+            self._real = match.instances
+            while not match.state.over:
+                self._play_round()
+        positions, gains = (
+            np.ctypeslib.as_array(tally).reshape(TALLY_SHAPE)[:players]
+            for tally in (forks.positions, forks.gains)
+        )
+        whole_gains = np.rint(gains * (players - 1)).astype(np.int64)
+        return Tallies(np.array(match.batch.seating[:players]), positions.copy(), whole_gains)
+
+    def _play_round(self) -> None:
+        advance.call(self._forks.state, DEAL)
+        if all(instance is None for instance in self._real):
+            play_compiled_round.call(ctypes.addressof(self._forks), 0)
+            return
+        self._match.call_hooks("on_round_start")
+        play_round(self._forks, self._ask, self._branch)
+        self._match.call_hooks("on_round_end")
+
+    def _ask(self, state: Workspace) -> int:
+        return ask_compiled(state) if self._real[state.seat] is None else self._match.ask()
+
+    def _branch(self, is_fork: bool) -> None:
+        seats = range(len(self._real))
+        self._match.instances = [self._copy(seat) for seat in seats] if is_fork else self._real
+
+    def _copy(self, seat: int) -> Any:
+        self._match.state.hooked_seat = seat + 1  # who is to blame if this fails
+        try:
+            twin = self._match.copy_instance(self._real[seat])
+        except Exception as error:
+            raise RunError(
+                f"timing copies each Python strategy before it tries a move, and could not: "
+                f"{error}. Keep such objects outside the instance, or define __deepcopy__."
+            ) from None
+        self._match.state.hooked_seat = 0
+        return twin

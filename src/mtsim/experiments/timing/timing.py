@@ -1,25 +1,40 @@
-"""`mtsim.timing`: when, and on whom, each word is best played."""
+"""`mtsim timing`: when to play each word, and on whom."""
+
+from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mtsim.analysis.timing.gains import TimingTable
-from mtsim.analysis.words.tuning import tuning_note
-from mtsim.base.errors import InputError, StrategyError
-from mtsim.base.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
-from mtsim.base.messages import counted
-from mtsim.base.terminal import notify, progress
-from mtsim.experiments.timing.forking import Forking
-from mtsim.experiments.timing.forks import play_compiled_round
+from mtsim._util.errors import InputError, RunError, StrategyError
+from mtsim._util.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
+from mtsim._util.messages import counted, interval
+from mtsim._util.terminal import notify, progress
+from mtsim.analysis.words.notes import tuning_note
+from mtsim.cli import options as opt
+from mtsim.cli.output import (
+    Columns,
+    Row,
+    print_data,
+    print_notes,
+    print_table,
+    rows_of,
+)
+from mtsim.experiments.timing.forks import Forking, play_compiled_round
+from mtsim.experiments.timing.table import ANY_STAGE, STAGES, TARGETS, TimingTable
+from mtsim.game.config import Strategies, read_config
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.ruleset import words_in
+from mtsim.runner.jobs import LongJob
+from mtsim.runner.pool import Pool
 from mtsim.store.layout import Chunk
-from mtsim.strategy.sight.preparing import announce_missing
-from mtsim.tournament.keeping import LongJob
-from mtsim.tournament.match.setup import Strategies, read_setup
-from mtsim.tournament.workers.pool import Pool
+from mtsim.strategy.observation.engine_setup import announce_missing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def timing(
@@ -42,21 +57,21 @@ def timing(
     it cannot be stored it is still returned, and that is None.
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
-    setup = read_setup(strategies, players, seed, rules, set)
-    if not words_in(setup.rules):
+    config = read_config(strategies, players, seed, rules, set)
+    if not words_in(config.rules):
         raise InputError(
             "These rules have no word dominoes, so there is nothing to time. Use --rules deluxe, "
             "or add some, as in --set count.wild=2."
         )
-    return play_timing(LongJob.new("timing", setup, count, pool, out))
+    return play_timing(LongJob.new("timing", config, count, pool, out))
 
 
 def play_timing(job: LongJob) -> pd.DataFrame:
-    setup = job.table
-    table = TimingTable(setup.labels, words_in(setup.rules), setup.players)
+    config = job.table
+    table = TimingTable(config.labels, words_in(config.rules), config.players)
     if job.progress.totals:
         table.restore(job.progress.totals)
-    with job.underway(setup):
+    with job.underway(config):
         for entry in announce_missing("the timing study", play_compiled_round):
             entry.load()
         if caution := tuning_note([job.plan]):
@@ -82,3 +97,42 @@ def _play(job: LongJob, games: Chunk, table: TimingTable) -> None:
             f"{error}\ntiming also offers a strategy just some of its legal moves, and plays on "
             "from there, so the fault may not show in an ordinary game."
         ) from None
+
+
+def print_timing(results: pd.DataFrame, output: opt.Format) -> None:
+    if not print_data(results, output):
+        _print_advice(results)
+    if results.attrs["path"] is None:
+        raise RunError("The table was printed, but could not be stored. Keep it from there.")
+
+
+def _print_advice(results: pd.DataFrame) -> None:
+    from mtsim.experiments.timing.table import TIMING_NOTES, timing_advice
+
+    for strategy, paragraphs in timing_advice(results).items():
+        print_notes([f"If you play like {strategy}:", *paragraphs])
+        rows = results[results.strategy == strategy]
+        print_notes(["Gain from playing it now, by stage of the round:"])
+        _print_gains(rows[rows.target == TARGETS[0]], "stage", (ANY_STAGE, *STAGES))
+        aimed = rows[(rows.stage == ANY_STAGE) & (rows.target != TARGETS[0])]
+        if len(aimed):
+            print_notes(["Gain by target, at any stage:"])
+            _print_gains(aimed, "target", TARGETS[1:])
+    print_notes(TIMING_NOTES)
+
+
+def _print_gains(rows: pd.DataFrame, across: str, names: Sequence[str]) -> None:
+    """A line for each word, and a column for each value of `across`."""
+    cells = {
+        (row["word"], row[across]): interval(row["gain"], row["low"], row["high"], "+.1f")
+        for row in rows_of(rows)
+    }
+
+    def column(name: str) -> Columns:
+        return {name.title(): lambda row: cells[row["word"], name]}
+
+    def word(row: Row) -> str:
+        return str(row["word"]).title()
+
+    columns = {heading: cell for name in names for heading, cell in column(name).items()}
+    print_table(rows.drop_duplicates("word"), {"Word": word, **columns})

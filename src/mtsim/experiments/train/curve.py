@@ -7,16 +7,16 @@ from typing import Any, cast
 
 import numpy as np
 
+from mtsim._util.errors import RunError
+from mtsim._util.messages import counted, in_words, interval
+from mtsim._util.terminal import notify
 from mtsim.analysis.stats.intervals import Array, Sums, mean_interval
-from mtsim.base.errors import RunError
-from mtsim.base.messages import counted, in_words, interval
-from mtsim.base.terminal import notify
 from mtsim.experiments.train.fitting import Layers
+from mtsim.game.config import MatchConfig
+from mtsim.runner.pool import Pool
+from mtsim.runner.work import MARGIN, WIN, Scoring
 from mtsim.store.layout import Chunk, write_whole
 from mtsim.strategy.weights import Block, Weights
-from mtsim.tournament.match.setup import Setup
-from mtsim.tournament.match.work import MARGIN, WIN, Scoring
-from mtsim.tournament.workers.pool import Pool
 
 _CHECKPOINTS, _SHARE_FOR_A_TEST, _FEWEST_TEST_GAMES, _MOST_TEST_GAMES = 10, 0.02, 20, 3_000
 
@@ -24,7 +24,7 @@ _CHECKPOINTS, _SHARE_FOR_A_TEST, _FEWEST_TEST_GAMES, _MOST_TEST_GAMES = 10, 0.02
 class Curve:
     """Every test is on the same deals, which come after all those that training plays."""
 
-    def __init__(self, table: Setup, path: Path, pool: Pool, games: int) -> None:
+    def __init__(self, table: MatchConfig, path: Path, pool: Pool, games: int) -> None:
         self._table, self._path, self._pool, self._games = table, path, pool, games
         tests = min(max(round(games * _SHARE_FOR_A_TEST), _FEWEST_TEST_GAMES), _MOST_TEST_GAMES)
         self._deals = Chunk(games, games + tests)

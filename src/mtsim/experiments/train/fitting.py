@@ -3,8 +3,8 @@
 import numpy as np
 
 from mtsim.analysis.stats.intervals import Array
-from mtsim.bots._expert.mind import FIRST_LAYER, INPUTS, OUTPUTS, SECOND_LAYER
-from mtsim.experiments.train.practice import Examples
+from mtsim.bots._expert.records import FIRST_LAYER, INPUTS, OUTPUTS, SECOND_LAYER
+from mtsim.experiments.train.self_play import Examples
 
 Layers = dict[str, Array]
 
@@ -17,13 +17,13 @@ _MEMORY_OF_MEAN, _MEMORY_OF_SQUARE, _DECAY, _WARM_UP_STEPS, _TINY = 0.9, 0.995, 
 _WHITENING_ROWS, _WHITENING_FLOOR = 32_768, 0.02
 
 
-def random_layers(luck: np.random.Generator) -> Layers:
+def random_layers(rng: np.random.Generator) -> Layers:
     """The first layer needs no bias, as the first input is always 1."""
     layers = {
-        "first": luck.normal(0, 0.06, (INPUTS, FIRST_LAYER)),
-        "second": luck.normal(0, FIRST_LAYER**-0.5, (FIRST_LAYER, SECOND_LAYER)),
+        "first": rng.normal(0, 0.06, (INPUTS, FIRST_LAYER)),
+        "second": rng.normal(0, FIRST_LAYER**-0.5, (FIRST_LAYER, SECOND_LAYER)),
         "second_bias": np.zeros(SECOND_LAYER),
-        "last": luck.normal(0, 0.05, (SECOND_LAYER, OUTPUTS)),
+        "last": rng.normal(0, 0.05, (SECOND_LAYER, OUTPUTS)),
         "last_bias": np.zeros(OUTPUTS),
     }
     return {name: layer.astype(np.float32) for name, layer in layers.items()}
@@ -48,8 +48,8 @@ def gradients(layers: Layers, inputs: Array, targets: Array) -> Layers:
 class Fitter:
     """Changes `layers` in place."""
 
-    def __init__(self, layers: Layers, luck: np.random.Generator) -> None:
-        self.layers, self._luck = layers, luck
+    def __init__(self, layers: Layers, rng: np.random.Generator) -> None:
+        self.layers, self._streams = layers, rng
         self._inputs = np.zeros((_BUFFER_ROWS, INPUTS), np.int16)
         self._targets = np.zeros((_BUFFER_ROWS, OUTPUTS), np.float32)
         self._means = {name: np.zeros_like(layer) for name, layer in layers.items()}
@@ -80,7 +80,7 @@ class Fitter:
             layer -= self._whitening.T @ change if name == "first" else change
 
     def _sample(self, count: int) -> tuple[Array, Array]:
-        rows = self._luck.integers(min(self._seen, _BUFFER_ROWS), size=count)
+        rows = self._streams.integers(min(self._seen, _BUFFER_ROWS), size=count)
         inputs = self._inputs.take(rows, axis=0).astype(np.float32)
         inputs *= 1 / _FIXED_POINT
         return inputs, self._targets[rows]

@@ -1,4 +1,4 @@
-"""`mtsim.train`: a model for `expert`, learned from games."""
+"""`mtsim train`: a model for `expert`, learned from games."""
 
 import contextlib
 import dataclasses
@@ -14,34 +14,77 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from mtsim.base.errors import InputError
-from mtsim.base.limits import (
+from mtsim._util.errors import InputError
+from mtsim._util.limits import (
     DEFAULT_SELF_PLAY,
     DEFAULT_TRAINING_GAMES,
     DEFAULT_VARIETY,
     read_games,
     read_seed,
 )
-from mtsim.base.messages import counted
-from mtsim.base.terminal import notify, progress
-from mtsim.base.values import read_number, read_path
+from mtsim._util.messages import counted
+from mtsim._util.terminal import notify, progress
+from mtsim._util.values import read_number, read_path
 from mtsim.bots.expert import Expert
 from mtsim.experiments.opponents import seated_opponents
 from mtsim.experiments.train.curve import Curve
 from mtsim.experiments.train.fitting import BATCH, Fitter, Layers, random_layers
-from mtsim.experiments.train.practice import Examples, Lesson, Practice
-from mtsim.experiments.train.variety import varied_table
+from mtsim.experiments.train.self_play import BatchSpec, Examples, SelfPlay
+from mtsim.game.config import USUAL_PLAYERS, MatchConfig, Strategies, repeated
+from mtsim.plugins.entrants import Entrant, resolve
 from mtsim.rules.files import RulesLike, Switches, load_rules
-from mtsim.rules.ruleset import read_players
+from mtsim.rules.ruleset import PRESETS, Rules, read_players
+from mtsim.rules.switches import SWITCHES
+from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS, WORD_NAMES
+from mtsim.runner.cores import read_jobs
+from mtsim.runner.pool import Pool
 from mtsim.store.layout import make_folder
 from mtsim.store.writer import locked
-from mtsim.strategy.loading.entrants import Entrant, resolve
 from mtsim.strategy.weights import Block, Weights
-from mtsim.tournament.match.setup import USUAL_PLAYERS, Setup, Strategies, repeated
-from mtsim.tournament.workers.jobs import read_jobs
-from mtsim.tournament.workers.pool import Pool
 
-_GAMES_A_LESSON, _LESSONS_AT_ONCE = 2, 24
+_NUMBERS: dict[str, tuple[float, list[int | str]]] = {
+    "max_pip": (0.2, [6, 6, 7, 9, 9, 9, 10, 15, 15, 18]),
+    "hand_size": (0.2, [2, 4, 5, 9, 12, 15, "by_players"]),
+    "double_blank": (0.1, [25, 50, 100]),
+    "points.wild": (0.25, [0, 25, 100, 150, 200, 200, 300]),  # the word that matters most
+}
+_COUNTS, _POINTS = [0, 0, 1, 3, 4, 4, 8], [0, 10, 20, 60, 80, 100, 150, 200, 200, 400]
+# Chances: of classic, of the usual players, of each other switch, and of changing counts or points.
+_CLASSIC, _USUAL_PLAYERS, _SWITCH, _COUNTS_CHANGE, _POINTS_CHANGE = 0.17, 0.35, 0.07, 0.25, 0.4
+_EACH_WORD = 0.3
+
+
+def varied_table(rules: Rules, players: int, rng: np.random.Generator) -> tuple[Rules, int]:
+    """Mostly a few changes from the given table, as people make them."""
+    while True:
+        base = PRESETS["classic"] if rng.random() < _CLASSIC else rules
+        seats = int(rng.integers(MIN_PLAYERS, MAX_PLAYERS + 1))
+        with contextlib.suppress(InputError):  # the set is too small for that deal
+            changed = base.changed(_changes(rng))
+            return changed, read_players(
+                changed, players if rng.random() < _USUAL_PLAYERS else seats
+            )
+
+
+def _changes(rng: np.random.Generator) -> dict[str, object]:
+    choices: dict[str, tuple[float, list[int | str]]] = dict(_NUMBERS)
+    for key, switch in SWITCHES.items():
+        if not switch.bounds:
+            choices[key] = (2 * _SWITCH, [*switch.options] or [True, False])
+    for group, chance, values in (
+        ("count", _COUNTS_CHANGE, _COUNTS),
+        ("points", _POINTS_CHANGE, _POINTS),
+    ):
+        if rng.random() < chance:
+            choices |= {f"{group}.{word}": (_EACH_WORD, [*values]) for word in WORD_NAMES}
+    return {
+        key: values[rng.integers(len(values))]
+        for key, (chance, values) in choices.items()
+        if rng.random() < chance
+    }
+
+
+_GAMES_A_BATCH, _BATCHES_AT_ONCE = 2, 24
 #: How often each example is used, on average.
 _REUSE = 1.3
 _FRESH_RATE, _FURTHER_RATE, _LAST_SHARE_OF_RATE = 6e-4, 2e-4, 0.02
@@ -76,10 +119,10 @@ def train(
     start = _starting_model(from_)
     field = seated_opponents(against, seats)
     judges = field or [resolve("builtin:planner") if fresh else start]
-    table = Setup((start, *repeated(judges, seats - 1)), ruleset, seats, chosen_seed)
+    table = MatchConfig((start, *repeated(judges, seats - 1)), ruleset, seats, chosen_seed)
     shares = read_number("self_play", self_play, 0, 1), read_number("variety", variety, 0, 1)
-    luck = np.random.default_rng(chosen_seed)
-    layers = random_layers(luck) if fresh else _layers_of(start)
+    rng = np.random.default_rng(chosen_seed)
+    layers = random_layers(rng) if fresh else _layers_of(start)
     curve = Curve(table, path, pool, count)
     with (
         _reserved(path),
@@ -90,10 +133,10 @@ def train(
         notify(f"Training for {counted(count, 'game')} with seed {chosen_seed}. {curve.key}")
         try:
             curve.test(layers, 0)
-            lessons = _lessons(table, count, shares[0] if field else 1, shares[1], luck.spawn(1)[0])
+            batches = _batches(table, count, shares[0] if field else 1, shares[1], rng.spawn(1)[0])
             rate = _FRESH_RATE if fresh else _FURTHER_RATE
             for played in _learn(
-                Fitter(layers, luck), lessons, field, table, rate, count, read_jobs(jobs)
+                Fitter(layers, rng), batches, field, table, rate, count, read_jobs(jobs)
             ):
                 advance(played - curve.played)
                 curve.reach(layers, played)
@@ -143,22 +186,22 @@ def _layers_of(entrant: Entrant) -> Layers:
     return {name: array.copy() for name, array in model._block.arrays.items()}
 
 
-def _lessons(
-    table: Setup, games: int, self_play: float, variety: float, luck: np.random.Generator
-) -> Iterator[Lesson]:
-    for start in range(0, games, _GAMES_A_LESSON):
+def _batches(
+    table: MatchConfig, games: int, self_play: float, variety: float, rng: np.random.Generator
+) -> Iterator[BatchSpec]:
+    for start in range(0, games, _GAMES_A_BATCH):
         rules, players = table.rules, table.players
-        if luck.random() < variety:
-            rules, players = varied_table(rules, players, luck)
-        stop = min(start + _GAMES_A_LESSON, games)
-        yield Lesson(rules, players, luck.random() < self_play, start, stop)
+        if rng.random() < variety:
+            rules, players = varied_table(rules, players, rng)
+        stop = min(start + _GAMES_A_BATCH, games)
+        yield BatchSpec(rules, players, rng.random() < self_play, start, stop)
 
 
 def _learn(
     fitter: Fitter,
-    lessons: Iterator[Lesson],
+    batches: Iterator[BatchSpec],
     field: Sequence[Entrant],
-    table: Setup,
+    table: MatchConfig,
     rate: float,
     games: int,
     jobs: int,
@@ -167,21 +210,21 @@ def _learn(
     model = Weights._of(Block(fitter.layers, writable=True))
     # This thread fits, which takes about as long as one other takes to play.
     threads = min(max(1, jobs - 1), _MOST_PLAYING_THREADS)
-    tables: queue.SimpleQueue[Practice] = queue.SimpleQueue()
+    tables: queue.SimpleQueue[SelfPlay] = queue.SimpleQueue()
     for _ in range(threads):
-        tables.put(Practice(model, field, table.seed))
+        tables.put(SelfPlay(model, field, table.seed))
 
-    def play(lesson: Lesson) -> Examples:
+    def play(batch: BatchSpec) -> Examples:
         practice = tables.get()
         try:
-            return practice.play(lesson)
+            return practice.play(batch)
         finally:
             tables.put(practice)
 
     played, owed = 0, 0.0
     players = ThreadPoolExecutor(threads)
     try:
-        while (some := list(itertools.islice(lessons, _LESSONS_AT_ONCE))) or owed:
+        while (some := list(itertools.islice(batches, _BATCHES_AT_ONCE))) or owed:
             for name, layer in fitter.layers.items():
                 model._block.arrays[name][...] = layer
             coming = players.map(play, some)

@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from mtsim.base.version import __version__
-from mtsim.store.parquet import enums
+from mtsim._util import __version__
+from mtsim.store.parquet import thrift
 from mtsim.store.parquet.encoding import LENGTH_BYTES, Encoded
 from mtsim.store.parquet.thrift import Fields, Long, encode
 
@@ -16,11 +16,11 @@ _ZSTD_LEVEL = 1
 WRITER = "mtsim version"
 _CREATED_BY = f"{WRITER} {__version__} (build {__version__})"
 _PHYSICAL_TYPES = {
-    pa.bool_(): enums.BOOLEAN,
-    pa.int32(): enums.INT32,
-    pa.int64(): enums.INT64,
-    pa.float32(): enums.FLOAT,
-    pa.float64(): enums.DOUBLE,
+    pa.bool_(): thrift.BOOLEAN,
+    pa.int32(): thrift.INT32,
+    pa.int64(): thrift.INT64,
+    pa.float32(): thrift.FLOAT,
+    pa.float64(): thrift.DOUBLE,
 }
 #: The two levels that the format puts inside a list.
 _LIST_GROUP, _LIST_ITEM = b"list", "element"
@@ -39,20 +39,20 @@ def _path(field: Any) -> list[bytes]:
 def _physical_type(field: Any) -> int:
     if (item := _item_of(field)) is not None:
         return _physical_type(item)
-    return _PHYSICAL_TYPES.get(field.type, enums.BYTE_ARRAY)
+    return _PHYSICAL_TYPES.get(field.type, thrift.BYTE_ARRAY)
 
 
 def _schema_elements(field: Any) -> list[Fields]:
-    name, repetition = field.name.encode(), enums.OPTIONAL if field.nullable else enums.REQUIRED
-    text: dict[int, Any] = {6: enums.UTF8, 10: {1: {}}}
+    name, repetition = field.name.encode(), thrift.OPTIONAL if field.nullable else thrift.REQUIRED
+    text: dict[int, Any] = {6: thrift.UTF8, 10: {1: {}}}
     if (item := _item_of(field)) is not None:
         return [
-            {3: repetition, 4: name, 5: 1, 6: enums.LIST, 10: {3: {}}},
-            {3: enums.REPEATED, 4: _LIST_GROUP, 5: 1},
+            {3: repetition, 4: name, 5: 1, 6: thrift.LIST, 10: {3: {}}},
+            {3: thrift.REPEATED, 4: _LIST_GROUP, 5: 1},
             *_schema_elements(item),
         ]
     kind = _physical_type(field)
-    return [{1: kind, 3: repetition, 4: name, **(text if kind == enums.BYTE_ARRAY else {})}]
+    return [{1: kind, 3: repetition, 4: name, **(text if kind == thrift.BYTE_ARRAY else {})}]
 
 
 def _statistics(field: Any, column: Encoded) -> Fields:
@@ -96,20 +96,20 @@ class PageWriter:
 
     def _write_column(self, field: Any, column: Encoded) -> Fields:
         start, raw_before = self._file.tell(), self._raw_bytes
-        encoding, encodings = enums.PLAIN, [enums.PLAIN, enums.RLE]
+        encoding, encodings = thrift.PLAIN, [thrift.PLAIN, thrift.RLE]
         if column.dictionary:
-            encoding = enums.RLE_DICTIONARY
+            encoding = thrift.RLE_DICTIONARY
             encodings.append(encoding)
             size, page = column.dictionary
-            self._write_page(enums.DICTIONARY_PAGE, {7: {1: size, 2: enums.PLAIN}}, page)
+            self._write_page(thrift.DICTIONARY_PAGE, {7: {1: size, 2: thrift.PLAIN}}, page)
         data_start = self._file.tell()
-        header: Fields = {1: column.entries, 2: encoding, 3: enums.RLE, 4: enums.RLE}
-        self._write_page(enums.DATA_PAGE, {5: header}, b"".join(column.page))
+        header: Fields = {1: column.entries, 2: encoding, 3: thrift.RLE, 4: thrift.RLE}
+        self._write_page(thrift.DATA_PAGE, {5: header}, b"".join(column.page))
         description: Fields = {
             1: _physical_type(field),
             2: encodings,
             3: _path(field),
-            4: enums.ZSTD,
+            4: thrift.ZSTD,
             5: Long(column.entries),
             6: Long(self._raw_bytes - raw_before),
             7: Long(self._file.tell() - start),

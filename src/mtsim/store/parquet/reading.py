@@ -7,13 +7,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from mtsim.store.parquet import enums
-from mtsim.store.parquet.encoding import LENGTH_BYTES, LISTED_ITEM, dictionary_of
-from mtsim.store.parquet.packing import unpacked_run
+from mtsim.store.parquet import thrift
+from mtsim.store.parquet.encoding import LENGTH_BYTES, LISTED_ITEM, dictionary_of, unpacked_run
 from mtsim.store.parquet.page_writer import WRITER
 from mtsim.store.parquet.thrift import decode
 
-_PLAIN_TYPES = {enums.INT32: "<i4", enums.INT64: "<i8", enums.DOUBLE: "<f8"}
+_PLAIN_TYPES = {thrift.INT32: "<i4", thrift.INT64: "<i8", thrift.DOUBLE: "<f8"}
 
 
 class Decoded(NamedTuple):
@@ -80,7 +79,7 @@ def _read_column(file: BinaryIO, description: Any, field: Any, names: Sequence[s
 
 
 def _plain(page: memoryview, kind: int, count: int) -> NDArray[Any]:
-    if kind == enums.BOOLEAN:
+    if kind == thrift.BOOLEAN:
         return np.unpackbits(np.frombuffer(page, np.uint8), count=count, bitorder="little") > 0
     return np.frombuffer(page, _PLAIN_TYPES[kind], count)
 

@@ -3,6 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+BOOLEAN, INT32, INT64, FLOAT, DOUBLE, BYTE_ARRAY = 0, 1, 2, 4, 5, 6
+REQUIRED, OPTIONAL, REPEATED = 0, 1, 2
+UTF8, LIST = 0, 3
+PLAIN, RLE, RLE_DICTIONARY = 0, 3, 8
+DATA_PAGE, DICTIONARY_PAGE = 0, 2
+ZSTD = 6
+
+
 _INT32, _INT64, _BINARY, _LIST, _STRUCT = 5, 6, 8, 9, 12
 _NIBBLE, _LONG_LIST = 4, 15
 VARINT_BITS, VARINT_MORE = 7, 0x80

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import operator
 import reprlib
 from collections.abc import Iterable
 from typing import Any
@@ -10,14 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim.base.errors import IllegalMove, InputError
-from mtsim.strategy.encoding.description import DESCRIPTION_SIZE
-from mtsim.strategy.encoding.filling import fill_descriptions, fill_observation, filled
-from mtsim.strategy.encoding.numbering import action_number
-from mtsim.strategy.encoding.observation import OBSERVATION_SIZE
+from mtsim._util.errors import IllegalMove, InputError
+from mtsim.strategy.encoding.actions import action_number
+from mtsim.strategy.encoding.features import (
+    DESCRIPTION_SIZE,
+    OBSERVATION_SIZE,
+    fill_descriptions,
+    fill_observation,
+    filled,
+)
 from mtsim.strategy.move import Move, code_of
-from mtsim.strategy.scratch import scratch_for
-from mtsim.strategy.view import View
+from mtsim.strategy.view import View, scratch_for
 
 _action_of_code = functools.cache(action_number)
 _EXAMPLES = 4
@@ -57,11 +59,11 @@ def move_of(action: int, moves: Iterable[Move]) -> Move:
 
 def whole_action(action: Any) -> int:
     """The one whole number that it holds, as 83, 83.0, [83] and an array or tensor of that do."""
-    with contextlib.suppress(TypeError):
-        return operator.index(action)
+    if type(action) is int or isinstance(action, np.integer):
+        return int(action)
     with contextlib.suppress(TypeError, ValueError):
         number = np.asarray(action.tolist() if hasattr(action, "tolist") else action).item()
-        if isinstance(number, int | float) and float(number).is_integer():
+        if type(number) in (int, float) and float(number).is_integer():
             return int(number)
     raise TypeError(f"An action is one whole number, not {reprlib.repr(action)}.")
 

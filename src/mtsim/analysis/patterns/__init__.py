@@ -1,1 +1,0 @@
-"""The tables behind the figures of a report, each streamed from one level of the log."""

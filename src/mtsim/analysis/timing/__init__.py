@@ -1,1 +1,0 @@
-"""When, and on whom, each word is best played."""

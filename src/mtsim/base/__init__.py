@@ -1,1 +1,0 @@
-"""What everything else builds on: errors, messages, limits, signals and typed files."""

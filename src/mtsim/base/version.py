@@ -1,3 +1,0 @@
-"""The version, which stored runs record."""
-
-__version__ = "0.1.0"

@@ -1,1 +1,0 @@
-"""`states` and `decisions`: the tables that the engine rebuilds from a turn log."""

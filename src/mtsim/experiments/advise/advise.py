@@ -1,0 +1,215 @@
+"""`mtsim advise`: the legal moves in a position, ranked by rollouts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mtsim._util.errors import InputError
+from mtsim._util.limits import DEFAULT_JUDGE, DEFAULT_ROLLOUTS, MAX_ROLLOUTS, read_seed
+from mtsim._util.messages import in_words
+from mtsim._util.terminal import notify
+from mtsim._util.values import read_count
+from mtsim.analysis.stats.intervals import ALPHA, Estimate, mean_interval, t_critical
+from mtsim.cli.options import Format
+from mtsim.cli.output import Columns, print_data, print_notes, print_table, with_interval
+from mtsim.experiments.advise.position_file import PositionLike, read_position
+from mtsim.experiments.advise.rollouts import TrialTable
+from mtsim.experiments.advise.typed_table import TypedTable
+from mtsim.experiments.opponents import seated_opponents
+from mtsim.game.config import Strategies, repeated
+from mtsim.game.game import Game
+from mtsim.plugins.entrants import Entrant, StrategyLike, resolve
+from mtsim.rules.files import RulesLike, Switches
+
+BEST, CLOSE, WORSE = "best", "close", "worse"
+#: Each move gets at least this many rollouts in each stage, whatever the budget.
+MIN_ROLLOUTS = 50
+
+_PILOT_SHARE = 0.25
+#: A move that the pilot puts further behind than this many standard errors gets fewer rollouts,
+_CLOSE_ERRORS = 2.0
+#: but never under this share of a close move's.
+_SMALLEST_SHARE = 1 / 16
+
+Values = NDArray[np.float64]
+#: See TrialTable.play_out.
+PlayOut = Callable[[NDArray[np.int64]], list[Values]]
+
+
+def rank_moves(moves: Sequence[str], play_out: PlayOut, rollouts: int) -> pd.DataFrame:
+    """The pilot only shares out the rollouts. Figures come from fresh ones, and so are unbiased."""
+    pilot = play_out(_shared_out(np.ones(len(moves)), _PILOT_SHARE * rollouts))
+    shares = _shares([each[:, 0] for each in pilot])
+    results = play_out(_shared_out(shares, (1 - _PILOT_SHARE) * rollouts))
+    margins = [each[:, 0] for each in results]
+    order = sorted(range(len(moves)), key=lambda index: -margins[index].mean())
+    # Whichever move is truly best, each of the others is a chance to rule it out wrongly.
+    alpha = ALPHA / max(1, len(moves) - 1)
+    rows = []
+    for index in order:
+        gap, error = _gap(margins[order[0]], margins[index])
+        reach = error * t_critical(min(len(margins[order[0]]), len(margins[index])), alpha)
+        rows.append(
+            {
+                "move": moves[index],
+                **mean_interval(margins[index]).fields("value", ""),
+                "verdict": BEST if index == order[0] else WORSE if gap > reach else CLOSE,
+                **Estimate(gap, gap - reach, gap + reach).fields("behind"),
+                **mean_interval(results[index][:, 1]).fields("score"),
+                "rollouts": len(margins[index]),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _shared_out(shares: Values, rollouts: float) -> NDArray[np.int64]:
+    counts: NDArray[np.int64] = (rollouts * shares / shares.sum()).astype(np.int64)
+    return counts.clip(MIN_ROLLOUTS)
+
+
+def _shares(margins: Sequence[Values]) -> Values:
+    """Telling a move from the best takes rollouts in inverse proportion to the gap squared."""
+    best = max(margins, key=lambda each: float(each.mean()))
+    gaps = [_gap(best, each) for each in margins]
+    shares = [
+        (_CLOSE_ERRORS * error / gap) ** 2 if gap > _CLOSE_ERRORS * error else 1.0
+        for gap, error in gaps
+    ]
+    return np.maximum(shares, _SMALLEST_SHARE)
+
+
+def _gap(one: Values, other: Values) -> tuple[float, float]:
+    """The difference of two means and its standard error, where the first values are paired."""
+    if one is other:
+        return 0.0, 0.0
+    # Each guess adds one independent term to the difference.
+    terms = np.zeros(max(len(one), len(other)))
+    for sign, values in ((1, one), (-1, other)):
+        size = len(values)
+        terms[:size] += sign * (values - values.mean()) / math.sqrt(size * (size - 1))
+    return float(one.mean() - other.mean()), float(np.linalg.norm(terms))
+
+
+_MOST_MERITS = 2
+
+
+def advise(
+    position: PositionLike | Game,
+    seed: int | None = None,
+    *,
+    rollouts: int | float | str = DEFAULT_ROLLOUTS,
+    rules: RulesLike | None = None,
+    set: Switches = None,
+    judge: StrategyLike = DEFAULT_JUDGE,
+    against: Strategies = (),
+) -> pd.DataFrame:
+    """Each legal move and its expected points, with 95% intervals, best first.
+
+    `position` is a TOML file, or a dict with the same keys, and `rules` takes the place of any that
+    it names. Or it is a Game, and the advice is for the seat to move, from what that seat can see.
+    The table's `attrs["assumed"]` lists what was filled in, and `attrs["seed"]` is the seed.
+    The round is played out with `judge` in your seat, and `against` from your left; by default,
+    with the judge in theirs too.
+    """
+    budget, chosen_seed = read_count("rollouts", rollouts, MAX_ROLLOUTS), read_seed(seed)
+    if isinstance(position, Game):
+        _check_game(position, rules, set)
+        players = _players(resolve(judge), against, position.players)
+        table = TrialTable.of_game(position, chosen_seed, players)
+    else:
+        typed = read_position(position, rules, set)
+        players = _players(resolve(judge), against, len(typed.seats))
+        table = TypedTable(typed, chosen_seed, players)
+    ranking = rank_moves(table.moves, table.play_out, budget)
+    places = [table.moves.index(move) for move in ranking.move]
+    ranking["chain"] = [table.plans[place] for place in places]
+    ranking["why"] = [_why(table, place, places) for place in places]
+    ranking.attrs = {"assumed": table.assumed, "seed": chosen_seed}
+    ranking.attrs["players"] = [player.label for player in players]
+    ranking.attrs["minds_totals"] = table.minds_totals
+    return ranking
+
+
+def _check_game(game: Game, rules: RulesLike | None, switches: Switches) -> None:
+    if rules is not None or switches:
+        raise InputError("A Game has its own rules. Leave out `rules` and `set`.")
+    if game.over:
+        raise InputError("The game is over, so nobody is to move. Give an earlier position.")
+
+
+def _players(judge: Entrant, against: Strategies, seats: int) -> tuple[Entrant, ...]:
+    others = seated_opponents(against, seats) or [judge]
+    return (judge, *repeated(others, seats - 1))
+
+
+def _why(table: TrialTable, place: int, ranked: list[int]) -> str:
+    """What sets a move apart: the best from the second, and every other from the best."""
+    rival = next((each for each in ranked if each != place), place)
+    own = table.merits[place]
+    sheds_less = table.points[place] < table.points[rival]  # which is no reason to prefer it
+    apart = [each for each in (own[:-1] if sheds_less else own) if each not in table.merits[rival]]
+    return " and ".join((apart or own)[:_MOST_MERITS])
+
+
+_behind = with_interval("behind", ".1f")
+_MOVE_COLUMNS: Columns = {
+    "Move": lambda row: row["move"],
+    "Verdict": lambda row: row["verdict"],
+    "Expected points": with_interval("value", "+.1f", ""),
+}
+_MOVE_DETAILS: Columns = {
+    "Behind the best": lambda row: "" if row["verdict"] == "best" else _behind(row),
+    "Your own score": with_interval("score", ".1f"),
+}
+_MOST_NAMED = 3
+ADVICE_NOTE = (
+    "Expected points are the mean of your opponents' scores for this round{weighed} less your own, "
+    "so more is better. They come from {source}, in which {players}. Intervals are 95%, and the "
+    "verdicts allow for the number of moves."
+)
+WEIGHED = ", counting for more the lower their totals are,"
+DETAILS_NOTE = "So do the intervals behind the best."
+
+
+def who_plays(ranking: pd.DataFrame) -> str:
+    me, *others = ranking.attrs["players"]
+    if set(others) == {me}:
+        return f"everyone goes on to play like {me}"
+    return f"you go on to play like {me}, against {in_words(dict.fromkeys(others))}"
+
+
+def plan(ranking: pd.DataFrame) -> list[str]:
+    return [f"Your longest chain after it: {ranking.chain[0]}."] if ranking.chain[0] else []
+
+
+def recommendation(ranking: pd.DataFrame) -> str:
+    best, *others = ranking.move
+    close = list(ranking.move[ranking.verdict == "close"])
+    if not others:
+        return f"Your only legal move: {best}."
+    best += f". It {ranking.why[0]}"
+    if not close:
+        return f"Best: {best}. It is clearly ahead of every other move."
+    if len(close) > _MOST_NAMED:
+        close = [f"the {len(close)} moves marked close"]
+    return f"Best guess: {best}. It cannot be told apart from {'; or '.join(close)}."
+
+
+def print_advice(ranking: pd.DataFrame, output: Format, details: bool) -> None:
+    """Print the ranked moves, and what the figures mean."""
+    assumed = [" ".join(["Assumed:", *notes])] if (notes := ranking.attrs["assumed"]) else []
+    source = f"{ranking.rollouts.sum():,} rollouts with seed {ranking.attrs['seed']}"
+    if print_data(ranking, output):
+        notify("\n".join([f"From {source}.", *assumed]))
+        return
+    print_table(ranking, {**_MOVE_COLUMNS, **(_MOVE_DETAILS if details else {})}, left=(0, 1))
+    weighed = WEIGHED if ranking.attrs["minds_totals"] else ""
+    note = ADVICE_NOTE.format(source=source, weighed=weighed, players=who_plays(ranking))
+    if details:
+        note += f" {DETAILS_NOTE}"
+    print_notes([recommendation(ranking), *plan(ranking), note, *assumed])

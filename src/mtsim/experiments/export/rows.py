@@ -1,0 +1,234 @@
+"""The rows of `run.states` and `run.decisions`."""
+
+import ctypes
+from collections.abc import Collection
+from ctypes import c_int16, c_int32
+from typing import Annotated, TypeAlias
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from mtsim._jit.entries import Entry, call_address
+from mtsim._jit.kernels import kernel
+from mtsim._jit.structs import Struct, copy_into, pointer_to, struct
+from mtsim.engine import codes, journal
+from mtsim.engine.codes import bits_of
+from mtsim.engine.hands import add_tile, list_hand, remove_tile
+from mtsim.engine.state import ROUND_OVER, Table
+from mtsim.experiments.export.following import Array, Following, follower_at
+from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, NONE
+from mtsim.store.frames import frame_schema
+from mtsim.store.layout import MEXICAN_IN_LOG
+from mtsim.store.schemas import TILE_NAMES, TILE_PLACES
+from mtsim.strategy.encoding.actions import action_number
+from mtsim.strategy.encoding.features import (
+    DESCRIPTION_SIZE,
+    OBSERVATION_SIZE,
+    fill_descriptions,
+    fill_observation,
+    int16s_at,
+)
+from mtsim.strategy.observation.workspace import workspace_at
+
+
+def as_optional(values: Array) -> pa.Array:
+    """With a null for each NONE."""
+    return pa.array(values.astype(np.int64), mask=values == NONE)
+
+
+def as_lists(items: pa.Array, lengths: Array) -> pl.Series:
+    return pl.Series(pa.LargeListArray.from_arrays(np.append(0, lengths.cumsum()), items))
+
+
+def as_vectors(numbers: Array, size: int) -> pa.Array:
+    return pa.FixedSizeListArray.from_arrays(numbers, size)
+
+
+STATES_SCHEMA = pl.Schema(
+    {
+        **frame_schema("turns", wide=True),
+        "strategy": pl.String(),
+        "near": pl.Int64(),
+        "hand": pl.List(pl.String),
+        "hand_sizes": pl.List(pl.Int64),
+        "markers": pl.List(pl.Boolean),
+        **dict.fromkeys(("skips", "ends", "inner_ends"), pl.List(pl.Int64)),
+        **dict.fromkeys(("mexican_end", "open_double", "play_direction"), pl.Int64()),
+        "totals": pl.List(pl.Int64),
+        "margin": pl.Float64(),
+        "win": pl.Float64(),
+    }
+)
+_BySeat: TypeAlias = Annotated[list[int], c_int16 * MAX_PLAYERS]
+
+
+@struct
+class StateRow(Struct):
+    """Each field but the first is the column of its name."""
+
+    hand_start: int  # where in the sheet's `hands` the actor's tiles go
+    near: int
+    hand_sizes: _BySeat
+    markers: _BySeat
+    skips: _BySeat
+    ends: _BySeat
+    inner_ends: _BySeat
+    mexican_end: int
+    open_double: int
+    play_direction: int
+    totals: Annotated[list[int], c_int32 * MAX_PLAYERS]
+
+
+@struct
+class StateSheet(Struct):
+    rows: int  # an address, as is the next
+    hands: int
+    table: Table  # a copy, on which actions are taken back
+
+
+_row_at, _states_at = pointer_to(StateRow), pointer_to(StateSheet)
+_ROW_BYTES = ctypes.sizeof(StateRow)
+
+
+@kernel
+def _write_row(row: StateRow, table: Table, event: int) -> None:
+    has_engine = bits_of(event, journal.ACTION) != journal.HUNTED
+    for seat in range(table.players):
+        row.hand_sizes[seat], row.totals[seat] = table.hands[seat].size, table.totals[seat]
+        row.markers[seat], row.skips[seat] = table.marked >> seat & 1, table.skips[seat]
+        row.ends[seat] = table.ends[seat] if has_engine else NONE
+        row.inner_ends[seat] = table.inner[seat] if table.lengths[seat] else NONE
+    row.near, row.play_direction = codes.move_near(event), table.direction
+    row.mexican_end = table.ends[MEXICAN] if has_engine else NONE
+    row.open_double = MEXICAN_IN_LOG if table.open_double == MEXICAN else table.open_double
+
+
+@kernel
+def _take_back(table: Table, event: int) -> None:
+    """The engine does not stop before these actions, as nobody has a say in them."""
+    action, seat = bits_of(event, journal.ACTION), bits_of(event, journal.ACTOR)
+    if action == journal.SKIPPED:
+        table.skips[seat] += 1
+    elif action == journal.HUNTED:
+        remove_tile(table, table.hands[seat], codes.move_tile(event))
+    elif action == journal.OPENED:
+        for each in range(table.players if table.phase == ROUND_OVER else 0):
+            table.totals[each] -= table.hands[each].points
+        add_tile(table, table.hands[seat], codes.move_tile(event))
+
+
+@Entry
+def note_states(address: int, first: int) -> int:
+    """From the last of the new rows back to the first."""
+    follower = follower_at(address)
+    sheet, state = _states_at(follower.sheet), workspace_at(follower.state)
+    table, hands = sheet.table, int16s_at(sheet.hands).values
+    copy_into(table, state)
+    for place in range(follower.row - 1, first - 1, -1):
+        event = state.events[place - follower.round_start]
+        row = _row_at(sheet.rows + place * _ROW_BYTES)
+        _write_row(row, table, event)
+        list_hand(table, table.hands[bits_of(event, journal.ACTOR)], hands, row.hand_start)
+        _take_back(table, event)
+    return 0
+
+
+STATE_ENTRIES = (note_states,)
+
+
+def state_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame:
+    """At least the columns wanted."""
+    games, players = following.games, following.players
+    sizes = following.logged(journal.HAND_SIZE)
+    rows, hands = np.zeros(len(games), StateRow), np.zeros(sizes.sum(), np.int16)
+    rows["hand_start"] = sizes.cumsum() - sizes
+    sheet = StateSheet(rows.ctypes.data, hands.ctypes.data)
+    columns = {"margin": pl.Series(following.fill(sheet, after_step=note_states.address))}
+    if "hand" in wanted:
+        columns["hand"] = as_lists(pa.array(TILE_NAMES).take(TILE_PLACES[hands]), sizes)
+    for name in set(wanted) & set(rows.dtype.names or ()):
+        if rows[name].ndim == 1:
+            columns[name] = pl.Series(as_optional(rows[name]))
+        else:
+            by_seat = as_optional(rows[name][:, :players].ravel())
+            columns[name] = as_lists(by_seat, np.full(len(rows), players)).cast(STATES_SCHEMA[name])
+    return games.hstack(pl.DataFrame(columns))
+
+
+_KEYS = ("game", "round", "step", "seat")
+DECISIONS_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(_KEYS, pl.Int64()),
+        "strategy": pl.String(),
+        "observation": pl.Array(pl.Float32, OBSERVATION_SIZE),
+        "legal": pl.List(pl.Int64),
+        "chosen": pl.Int64(),
+        "described": pl.List(pl.Array(pl.Float32, DESCRIPTION_SIZE)),
+        "margin": pl.Float64(),
+        "win": pl.Float64(),
+    }
+)
+_NUMBER_BYTES = ctypes.sizeof(ctypes.c_int16)
+
+
+@struct
+class DecisionSheet(Struct):
+    """The address at which each column goes on. The entries are 0 for columns not wanted."""
+
+    observation: int
+    legal: int
+    chosen: int
+    described: int
+    observing_entry: int
+    describing_entry: int
+
+
+_decisions_at = pointer_to(DecisionSheet)
+
+
+@Entry
+def note_decision(address: int, move: int) -> int:
+    follower = follower_at(address)
+    sheet, state = _decisions_at(follower.sheet), workspace_at(follower.state)
+    for index in range(state.move_count):
+        int16s_at(sheet.legal).values[index] = action_number(state.moves[index])
+    sheet.legal += state.move_count * _NUMBER_BYTES
+    int16s_at(sheet.chosen).values[0] = action_number(move)
+    sheet.chosen += _NUMBER_BYTES
+    if sheet.observing_entry:
+        call_address(sheet.observing_entry, follower.state, sheet.observation)
+        sheet.observation += OBSERVATION_SIZE * _NUMBER_BYTES
+    if sheet.describing_entry:
+        call_address(sheet.describing_entry, follower.state, sheet.described)
+        sheet.described += state.move_count * DESCRIPTION_SIZE * _NUMBER_BYTES
+    return 0
+
+
+DECISION_ENTRIES = (note_decision, fill_observation, fill_descriptions)
+
+
+def decision_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame:
+    """At least the columns wanted, though in narrower types than the schema's."""
+    choices = following.logged(journal.CHOICES)
+    is_choice = choices > 1
+    counts = choices[is_choice]
+    observes, describes = "observation" in wanted, "described" in wanted
+    observation = np.zeros(len(counts) * OBSERVATION_SIZE if observes else 0, np.int16)
+    described = np.zeros(counts.sum() * DESCRIPTION_SIZE if describes else 0, np.int16)
+    legal, chosen = np.zeros(counts.sum(), np.int16), np.zeros(len(counts), np.int16)
+    sheet = DecisionSheet(*(each.ctypes.data for each in (observation, legal, chosen, described)))
+    sheet.observing_entry = fill_observation.address if observes else 0
+    sheet.describing_entry = fill_descriptions.address if describes else 0
+    margins = following.fill(sheet, before_choice=note_decision.address)
+    columns = {
+        "legal": as_lists(pa.array(legal), counts),
+        "chosen": pl.Series(chosen),
+        "margin": pl.Series(margins[is_choice]),
+    }
+    if observes:
+        columns["observation"] = pl.Series(as_vectors(observation, OBSERVATION_SIZE))
+    if describes:
+        columns["described"] = as_lists(as_vectors(described, DESCRIPTION_SIZE), counts)
+    logged = following.games[[*_KEYS, "strategy", "win"]]
+    return logged.filter(is_choice).hstack(pl.DataFrame(columns))

@@ -1,0 +1,109 @@
+"""A rebuilt table, a few games at a time, and as a LazyFrame."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from mtsim._jit.entries import Entry
+from mtsim._util.errors import InputError, suggest
+from mtsim.engine.loop import advance
+from mtsim.experiments.export.following import Following, follow_game, logged_games, table_for
+from mtsim.experiments.export.rows import (
+    DECISION_ENTRIES,
+    DECISIONS_SCHEMA,
+    STATE_ENTRIES,
+    STATES_SCHEMA,
+    decision_rows,
+    state_rows,
+)
+from mtsim.store.forks import check_not_forked
+from mtsim.store.layout import Chunk
+from mtsim.store.reader import StoredRun
+from mtsim.strategy.observation.engine_setup import CHAIN_ENTRIES, announce_missing
+
+
+class TableMaker(NamedTuple):
+    schema: pl.Schema
+    rows: Callable[[Following, Collection[str]], pl.DataFrame]
+    entries: tuple[Entry, ...]
+
+
+_MAKERS = {
+    "states": TableMaker(STATES_SCHEMA, state_rows, STATE_ENTRIES),
+    "decisions": TableMaker(DECISIONS_SCHEMA, decision_rows, DECISION_ENTRIES),
+}
+
+
+class RebuiltTable:
+    def __init__(self, stored: StoredRun, name: str) -> None:
+        if name not in _MAKERS:
+            raise InputError(f"Unknown table '{name}'. {suggest(name, _MAKERS)}")
+        stored.require("turns")
+        check_not_forked()
+        self._stored, self._name, self._maker = stored, name, _MAKERS[name]
+        self.schema = self._maker.schema
+        # Compiled now, where Ctrl-C is heard, and not later on one of polars' threads.
+        entries = (advance, *CHAIN_ENTRIES, follow_game, *self._maker.entries)
+        for entry in announce_missing(f"the {name} table", *entries):
+            entry.load()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return RebuiltTable, (self._stored, self._name)
+
+    def scan(self) -> pl.LazyFrame:
+        return register_io_source(self._answer, schema=self.schema)
+
+    def batches(
+        self, wanted: Collection[str] = (), predicate: pl.Expr | None = None
+    ) -> Iterator[tuple[Chunk, pl.DataFrame]]:
+        """Some games and their rows, in turn, still to be widened to the schema's types.
+
+        Games that `predicate` rules out may be left out.
+        """
+        columns = [name for name in self.schema if name in wanted or not wanted]
+        for chunk in self._stored.chunks:
+            if _may_match(predicate, pl.DataFrame({"game": range(*chunk)})):
+                found = self._of_chunk(chunk, columns, predicate)
+                while batch := self._next(found, chunk):
+                    yield batch
+
+    def _of_chunk(
+        self, chunk: Chunk, columns: list[str], predicate: pl.Expr | None
+    ) -> Iterator[tuple[Chunk, pl.DataFrame]]:
+        manifest = self._stored.manifest
+        state = table_for(manifest)
+        for games in logged_games(self._stored, chunk):
+            if _may_match(predicate, games):
+                span = Chunk(games["game"][0], games["game"][-1] + 1)
+                rows = self._maker.rows(Following(manifest, state, games), columns)
+                yield span, rows[columns]
+
+    def _next(
+        self, found: Iterator[tuple[Chunk, pl.DataFrame]], chunk: Chunk
+    ) -> tuple[Chunk, pl.DataFrame] | None:
+        with self._stored.suspecting_files([chunk]):
+            return next(found, None)
+
+    def _answer(
+        self, columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _: int | None
+    ) -> Iterator[pl.DataFrame]:
+        """What polars asks of a source. `limit` counts the rows before the predicate."""
+        columns = list(self.schema) if columns is None else columns
+        tested = [] if predicate is None else predicate.meta.root_names()
+        for _games, batch in self.batches(
+            {"game", *columns, *tested}, predicate if limit is None else None
+        ):
+            rows = batch if limit is None else batch.head(limit)
+            rows = rows.cast({name: self.schema[name] for name in rows.columns})
+            yield (rows if predicate is None else rows.filter(predicate)).select(columns)
+            if limit is not None and (limit := limit - rows.height) == 0:
+                return
+
+
+def _may_match(predicate: pl.Expr | None, keys: pl.DataFrame) -> bool:
+    """False only if these columns are enough to show that no row passes."""
+    if predicate is None or not set(predicate.meta.root_names()) <= set(keys.columns):
+        return True
+    return not keys.filter(predicate).is_empty()

@@ -1,0 +1,196 @@
+"""A game's steps as scenes, with whatever the viewer did not see left out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mtsim.engine import journal
+from mtsim.engine.codes import bits_of
+from mtsim.engine.deal import dealt_tile
+from mtsim.engine.hands import list_hand
+from mtsim.engine.state import ROUND_OVER
+from mtsim.rules.switches import option
+from mtsim.rules.tiles import MEXICAN, NONE, TILES, Seat, Word
+from mtsim.strategy.move import Action, read_action
+from mtsim.strategy.observation.snapshots import as_seen_by
+from mtsim.strategy.observation.workspace import Workspace
+from mtsim.strategy.snapshot_fields import listed_tiles
+
+
+class Laid(NamedTuple):
+    """A tile on a train, the way round that it lies."""
+
+    near: int
+    far: int
+    is_wild: bool
+
+    def __str__(self) -> str:
+        ends = f"{self.near}-{self.far}"
+        return f"wild:{ends}" if self.is_wild else ends
+
+
+class Player(NamedTuple):
+    #: A hidden tile is `NONE`.
+    hand: tuple[int, ...]
+    total: int
+    has_marker: bool
+    skips: int
+
+
+class Event(NamedTuple):
+    action: Action
+    #: Its row in the round's turn log.
+    step: int
+    turn: int
+    #: How many legal moves there were; 0 if the player had no say, or their hand is hidden.
+    choices: int
+    #: Whether a tile changed hands in `action.got`, which may itself be hidden.
+    got_a_tile: bool
+
+
+class Scene(NamedTuple):
+    """A deal, a move or a lost turn, and the table afterwards. Seats are absolute."""
+
+    events: list[Event]
+    players: list[Player]
+    #: By seat, and then `MEXICAN` if the rules have that train.
+    trains: dict[int, tuple[Laid, ...]]
+    open_double: int
+    direction: int
+    boneyard: int
+
+
+class ToldRound(NamedTuple):
+    number: int
+    engine: int
+    dealt: list[tuple[int, ...]]
+    scenes: list[Scene]
+    #: Empty if the round was left unfinished.
+    scores: tuple[int, ...]
+    #: A seat, or `NONE` if the round was blocked.
+    went_out: int
+
+
+class Mark(NamedTuple):
+    """What a review says of a costly move."""
+
+    cost: float
+    verdict: str
+    advice: str
+    #: The better move's tile, the tile that it gives, and its train or target. Any may be `NONE`.
+    tile: int
+    gift: int
+    aim: int
+
+
+@dataclass(frozen=True)
+class Replay:
+    title: str
+    #: The strategy in each seat.
+    labels: list[str]
+    notes: list[str]
+    #: Those to show, out of `round_count`.
+    rounds: list[ToldRound]
+    round_count: int
+    totals: tuple[int, ...]
+    is_unfinished: bool = False
+    #: By round and step, in a review.
+    marks: dict[tuple[int, int], Mark] | None = None
+
+    @property
+    def winners(self) -> list[int]:
+        lowest = None if self.is_unfinished else min(self.totals)
+        return [seat for seat, total in enumerate(self.totals) if total == lowest]
+
+    def name(self, seat: int) -> str:
+        return f"{self.labels[seat]} (seat {seat})"
+
+
+_NO_MEXICAN = option("mexican_opens", "never")
+
+
+def stage(steps: Iterable[Workspace], viewer: Seat | None) -> list[ToldRound]:
+    """The rounds as `viewer` saw them; for None, with every tile shown."""
+    rounds: list[ToldRound] = []
+    scenes: list[Scene] = []
+    shown = 0
+    for state in steps:
+        scene = scene_after(state, shown, scenes, viewer)
+        scenes += _with_lost_turns_apart(scene) if scenes else [scene]
+        shown = state.event_count
+        if state.phase == ROUND_OVER:
+            rounds.append(_finished(state, scenes, viewer))
+            scenes, shown = [], 0
+    if scenes:
+        rounds.append(_finished(state, scenes, viewer)._replace(scores=(), went_out=NONE))
+    return rounds
+
+
+def scene_after(state: Workspace, shown: int, earlier: list[Scene], viewer: Seat | None) -> Scene:
+    """The table now, with the round's events from number `shown` on."""
+    events = [_event(state, index, viewer) for index in range(shown, state.event_count)]
+    return _scene(state, events, earlier, viewer)
+
+
+def _finished(state: Workspace, scenes: list[Scene], viewer: Seat | None) -> ToldRound:
+    seats, places = range(state.players), range(state.rules.hand_size)
+    dealt = [
+        _as_seen(tuple(TILES[dealt_tile(state, seat, place)] for place in places), seat, viewer)
+        for seat in seats
+    ]
+    scores = tuple(state.hands[seat].points for seat in seats)
+    return ToldRound(state.round, state.engine, dealt, scenes, scores, state.winner)
+
+
+def _as_seen(hand: tuple[int, ...], seat: Seat, viewer: Seat | None) -> tuple[int, ...]:
+    return hand if viewer in (None, seat) else (NONE,) * len(hand)
+
+
+def _event(state: Workspace, index: int, viewer: Seat | None) -> Event:
+    event, stats = state.events[index], state.event_stats[index]
+    action = read_action(state, event)
+    choices = bits_of(stats, journal.CHOICES) if viewer in (None, action.seat) else 0
+    seen = action if viewer is None else read_action(state, as_seen_by(state, event, viewer))
+    turn = bits_of(stats, journal.TURN_NUMBER)
+    return Event(seen, index, turn, choices, action.got != NONE)
+
+
+def _scene(
+    state: Workspace, events: list[Event], earlier: list[Scene], viewer: Seat | None
+) -> Scene:
+    players = [
+        Player(
+            _as_seen(listed_tiles(list_hand, state, state.hands[seat]), seat, viewer),
+            state.totals[seat],
+            bool(state.marked >> seat & 1),
+            state.skips[seat],
+        )
+        for seat in range(state.players)
+    ]
+    shared = () if state.rules.mexican_opens == _NO_MEXICAN else (MEXICAN,)
+    trains = {train: _train(state, train, earlier) for train in (*range(state.players), *shared)}
+    # Once the round is over, nobody has to cover anything.
+    open_double = NONE if state.phase == ROUND_OVER else state.open_double
+    return Scene(events, players, trains, open_double, state.direction, state.boneyard)
+
+
+def _train(state: Workspace, train: Seat, earlier: list[Scene]) -> tuple[Laid, ...]:
+    """The engine knows which way only the last tile lies, but no other tile ever moves."""
+    if not state.lengths[train]:
+        return ()
+    is_wild = state.laid[state.last_laid[train]] == Word.WILD
+    last = Laid(state.inner[train], state.ends[train], is_wild)
+    return (*earlier[-1].trains[train][: state.lengths[train] - 1], last)
+
+
+def _with_lost_turns_apart(scene: Scene) -> list[Scene]:
+    """The engine runs on through skipped turns, but a reader wants to see each Skip lie first."""
+    *earlier, last = scene.events
+    if last.action.action != "skipped" or not earlier:
+        return [scene]
+    players = [
+        player._replace(skips=player.skips + (seat == last.action.seat))
+        for seat, player in enumerate(scene.players)
+    ]
+    before = scene._replace(events=earlier, players=players)
+    return [*_with_lost_turns_apart(before), scene._replace(events=[last])]

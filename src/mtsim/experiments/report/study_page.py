@@ -1,0 +1,96 @@
+"""What the page of each kind of stored study holds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mtsim._util.errors import InputError
+from mtsim._util.terminal import notify
+from mtsim.experiments.rank.page import (
+    RANK_COLUMNS,
+    RANK_SECTIONS,
+    rank_findings,
+    rank_tables,
+    with_opponents_apart,
+)
+from mtsim.experiments.rank.race import RANKING_NOTES
+from mtsim.experiments.report.study_subject import StudySubject
+from mtsim.experiments.sweep.charts import SWEEP_COLUMNS, SWEEP_SECTIONS
+from mtsim.experiments.sweep.findings import sweep_findings
+from mtsim.experiments.sweep.page import with_sweep
+from mtsim.experiments.timing.page import TIMING_COLUMNS, TIMING_SECTIONS, timing_findings
+from mtsim.experiments.timing.table import TIMING_NOTES
+from mtsim.report.charts import Chart
+from mtsim.report.claims import INTERVALS_NOTE, Finding
+from mtsim.report.page import Grid, Overview, Recipe
+from mtsim.store.manifest import damaged, resume_command
+from mtsim.store.studies import load_study
+
+
+class StudyKind(NamedTuple):
+    topic: str
+    sections: Mapping[str, Sequence[Chart[StudySubject]]]
+    findings: Callable[[StudySubject], list[Finding]]
+    #: Those of its results that the report reads.
+    columns: Sequence[str]
+    notes: Sequence[str]
+    tables: Callable[[StudySubject], list[Grid]] = lambda study: []
+    #: Adds what only this kind's page has.
+    complete: Callable[[Overview, StudySubject], Overview] = lambda overview, study: overview
+
+
+STUDY_KINDS = {
+    "sweep": StudyKind(
+        "a sweep",
+        SWEEP_SECTIONS,
+        sweep_findings,
+        SWEEP_COLUMNS,
+        (INTERVALS_NOTE,),
+        complete=with_sweep,
+    ),
+    "timing": StudyKind(
+        "when to play each word",
+        TIMING_SECTIONS,
+        timing_findings,
+        TIMING_COLUMNS,
+        TIMING_NOTES,
+    ),
+    "rank": StudyKind(
+        "a ranking",
+        RANK_SECTIONS,
+        rank_findings,
+        RANK_COLUMNS,
+        RANKING_NOTES,
+        rank_tables,
+        complete=with_opponents_apart,
+    ),
+}
+
+
+def open_study(path: Path) -> StudySubject:
+    study = load_study(path)
+    if study.kind in ("compare", "tune"):
+        raise InputError(
+            f"{path} holds one row, with no figure. To print it: {resume_command(path)}"
+        )
+    if study.kind not in STUDY_KINDS:
+        raise damaged(path, ValueError(f"'{study.kind}' is no kind of study"))
+    for column in STUDY_KINDS[study.kind].columns:
+        if column not in study.results:
+            raise damaged(path, KeyError(column))
+    tables = StudySubject(study, path)
+    if tables.partial_note:
+        notify(f"{tables.partial_note} {tables.how_to_finish}")
+    return tables
+
+
+def study_overview(tables: StudySubject) -> Overview:
+    study, kind = tables.study, STUDY_KINDS[tables.study.kind]
+    recipe = Recipe(study.entrants, study.rules, study.seed, study.versions, study.command)
+    findings = kind.findings(tables)
+    title = f"{tables.name}: {kind.topic}"
+    warnings = [tables.partial_note] if tables.partial_note else []
+    overview = Overview(
+        title, tables.scope(), findings, recipe, warnings, kind.notes, kind.tables(tables)
+    )
+    return kind.complete(overview, tables)

@@ -1,0 +1,108 @@
+"""The study that a report is about."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mtsim._util.messages import counted
+from mtsim.analysis.words.values import NOT_IN_SET, WordRow
+from mtsim.experiments.sweep.table import BALANCE_COLUMNS, SweepTable, runs_of, sweep_word_rows
+from mtsim.report.claims import MOST_SHOWN, rules_name
+from mtsim.rules.ruleset import Rules, words_in
+from mtsim.store.manifest import resume_command
+from mtsim.store.plans import has_plan, read_plan
+from mtsim.store.reader import StoredRun
+from mtsim.store.studies import Study
+
+
+class StudySubject:
+    def __init__(self, study: Study, folder: Path) -> None:
+        self.study, self.folder, self.name = study, folder, folder.resolve().name
+        self.words = words_in(study.rules)
+        self.labels = list(dict.fromkeys(study.results["strategy"]))
+        self.shown = self.labels[:MOST_SHOWN]
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """A stored sweep that lacks some of today's columns gets them from its runs."""
+        stored = self.study.results
+        lacking = [name for name in BALANCE_COLUMNS if name not in stored]
+        if not self.swept_key or not lacking:
+            return stored
+        if not self.runs:
+            return stored.reindex(columns=[*stored, *lacking])
+        table = SweepTable(self.swept_key)
+        for value, run in self.runs.items():
+            table.add(value, run)
+        return stored.join(table.frame()[lacking])
+
+    @cached_property
+    def records(self) -> list[dict[Any, Any]]:
+        return self.results.to_dict("records")
+
+    @cached_property
+    def settings(self) -> list[Any]:
+        """A sweep's values, in the order played."""
+        return list(dict.fromkeys(row["value"] for row in self.records))
+
+    @cached_property
+    def runs(self) -> dict[Any, StoredRun]:
+        """A sweep's, by value. None of them, if any was deleted: the table can stand alone."""
+        stored = self.study.results
+        is_whole = all((self.folder / name).is_dir() for name in stored["run"])
+        return runs_of(self.folder, stored) if is_whole else {}
+
+    @cached_property
+    def word_rows(self) -> list[WordRow]:
+        """A sweep's, for each setting, strategy and word of that setting's set."""
+        runs = [(value, run) for value, run in self.runs.items() if run.has("rounds")]
+        return [
+            row for row in sweep_word_rows(runs, with_habits=False) if row["note"] != NOT_IN_SET
+        ]
+
+    @cached_property
+    def base_rules(self) -> Rules | None:
+        """The rules on which a sweep's values were set, if its folder has them."""
+        if self.swept_key in ("", "rules") or not has_plan(self.folder):
+            return None
+        return read_plan(self.folder).rules
+
+    @property
+    def swept_key(self) -> str:
+        return str(self.study.results["key"].iloc[0]) if self.study.kind == "sweep" else ""
+
+    @property
+    def partial_note(self) -> str:
+        """Empty, unless it is a sweep that stopped early."""
+        if not self.swept_key:
+            return ""
+        played, planned = self.study.results["value"].nunique(), len(self.study.values)
+        if played < planned:
+            return f"This sweep is partial: it has {played:,} of {planned:,} values."
+        if any(run.manifest.games > self.study.games for run in self.runs.values()):
+            return "This sweep is partial: it was being extended, and its figures may disagree."
+        return ""
+
+    @property
+    def how_to_finish(self) -> str:
+        if has_plan(self.folder):
+            return f"To finish it: {resume_command(self.folder)}"
+        return f"To play it all: {self.study.command}"
+
+    @property
+    def held(self) -> list[str]:
+        return [f"{name} held at {value}" for name, value in self.study.held.items()]
+
+    def scope(self, log: str = "games") -> str:
+        study, key = self.study, self.swept_key
+        games = counted(study.games, "game")
+        parts = [f"{games} at each value" if key else games]
+        if self.partial_note:
+            parts.append("a partial sweep")
+        if key != "players":
+            parts.append(f"{study.players} players")
+        if key != "rules":
+            parts += [*self.held, rules_name(study.rules, but=key)]
+        return " · ".join(parts)

@@ -1,0 +1,61 @@
+"""`mtsim winrates`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Annotated
+
+import typer
+
+import mtsim
+from mtsim.cli import options as opt
+from mtsim.cli.output import Row, print_data, print_notes, print_table, with_interval
+
+
+def command(
+    run: opt.RunFolder,
+    by: Annotated[
+        str | None, typer.Option(metavar="seat", help="Split each strategy's row by seat.")
+    ] = None,
+    output: opt.Output = opt.Format.TABLE,
+) -> None:
+    """Print a run's win rates, with intervals."""
+    print_win_rates(mtsim.load(run), output, by)
+
+
+def print_win_rates(run: mtsim.Run, output: opt.Format, by: str | None = None) -> None:
+    from mtsim.analysis.stats.intervals import estimate_in
+    from mtsim.analysis.win_rates import win_rate_rows
+    from mtsim.report.claims import against_par
+
+    rates = win_rate_rows(run._stored, by)
+    if print_data(rates, output):
+        return
+
+    def verdict(row: Row) -> str:
+        if not row["games"]:
+            return "-"
+        if row["low"] == row["high"]:
+            return "at"
+        return against_par(estimate_in(row, "win_rate", ""), row["par"], len(rates))
+
+    columns: dict[str, Callable[[Row], object]] = {
+        "Strategy": itemgetter("strategy"),
+        **({"Seat": itemgetter("seat")} if by else {}),
+        "Games": lambda row: f"{row['games']:,}",
+        "Win rate": with_interval("win_rate", ".1%", ""),
+        "Par": verdict,
+        "Mean score": with_interval("mean_score", ".1f", "score_"),
+    }
+    if any(not math.isnan(row["went_out"]) for row in rates):
+        columns["Goes out"] = with_interval("went_out", ".1%")
+    print_table(rates, columns, left=(0, 1) if by else (0,))
+    print_notes(
+        [
+            f"Brackets hold 95% intervals. Rates are per seat, so par is {1 / run.players:.1%}. "
+            "The verdict allows for the number of rows, and level is within a point of par. "
+            "A low score is good."
+        ]
+    )

@@ -1,0 +1,80 @@
+"""Who plays, under which rules, on which deals."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mtsim._jit.precompile import compiled_meanwhile
+from mtsim._util.limits import read_seed
+from mtsim.engine.loop import advance
+from mtsim.game.batch import play_batch
+from mtsim.plugins.entrants import Entrant, StrategyLike, resolve_all
+from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
+from mtsim.rules.ruleset import Rules, read_players
+from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
+from mtsim.store.manifest import strategy_command
+from mtsim.strategy.asking import pick_best_scored
+from mtsim.strategy.observation.engine_setup import CHAIN_ENTRIES, VIEW_ENTRIES, announce_missing
+from mtsim.strategy.rng import roll
+
+Strategies = StrategyLike | Sequence[StrategyLike]
+
+USUAL_PLAYERS = 4
+#: The engine, its batches and the chain search take about half of a usual first run's compiling.
+_HELPERS_SHARE = 3
+
+
+@dataclass(frozen=True)
+class MatchConfig:
+    """With a game's number, this decides the game."""
+
+    entrants: tuple[Entrant, ...]
+    rules: Rules
+    players: int
+    seed: int
+
+    @property
+    def labels(self) -> list[str]:
+        return [entrant.label for entrant in self.entrants]
+
+    def command(self, name: str, *options: object) -> str:
+        table = ["--players", self.players, "--seed", self.seed, *rule_options(self.rules)]
+        return strategy_command(name, [each.spec for each in self.entrants], [*options, *table])
+
+    def prepare(self, with_help: bool = False) -> None:
+        """Compile, once, so that workers find everything in the cache. Help takes a second core."""
+        strategies = [each.loaded() for each in {id(e): e for e in self.entrants}.values()]
+        needs_views = any(each.needs_views for each in strategies)
+        of_views = (*VIEW_ENTRIES, roll, pick_best_scored) if needs_views else ()
+        part = "the loop that plays games" if play_batch.needs_compiling else "the players' views"
+        missing = announce_missing(part, advance, play_batch, *CHAIN_ENTRIES, *of_views)
+        has_help = with_help and advance in missing
+        # The helper goes on past its share, for when the strategies take longer than that.
+        with compiled_meanwhile(missing if has_help else []):
+            for loaded in strategies:
+                loaded.prepare()
+            for entry in reversed(missing[_HELPERS_SHARE:]):
+                entry.load()
+        for entry in missing:
+            entry.load()
+
+
+def default_players(strategies: int) -> int:
+    return strategies if MIN_PLAYERS <= strategies <= MAX_PLAYERS else USUAL_PLAYERS
+
+
+def repeated(entrants: Sequence[Entrant], seats: int) -> tuple[Entrant, ...]:
+    """The list, repeated until it fills the seats."""
+    return tuple(itertools.islice(itertools.cycle(entrants), max(seats, len(entrants))))
+
+
+def seat(entrants: Sequence[Entrant], players: object, rules: Rules, seed: int) -> MatchConfig:
+    seats = read_players(rules, default_players(len(entrants)) if players is None else players)
+    return MatchConfig(repeated(entrants, seats), rules, seats, seed)
+
+
+def read_config(
+    strategies: Strategies, players: object, seed: object, rules: RulesLike, switches: Switches
+) -> MatchConfig:
+    ruleset, chosen_seed = load_rules(rules, switches), read_seed(seed)
+    return seat(resolve_all(strategies), players, ruleset, chosen_seed)

@@ -1,1 +1,0 @@
-"""A position as a person types it: reading it, completing it and playing it out."""

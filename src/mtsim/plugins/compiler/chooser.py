@@ -1,0 +1,116 @@
+"""A CompiledStrategy as an entry that the engine can call."""
+
+import ctypes
+import hashlib
+import uuid
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+from mtsim._jit.entries import Entry, compiler_undisturbed
+from mtsim._jit.kernels import kernel
+from mtsim._jit.pipeline import link_if_large
+from mtsim._util.errors import InputError
+from mtsim.engine.state import PolicyPointer
+from mtsim.plugins.compiler import diagnostics, views  # noqa: F401 (they add to what compiles)
+from mtsim.plugins.compiler.diagnostics import failures
+from mtsim.plugins.compiler.fingerprint import Fingerprint
+from mtsim.plugins.compiler.handles import wrap
+from mtsim.plugins.compiler.parameters import WAY_OUT, StoredParameters, parameters_at
+from mtsim.plugins.compiler.translation import Translation
+from mtsim.plugins.compiler.views import MOVE, MOVE_LIST, VIEW
+from mtsim.strategy.classes import CompiledStrategy, best_scored, defines
+from mtsim.strategy.introspection import module_digest
+from mtsim.strategy.observation.workspace import Workspace, workspace_at
+from mtsim.strategy.parameters import parameter_types
+
+_THIS_PROCESS = uuid.uuid4().hex
+#: The fingerprint keeps alive each value that a key knows by its id.
+_entries: dict[str, tuple[Entry, Fingerprint]] = {}
+
+
+@intrinsic
+def _code_of(typing_context: Any, move: Any) -> Any:
+    """Also takes a Move that may be None, and fails at run time if it is."""
+    return types.int64(MOVE), lambda context, builder, _, args: builder.extract_value(args[0], 0)
+
+
+@kernel
+def _begin_choice(address: int, parameters: int) -> Workspace:
+    state = workspace_at(address)
+    state.listings.ready, state.rollouts = 0, parameters_at(parameters).rollouts
+    return state
+
+
+def _key(found: Fingerprint, stored: StoredParameters) -> str:
+    """Code that reads a value which cannot be looked into serves only that very value."""
+    libraries = list(map(module_digest, sorted(found.libraries)))
+    unsure = [(_THIS_PROCESS, id(value)) for value in found.opaque]
+    whole = (found.digest, libraries, unsure, stored.plans)
+    return hashlib.sha256(repr(whole).encode()).hexdigest()[:20]
+
+
+def _new_entry(cls: type[CompiledStrategy], digest: str, stored: StoredParameters) -> Entry:
+    handle = Translation(cls, digest, {}).describe(stored, {}).handle
+
+    def by_score(address: int, parameters: int) -> Any:
+        state, strategy = _begin_choice(address, parameters), wrap(handle, (parameters,))
+        moves = wrap(MOVE_LIST, (address, 0, 1, state.move_count))
+        return _code_of(best_scored(strategy, wrap(VIEW, (address,)), moves, state.scores))
+
+    def by_choice(address: int, parameters: int) -> Any:
+        moves = wrap(MOVE_LIST, (address, 0, 1, _begin_choice(address, parameters).move_count))
+        return _code_of(wrap(handle, (parameters,)).choose(wrap(VIEW, (address,)), moves))
+
+    chooser = by_choice if defines(cls, "choose") else by_score
+    chooser.__qualname__ = f"chooser_{digest}"
+    return Entry(chooser, f"strategy-{digest}", _nrt=True)
+
+
+class Chooser:
+    """One compiled strategy with one set of parameters."""
+
+    def __init__(self, cls: type[CompiledStrategy], parameters: Mapping[str, object]) -> None:
+        self._cls = cls
+        self._stored = StoredParameters(cls, parameters)
+        found = Fingerprint(cls, ignoring=parameter_types(cls))
+        self._digest = _key(found, self._stored)
+        if self._digest not in _entries:
+            for array in found.arrays:
+                link_if_large(array)
+            _entries[self._digest] = _new_entry(cls, self._digest, self._stored), found
+        self.entry = _entries[self._digest][0]
+        #: A value that keeps the machine code from serving another process, if there is one.
+        self.opaque = found.opaque[:1]
+
+    def compile(self) -> None:
+        failures.seen.clear()
+        try:
+            with compiler_undisturbed(), warnings.catch_warnings(action="ignore"):
+                self.entry.load()
+        except Exception as error:
+            _entries.pop(self._digest, None)  # Numba would not give the cause a second time
+            raise InputError(
+                f"{self._cls.__name__} does not compile: {self._cause(error)}\n{WAY_OUT}"
+            ) from None
+
+    def _cause(self, error: Exception) -> str:
+        if failures.seen:
+            return diagnostics.explain(*failures.seen[0])
+        # Its own functions compiled, so the fault is in what they take or return.
+        wanted = "choose(self, view, moves) must return one of moves"
+        method = self._cls.choose
+        if not defines(self._cls, "choose"):
+            wanted, method = "score(self, view, move) must return a number", self._cls.score  # type: ignore[assignment]
+        code = getattr(method, "__code__", None)
+        place = diagnostics.source_line(code.co_filename, code.co_firstlineno) if code else error
+        return f"{wanted}\n  {place}"
+
+    def policy(self, rollouts: Workspace | None = None) -> PolicyPointer:
+        """It points into this object and the sandbox, so keep both while it is in use."""
+        self.compile()
+        self._stored.memory.rollouts = 0 if rollouts is None else ctypes.addressof(rollouts)
+        return PolicyPointer(self.entry.address, self._stored.address)

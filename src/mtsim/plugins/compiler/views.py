@@ -1,0 +1,372 @@
+"""View, Move, Rng, Rules, Position and the encoding as compiled code sees them."""
+
+import ctypes
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
+
+from mtsim._jit.entries import call_address
+from mtsim._jit.kernels import KERNEL_OPTIONS, compile_once, compiled_as, kernel
+from mtsim._jit.structs import Pointer, address_of, copy_into
+from mtsim.engine import chance, codes
+from mtsim.engine.hands import list_hand
+from mtsim.engine.seats import absolute_seat
+from mtsim.engine.state import TRAINS, Stream, Table, table_at
+from mtsim.plugins.compiler.handles import (
+    Sequence,
+    add_attribute,
+    add_method,
+    new_handle,
+    unwrap,
+    wrap,
+)
+from mtsim.rules import tiles
+from mtsim.rules.switches import SWITCHES, Switch
+from mtsim.rules.tiles import FIRST_WORD, MAX_TILES, NONE, WORD_KINDS, WORD_NAMES
+from mtsim.strategy.encoding.actions import action_number
+from mtsim.strategy.encoding.features import (
+    DESCRIPTION_SIZE,
+    OBSERVATION_SIZE,
+    note_plan,
+    write_description,
+    write_observation,
+)
+from mtsim.strategy.encoding.functions import action_of, describe, observe
+from mtsim.strategy.observation import facts
+from mtsim.strategy.observation.chains import (
+    begin_chain,
+    chain_length,
+    chain_tile,
+    finish_chain,
+    leave_out,
+    list_best_chain,
+)
+from mtsim.strategy.observation.lookahead import goes_out
+from mtsim.strategy.observation.sampling import roll_out
+from mtsim.strategy.observation.workspace import Workspace, workspace_at
+from mtsim.strategy.rng import checked_below
+
+VIEW, MOVE, RNG = new_handle("View"), new_handle("Move"), new_handle("Rng")
+
+# Where each listing lives in `state.listings`.
+_HAND, _UNSEEN, _FIRST_TRAIN = range(3)
+_FIRST_CHAIN = _FIRST_TRAIN + TRAINS
+
+for _function in (tiles.is_word, tiles.high_end, tiles.low_end, tiles.is_double, tiles.fits):
+    kernel(_function)
+compiled_as(tiles.tile_code)(tiles.tile)
+
+
+@kernel
+def state_of(handle: Any) -> Workspace:
+    return workspace_at(unwrap(handle)[0])
+
+
+@kernel
+def own_stream(state: Workspace) -> Stream:
+    return state.rngs[state.seat]
+
+
+@kernel
+def _read_move(address: int, index: int) -> Any:
+    return wrap(MOVE, (workspace_at(address).moves[index],))
+
+
+@kernel
+def _read_tile(address: int, index: int) -> int:
+    return workspace_at(address).listings.tiles[index]
+
+
+MOVE_LIST = Sequence("Moves", _read_move, MOVE)
+_TILES = Sequence("Tiles", _read_tile, types.int64)
+
+
+@kernel
+def _is_stale(state: Workspace, listing: int) -> bool:
+    return state.listings.ready >> listing & 1 == 0
+
+
+@kernel
+def _keep(state: Workspace, listing: int, size: int) -> None:
+    state.listings.ready |= 1 << listing
+    state.listings.sizes[listing] = size
+
+
+@kernel
+def _listed(state: Workspace, listing: int) -> Any:
+    return wrap(_TILES, (address_of(state), listing * MAX_TILES, 1, state.listings.sizes[listing]))
+
+
+def _listing(listing: int, lister: Callable[..., int]) -> Callable[[Any], Any]:
+    def tiles(view: Any) -> Any:
+        state = state_of(view)
+        if _is_stale(state, listing):
+            _keep(state, listing, lister(state, state.listings.tiles, listing * MAX_TILES))
+        return _listed(state, listing)
+
+    return tiles
+
+
+@kernel
+def _read_train(address: int, train: int) -> Any:
+    state, listing = workspace_at(address), _FIRST_TRAIN + train
+    if _is_stale(state, listing):
+        start = listing * MAX_TILES
+        _keep(state, listing, facts.list_train(state, train, state.listings.tiles, start))
+    return _listed(state, listing)
+
+
+def _best_chain(view: Any, end: int) -> Any:
+    state, listing = state_of(view), _FIRST_CHAIN + end
+    facts.check_pip(state, end)
+    if _is_stale(state, listing):
+        start = listing * MAX_TILES
+        _keep(state, listing, list_best_chain(state, end, state.listings.tiles, start))
+    return _listed(state, listing)
+
+
+def _chain_without(view: Any, end: int, tiles: Any) -> Any:
+    """An array of its own, as a strategy may keep any number of them."""
+    state = state_of(view)
+    begin_chain(state, end)
+    for tile in tiles:
+        leave_out(state, tile)
+    chain = np.empty(finish_chain(state, end), np.int64)
+    for index in range(len(chain)):
+        chain[index] = chain_tile(state, index)
+    return chain
+
+
+def _add_seat_sequence(name: str, read: Callable[[int, int], Any], item: Any) -> None:
+    sequence = Sequence(name, read, item, by_train=name not in facts.BY_SEAT)
+    add_attribute(
+        VIEW, name, lambda view: wrap(sequence, (unwrap(view)[0], 0, 1, state_of(view).players))
+    )
+
+
+def _add_seat_fact(name: str, fact: Callable[[Workspace, int], Any]) -> None:
+    read = kernel(lambda address, seat: fact(workspace_at(address), seat))
+    _add_seat_sequence(name, read, types.boolean if fact is facts.marker else types.int64)
+
+
+def _add_number(name: str, fact: Callable[[Workspace], int]) -> None:
+    add_attribute(VIEW, name, lambda view: fact(state_of(view)))
+
+
+def _add_move_field(name: str, read: Callable[[int], int]) -> None:
+    add_attribute(MOVE, name, lambda move: read(unwrap(move)[0]))
+
+
+for _name, _number in facts.NUMBERS.items():
+    _add_number(_name, _number)
+for _name, _fact in (facts.BY_SEAT | facts.BY_TRAIN).items():
+    _add_seat_fact(_name, _fact)
+for _name, _field in codes.MOVE_FIELDS.items():
+    _add_move_field(_name, _field)
+_add_seat_sequence("trains", _read_train, _TILES)
+
+add_attribute(VIEW, "hand", _listing(_HAND, facts.list_own_hand))
+add_attribute(VIEW, "unseen", _listing(_UNSEEN, facts.list_unseen))
+add_attribute(VIEW, "rng", lambda view: wrap(RNG, unwrap(view)))
+add_method(VIEW, "best_chain", _best_chain)
+add_method(
+    VIEW, "chain_length", lambda view, end, without=NONE: chain_length(state_of(view), end, without)
+)
+add_method(VIEW, "points", lambda view, tile: facts.points(state_of(view), tile))
+add_method(VIEW, "held_fitting", lambda view, pip: facts.held_fitting(state_of(view), pip))
+add_method(VIEW, "unseen_fitting", lambda view, pip: facts.unseen_fitting(state_of(view), pip))
+add_method(VIEW, "lacks", lambda view, seat, pip: facts.lacks(state_of(view), seat, pip))
+add_method(
+    VIEW, "could_hold", lambda view, seat, wanted: facts.could_hold(state_of(view), seat, wanted)
+)
+add_method(VIEW, "goes_out", lambda view, move: goes_out(state_of(view), unwrap(move)[0]))
+add_method(VIEW, "chain_without", _chain_without, _nrt=True)
+add_method(RNG, "random", lambda rng: chance.fraction(own_stream(state_of(rng))))
+add_method(RNG, "integers", lambda rng, n: checked_below(own_stream(state_of(rng)), n))
+
+
+@overload(operator.eq, jit_options=KERNEL_OPTIONS, strict=False)
+def _same_move(one: Any, other: Any) -> Any:
+    return (lambda one, other: unwrap(one)[0] == unwrap(other)[0]) if one == other == MOVE else None
+
+
+@overload(operator.ne, jit_options=KERNEL_OPTIONS, strict=False)
+def _different_move(one: Any, other: Any) -> Any:
+    return (lambda one, other: unwrap(one)[0] != unwrap(other)[0]) if one == other == MOVE else None
+
+
+_RULES, _COUNT, _POINTS = new_handle("Rules"), new_handle("Counts"), new_handle("Points")
+_GROUPS = {"count": _COUNT, "points": _POINTS}
+
+
+def _field_reader(name: str) -> Any:
+    @intrinsic
+    def read(typing_context: Any, switches: Pointer) -> Any:
+        def generate(context: Any, builder: Any, call: Any, args: Any) -> Any:
+            return context.get_getattr(switches, name)(context, builder, switches, args[0], name)
+
+        return typing_context.resolve_getattr(switches, name)(switches), generate
+
+    return read
+
+
+def _reader(switch: Switch) -> Callable[[Any], Any]:
+    group, _, word = switch.key.partition(".")
+    if word:
+        index = WORD_NAMES.index(word)
+        if group == "count":
+            return lambda rules: state_of(rules).rules.copies[index]
+        return lambda rules: state_of(rules).rules.points[FIRST_WORD + index]
+    read, options = _field_reader(switch.key), switch.options
+    if switch.bounds:
+        return lambda rules: read(state_of(rules).rules)
+    if options:
+        return lambda rules: options[read(state_of(rules).rules)]
+    return lambda rules: read(state_of(rules).rules) != 0
+
+
+def _add_view_of(parent: Any, name: str, handle: Any) -> None:
+    add_attribute(parent, name, lambda value: wrap(handle, unwrap(value)))
+
+
+_add_view_of(VIEW, "rules", _RULES)
+for _group, _handle in _GROUPS.items():
+    _add_view_of(_RULES, _group, _handle)
+for _key, _switch in SWITCHES.items():
+    _group, _, _name = _key.rpartition(".")
+    add_attribute(_GROUPS.get(_group, _RULES), _name, _reader(_switch), _nrt=True)
+
+
+@overload(operator.getitem, jit_options={"forceinline": True}, prefer_literal=True, strict=False)
+def _by_key(rules: Any, key: Any) -> Any:
+    prefix = {_RULES: "", _COUNT: "count.", _POINTS: "points."}.get(rules)
+    if prefix is None or not isinstance(key, types.StringLiteral):
+        return None
+    switch = SWITCHES.get(prefix + key.literal_value)
+    if switch is None:
+        return None
+    read = register_jitable(**KERNEL_OPTIONS | {"_nrt": True})(_reader(switch))
+    return lambda rules, key: read(rules)
+
+
+@kernel
+def _checked_word(tile: int) -> int:
+    if not FIRST_WORD <= tile < FIRST_WORD + WORD_KINDS:
+        raise KeyError("that tile is not a word")
+    return tile
+
+
+@overload(operator.getitem, jit_options=KERNEL_OPTIONS, strict=False)
+def _by_word(group: Any, word: Any) -> Any:
+    readers = {
+        _COUNT: lambda group, word: state_of(group).rules.copies[_checked_word(word) - FIRST_WORD],
+        _POINTS: lambda group, word: state_of(group).rules.points[_checked_word(word)],
+    }
+    return readers.get(group) if isinstance(word, types.Integer) else None
+
+
+_TABLE_BYTES = ctypes.sizeof(Table)
+_MEMORY = types.uint8[::1]
+
+
+class _PositionType(types.Type):
+    """A Table in an array of its own, so that a strategy can keep many, and a sandbox."""
+
+
+@register_model(_PositionType)
+class _PositionModel(models.StructModel):
+    def __init__(self, manager: Any, position: _PositionType) -> None:
+        super().__init__(manager, position, [("memory", _MEMORY), ("rollouts", types.int64)])
+
+
+_POSITION = _PositionType("Position")
+
+
+@intrinsic
+def _new_position(typing_context: Any, memory: Any, rollouts: Any) -> Any:
+    def generate(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        position = context.make_helper(builder, _POSITION)
+        position.memory, position.rollouts = args
+        context.nrt.incref(builder, _MEMORY, args[0])
+        return position._getvalue()
+
+    return _POSITION(_MEMORY, types.int64), generate
+
+
+@intrinsic
+def _addresses(typing_context: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, call: Any, args: Any) -> Any:
+        fields = context.make_helper(builder, _POSITION, value=args[0])
+        data = context.make_array(_MEMORY)(context, builder, fields.memory).data
+        table = builder.ptrtoint(data, fields.rollouts.type)
+        return context.make_tuple(builder, call.return_type, (table, fields.rollouts))
+
+    return types.UniTuple(types.int64, 2)(_POSITION), generate
+
+
+@kernel
+def _parts(position: Any) -> tuple[Table, Workspace]:
+    table, rollouts = _addresses(position)
+    return table_at(table), workspace_at(rollouts)
+
+
+def _sample(view: Any) -> Any:
+    state = state_of(view)
+    rollouts = state.rollouts
+    if not rollouts:
+        raise TypeError("view.sample() cannot be called here")
+    position = _new_position(np.empty(_TABLE_BYTES, np.uint8), rollouts)
+    table, workspace = _parts(position)
+    copy_into(workspace, table_at(address_of(state)))
+    call_address(workspace.guess_entry, rollouts, chance.next_bits(own_stream(state)))
+    copy_into(table, workspace)
+    return position
+
+
+def _rollout(position: Any, move: Any) -> float:
+    table, rollouts = _parts(position)
+    return roll_out(rollouts, table, unwrap(move)[0])
+
+
+def _hand(position: Any, seat: int) -> list[int]:
+    table, rollouts = _parts(position)
+    facts.check_seat(table, seat)
+    hand = table.hands[absolute_seat(table, seat)]
+    return [rollouts.spare_tiles[i] for i in range(list_hand(table, hand, rollouts.spare_tiles, 0))]
+
+
+add_method(VIEW, "sample", _sample, _nrt=True)
+# These borrow the position, which their caller keeps alive until they return.
+add_method(_POSITION, "rollout", _rollout)
+add_method(_POSITION, "hand", _hand, _nrt=True)
+
+
+def _observe(view: Any) -> Any:
+    out: Any = np.zeros(OBSERVATION_SIZE, np.float32)
+    write_observation(state_of(view), out)
+    return out
+
+
+def _describe(view: Any, move: Any) -> Any:
+    out: Any = np.zeros(DESCRIPTION_SIZE, np.float32)
+    write_description(state_of(view), unwrap(move)[0], note_plan(state_of(view)), out, 0)
+    return out
+
+
+def _action_of(move: Any) -> int:
+    return action_number(unwrap(move)[0])
+
+
+def _compile(function: Callable[..., Any], select: Callable[..., Any]) -> None:
+    overload(function, jit_options=KERNEL_OPTIONS | {"_nrt": True}, strict=False)(select)
+    compile_once()
+
+
+# Each takes only its own kinds of handle, since any other would be read as an address.
+_compile(observe, lambda view: _observe if view == VIEW else None)
+_compile(describe, lambda view, move: _describe if (view, move) == (VIEW, MOVE) else None)
+_compile(action_of, lambda move: _action_of if move == MOVE else None)

@@ -1,1 +1,0 @@
-"""What every figure is drawn with."""

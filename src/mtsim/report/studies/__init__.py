@@ -1,1 +1,0 @@
-"""The figures and findings of a sweep or a timing study."""

@@ -1,0 +1,279 @@
+"""A long job that keeps what it has played in a folder, and can go on from there.
+
+A command makes a `LongJob.new` and hands it to a function of its own, to which `resume` hands a
+reopened one. That function must therefore read everything from the job. Inside `underway` it
+either adds up `play` and calls `keep`, or stores whole runs with `run`. It ends with `finish`.
+"""
+
+import contextlib
+import dataclasses
+import os
+import time
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import pandas as pd
+
+from mtsim._util.errors import InputError, RunError
+from mtsim._util.signals import interrupts_deferred
+from mtsim._util.terminal import notify
+from mtsim.game.config import MatchConfig
+from mtsim.rules.files import rule_options
+from mtsim.runner import runs
+from mtsim.runner.pool import Piece, Pool
+from mtsim.runner.rechecking import WorkOf, recheck_witness, witness_of
+from mtsim.runner.records import check_trust, record_of, restore_config, updated_records
+from mtsim.runner.trust import trust
+from mtsim.store.layout import MANIFEST, PLAN, Chunk, choose_folder, claim_folder
+from mtsim.store.manifest import read_manifest, resume_command
+from mtsim.store.plans import Plan, Progress, has_plan, read_plan, read_progress
+from mtsim.store.studies import Study, load_study, save_study
+from mtsim.store.writer import RunWriter, locked
+
+Out = str | os.PathLike[str] | None
+
+_SECONDS_BETWEEN_SAVES, _SECONDS_WORTH_KEEPING = 1.0, 5.0
+
+
+class LongJob:
+    def __init__(
+        self,
+        plan: Plan,
+        table: MatchConfig,
+        pool: Pool,
+        progress: Progress,
+        folder: Path | None = None,
+    ) -> None:
+        #: `table` has every entrant once loaded, whether or not they sit down together.
+        self.plan, self.table, self.pool, self.progress = plan, table, pool, progress
+        #: None until it has one, and if it can have none.
+        self.folder = folder
+        self._is_resumed = folder is not None
+        self._out: Out = None
+        self._lineups: Sequence[MatchConfig] = ()
+        self._lock = contextlib.ExitStack()
+        self._written: Plan | None = None
+        self._patience = self._next_save = 0.0
+        self._trouble: Exception | None = None
+        self._is_rechecked = not self._is_resumed
+
+    @classmethod
+    def new(
+        cls,
+        kind: str,
+        table: MatchConfig,
+        games: int,
+        pool: Pool,
+        out: Out,
+        *,
+        options: dict[str, Any] | None = None,
+        arguments: Sequence[str] | None = None,
+        flags: Sequence[object] | None = None,
+        only_if_long: bool = False,
+    ) -> Self:
+        """See `Plan`. By default the command has the entrants, and the flags that `table` needs.
+
+        With `only_if_long` and no `out`, a job that is soon over leaves no folder.
+        """
+        choose_folder(out)
+        records = [record_of(each) for each in table.entrants]
+        trust(records)
+        words = [each.spec for each in records] if arguments is None else list(arguments)
+        texts = [str(each) for each in (table_flags(table) if flags is None else flags)]
+        played = (games, table.seed, table.players, table.rules, records)
+        job = cls(Plan(kind, *played, options or {}, words, texts), table, pool, Progress())
+        job._out, job._patience = (
+            out,
+            _SECONDS_WORTH_KEEPING if only_if_long and out is None else 0.0,
+        )
+        return job
+
+    @contextlib.contextmanager
+    def underway(self, *lineups: MatchConfig) -> Iterator[None]:
+        """Compile, take the folder, and say how to go on if the block is broken off."""
+        self._lineups = lineups
+        with self.pool.ready_for(*lineups), self._lock:
+            if self._out is not None:
+                self._claim()  # so that a bad one is refused now, and not after playing
+            self._next_save = time.monotonic() + self._patience
+            if not (self._patience or self._is_resumed):
+                self._save()
+            with runs.explaining_stops(self._salvage, self._how_to_resume):
+                yield
+
+    def play(
+        self, work_of: WorkOf, games: Chunk, lineups: Sequence[int]
+    ) -> Generator[Piece, None, None]:
+        """The results of those lineups, in the order of the games. Close it to stop early."""
+        self.recheck(work_of)
+        work = work_of([self._lineups[each] for each in lineups])
+        with contextlib.closing(self.pool.play_in_order(work, games)) as pieces:
+            for piece in pieces:
+                known = self.progress.witnesses
+                if first := witness_of(piece, lineups, self._lineups, known):
+                    self.progress = dataclasses.replace(self.progress, witnesses=[*known, first])
+                yield piece
+
+    def recheck(self, work_of: WorkOf) -> None:
+        """Refuse to go on if a plugin's first games no longer end as they did."""
+        if not self._is_rechecked:
+            for witness in self.progress.witnesses:
+                recheck_witness(witness, work_of, self._lineups, self.pool)
+            self._is_rechecked = True
+        self._begin()
+
+    def keep(self, totals: Any, reached: int) -> None:
+        """`totals` come back as `progress.totals`. They must not change after this call."""
+        self.progress = dataclasses.replace(self.progress, totals=totals, reached=reached)
+        if time.monotonic() >= self._next_save:
+            self._save()
+
+    def run(self, name: str, config: MatchConfig, log: str, title: str) -> Path:
+        """Make the run in the subfolder `name` whole, with the job's number of games."""
+        if self.folder is None:
+            raise InputError(str(self._trouble))
+        manifest, folder = runs.new_manifest(config, self.plan.games, log), self.folder / name
+        with runs.opened_run(manifest, folder) as writer:
+            if writer.game_count:
+                planned = {each.target for each in self.plan.entrants}
+                others = [each for each in writer.manifest.entrants if each.target not in planned]
+                check_trust(others, self.folder, rerun=False)
+                config = runs.checked_config(writer, self.pool, again=not self._is_rechecked)
+                self._is_rechecked = True
+            self._begin()
+            runs.fill(config, writer, self.pool, title)
+        self._save()
+        return folder
+
+    def store(self, results: pd.DataFrame, **fields: Any) -> None:
+        """Store a table, whole or not. `fields` are those of `Study` that differ from the plan."""
+        if self.folder:
+            plan = self.plan
+            table = (plan.rules, plan.players, plan.games, plan.seed, plan.command, plan.versions)
+            study = Study(plan.kind, results, [each.spec for each in plan.entrants], *table)
+            save_study(self.folder, dataclasses.replace(study, **fields))
+
+    def finish(self, results: pd.DataFrame, **fields: Any) -> pd.DataFrame:
+        """Store the whole table. Its `attrs["path"]` says where, or is None if it is nowhere."""
+        results.attrs["path"] = None
+        try:
+            self.store(results, **fields)
+        except RunError as error:  # raising would lose what was played
+            notify(f"The result is not stored. {error}")
+            return results
+        if self.folder:
+            self.progress = dataclasses.replace(self.progress, finished=self.plan.games)
+            self._save()
+            results.attrs["path"] = str(self.folder)
+        return results
+
+    def _begin(self) -> None:
+        """A resumed job changes nothing in its folder until its strategies have passed."""
+        if self._is_resumed and not self._written:
+            self.progress = dataclasses.replace(self.progress, finished=0)
+            self._save()
+
+    def _claim(self) -> Path:
+        folder = claim_folder(self._out, f"{self.plan.kind}-")
+        self._lock.enter_context(locked(folder))
+        self.folder = choose_folder(folder)  # this refuses if another process took it meanwhile
+        return self.folder
+
+    def _save(self) -> None:
+        """A job that cannot write plays on, as its result can still be returned."""
+        try:
+            with interrupts_deferred():
+                self._write(self.folder or self._claim())
+        except (OSError, InputError) as error:
+            if not self._trouble:
+                notify(f"What is played cannot be kept. {error}")
+            self._trouble = error
+        self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
+
+    def _write(self, folder: Path) -> None:
+        records = updated_records(self.plan.entrants, self.table, self.pool.files_of)
+        self.plan = dataclasses.replace(self.plan, entrants=records)
+        if self.plan != self._written:
+            self.plan.write(folder)
+        self.progress.write(folder, self.plan)
+        if not (self._written or self._is_resumed):
+            notify(f"Storing it in {folder}. If it is stopped: {self._resume_command(folder)}")
+        self._written = self.plan
+
+    def _salvage(self) -> str:
+        if self._written or (self.progress.totals and not self._is_resumed):
+            self._save()
+        return f"What was played is kept in {self.folder}." if self._is_kept else ""
+
+    @property
+    def _is_kept(self) -> bool:
+        return bool(self._written or self._is_resumed)
+
+    def _how_to_resume(self) -> str:
+        return f"To go on: {self._resume_command(self.folder)}" if self._is_kept else ""
+
+    def _resume_command(self, folder: Path | None) -> str:
+        assert folder
+        return resume_command(folder, *self.pool.options)
+
+
+def table_flags(table: MatchConfig) -> list[object]:
+    return ["--players", table.players, "--seed", table.seed, *rule_options(table.rules)]
+
+
+class ResumeHandler(NamedTuple):
+    """How to play one kind of job to its end, and how to print its table in a given format."""
+
+    play: Callable[[LongJob], pd.DataFrame]
+    show: Callable[[pd.DataFrame, Any], None]
+
+
+def resume_job(
+    folder: Path, games: int | None, pool: Pool, handlers: Mapping[str, ResumeHandler], rerun: bool
+) -> pd.DataFrame:
+    """The job's table, with its kind in `attrs["kind"]`."""
+    if not has_plan(folder):
+        raise InputError(
+            f"{folder} has no {PLAN}, so it cannot be resumed. To play it afresh: "
+            f"{load_study(folder).command}"
+        )
+    with locked(folder):
+        plan = read_plan(folder)
+        if plan.kind not in handlers:
+            raise InputError(f"This mtsim cannot resume a '{plan.kind}'. Upgrade mtsim.")
+        plan = dataclasses.replace(plan, games=games or plan.games)
+        progress = read_progress(folder, plan)
+        if plan.games < progress.reached:
+            raise InputError(
+                f"{folder} already reaches {progress.reached:,} games, and --games never removes "
+                f"any. Give {progress.reached:,} or more."
+            )
+        is_whole = _has_whole_runs(folder, plan) and progress.finished == plan.games
+        results = _stored_table(folder) if is_whole else None
+        if results is None:
+            check_trust(plan.entrants, folder, rerun)
+            table = restore_config(plan, files_are_here=pool.shares_disk)
+            results = handlers[plan.kind].play(LongJob(plan, table, pool, progress, folder))
+    results.attrs["kind"] = plan.kind
+    return results
+
+
+def _has_whole_runs(folder: Path, plan: Plan) -> bool:
+    """It refuses if one of the job's runs already has more games than the plan."""
+    places = [path.parent for path in sorted(folder.glob(f"*/{MANIFEST}"))]
+    writers = [RunWriter(place, read_manifest(place)) for place in places]
+    for writer in writers:
+        writer.aim_for(plan.games)
+    return not any(writer.missing for writer in writers)
+
+
+def _stored_table(folder: Path) -> pd.DataFrame | None:
+    try:
+        results = load_study(folder).results
+    except RunError as error:
+        notify(f"{str(error).partition('. Restore')[0]}. The table is made again.")
+        return None
+    notify(f"{folder} is already finished.")
+    results.attrs["path"] = str(folder)
+    return results

@@ -1,0 +1,116 @@
+"""The kinds of work that a worker can do on a range of games."""
+
+import contextlib
+import tempfile
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtsim.game.config import MatchConfig
+from mtsim.game.match import Match
+from mtsim.rules.ruleset import turn_limit
+from mtsim.store.chunk_files import ChunkWriter
+from mtsim.store.layout import Chunk
+
+
+class Work(Protocol):
+    @property
+    def lineups(self) -> Sequence[MatchConfig]: ...
+
+    @property
+    def tables(self) -> Sequence[str]: ...
+
+    @property
+    def most_games(self) -> int:
+        """The largest chunk worth making."""
+
+    def perform(self, match: Match, steps: Iterable[Chunk]) -> Any:
+        """Play the steps, which follow on from one another, and return the result of them all."""
+
+
+@dataclass(frozen=True)
+class Storing:
+    """Returns a draft of each table's file: a path in `staging` or, with no shared disk, bytes."""
+
+    lineups: Sequence[MatchConfig]
+    tables: Sequence[str]
+    run_id: str
+    staging: Path | None
+
+    _MOST_GAMES: ClassVar = {"games": 200_000, "rounds": 20_000, "turns": 2_500}
+
+    @property
+    def most_games(self) -> int:
+        return self._MOST_GAMES[self.tables[-1]]
+
+    def perform(self, match: Match, steps: Iterable[Chunk]) -> dict[str, Path] | dict[str, bytes]:
+        if self.staging:
+            return self._write(match, steps, self.staging)
+        with tempfile.TemporaryDirectory(prefix="mtsim-") as folder:
+            drafts = self._write(match, steps, Path(folder))
+            return {table: path.read_bytes() for table, path in drafts.items()}
+
+    def _write(self, match: Match, steps: Iterable[Chunk], folder: Path) -> dict[str, Path]:
+        paths = {table: folder / f"{uuid.uuid4().hex}.draft" for table in self.tables}
+        played = []
+        with contextlib.closing(ChunkWriter(paths, self.run_id, self.lineups[0].labels)) as writer:
+            for step in steps:
+                played.append(step)
+                for _ in match.play(*step):
+                    writer.append(match.log)
+            writer.append(match.log)
+            writer.finish(Chunk(played[0].start, played[-1].stop))
+        return paths
+
+
+WIN, SCORE, MARGIN = range(3)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Returns an array by lineup, deal and WIN, SCORE or MARGIN, for each lineup's first entrant.
+
+    The margin is in points a round. A deal that the entrant sat out is NaN, in every lineup.
+    """
+
+    lineups: Sequence[MatchConfig]
+    #: Small chunks, so that few games are played past the point where a test stops.
+    most_games: int = 1_000
+
+    @property
+    def tables(self) -> Sequence[str]:
+        """Only the round log shows how many rounds a timed game had."""
+        return ("games", "rounds") if turn_limit(self.lineups[0].rules) else ("games",)
+
+    def perform(self, match: Match, steps: Iterable[Chunk]) -> NDArray[np.float64]:
+        parts: list[list[NDArray[np.float64]]] = [[] for _ in self.lineups]
+        for step in steps:
+            for lineup, results in enumerate(parts):
+                results += [self._logged(match) for _ in match.play(*step, lineup)]
+                results.append(self._logged(match))
+                match.empty_log()
+        return np.stack([np.concatenate(results) for results in parts])
+
+    def _logged(self, match: Match) -> NDArray[np.float64]:
+        games, players = match.log.games, match.state.players
+        entrant, win, score = (
+            np.ctypeslib.as_array(column)[: games.rows].reshape(-1, players)
+            for column in (games.entrant, games.win, games.score)
+        )
+        is_own = entrant == 0
+        own = (score * is_own).sum(axis=1)
+        lead = (score.sum(axis=1) - own) / (players - 1) - own
+        results = np.column_stack([(win * is_own).sum(axis=1), own, lead / self._rounds(match)])
+        return np.where(is_own.any(axis=1, keepdims=True), results, np.nan)
+
+    def _rounds(self, match: Match) -> NDArray[np.int64] | int:
+        if "rounds" not in self.tables:
+            return self.lineups[0].rules.rounds
+        rounds = match.log.rounds
+        games = np.ctypeslib.as_array(rounds.game)[: rounds.rows : match.state.players]
+        return np.unique(games, return_counts=True)[1]

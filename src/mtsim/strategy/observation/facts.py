@@ -1,0 +1,241 @@
+"""What the player to move can know. Views of both kinds read the table through these alone.
+
+Seats and trains are relative here: 0 is the player to move.
+"""
+
+from collections.abc import Callable
+
+from mtsim._jit.kernels import count_bits, kernel, lowest_bit
+from mtsim._jit.structs import clear
+from mtsim.engine.hands import copies_held, list_hand
+from mtsim.engine.knowledge import drop_sighting, lacked_before
+from mtsim.engine.seats import absolute_seat, absolute_train, relative_train, wrapped
+from mtsim.engine.state import TAKINGS_KEPT, Table
+from mtsim.rules.tiles import (
+    END_BITS,
+    END_MASK,
+    FIRST_WORD,
+    NONE,
+    TILE_CODES,
+    WORD_KINDS,
+    RelativeSeat,
+)
+
+#: How long a round of the default game takes, which counts as one more round in the pace.
+_USUAL_TURNS = 84
+
+
+@kernel
+def hand_size(table: Table, seat: RelativeSeat) -> int:
+    return table.hands[absolute_seat(table, seat)].size
+
+
+@kernel
+def score(table: Table, seat: RelativeSeat) -> int:
+    return table.totals[absolute_seat(table, seat)]
+
+
+@kernel
+def marker(table: Table, seat: RelativeSeat) -> bool:
+    return table.marked >> absolute_seat(table, seat) & 1 == 1
+
+
+@kernel
+def skips(table: Table, seat: RelativeSeat) -> int:
+    return table.skips[absolute_seat(table, seat)]
+
+
+@kernel
+def end(table: Table, train: RelativeSeat) -> int:
+    return table.ends[absolute_train(table, train)]
+
+
+@kernel
+def inner_end(table: Table, train: RelativeSeat) -> int:
+    index = absolute_train(table, train)
+    return table.inner[index] if table.lengths[index] else NONE
+
+
+@kernel
+def length(table: Table, train: RelativeSeat) -> int:
+    return table.lengths[absolute_train(table, train)]
+
+
+@kernel
+def open_double(table: Table) -> RelativeSeat:
+    return relative_train(table, table.open_double)
+
+
+@kernel
+def next_player(table: Table) -> RelativeSeat:
+    """The first seat, in the order of play, that has no Skip left to serve."""
+    seat, distance = table.seat, 0
+    while True:
+        seat = wrapped(table, seat + table.direction)
+        if table.skips[seat] * table.players <= distance:
+            return relative_train(table, seat)
+        distance += 1
+
+
+@kernel
+def rounds_left(table: Table) -> int:
+    """This round and those after it. Against a clock, as many as fit at the pace so far."""
+    planned, played = table.rules.rounds - table.round + 1, table.round - 1
+    if not table.rules.turn_limit:
+        return planned
+    earlier = table.earlier_turns or played * _USUAL_TURNS  # a typed position has no clock
+    pace = (earlier + _USUAL_TURNS) // table.round
+    later = table.rules.turn_limit - earlier - max(table.turn, pace)
+    return min(planned, 1 + max((later + pace - 1) // pace, 0))
+
+
+@kernel
+def check_pip(table: Table, pip: int) -> None:
+    if not 0 <= pip <= table.rules.max_pip:
+        raise IndexError("no tile of this set has that number")
+
+
+@kernel
+def check_seat(table: Table, seat: RelativeSeat) -> None:
+    if not 0 <= seat < table.players:
+        raise IndexError("there is no such seat")
+
+
+@kernel
+def lacks(table: Table, seat: RelativeSeat, pip: int) -> bool:
+    check_seat(table, seat)
+    check_pip(table, pip)
+    return table.lacks[absolute_seat(table, seat)] >> pip & 1 == 1
+
+
+@kernel
+def could_hold(table: Table, seat: RelativeSeat, wanted: int) -> int:
+    """`wanted` is a number or a word."""
+    check_seat(table, seat)
+    if not FIRST_WORD <= wanted < TILE_CODES:
+        check_pip(table, wanted)
+    holder, bit = absolute_seat(table, seat), 1 << (wanted & END_MASK)
+    most = table.hands[holder].size
+    for tiles_ago in range(min(table.taken[holder], TAKINGS_KEPT - 1), 0, -1):
+        most = min(most, tiles_ago) if lacked_before(table, holder, tiles_ago) & bit else most
+    return 0 if table.lacks[holder] & bit else most
+
+
+@kernel
+def laid_by(table: Table, train: RelativeSeat) -> RelativeSeat:
+    seat = table.laid_by[absolute_train(table, train)] - 1
+    return NONE if seat < 0 else relative_train(table, seat)
+
+
+@kernel
+def plays_since(table: Table, seat: RelativeSeat) -> int:
+    return table.plays_since[absolute_seat(table, seat)]
+
+
+@kernel
+def traded(table: Table, seat: RelativeSeat) -> int:
+    tile = NONE
+    for index in range(table.sighting_count):
+        seen = table.sightings[index]
+        is_mine = seen.witness == table.seat and seen.holder == absolute_seat(table, seat)
+        if is_mine and (seen.tile >= FIRST_WORD or not copies_held(table.played, seen.tile)):
+            tile = seen.tile
+    return tile
+
+
+@kernel
+def held_fitting(table: Table, pip: int) -> int:
+    check_pip(table, pip)
+    return count_bits(table.hands[table.seat].fits[pip])
+
+
+@kernel
+def _unseen_fits(table: Table, pip: int) -> int:
+    every_number = (2 << table.rules.max_pip) - 1
+    return every_number & ~(table.played.fits[pip] | table.hands[table.seat].fits[pip])
+
+
+@kernel
+def unseen_fitting(table: Table, pip: int) -> int:
+    check_pip(table, pip)
+    return count_bits(_unseen_fits(table, pip))
+
+
+@kernel
+def points(table: Table, tile: int) -> int:
+    if not 0 <= tile < TILE_CODES:
+        raise IndexError("that is not a tile")
+    return table.rules.points[tile]
+
+
+@kernel
+def list_own_hand(table: Table, out: list[int], start: int) -> int:
+    return list_hand(table, table.hands[table.seat], out, start)
+
+
+@kernel
+def list_unseen(table: Table, out: list[int], start: int) -> int:
+    """The tiles in the boneyard and in other hands, in ascending order."""
+    stop = start
+    for high in range(table.rules.max_pip + 1):
+        lows = _unseen_fits(table, high) & ((2 << high) - 1)
+        while lows:
+            out[stop] = high << END_BITS | lowest_bit(lows)
+            lows &= lows - 1
+            stop += 1
+    for index in range(WORD_KINDS):
+        word = FIRST_WORD + index
+        seen = copies_held(table.played, word) + copies_held(table.hands[table.seat], word)
+        for _ in range(table.rules.copies[index] - seen):
+            out[stop] = word
+            stop += 1
+    return stop - start
+
+
+@kernel
+def list_train(table: Table, train: RelativeSeat, out: list[int], start: int) -> int:
+    """A train's tiles, from the hub outward."""
+    stop, wanted = start, absolute_train(table, train)
+    for index in range(table.laid_count):
+        out[stop] = table.laid[index]
+        stop += table.laid_on[index] == wanted
+    return stop - start
+
+
+@kernel
+def hide_secrets(table: Table) -> None:
+    """Blank everything that the player to move cannot know."""
+    for seat in range(table.players):
+        if seat != table.seat:
+            size = table.hands[seat].size
+            clear(table.hands[seat])
+            table.hands[seat].size = size
+    for index in range(table.sighting_count - 1, -1, -1):
+        if table.sightings[index].witness != table.seat:
+            drop_sighting(table, index)
+    clear(table.pile)
+    clear(table.shuffle)
+    clear(table.trades)
+    clear(table.rngs)
+    table.seed = table.game = table.stacked = 0
+
+
+#: A view's single numbers.
+NUMBERS = {
+    "boneyard": kernel(lambda table: table.boneyard),
+    "round": kernel(lambda table: table.round),
+    "rounds_left": rounds_left,
+    "players": kernel(lambda table: table.players),
+    "direction": kernel(lambda table: table.direction),
+    "engine": kernel(lambda table: table.engine),
+    "open_double": open_double,
+    "next_player": next_player,
+}
+BY_SEAT: dict[str, Callable[[Table, RelativeSeat], int]] = {
+    "hand_sizes": hand_size,
+    "scores": score,
+    "markers": marker,
+    "skips": skips,
+}
+BY_SEAT |= {"plays_since": plays_since, "traded": traded}
+BY_TRAIN = {"ends": end, "inner_ends": inner_end, "lengths": length, "laid_by": laid_by}

@@ -1,0 +1,144 @@
+"""Guessing the hidden tiles, and playing a round out from the guess."""
+
+from mtsim._jit.entries import Entry
+from mtsim._jit.kernels import kernel
+from mtsim._jit.structs import copy_into
+from mtsim._util.errors import IllegalMove
+from mtsim.engine.chance import below, seed_streams
+from mtsim.engine.codes import NO_MOVE
+from mtsim.engine.hands import add_tile, copies_held, end_bits, take_from_pile
+from mtsim.engine.loop import run_engine
+from mtsim.engine.state import Table
+from mtsim.rules.tiles import FIRST_WORD, Seat
+from mtsim.strategy.observation.facts import hide_secrets, list_unseen
+from mtsim.strategy.observation.workspace import Workspace, workspace_at
+
+_MAX_REPAIRS = 20_000
+_SWAPS_PER_TILE = 2
+
+
+@kernel
+def _give_known_tiles(state: Workspace) -> None:
+    """Put each tile that the viewer saw go to an opponent back in that hand."""
+    for index in range(state.sighting_count):
+        tile, holder = state.sightings[index].tile, state.sightings[index].holder
+        if tile < FIRST_WORD and copies_held(state.played, tile):
+            continue
+        for place in range(state.boneyard):
+            if state.pile[place] == tile:
+                add_tile(state, state.hands[holder], take_from_pile(state, place))
+                state.hands[holder].size -= 1  # it was counted already
+                state.undealt[holder] -= 1
+                break
+
+
+@kernel
+def _allows(state: Workspace, slot: int, tile: int) -> bool:
+    return state.spare_masks[slot] & end_bits(tile) == 0
+
+
+@kernel
+def _swap(state: Workspace, one: int, other: int) -> None:
+    state.pile[one], state.pile[other] = state.pile[other], state.pile[one]
+
+
+@kernel
+def _repair(state: Workspace, slots: int) -> bool:
+    """Swap tiles at random until no hand's slot holds one that its player is known to lack."""
+    slot = 0
+    for _ in range(_MAX_REPAIRS):
+        while slot < slots and _allows(state, slot, state.pile[slot]):
+            slot += 1
+        if slot == slots:
+            return True
+        other = below(state.shuffle, state.boneyard)
+        if _allows(state, slot, state.pile[other]):
+            _swap(state, slot, other)
+            slot = min(slot, other)
+    return False
+
+
+@kernel
+def _mix(state: Workspace, slots: int) -> None:
+    """Repairs favour some deals. Random swaps that break nothing even that out."""
+    for _ in range(_SWAPS_PER_TILE * slots):
+        one, other = below(state.shuffle, slots), below(state.shuffle, state.boneyard)
+        if _allows(state, one, state.pile[other]) & _allows(state, other, state.pile[one]):
+            _swap(state, one, other)
+
+
+@kernel
+def _arrange(state: Workspace) -> bool:
+    """Order the pile so that its first tiles can be dealt to the opponents, seat by seat."""
+    slots = constraints = 0
+    for seat in range(state.players):
+        for _ in range(state.undealt[seat]):
+            _swap(state, slots, slots + below(state.shuffle, state.boneyard - slots))
+            state.spare_masks[slots] = state.lacks[seat]
+            constraints |= state.lacks[seat]
+            slots += 1
+    if not constraints:
+        return True
+    for slot in range(slots, state.boneyard):
+        state.spare_masks[slot] = 0
+    possible = _repair(state, slots)
+    _mix(state, slots)
+    return possible
+
+
+@kernel
+def _deal_arranged(state: Workspace) -> None:
+    dealt = 0
+    for seat in range(state.players):
+        state.hands[seat].size -= state.undealt[seat]
+        for _ in range(state.undealt[seat]):
+            add_tile(state, state.hands[seat], state.pile[dealt])
+            dealt += 1
+    state.boneyard -= dealt
+    for place in range(state.boneyard):
+        state.pile[place] = state.pile[place + dealt]
+
+
+@Entry
+def guess_hidden_tiles(address: int, key: int) -> int:
+    """Deal what the player to move cannot see, in a way that fits what they have seen.
+
+    Returns 0 if no deal fits, which only a position typed by hand can bring about.
+    """
+    state = workspace_at(address)
+    hide_secrets(state)
+    seed_streams(state, key)
+    state.boneyard = list_unseen(state, state.pile, 0)
+    for seat in range(state.players):
+        state.undealt[seat] = state.hands[seat].size * (seat != state.seat)
+    _give_known_tiles(state)
+    possible = _arrange(state)
+    _deal_arranged(state)
+    return int(possible)
+
+
+@kernel
+def margin(table: Table, seat: Seat) -> float:
+    """The mean of the opponents' points in hand, less the seat's own."""
+    total = 0
+    for each in range(table.players):
+        total += table.hands[each].points
+    own = table.hands[seat].points
+    return (total - own) / (table.players - 1) - own
+
+
+@kernel
+def roll_out(rollouts: Workspace, position: Table, move: int) -> float:
+    """Make `move`, let the sandbox's strategies finish the round, and return the mover's margin."""
+    copy_into(rollouts, position)
+    policy = rollouts.policies[rollouts.seat]
+    # Stop at once, by hand, so that the engine lists the moves that this one must be among.
+    entry, policy.entry, rollouts.by_hand = policy.entry, 0, True
+    rollouts.move_count = 0
+    run_engine(rollouts, NO_MOVE)
+    policy.entry, rollouts.by_hand = entry, False
+    for index in range(0 if position.watching else rollouts.move_count):
+        if rollouts.moves[index] == move:
+            run_engine(rollouts, move)
+            return margin(rollouts, position.seat)
+    raise IllegalMove("that move is not legal in this position")

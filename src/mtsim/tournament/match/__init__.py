@@ -1,1 +1,0 @@
-"""Many games in one process."""

@@ -1,1 +1,0 @@
-"""Spreading games over processes, or over a Dask cluster."""
