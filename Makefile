@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Bytecode is written as it is used, not at install. Without any, every start takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint release-check bench
 
 demo: .venv/.base
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S); \
@@ -11,8 +11,15 @@ demo: .venv/.base
 	$(BIN)/mtsim report $$run
 	@echo "To use mtsim yourself: . $(BIN)/activate"
 
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) -m "not slow"
+
+release-check: .venv/.dev
+	$(PYTEST) -m slow
+	tests/installed.sh
+	tests/lowest.sh
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pytest
 
 REPORTS = Path(__file__).parents[1] / "reports"
 
 
+@pytest.mark.slow
 def test_the_quick_mode_makes_every_published_file(here):
     command = [sys.executable, REPORTS / "study.py", "--quick", "--out", "page"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8")

@@ -154,6 +154,7 @@ def test_planner_skips_only_moves_that_could_not_be_best(seed):
     assert totals[0] == totals[1]
 
 
+@pytest.mark.slow
 def test_planner_does_not_throw_a_dear_word_away(here):
     class Unrepriced(Planner):
         def score(self, view, move):

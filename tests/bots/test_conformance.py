@@ -24,7 +24,13 @@ FILES |= {str(path): path for path in EXAMPLES}
 QUICK = {"search": ",rollouts=8", "lookahead": ",guesses=2"}
 
 
-@pytest.fixture(scope="module", params=FILES, ids=[path.stem for path in FILES.values()])
+TARGETS = [
+    pytest.param(name, id=path.stem, marks=[pytest.mark.slow] * (path.stem == "search"))
+    for name, path in FILES.items()
+]
+
+
+@pytest.fixture(scope="module", params=TARGETS)
 def target(request):
     return request.param
 

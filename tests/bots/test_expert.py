@@ -85,6 +85,7 @@ def test_it_aims_at_the_leader_unless_it_plays_for_the_round():
         (4, "deluxe", {"points.wild": 200}, "planner"),
     ],
 )
+@pytest.mark.slow
 def test_it_beats_planner_at_other_tables(here, players, rules, switches, opponent):
     table = ["expert", *[opponent] * (players - 1)]
     run = mtsim.run(table, 500, players, 3, jobs=1, log="games", rules=rules, set=switches)

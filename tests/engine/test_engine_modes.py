@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import mtsim
 from harness import assert_same_rows
 
@@ -45,6 +47,7 @@ def assert_usual_rows(folder):
     assert_same_rows(folder, usual.path)
 
 
+@pytest.mark.slow
 def test_with_bounds_checks_and_only_the_first_run_compiling(cli, tmp_path_factory):
     """One test for both, as each needs a compilation from nothing."""
     checked = {"NUMBA_BOUNDSCHECK": "1", "MTSIM_CACHE": str(tmp_path_factory.mktemp("cache"))}

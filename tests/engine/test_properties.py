@@ -92,6 +92,8 @@ def everything_in(view):
         "chain_length": [view.chain_length(view.ends[0], each) for each in view.hand],
         "sample": [guess.hand(seat) for seat in seats],
         "goes_out": [view.goes_out(move) for move in MOVES.copy().values()][:200],
+        "open_trains": [view.open_trains(seat) for seat in seats],
+        "after": [view.after(move).hand for move in view.moves[:3]],
         "rng": view.rng.random(),
         "mexican": [
             each[MEXICAN] for each in (view.ends, view.inner_ends, view.trains, view.laid_by)

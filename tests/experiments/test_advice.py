@@ -75,6 +75,7 @@ def choices(seed, every, players=4, player=None, **options):
 
 
 @pytest.mark.parametrize(("players", "rules"), [(4, "deluxe"), (2, "deluxe"), (8, "classic")])
+@pytest.mark.slow
 def test_real_positions_are_accepted_with_the_right_moves(players, rules):
     count = 0
     for count, game in enumerate(choices(3, 20, players, rules=rules, set={"rounds": 8}), 1):

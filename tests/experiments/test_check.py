@@ -30,6 +30,7 @@ def test_the_tables_have_every_player_count_and_option():
         assert set(wanted) <= {config.rules[key] for config in configs}
 
 
+@pytest.mark.slow
 def test_a_sound_strategy_passes(cli):
     write("mine.py", "print('loading')\n" + compiled("return move.points * view.rng.random()"))
     rows = json.loads(cli("check", "mine.py", "--format", "json").stdout)
@@ -69,6 +70,7 @@ def test_a_compile_error():
     ],
     ids=["unseeded", "seeded once", "compiled"],
 )
+@pytest.mark.slow
 def test_results_that_differ_between_runs(text):
     [(name, detail)] = failures(checked(write("mine.py", text))).items()
     assert name == "repeats"
@@ -81,6 +83,7 @@ def test_results_that_differ_uncompiled():
     assert list(failures(found)) == ["uncompiled"]
 
 
+@pytest.mark.slow
 def test_being_too_slow_uncompiled_is_no_failure(monkeypatch):
     monkeypatch.setattr(check, "_UNCOMPILED_TIMEOUT", 0.2)
     # The compiler sees that the loop does nothing.
@@ -88,6 +91,7 @@ def test_being_too_slow_uncompiled_is_no_failure(monkeypatch):
     assert list(found["status"]) == ["passed", "passed", "passed", "skipped", "passed"]
 
 
+@pytest.mark.slow
 def test_a_slow_strategy_plays_few_rounds():
     rounds = []
 
@@ -117,6 +121,7 @@ def test_a_slow_strategy_plays_few_rounds():
         ),
     ],
 )
+@pytest.mark.slow
 def test_it_says_whether_a_python_strategy_would_compile(here, body, advice):
     found = mtsim.check(write("mine.py", python(body)), games=14, seed=1).set_index("check")
     assert re.search(advice, found["detail"]["speed"])

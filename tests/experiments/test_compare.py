@@ -235,6 +235,7 @@ def test_bad_input_is_refused(options, message):
         compare("greedy", "random", **options)
 
 
+@pytest.mark.slow
 def test_the_command_gives_the_same_answer_with_two_workers(cli):
     words = ["compare", "greedy", "random", "--against", "greedy", "--seed", 1, "--set", "rounds=2"]
     printed = json.loads(cli(*words, "--jobs", 2, "--format", "json").stdout)

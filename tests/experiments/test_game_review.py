@@ -13,9 +13,9 @@ import mtsim
 import mtsim.testing
 from browser import page  # noqa: F401
 from mtsim._jit.structs import copy_into
+from mtsim.engine.loop import NEEDS_CHOICE
 from mtsim.experiments.review import one_game
 from mtsim.experiments.review.one_game import COSTLY
-from mtsim.game.following import step_through
 from mtsim.store.reader import StoredRun
 from mtsim.strategy.observation.sampling import guess_hidden_tiles
 from stepping import finish
@@ -72,17 +72,20 @@ class Thrifty(mtsim.Strategy):
 @pytest.mark.parametrize("judge", ["expert", "planner", Thrifty])
 def test_hidden_tiles_do_not_change_a_review(run, judge, monkeypatch):
     monkeypatch.setattr(one_game, "GUESSES", 3)
-    table, real, changed = mtsim.review(run, 0, judge=judge), one_game.choices_of_round, []
+    table, real, changed = mtsim.review(run, 0, judge=judge), one_game.follow, []
 
-    def with_other_tiles(state, script):
-        for choice in real(state, script):
+    def with_other_tiles(state, log, pauses):
+        for choice in real(state, log, pauses):
+            if choice[0] != NEEDS_CHOICE:
+                yield choice
+                continue
             with other_hidden_tiles(state) as has_changed:
                 changed.append(has_changed)
                 yield choice
                 rng = bytes(state.rngs)
             ctypes.memmove(state.rngs, rng, len(rng))
 
-    monkeypatch.setattr(one_game, "choices_of_round", with_other_tiles)
+    monkeypatch.setattr(one_game, "follow", with_other_tiles)
     pd.testing.assert_frame_equal(mtsim.review(run, 0, judge=judge), table)
     assert np.mean(changed) > 0.9 and table.cost.any()
 
@@ -104,9 +107,11 @@ def test_a_game_may_stop_after_a_whole_round(run, monkeypatch):
         return read(stored, table, game).filter(pl.col("round") < 3 if table == "turns" else True)
 
     monkeypatch.setattr(StoredRun, "one_game", cut)
+    with pytest.raises(mtsim.RunError, match="disagree at round 2"):
+        mtsim.review(run, 0)
+    monkeypatch.setattr(run._stored, "is_unfinished", True)
     pd.testing.assert_frame_equal(mtsim.review(run, 0), whole[whole["round"] < 3])
-    *_, last = step_through(run._stored.manifest, 0, cut(run._stored, "turns", 0).to_dicts())
-    assert last.round == 2
+    assert "Round 2" in run.replay(0) and "Round 3" not in run.replay(0)
 
 
 def test_a_log_that_the_engine_cannot_follow_is_refused(run):

@@ -120,6 +120,7 @@ def test_moves_with_the_same_outcome_cost_the_same(here):
     assert costs(1) == costs(-1)
 
 
+@pytest.mark.slow
 def test_a_runs_review_counts_no_choice_between_ways_out(here):
     class Contrary(Expert):
         def choose(self, view, moves):

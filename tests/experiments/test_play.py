@@ -16,17 +16,20 @@ import pytest
 from rich.cells import cell_len
 
 import mtsim
+import mtsim.testing
 from harness import PATIENCE, files_in, posix_only, table
 from hosting import python, write
 from mtsim import InputError, Kind, StrategyError, tile
 from mtsim.experiments.play.interactive import InteractiveGame, seat_person
 from mtsim.experiments.play.menus import Dialogue
-from mtsim.experiments.play.narration import Narrator
+from mtsim.experiments.play.narration import names_for
 from mtsim.experiments.play.screen import Screen, table_lines
 from mtsim.experiments.play.typed_moves import moves_meant
+from mtsim.experiments.review.kinds import kind_of
 from mtsim.experiments.review.review import review
 from mtsim.game.config import read_config
 from mtsim.game.match import seating
+from mtsim.strategy.wording import move_text
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -64,12 +67,12 @@ def positions(strategies, players, switches, seed=1):
     )
     while not session.state.over:
         session.deal()
-        while not session.is_round_over:
+        while not session.state.is_round_over:
             if session.state.seat:
                 session.let_opponent_move()
             else:
                 yield session
-                session.play(luck.choice(session.moves))
+                session.play(luck.choice(session.state.legal_moves))
 
 
 def test_the_game_is_the_one_that_a_run_would_have_stored(play, sessions):
@@ -79,7 +82,7 @@ def test_the_game_is_the_one_that_a_run_would_have_stored(play, sessions):
     configs = (read_config(lineup, 3, seed, "deluxe", switches) for seed in itertools.count())
     seed = next(config.seed for config in configs if seating(config, 0) == [0, 1, 2])
     mtsim.run(lineup, 1, seed=seed, set=switches, jobs=1, out="run")
-    run, _ = play(lambda: str(sessions[0].moves[-1]), lineup[1:], seed, set=switches)
+    run, _ = play(lambda: str(sessions[0].state.legal_moves[-1]), lineup[1:], seed, set=switches)
     for name in ("games", "rounds", "turns"):
         assert table(run.path, name).equals(table("run", name))
 
@@ -111,14 +114,14 @@ def test_any_table_fits_in_80_plain_columns(play, players, rules, switches):
 def test_the_table_shows_the_position():
     notes = set()
     for session in positions("random", 4, {"count.skip": 8, "count.reverse": 8, "rounds": 4}):
-        view, narrator = session.view, Narrator.of(session.config.labels)
+        view, narrator = session.view, names_for(session.config.labels)
         _, *rows, footer = map(str, table_lines(session, narrator))
         for seat, row in enumerate(rows[:-1]):
             figures = re.match(r"(?:you|random \d) +(\d+) +(\d+) .*  (\d+) ([* ]) (.*)", row)
             size, total, end, star, rest = figures.groups()
             expected = view.hand_sizes[seat], view.scores[seat], view.ends[seat]
             assert (int(size), int(total), int(end)) == expected
-            assert star == "*" or all(move.train != seat for move in session.moves)
+            assert star == "*" or all(move.train != seat for move in session.state.legal_moves)
             flags = (view.open_double == seat, view.markers[seat], view.skips[seat] > 0)
             assert ("DOUBLE" in rest, "marker" in rest, "Skip" in rest) == flags
             notes |= set(rest.split())
@@ -158,9 +161,9 @@ def test_no_hidden_tile_is_shown(play):
 def test_every_move_can_be_typed_as_it_is_shown():
     kinds = set()
     for session in itertools.islice(positions(["random", "greedy"], 4, WORDY), 60):
-        narrator, moves = Narrator.of(session.config.labels), session.moves
+        narrator, moves = names_for(session.config.labels), session.state.legal_moves
         for move in moves:
-            for text in (str(move), narrator.addressed(move)):
+            for text in (str(move), move_text(move, narrator)):
                 assert moves_meant(text.lower(), moves, session, narrator) == [move]
             kinds.add(move.kind)
     assert kinds == set(Kind)
@@ -170,8 +173,8 @@ def test_every_move_can_be_typed_as_it_is_shown():
 def position():
     """A choice with a numbered tile, four words and at least two trains."""
     for session in positions(["random", "greedy"], 4, {"count.all": 8, "hand_size": 14}):
-        kinds = {move.kind for move in session.moves}
-        has_trains = {move.train for move in session.moves} >= {0, mtsim.MEXICAN}
+        kinds = {move.kind for move in session.state.legal_moves}
+        has_trains = {move.train for move in session.state.legal_moves} >= {0, mtsim.MEXICAN}
         if has_trains and {Kind.WILD, Kind.TRADE, Kind.SKIP, Kind.DERAIL, Kind.PLACE} <= kinds:
             return session
     raise AssertionError
@@ -181,7 +184,7 @@ def position():
 def answer(position, monkeypatch, capsys):
     def call(*entries):
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{each}\n" for each in entries)))
-        move = Dialogue(position, Screen(), Narrator.of(position.config.labels)).ask()
+        move = Dialogue(position, Screen(), names_for(position.config.labels)).ask()
         assert not sys.stdin.read()
         return move, capsys.readouterr().out
 
@@ -189,7 +192,7 @@ def answer(position, monkeypatch, capsys):
 
 
 def test_a_tile_is_read_as_people_write_it(position, answer):
-    move = position.moves[0]
+    move = position.state.legal_moves[0]
     a, b, train = move.near, move.far, "mexican" if move.train == mtsim.MEXICAN else move.train
     spellings = [f"{a}-{b}", f"{b}|{a}", f"[{a} / {b}]", f"{a} {b}", f"{a},{b}", f"Play {a}X{b}"]
     for text in [*spellings, f"\ufeff {b}\u2013{a}\u00a0"]:
@@ -198,13 +201,13 @@ def test_a_tile_is_read_as_people_write_it(position, answer):
 
 
 def test_a_label_does_not_take_over_a_word_of_a_move(position):
-    narrator = Narrator.of(["person", "mine", "7", "up"])
+    narrator = names_for(["person", "mine", "7", "up"])
     for text, details in {
         "wild 7 mine": {"train": 0, "far": 7},
         "derail up": {"direction": -1},
         "skip mine 1": {"target": 1},
     }.items():
-        [move] = moves_meant(text, position.moves, position, narrator)
+        [move] = moves_meant(text, position.state.legal_moves, position, narrator)
         assert details.items() <= move._asdict().items()
 
 
@@ -212,7 +215,7 @@ def test_no_word_that_is_typed_is_ignored():
     """Whatever is accepted agrees with every word typed, each of which rules some move out."""
     luck, accepted = random.Random(1), 0
     for session in itertools.islice(positions(["random", "greedy"], 4, WORDY), 40):
-        narrator, moves = Narrator.of(session.config.labels), session.moves
+        narrator, moves = names_for(session.config.labels), session.state.legal_moves
         seats = {"mine": {0}, "mexican": {mtsim.MEXICAN}, "random": {1, 3}, "greedy": {2}}
         seats |= {"on 1": {1}, "on seat 3": {3}, "an opponent": set(), "opponent": {1, 2, 3}}
         tests = {
@@ -239,9 +242,9 @@ def test_a_name_that_several_share_is_asked_about_or_refused(play):
 
 
 def test_a_kind_of_choice_is_said_to_the_person():
-    said = Narrator.of(["person", "greedy"]).addressed
-    assert said("passed when it could play") == "passed when you could play"
-    assert said("left its marker up") == "left your marker up"
+    game = mtsim.testing.position(["wild 1-0", "6-0"], set={"must_play_words": False})
+    kind = kind_of(game.view(), game.moves[-1], game.moves[0], names_for(["person", "greedy"]))
+    assert kind == "passed when you could play"
 
 
 def test_a_wild_and_a_trade_are_chosen_in_steps(position, answer):
@@ -306,7 +309,7 @@ def test_a_wrong_entry_says_why_and_asks_again(position, answer):
     }.items():
         move, shown = answer(entry, "1")
         assert reason in " ".join(shown.split()), entry
-        assert move == position.moves[0]
+        assert move == position.state.legal_moves[0]
         assert "\x1b" not in shown
 
 

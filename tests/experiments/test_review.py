@@ -83,6 +83,7 @@ def test_the_total_is_the_gain_from_really_seating_the_judge(here, player, judge
     assert len(kinds) > 5 and kinds.cost.is_monotonic_decreasing
 
 
+@pytest.mark.slow
 def test_so_it_is_for_the_default_judge(here):
     run = play(["random", "greedy", "greedy"], 6)
     judged = play(["expert,plays_to_win=false", "greedy", "greedy"], 6, "judged")

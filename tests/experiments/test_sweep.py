@@ -203,6 +203,7 @@ main()
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_killed_sweep_goes_on_with_the_command_that_it_printed(start, cli):
     words = "sweep rounds=1,3,2 greedy random --games 300 --seed 1 --jobs 1 --players 4 --out kept"
     started = start(*words.split(), program=("-c", KILLED_IN_THE_SECOND_VALUE))
@@ -335,6 +336,7 @@ def test_a_sweep_never_overwrites(twists):
         sweep("count.wild=0,2", out=twists.attrs["path"])
 
 
+@pytest.mark.slow
 def test_the_stored_command_makes_the_sweep_again(here, cli):
     options = ["--games", 30, "--set", "rounds=2", "--jobs", 1, "--out", "first"]
     text = cli("sweep", "max_pip=9,12", *PAIR, *options).stdout

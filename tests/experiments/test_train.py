@@ -48,6 +48,7 @@ def test_varied_tables_cover_every_size_and_the_sheets_variations():
         assert len({rules[key] for rules, _ in tables}) > 1
 
 
+@pytest.mark.slow
 def test_it_learns_from_nothing_and_the_printed_strategy_plays(cli):
     done = cli(
         "train", "--out", "a.npz", "--fresh", "--against", "greedy", "--games", 400, "--seed", 1
@@ -58,6 +59,7 @@ def test_it_learns_from_nothing_and_the_printed_strategy_plays(cli):
     assert run.win_rates().low.max() > 0.6
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_curve_whatever_the_jobs(here):
     one, two = (
         mtsim.train(f"{jobs}.npz", games=60, seed=1, jobs=jobs, set={"rounds": 2}, variety=0.5)
@@ -67,6 +69,7 @@ def test_a_seed_gives_the_same_curve_whatever_the_jobs(here):
     assert one.drop(columns="strategy").equals(two.drop(columns="strategy"))
 
 
+@pytest.mark.slow
 def test_the_curve_names_the_model_that_it_is_tested_against(here, capsys):
     np.savez("weak.npz", **fitting.random_layers(np.random.default_rng(0)))
     mtsim.train("a.npz", games=1, seed=1, jobs=1, from_="weak.npz", set={"rounds": 1})
@@ -74,6 +77,7 @@ def test_the_curve_names_the_model_that_it_is_tested_against(here, capsys):
 
 
 @posix_only
+@pytest.mark.slow
 def test_ctrl_c_keeps_the_best_so_far(start):
     training = start("train", "--out", "a.npz", "--games", "5k", "--seed", "1", "--jobs", "1")
     training.wait_for(Path("a.npz").exists)

@@ -11,7 +11,7 @@ from hosting import compiled, python, write
 from mtsim.cli.application import app
 from mtsim.experiments.tune import tune
 from mtsim.plugins.entrants import resolve
-from mtsim.runner.jobs import LongJob
+from mtsim.runner.studies import StudyJob
 from mtsim.runner.work import SCORE, WIN
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -26,6 +26,7 @@ def plugin(here):
     return write("strategies/backwards.py", compiled(BACKWARDS))
 
 
+@pytest.mark.slow
 def test_it_finds_the_known_answer_and_prints_a_string_that_runs(plugin, cli):
     options = ["--against", "greedy", "--games", "30k", "--seed", 1, "--set", "rounds=3"]
     printed = cli("tune", "backwards", *options, "--jobs", 2).stdout
@@ -42,14 +43,14 @@ def test_it_finds_the_known_answer_and_prints_a_string_that_runs(plugin, cli):
 
 def test_a_stopped_search_goes_on_to_the_same_result(monkeypatch):
     options = SHORT | {"games": 600, "vary": {"alarm": (1, 6), "follow": None}}
-    whole, keep = mtsim.tune("hoarder", **options), LongJob.keep
+    whole, keep = mtsim.tune("hoarder", **options), StudyJob.keep
 
     def keep_and_stop(job, losses, reached):
         keep(job, losses, reached)
         if len(losses) == 5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(LongJob, "keep", keep_and_stop)
+    monkeypatch.setattr(StudyJob, "keep", keep_and_stop)
     with pytest.raises(KeyboardInterrupt):
         mtsim.tune("hoarder", out="kept", **options)
     with pytest.raises(mtsim.InputError, match="--games cannot change it"):
@@ -118,14 +119,14 @@ def test_a_plugin_that_plays_otherwise_is_not_resumed(monkeypatch):
     body = "return max(moves, key=lambda m: m.points * self.weight * float(os.environ['SIGN']))"
     plugin = write("signed.py", python(body))
     monkeypatch.setenv("SIGN", "1")
-    keep = LongJob.keep
+    keep = StudyJob.keep
 
     def keep_and_stop(job, losses, reached):
         keep(job, losses, reached)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(LongJob, "keep", keep_and_stop)
+        patch.setattr(StudyJob, "keep", keep_and_stop)
         mtsim.tune(plugin, games=300, out="tuning", **SHORT)
     monkeypatch.setenv("SIGN", "-1")
     with pytest.raises(mtsim.InputError, match="no longer ends as it did"):

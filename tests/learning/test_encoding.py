@@ -172,7 +172,7 @@ def test_the_engines_own_table_gives_away_no_hidden_tile(game):
 
     state = with_hidden_tiles_dealt_again(game, game.seat)._state
     out = [0] * len(rl.OBSERVATION_NAMES)
-    write_observation(state, out)
+    write_observation(state, state, out)
     assert out == rl.observe(game.view()).tolist()
     for index, move in enumerate(game.moves[:5]):
         out = [0] * len(rl.MOVE_NAMES)

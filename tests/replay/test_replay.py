@@ -80,7 +80,7 @@ def test_each_logged_action_is_told_in_order(runs, name):
         assert deed.endswith(f"[{row['choices']} choices] (step {row['step']})") == (
             (row["choices"] or 0) > 1
         )
-        if row["target"] is not None and "own train" not in deed:
+        if row["target"] is not None and not re.search("own train|themselves", deed):
             assert f"(seat {row['target']})" in deed
         if row["action"] == "place":
             places = {-1: "the Mexican train", seat: "their own train"}

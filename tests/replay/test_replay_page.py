@@ -47,6 +47,7 @@ def show(tab, run, address="", size=PHONE, **options):
 @pytest.mark.parametrize(
     ("players", "seat", "size"), [(2, 0, PHONE), (4, None, PHONE), (8, None, PHONE), (8, 5, DESK)]
 )
+@pytest.mark.slow
 def test_what_changed_is_in_view_and_the_end_is_whole(here, page, players, seat, size):  # noqa: F811
     run = play("run", players)
     show(page, run, "#round=1&move=20", size, seat=seat)
@@ -131,6 +132,7 @@ def test_a_derail_and_a_reverse_name_the_seats(here, page):  # noqa: F811
 
 
 @pytest.mark.parametrize("size", [DESK, {"width": 844, "height": 390}])
+@pytest.mark.slow
 def test_a_large_hand_is_shown_whole_and_the_controls_leave_room(here, page, size):  # noqa: F811
     show(page, play("run", 4, hand_size=24), "#round=1&step=40", size)
     assert page.evaluate("all('.tiles').every(hand => hand.scrollWidth <= hand.clientWidth)")

@@ -89,6 +89,7 @@ def errs_about_equals(rng, games):
 
 
 @pytest.mark.parametrize("games", [20, 1000])
+@pytest.mark.slow
 def test_a_runs_page_seldom_errs(games):
     rng = np.random.default_rng(1)
     assert 0 < np.mean([errs_about_equals(rng, games) for _ in range(400)]) < 0.05

@@ -19,6 +19,7 @@ from matplotlib import font_manager, pyplot
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from rich.cells import cell_len
 
 import mtsim
 from browser import page  # noqa: F401
@@ -26,7 +27,7 @@ from mtsim._util.messages import interval
 from mtsim.analysis.stats.intervals import Sums
 from mtsim.cli.application import app
 from mtsim.experiments.report import run_findings
-from mtsim.experiments.report.run_page import RUN_SECTIONS
+from mtsim.experiments.report.run_charts import RUN_SECTIONS
 from mtsim.experiments.report.run_subject import RunSubject
 from mtsim.report import charts, drawing, folder
 from mtsim.report.claims import NAME_END, NAME_START
@@ -115,6 +116,7 @@ def test_a_report_has_every_figure_and_ends_with_its_recipe(crowd, crowd_page):
     assert list(values) == pytest.approx(list(crowd.word_values()["value"].dropna()))
 
 
+@pytest.mark.slow
 def test_the_page_works_offline_on_a_phone_and_in_print(crowd_page, tmp_path, page):  # noqa: F811
     alone = Path(shutil.copy(crowd_page, tmp_path))
     fetched = []
@@ -163,7 +165,7 @@ def test_only_clear_leads_are_shaded(crowd, pair):
 
 def test_a_heavy_figure_is_lighter_in_the_page(crowd, monkeypatch):
     monkeypatch.setattr(charts, "_MOST_PAGE_BYTES", 1000)
-    images = charts.render(RUN_SECTIONS["Strategies"][0], RunSubject(crowd._stored))
+    images = charts.render(RUN_SECTIONS[0].charts[0], RunSubject(crowd._stored))
     assert len(images.wide_svg) < len(images.svg) / 2
     assert "<b>$x$" in ElementTree.fromstring(images.wide_svg).itertext()
 
@@ -209,7 +211,7 @@ def test_a_non_latin_label_uses_an_installed_font(crowd):
 def test_a_long_label_is_folded_and_keeps_its_end(text):
     lines = drawing.folded(text, 16).split("\n")
     assert len(lines) == 2
-    assert max(map(drawing.columns, lines)) <= 16
+    assert max(map(cell_len, lines)) <= 16
     assert lines[1].endswith(text[-3:])
 
 

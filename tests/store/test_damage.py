@@ -110,7 +110,7 @@ def test_timing_on_a_full_disk_keeps_its_result(here, monkeypatch, capsys):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     stored = mtsim.timing("greedy", 5, **SMALL)
-    monkeypatch.setattr("mtsim.store.layout.os.fsync", full)
+    monkeypatch.setattr("mtsim._util.files.os.fsync", full)
     result = mtsim.timing("greedy", 5, out="t", **SMALL)
     assert result.equals(stored)
     assert result.attrs["path"] is None

@@ -51,6 +51,7 @@ def test_the_best_chain_is_the_best(hand, end):
 
 
 @pytest.mark.parametrize(("top", "size"), [(5, 15), (7, 16), (9, 18), (11, 21), (17, 27)])
+@pytest.mark.slow
 def test_large_hands_against_a_naive_search(top, size):
     luck = random.Random(top)
     for _ in range(12):

@@ -137,6 +137,7 @@ READERS = {
 
 
 @pytest.mark.parametrize(("text", "setting"), READERS.values(), ids=READERS)
+@pytest.mark.slow
 def test_resume_names_a_data_file_that_has_changed(text, setting):
     Path("w.txt").write_text("0")
     run(write("mine.py", text) + setting, 2)

@@ -270,6 +270,7 @@ def test_a_parameter_read_from_the_class_is_never_stale():
 
 
 @pytest.mark.parametrize("has_file", [True, False], ids=["script", "notebook"])
+@pytest.mark.slow
 def test_classes_in_main_work_on_several_workers(has_file):
     run = """
 for strategies in ([Heaviest, FastHeaviest(double_bonus=9)], NAMES):

@@ -53,6 +53,7 @@ def test_an_annotation_changes_nothing():
     ],
     ids=lambda parts: parts["seen"],
 )
+@pytest.mark.slow
 def test_a_run_that_depends_on_shared_state_is_stopped(parts):
     plugin = counting("leaky.py", **parts)
     with pytest.raises(mtsim.StrategyError, match=r"'leaky' plays a game differently after other"):

@@ -64,6 +64,7 @@ def of_rules(rules):
 def of_table(view):
     digest = fold(0, (view.open_double, view.boneyard, view.round, view.players, view.direction))
     digest = fold(digest, (view.engine, view.rounds_left, view.next_player, view.rng.integers(99)))
+    digest = fold(digest, (view.turn, view.to_move, len(view.moves), sum(view.open_trains(1))))
     digest = fold(fold(digest, view.hand), view.unseen[::-3])
     digest = fold(fold(digest, view.hand_sizes), view.scores)
     digest = fold(fold(digest, view.markers), view.skips)
@@ -85,6 +86,7 @@ def of_move(view, move):
     digest = fold(digest, (move.direction, move.gave, move.points, high_end(move.tile)))
     digest = fold(digest, (move.is_double, is_double(move.tile), is_word(move.tile)))
     digest = fold(digest, (fits(move.tile, move.far), move.tile in view.hand, view.goes_out(move)))
+    digest = fold(digest, view.after(move).hand_sizes)
     return fold(digest, (low_end(move.gave), view.points(view.hand[-1])))
 
 

@@ -141,6 +141,7 @@ def test_workers_need_no_plugin_file_and_no_shared_disk(dask, plugins, here, mon
     assert not list(here.glob("*.py"))
 
 
+@pytest.mark.slow
 def test_a_killed_worker_changes_nothing(dask, here, monkeypatch):
     victims = [psutil.Process(dask.worker_pids()[0])]
     with monkeypatch.context() as patch:
@@ -160,6 +161,7 @@ def test_a_killed_worker_changes_nothing(dask, here, monkeypatch):
     ],
     ids=["compare", "sweep", "timing"],
 )
+@pytest.mark.slow
 def test_experiments_give_the_results_of_local_ones(dask, here, experiment):
     pd.testing.assert_frame_equal(experiment(scheduler=dask.address), experiment(jobs=1))
 
@@ -169,6 +171,7 @@ def test_a_strategy_that_raises_is_named_with_its_line(dask, plugins):
         mtsim.run("plugins.py:Raises", 10, scheduler=dask.address)
 
 
+@pytest.mark.slow
 def test_a_timeout_names_the_game(dask, plugins, here):
     with pytest.raises(mtsim.StrategyError, match=r"timeout of 0\.5 s a game ran out in game 0"):
         mtsim.run(f"s=plugins.py:Stuck,note={here}/pid", 1, timeout=0.5, scheduler=dask.address)
@@ -176,6 +179,7 @@ def test_a_timeout_names_the_game(dask, plugins, here):
     wait_until(lambda: not is_alive(worker))
 
 
+@pytest.mark.slow
 def test_ctrl_c_frees_a_worker_that_is_stuck(dask, plugins, here, start):
     stuck = f"s=plugins.py:Stuck,note={here}/pid"
     running = start("run", stuck, "--games", 1, "--out", "r", "--scheduler", dask.address)
@@ -192,6 +196,7 @@ def test_a_strategy_that_kills_every_worker_stops_the_run(dask, plugins):
         mtsim.run("plugins.py:Exits", 1, scheduler=dask.address)
 
 
+@pytest.mark.slow
 def test_a_cluster_with_no_workers_or_no_scheduler_ends_the_run(bare, here, monkeypatch):
     with pytest.raises(mtsim.RunError, match="has no workers"):
         mtsim.run("greedy", scheduler=bare.address, out="r")

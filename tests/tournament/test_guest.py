@@ -125,6 +125,7 @@ class Grows(Strategy):
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.slow
 def test_a_worker_that_has_grown_is_quietly_replaced(monkeypatch):
     monkeypatch.setattr(Storing, "most_games", 1)
     assert not mtsim.load(play(write("mine.py", GROWS), "r", games=6)).partial

@@ -90,6 +90,7 @@ def wait_for_a_hang(running, name):
     return time.sleep(0.2)
 
 
+@pytest.mark.slow
 def test_a_run_killed_again_and_again_ends_with_the_same_rows(start):
     luck, command = random.Random(1), (*RUN, "--games", "100k", "--out", "r")
     blows = [
@@ -121,6 +122,7 @@ def test_a_run_killed_again_and_again_ends_with_the_same_rows(start):
     }
 
 
+@pytest.mark.slow
 def test_a_run_being_written_can_be_read_but_not_resumed(start, reference, capsys):
     running = start_playing(start, *RUN, "--out", "r", jobs=1)
     running.signal_all(signal.SIGSTOP)
@@ -134,6 +136,7 @@ def test_a_run_being_written_can_be_read_but_not_resumed(start, reference, capsy
 
 
 @pytest.mark.parametrize("name", ["Asleep", "HoldsTheLock", "Spins"])
+@pytest.mark.slow
 def test_ctrl_c_stops_a_hung_strategy(start, hangs, name):
     running = start("run", f"hangs.py:{name}", "--jobs", 1, "--out", "r")
     wait_for_a_hang(running, name)
@@ -283,6 +286,7 @@ def test_a_hung_worker_does_not_outlive_its_parent(start, hangs):
 
 
 @pytest.mark.parametrize("name", ["Asleep", "HoldsTheLock", "Spins"])
+@pytest.mark.slow
 def test_a_timeout_names_the_game_and_its_strategies(hangs, name):
     with pytest.raises(mtsim.StrategyError) as raised:
         mtsim.run([f"hangs.py:{name}", "greedy"], 5, seed=1, jobs=1, timeout=0.5, out="r")
@@ -295,6 +299,7 @@ def test_a_timeout_names_the_game_and_its_strategies(hangs, name):
     ]
 
 
+@pytest.mark.slow
 def test_a_slow_strategy_stores_its_games_as_it_goes(start, hangs):
     running = start("run", "hangs.py:Slow", "--set", "rounds=1", "--jobs", 1, "--out", "r")
     [first, *_] = running.wait_for(lambda: sorted(committed("r")))
@@ -303,6 +308,7 @@ def test_a_slow_strategy_stores_its_games_as_it_goes(start, hangs):
     assert int(first.stem.partition("-")[2]) < 50  # not the 100 games that were handed out
 
 
+@pytest.mark.slow
 def test_a_pause_does_not_count_against_the_timeout(start, hangs):
     options = ("--set", "rounds=1", "--games", 2, "--timeout", 3, "--jobs", 1, "--out", "r")
     running = start("run", "hangs.py:Slow", *options)

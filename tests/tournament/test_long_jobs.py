@@ -14,9 +14,9 @@ from harness import PATIENCE, files_in, posix_only
 from hosting import write
 from mtsim.experiments.resume.handlers import RESUME_HANDLERS
 from mtsim.game.config import read_config
-from mtsim.runner import jobs as keeping
-from mtsim.runner.jobs import LongJob
+from mtsim.runner import studies
 from mtsim.runner.pool import Pool
+from mtsim.runner.studies import ResumeHandler, StudyJob
 from mtsim.store.plans import read_plan, read_progress
 from mtsim.store.studies import load_study
 from mtsim.store.writer import locked
@@ -57,7 +57,7 @@ def reached(folder):
 
 
 def interrupt_at(monkeypatch, call):
-    keep, calls = LongJob.keep, []
+    keep, calls = StudyJob.keep, []
 
     def keep_or_stop(job, *totals):
         calls.append(job)
@@ -65,7 +65,7 @@ def interrupt_at(monkeypatch, call):
             raise KeyboardInterrupt
         keep(job, *totals)
 
-    monkeypatch.setattr(LongJob, "keep", keep_or_stop)
+    monkeypatch.setattr(StudyJob, "keep", keep_or_stop)
 
 
 @pytest.mark.parametrize("kind", JOBS)
@@ -108,12 +108,12 @@ def test_a_killed_job_goes_on_with_the_command_that_it_printed(start, cli):
 
 
 def test_only_a_comparison_that_lasts_leaves_a_folder(monkeypatch):
-    monkeypatch.setattr(keeping, "_SECONDS_WORTH_KEEPING", PATIENCE)
+    monkeypatch.setattr(studies, "_SECONDS_WORTH_KEEPING", PATIENCE)
     quick = JOBS["compare"](20)
     assert quick.attrs["path"] is None and not any(Path().iterdir())
     with pytest.raises(mtsim.InputError, match="was not stored"):
         mtsim.resume(quick)
-    monkeypatch.setattr(keeping, "_SECONDS_WORTH_KEEPING", 1e-9)
+    monkeypatch.setattr(studies, "_SECONDS_WORTH_KEEPING", 1e-9)
     assert_same(load_study(Path(JOBS["compare"](20).attrs["path"])).results, quick)
 
 
@@ -187,9 +187,9 @@ def test_a_job_of_whole_runs_extends_and_mends_them(monkeypatch):
 
     def start(games, out):
         table = read_config(["greedy", "random"], None, 1, "deluxe", {"rounds": 1})
-        return play(LongJob.new("runs", table, games, Pool(1), out))
+        return play(StudyJob.new("runs", table, games, Pool(1), out))
 
-    monkeypatch.setitem(RESUME_HANDLERS, "runs", play)
+    monkeypatch.setitem(RESUME_HANDLERS, "runs", ResumeHandler(play, print))
     whole = start(50, "whole")
     assert_same(mtsim.resume(start(20, "short"), 50, jobs=1), whole)
     min(Path("short/b/games").iterdir()).write_bytes(b"spoilt")

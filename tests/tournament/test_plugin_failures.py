@@ -69,6 +69,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("text", "cause"), FAULTS.values(), ids=FAULTS)
+@pytest.mark.slow
 def test_a_failure_names_its_place_and_a_command_that_repeats_it(text, cause):
     message, command = failed_run(text)
     assert cause in message
@@ -84,12 +85,14 @@ def test_a_plugin_that_kills_its_worker(cli):
     cli(*command, status=7)
 
 
+@pytest.mark.slow
 def test_a_crash_is_no_timeout_however_slowly_its_worker_starts():
     write("mine.py", "import time\ntime.sleep(0.6)\n" + python("os._exit(7)"))
     with pytest.raises(StrategyError, match="killed its worker process"):
         mtsim.run("mine.py", 1, jobs=1, timeout=0.5)
 
 
+@pytest.mark.slow
 def test_a_compiled_plugin_that_kills_its_worker():
     bottomless = "def dive(n):\n    return dive(n + 1) % 7 + dive(n + 2) if n > 0 else 0  # here\n"
     message, command = failed_run(bottomless + rarely(compiled, "return moves[dive(1)]"))
@@ -101,6 +104,7 @@ def test_a_compiled_plugin_that_kills_its_worker():
 
 
 @pytest.mark.parametrize("kind", [python, compiled])
+@pytest.mark.slow
 def test_a_plugin_that_never_answers(kind):
     message, _ = failed_run(rarely(kind, "while view.rng.random() < 2: pass  # here"), timeout=2)
     assert "timeout of 2 s" in message

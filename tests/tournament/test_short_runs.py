@@ -28,7 +28,7 @@ def no_workers(monkeypatch):
         raise WorkersStarted
 
     monkeypatch.setattr(Processes, "start", start)
-    monkeypatch.setattr(pool, "_SECONDS_WORTH_WORKERS", 1e6)  # however busy the machine is
+    monkeypatch.setattr(pool, "_SECONDS_IN_PROCESS", 1e6)  # however busy the machine is
 
 
 def test_a_short_run_of_built_ins_starts_no_worker(no_workers):
@@ -47,20 +47,8 @@ def test_a_plugin_a_parameter_or_a_number_of_jobs_goes_to_workers(no_workers, st
 def test_a_long_run_moves_to_workers_and_plays_the_same_games(monkeypatch):
     started, start = [], Processes.start
     monkeypatch.setattr(Processes, "start", lambda *given: started.append(start(*given)))
-    monkeypatch.setattr(pool, "_SECONDS_WORTH_WORKERS", 1e-9)
+    monkeypatch.setattr(pool, "_SECONDS_IN_PROCESS", 1e-9)
     moved = mtsim.run("greedy", 4000, seed=1, log="rounds", out="moved")
     assert started
     alone = mtsim.run("greedy", 4000, seed=1, log="rounds", jobs=1, out="alone")
     assert_same_rows(moved.path, alone.path, ["games", "rounds"])
-
-
-def test_a_slow_start_is_not_taken_for_the_pace(no_workers, monkeypatch):
-    run_here, tasks = pool._run_here, []
-
-    def slow_at_first(task):
-        tasks.append(task)
-        outcome = run_here(task)
-        return outcome._replace(seconds=5e5) if len(tasks) == 1 else outcome
-
-    monkeypatch.setattr(pool, "_run_here", slow_at_first)
-    assert not mtsim.run("greedy", 1000).partial

@@ -49,6 +49,7 @@ def test_resume_runs_their_plugin_only_when_asked(theirs, job):
 @pytest.mark.parametrize(
     "target", ["x=theirs/bot.py", "theirs.bot:Mine", "this:X", "theirs/../theirs/bot.py"]
 )
+@pytest.mark.slow
 def test_another_spelling_of_their_plugin_is_refused_too(theirs, target):
     path = Path("theirs/run/run.json")
     content = json.loads(path.read_text())

@@ -15,7 +15,6 @@ import shutil
 import sys
 import tempfile
 import time
-import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -31,13 +30,15 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
+from mtsim._util.files import write_whole
+
 _ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(rb"^from (mtsim[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 @functools.cache
 def _text(module: str) -> bytes:
-    """Empty for a name that is no module of mtsim's."""
+    """The module's source; empty for a name that is no module of mtsim's."""
     place = _ROOT.joinpath(*module.split("."))
     paths = (place.with_suffix(".py"), place / "__init__.py")
     return next((path.read_bytes() for path in paths if path.is_file()), b"")
@@ -54,7 +55,7 @@ def _imports(module: str) -> list[str]:
 
 
 def source_digest(modules: Iterable[str]) -> str:
-    """Of these modules of mtsim's and all that they import, wherever in the package that is."""
+    """A digest of these modules of mtsim's, and of all that they import."""
     pending, reached = [name for name in modules if name.startswith("mtsim.")], set()
     while pending:
         if (module := pending.pop()) not in reached:
@@ -79,7 +80,7 @@ def _build_key() -> str:
 
 @functools.cache
 def cache_folder() -> Path:
-    """In MTSIM_CACHE, the user's cache folder or, failing both, one that this process removes."""
+    """The cache: in MTSIM_CACHE, the user's cache folder or else a temporary one."""
     chosen = os.environ.get("MTSIM_CACHE") or platformdirs.user_cache_dir("mtsim")
     folder = Path(chosen).absolute() / _build_key()
     with contextlib.suppress(OSError):
@@ -104,13 +105,19 @@ def _prune() -> None:
 
 
 def _links_late(library: Any) -> bool:
-    """Numba links some recursive calls after compiling, and aborts if it loads one from disk."""
+    """Whether the code has a call that is linked after compiling.
+
+    Numba links some recursive calls after compiling, and aborts if it loads one from disk.
+    """
     variables = library._final_module.global_variables
     return any(each.name.startswith(RuntimeLinker.PREFIX) for each in variables)
 
 
 def _may_be_used(environment: Any) -> bool:
-    """An environment holds Python objects. Kernels use none, and loading each one takes time."""
+    """Whether an environment must be cached with the code.
+
+    An environment holds Python objects. Kernels use none, and loading each one takes time.
+    """
     module = environment.globals["__name__"]
     return not module.startswith("mtsim.") or module.endswith(".translation")
 
@@ -143,9 +150,7 @@ class DiskCache(NullCache):
             return  # it holds addresses that are good only in this process
         *code, environments = result._reduce()
         data = dumps((*code, list(filter(_may_be_used, environments))))
-        draft = self.path.with_suffix(f".{uuid.uuid4().hex}.bin")
         with contextlib.suppress(OSError):
             self.path.parent.mkdir(exist_ok=True)
-            draft.write_bytes(hashlib.sha256(data).digest() + data)
-            draft.replace(self.path)
+            write_whole(self.path, hashlib.sha256(data).digest() + data, is_shared=True)
             _prune()

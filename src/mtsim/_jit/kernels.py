@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numba import types
-from numba.core.typing.templates import builtin_registry
 from numba.extending import intrinsic, overload, register_jitable
 
 from mtsim._jit.pipeline import KernelCompiler
@@ -26,25 +25,9 @@ _ALL_64_BITS = (1 << 64) - 1
 _GOLDEN, _MIX_1, _MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 
 
-class _WhoeverCalls(dict[tuple[Any, ...], Any]):
-    """Numba ends each key with the caller's options, and so compiles a callee for each set."""
-
-    def __getitem__(self, key: tuple[Any, ...]) -> Any:
-        return super().__getitem__(key[:-1])
-
-    def __setitem__(self, key: tuple[Any, ...], value: Any) -> None:
-        super().__setitem__(key[:-1], value)
-
-
-def compile_once() -> None:
-    """For the overload that was just registered, which must inherit no option from its callers."""
-    builtin_registry.functions[-1]._impl_cache = _WhoeverCalls()
-
-
 def kernel(function: Function) -> Function:
     """Let compiled code call this function. It stays an ordinary function for Python."""
     register_jitable(**KERNEL_OPTIONS)(function)
-    compile_once()
     return function
 
 
@@ -63,7 +46,6 @@ def compiled_as(twin: Callable[..., Any]) -> Callable[[Function], Function]:
 
     def register(function: Function) -> Function:
         overload(function, jit_options=KERNEL_OPTIONS, strict=False)(always(twin))
-        compile_once()
         return function
 
     return register

@@ -1,12 +1,15 @@
 """mtsim's changes to Numba's compiler pipeline.
 
-Numba would build their address into the code, which could then not be kept on disk.
+LinkLargeArrays lets code that reads a large array be cached. Numba would build the array's address
+into it.
 
-Numba would optimise and assemble every function alone, and again within each of its callers. That
-work is thrown away, and with small nested functions it is most of a first run's wait.
+LinkOnly saves a third of the compiling. Numba would optimise and assemble every function alone,
+and again within each of its callers.
 
-The engine's loops run a handful of times. Unrolled or vectorised, each gains a prologue and a
-remainder whose branches the processor cannot predict, and those cost more than the loop did.
+PlainLoops saves a sixth more, and a little time in play. The engine's loops run a handful of
+times, so unrolling or vectorising one only adds branches that the processor cannot predict.
+
+ConstantsStayConstant makes `expert` a tenth quicker.
 """
 
 import hashlib
@@ -22,9 +25,7 @@ from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import AnalysisPass, register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import (
-    InlineOverloads,
     NativeLowering,
-    NopythonRewrites,
     NopythonTypeInference,
 )
 
@@ -119,7 +120,7 @@ class LinkOnly(JITCodeLibrary):
         return 0
 
     def _get_module_for_linking(self) -> Any:
-        """With each callee linked once, however deep it lies."""
+        """The module, with each callee linked once however deep it lies."""
         if not vars(self).get("_whole"):
             whole, callees = self._final_module.clone(), self._callees({})
             # Only what is already called is taken from Numba's own libraries, so those go last.
@@ -183,18 +184,16 @@ class _KernelLowering(_Lowering):
 
 
 class EntryCompiler(Compiler):
-    """For any function that an entry may call."""
+    """The compiler for any function that an entry may call."""
 
     lowering: ClassVar[Any] = _Lowering
     after_typing: ClassVar[tuple[Any, ...]] = (LinkLargeArrays,)
-    left_out: ClassVar[tuple[Any, ...]] = ()
 
     def define_pipelines(self) -> Any:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.passes = [
             (self.lowering if step is NativeLowering else step, description)
             for step, description in pipeline.passes
-            if step not in self.left_out
         ]
         for step in self.after_typing:
             pipeline.add_pass_after(step, NopythonTypeInference)
@@ -204,4 +203,3 @@ class EntryCompiler(Compiler):
 
 class KernelCompiler(EntryCompiler):
     lowering = _KernelLowering
-    left_out = (InlineOverloads, NopythonRewrites)  # they serve array expressions

@@ -13,7 +13,7 @@ from mtsim._jit.entries import Entry
 
 @contextlib.contextmanager
 def compiled_meanwhile(entries: Sequence[Entry]) -> Iterator[None]:
-    """If the process fails, these are simply still to be compiled."""
+    """Compile these in another process during the block. If it fails, nothing is lost."""
     if not entries:
         yield
         return

@@ -36,7 +36,7 @@ def interval(value: float | None, low: float | None, high: float | None, form: s
 
 
 def as_text(value: object) -> str:
-    """As a person would type it."""
+    """The value as a person would type it."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, tuple):

@@ -11,7 +11,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 @contextlib.contextmanager
 def interrupts_deferred() -> Iterator[None]:
-    """The handlers that Ctrl-C and SIGTERM have in Python run when the block is over."""
+    """Hold back Python's handlers for Ctrl-C and SIGTERM until the block is over."""
     if threading.current_thread() is not threading.main_thread():  # no handler runs here
         yield
         return

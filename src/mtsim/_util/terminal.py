@@ -6,6 +6,9 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 
+from mtsim._util.deferred import console
+from mtsim._util.deferred import progress as bars
+
 STDOUT, STDERR = 1, 2
 
 
@@ -27,16 +30,13 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
     if not (sys.stderr and sys.stderr.isatty()):
         yield lambda games: None
         return
-    from rich import progress as bars
-    from rich.console import Console
-
     bar = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TextColumn("{task.completed:,.0f}/{task.total:,.0f} games {task.fields[rate]}"),
         bars.TimeRemainingColumn(),
         bars.TextColumn("left"),
-        console=Console(stderr=True),
+        console=console.Console(stderr=True),
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mtsim._util.deferred import charset_normalizer
 from mtsim._util.errors import InputError
 from mtsim._util.messages import safe_repr
 from mtsim._util.values import STRAIGHT_QUOTES, normal_name, plain_text
@@ -21,11 +22,9 @@ _RANKS = {"utf_8": 0, "cp1252": 1}
 
 
 def decode_text(data: bytes, source: object) -> str:
-    """Without any byte-order mark. `source` names the file in an error."""
-    from charset_normalizer import from_bytes  # most commands read no such file
-
+    """Decode a file's bytes, without any byte-order mark. `source` names it in an error."""
     # Settings and code are not prose, so no amount of punctuation rules an encoding out.
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"))
+    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"))
     if not readings:
         raise InputError(f"{source} is not text in a known encoding. Save it as UTF-8.")
     # The library's own favourite, for a short UTF-8 file with one odd character, can be UTF-16.
@@ -45,7 +44,7 @@ _LONG_QUOTES = ('"""', "'''")
 
 
 def repaired(line: str) -> str:
-    """A line that is TOML comes back as it is, and so does a value that is."""
+    """Rewrite a line as TOML. A line or a value that already is TOML is left alone."""
     if _parses(line):
         return line
     plain = plain_text(line)
@@ -68,7 +67,7 @@ def _parses(line: str) -> bool:
 
 
 def _readings(value: str) -> Iterator[str]:
-    """From the least changed. `yes` becomes `"yes"`, and the reader of each key judges the text."""
+    """Ways to read a value as TOML, the least changed first: `yes` may be `"yes"`."""
     yield value
     bare = plain_text(value).partition("#")[0].strip()
     if (quoted := _QUOTED.fullmatch(value)) and not value.startswith(_LONG_QUOTES):
@@ -99,7 +98,7 @@ class TypedValue:
 
     @property
     def value(self) -> Any:
-        """For all but names and paths, in which a look-alike character is meant."""
+        """The value with plain characters for look-alikes. Names and paths use `as_typed`."""
         return _plain(self.as_typed)
 
     @contextlib.contextmanager

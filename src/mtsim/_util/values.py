@@ -25,7 +25,7 @@ _INVISIBLE = str.maketrans("", "", "\u200b\ufeff\x1a")
 
 
 def plain_text(text: str) -> str:
-    """With ordinary characters for their look-alikes. It is not for names or paths."""
+    """Replace look-alike characters with ordinary ones. It is not for names or paths."""
     return unicodedata.normalize("NFKC", text).translate(STRAIGHT_QUOTES).translate(_INVISIBLE)
 
 

@@ -30,7 +30,7 @@ class Split(NamedTuple):
 
 
 def margin_sums(games: Array, strategy: Array, margin: Array, strategies: int) -> Array:
-    """By batch and strategy: its seats, and the sums of their margins and of their squares.
+    """Sum each strategy's seats, margins and squared margins, by batch.
 
     `games` has each game's number. The other two arrays are by game and seat.
     """
@@ -55,7 +55,7 @@ def split_of(stored: StoredRun) -> Split:
 
 
 def split_variance(sums: Array, games: int) -> Split:
-    """`sums` is from `margin_sums`. A game's margins add up to zero, so their mean is known."""
+    """Split the variance in `margin_sums`. A game's margins have a known mean of zero."""
     seats, margins, squares = np.moveaxis(sums[:, sums[..., 0].any(axis=0)], -1, 0)
     held, total, batches = seats.sum(axis=0), squares.sum(), min(games, BATCHES)
     if batches < 2 or not total:
@@ -80,7 +80,10 @@ def split_variance(sums: Array, games: int) -> Split:
 
 
 def _share_interval(seen: Batched, bias: float) -> Estimate:
-    """The share's root is a length, whose error stays near normal as the share nears zero."""
+    """The interval for skill's share, less its bias.
+
+    The share's root is a length, whose error stays near normal as the share nears zero.
+    """
     root = math.sqrt(seen.value)
     error = math.sqrt(seen.variance) / (2 * root) if root else math.sqrt(bias)
     reach, sideways = t_critical(seen.batches) * error, max(0.0, bias - error**2)

@@ -7,27 +7,21 @@ from __future__ import annotations
 
 import collections
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from mtsim._util.deferred import pd
 from mtsim._util.errors import InputError
 from mtsim._util.messages import safe_repr
-from mtsim._util.signals import interrupts_deferred
 from mtsim.analysis.stats.intervals import WIN_PARTS, Array, Estimate, Sums
 from mtsim.store.arrays import read_arrays
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 def win_rates(stored: StoredRun, by: str | None = None) -> pd.DataFrame:
-    with interrupts_deferred():
-        import pandas as pd
-
     return pd.DataFrame(win_rate_rows(stored, by))
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim import NONE, CompiledStrategy, Kind, Move, View, Weights, Word, tile
+from mtsim import NONE, CompiledStrategy, Kind, Move, View, Weights
 from mtsim.bots._expert import families
 from mtsim.bots._expert.beliefs import take_in, weigh_rivals
-from mtsim.bots._expert.board import copy_view, lay, make
+from mtsim.bots._expert.board import read_after, read_view
 from mtsim.bots._expert.inputs import describe_board, describe_rules
 from mtsim.bots._expert.network import forward, worth_of_outputs
 from mtsim.bots._expert.records import (
@@ -19,11 +19,10 @@ from mtsim.bots._expert.records import (
     MOVED,
     NOW,
     SHAPE,
-    WILD_PLACE,
+    SHAPES,
     Record,
-    first_bit,
 )
-from mtsim.bots._expert.shape import find_shape
+from mtsim.bots._expert.shape import shape_for
 
 VERSION = 2
 _ENDGAME_TILES = 3
@@ -45,34 +44,30 @@ class Expert(CompiledStrategy):
 
     def values(self, view: View, moves: Sequence[Move]) -> NDArray[np.float64]:
         """The points that each move should gain; -inf for an unlikely one, or a missed way out."""
-        scratch = new_scratch(view, moves, self.spread if self.plays_to_win else math.inf)
+        scratch = new_scratch(view, self.spread if self.plays_to_win else math.inf)
         return value_moves(self.model, scratch, view, moves, self.slack)
 
 
-def new_scratch(view: View, moves: Sequence[Move], spread: float) -> Any:
-    """A mind, its boards and its shapes. Their arrays must outlive any use of a record."""
+def new_scratch(view: View, spread: float) -> Any:
+    """A context, its boards and its shapes. Their arrays must outlive any use of a record."""
     contexts, boards, shapes = (
         np.zeros(1, CONTEXT),
         np.zeros(COVERED + 1, BOARD),
-        np.zeros(2, SHAPE),
+        np.empty(SHAPES, SHAPE),
     )
     context = contexts[0]
     take_in(context, view)
     if spread != math.inf:
         weigh_rivals(context, view, spread)
-    context.may_stop = moves[-1].kind == Kind.PASS and moves[0].kind == Kind.PLACE
     describe_rules(context, view)
-    copy_view(boards[NOW], view)
-    shapes[NOW].end = shapes[MOVED].end = NONE
-    find_shape(context, shapes[NOW], boards[NOW], view)
+    read_view(boards[NOW], view)
+    shape_for(context, shapes, boards[NOW], view, view)
     return contexts, boards, shapes
 
 
-def _value_board(model: Weights, context: Record, board: Record, shapes: Any, view: View) -> float:
-    is_as_now = board.gone_count == 0 and board.ends[0] == shapes[NOW].end
-    shape = shapes[NOW if is_as_now else MOVED]
-    find_shape(context, shape, board, view)
-    describe_board(context, board, shape, view)
+def _value_board(model: Weights, scratch: Any, board: Record, view: View, after: View) -> float:
+    context = scratch[0][0]
+    describe_board(context, board, shape_for(context, scratch[2], board, view, after), view)
     forward(context, model)
     return worth_of_outputs(context)
 
@@ -86,44 +81,52 @@ def _likeliest_wild(context: Record, board: Record, shape: Record) -> int:
     return best
 
 
+def _is_a_cover_to_try(cover: Move, has_numbered: bool, wild_far: int) -> bool:
+    return cover.kind == Kind.PLACE if has_numbered else cover.far == wild_far
+
+
 def value_move(model: Weights, scratch: Any, view: View, move: Move, settle: bool) -> float:
-    """A double is valued with its best cover. With `settle`, the mind ends on the best board."""
-    contexts, boards, shapes = scratch
-    context, moved = contexts[0], boards[MOVED]
+    """Value `view.after(move)`, and a double with its best cover.
+
+    With `settle`, the context ends on the best board.
+    """
+    boards = scratch[1]
     boards[MOVED] = boards[NOW]
-    make(context, moved, boards[NOW], move)
-    train = moved.open_double if move.is_double else NONE
-    pip = max(move.far, 0)
-    covers = 0 if train == NONE else moved.fits[pip]
-    is_wild = train != NONE and covers == 0 and moved.words[WILD_PLACE] > 0
-    if is_wild:
-        covers = 1 << _likeliest_wild(context, moved, shapes[NOW])
-    if not covers:
-        return _value_board(model, context, moved, shapes, view)
-    best, best_far = -math.inf, 0
-    while covers:
-        far = first_bit(covers)
-        covers &= covers - 1
-        boards[COVERED] = moved
-        lay(context, boards[COVERED], Word.WILD if is_wild else tile(pip, far), train, far)
-        value = _value_board(model, context, boards[COVERED], shapes, view)
-        if value > best:
-            best, best_far = value, far
-        if settle and not covers and far != best_far:
-            covers, settle = 1 << best_far, False
+    if move.kind == Kind.PASS:
+        boards[MOVED].has_passed = 1
+        return _value_board(model, scratch, boards[MOVED], view, view)
+    after = view.after(move)
+    read_after(boards[MOVED], view, move, after)
+    if after.open_double == NONE or len(after.moves) == 0 or after.moves[0].kind == Kind.PASS:
+        return _value_board(model, scratch, boards[MOVED], view, after)
+    return _value_covers(model, scratch, view, after, settle)
+
+
+def _value_covers(model: Weights, scratch: Any, view: View, after: View, settle: bool) -> float:
+    """The best of my numbered covers or, with none, the likeliest Wild."""
+    contexts, boards, shapes = scratch
+    context, covers = contexts[0], after.moves
+    has_numbered = covers[0].kind == Kind.PLACE
+    wild_far = NONE if has_numbered else _likeliest_wild(context, boards[MOVED], shapes[NOW])
+    best, best_index = -math.inf, 0
+    for step in range(len(covers) + settle):
+        index = step if step < len(covers) else best_index
+        if _is_a_cover_to_try(covers[index], has_numbered, wild_far):
+            boards[COVERED] = boards[MOVED]
+            covered = after.after(covers[index])
+            read_after(boards[COVERED], after, covers[index], covered)
+            value = _value_board(model, scratch, boards[COVERED], view, covered)
+            if value > best:
+                best, best_index = value, index
     return best
 
 
-def _value_going_out(scratch: Any, move: Move) -> float:
+def _value_going_out(context: Record, after: View) -> float:
     """The points that the opponents are left with, if each of their tiles is an average one."""
-    contexts, boards, _ = scratch
-    context, moved, tiles = contexts[0], boards[MOVED], 0.0
-    boards[MOVED] = boards[NOW]
-    make(context, moved, boards[NOW], move)
-    minds_leader = context.rivalry.sum() > 0
+    minds_leader, tiles = context.rivalry.sum() > 0, 0.0
     for seat in range(1, context.players):
         weight = context.rivalry[seat] if minds_leader else 1 / (context.players - 1)
-        tiles += weight * moved.sizes[seat]
+        tiles += weight * after.hand_sizes[seat]
     return float(tiles * context.mean_points * context.unit)
 
 
@@ -134,7 +137,8 @@ def value_moves(
     values, can_go_out = np.full(len(moves), -math.inf), False
     for index in range(len(moves)):
         if view.goes_out(moves[index]):
-            values[index], can_go_out = _value_going_out(scratch, moves[index]), True
+            values[index] = _value_going_out(scratch[0][0], view.after(moves[index]))
+            can_go_out = True
     if not can_go_out:
         _value_likeliest(model, scratch, view, moves, values, slack)
     return values
@@ -143,7 +147,7 @@ def value_moves(
 def _value_likeliest(
     model: Weights, scratch: Any, view: View, moves: Sequence[Move], values: Any, slack: float
 ) -> None:
-    """Each lone move and each family's likeliest is valued, and then any family that came close."""
+    """Value each lone move and each family's likeliest, and then any close family."""
     contexts, boards, shapes = scratch
     likeliest = np.full((families.FAMILIES, 2), NONE)
     for index in range(len(moves)):

@@ -37,22 +37,15 @@ def fewest_tiles(view: View) -> int:
     return fewest
 
 
-def derailed_end(view: View, direction: int) -> int:
-    """The number that my train would end in after a Derail."""
-    if view.lengths[0] > 0:
-        for distance in range(1, view.players):
-            source = -direction * distance % view.players
-            if view.lengths[source] > 0:
-                return view.ends[source]
-    return view.ends[0]
-
-
 def _is_variant(one: Move, other: Move) -> bool:
     return (one.tile == other.tile) & ((one.train == 0) == (other.train == 0))
 
 
 def _longest_possible(view: View) -> int:
-    """In a chain at most two numbers show an odd number of times, and a tile left out mends two."""
+    """An upper bound on my chain's length, from any end.
+
+    In a chain at most two numbers show an odd number of times, and a tile left out mends two.
+    """
     count = odd = 0
     for held in view.hand:
         if not is_word(held):
@@ -64,7 +57,7 @@ def _longest_possible(view: View) -> int:
 
 
 def _most_gained(weight: float, planned: int, longest: int) -> float:
-    """From swapping my chain for another, at this weight for each tile."""
+    """The most that swapping my chain for another could gain, at this weight a tile."""
     return max(weight * (longest - planned), weight * -planned)
 
 
@@ -154,7 +147,7 @@ class Planner(CompiledStrategy):
         return danger - self.last_resort / view.hand_sizes[0] - raised
 
     def _ceiling(self, view: View, move: Move) -> float:
-        """No variant of this move scores more than this beyond its pressure."""
+        """The most that any variant of this move scores beyond its pressure."""
         aim = max(self.aim, 0.0) + max(self.aim_open, 0.0)
         if move.kind == Kind.WILD and move.train != 0:
             return self.wild + 2 * max(self.follow_bonus, 0.0)
@@ -218,7 +211,7 @@ class Planner(CompiledStrategy):
             ahead, behind = view.hand_sizes[view.direction], view.hand_sizes[-view.direction]
             return self.reverse + self.reverse_away * (1 / ahead - 1 / behind)
         if move.kind == Kind.DERAIL:
-            derailed = len(view.best_chain(derailed_end(view, move.direction)))
+            derailed = len(view.best_chain(view.after(move).ends[0]))
             return self.derail + self.derail_chain * (derailed - len(view.best_chain(view.ends[0])))
         if move.target == NONE:
             return self.trade

@@ -63,7 +63,7 @@ class Search(Expert):
         """What minding the leader adds to each runner, as a rollout counts all opponents alike."""
         added = np.zeros(len(runners))
         for spread, sign in ((self.spread, 1), (np.inf, -1)):
-            scratch = new_scratch(view, moves, spread)
+            scratch = new_scratch(view, spread)
             for runner in range(len(runners)):
                 move = moves[runners[runner]]
                 added[runner] += sign * value_move(self.model, scratch, view, move, False)

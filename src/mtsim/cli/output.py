@@ -9,14 +9,16 @@ import os
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TextIO, TypeAlias
+from typing import Any, Literal, TextIO, TypeAlias
 
+from mtsim._util.deferred import box, pd
+from mtsim._util.deferred import console as rich_console
+from mtsim._util.deferred import table as rich_table
+from mtsim._util.deferred import text as rich_text
 from mtsim._util.messages import interval
 from mtsim._util.terminal import STDERR, STDOUT, printable
 from mtsim.cli.options import Format
-
-if TYPE_CHECKING:
-    import pandas as pd
+from mtsim.store.spreadsheets import to_csv
 
 _kept_apart: list[TextIO] = []
 
@@ -34,9 +36,7 @@ def terminal_width() -> int:
     """0 if the results do not go to a terminal."""
     if not results().isatty():
         return 0
-    from rich.console import Console
-
-    return Console(file=results()).width
+    return rich_console.Console(file=results()).width
 
 
 @contextlib.contextmanager
@@ -96,31 +96,26 @@ def print_data(frame: Result, output: Format) -> bool:
     if output == Format.JSON:
         say(json.dumps(rows_of(frame), indent=2))
     elif output == Format.CSV:
-        from mtsim.store.spreadsheets import to_csv
-
         say(to_csv(frame), end="")
     return output != Format.TABLE
 
 
 def print_table(frame: Result, columns: Columns, left: Sequence[int] = (0,)) -> None:
-    """`left` lists the columns that hold words. Text is never read as markup.
+    """Print a table. `left` lists the columns that hold words. Text is never read as markup.
 
     A table of figures that is too wide for the terminal is printed in parts, each with the words.
     """
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    console = Console(file=results(), width=terminal_width() or _PIPED_WIDTH, highlight=False)
+    console = rich_console.Console(
+        file=results(), width=terminal_width() or _PIPED_WIDTH, highlight=False
+    )
     rows = rows_of(frame)
     texts = [
-        [Text(printable(str(text))) for text in (heading, *map(cell, rows))]
+        [rich_text.Text(printable(str(text))) for text in (heading, *map(cell, rows))]
         for heading, cell in columns.items()
     ]
     widths = [max(text.cell_len for text in column) + _GAP for column in texts]
     for number, part in enumerate(_parts(widths, left, console.width + _GAP)):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        table = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for index in part:
             side: Literal["left", "right"] = "left" if index in left else "right"
             table.add_column(texts[index][0], justify=side, overflow="fold")

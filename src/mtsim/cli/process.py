@@ -79,7 +79,10 @@ class Interrupts:
             sys.__unraisablehook__(unraisable)
 
     def _enforce(self) -> None:
-        """Leaving abruptly is safe: a run's folder is consistent at every moment."""
+        """End the process if it does not stop soon after a signal.
+
+        Leaving abruptly is safe: a run's folder is consistent at every moment.
+        """
         while self._listening.recv(1)[0] not in STOP_SIGNALS:
             pass
         deadline = time.monotonic() + _NOTICE_SECONDS
@@ -114,7 +117,7 @@ def run_and_exit() -> NoReturn:
 
 
 def _run_command(interrupts: Interrupts) -> int:
-    """Its exit status."""
+    """Run the command, and return its exit status."""
     try:
         from mtsim.cli.application import app
 

@@ -23,6 +23,10 @@ GAVE = (34, 10)
 POINTS = (44, 10)
 
 
+def mask_of(*fields: tuple[int, int]) -> int:
+    return sum(((1 << width) - 1) << first_bit for first_bit, width in fields)
+
+
 @kernel
 def bits_of(code: int, field: tuple[int, int]) -> int:
     return code >> field[0] & ((1 << field[1]) - 1)
@@ -35,7 +39,7 @@ def put(field: tuple[int, int], value: int) -> int:
 
 @kernel
 def get(code: int, field: tuple[int, int]) -> int:
-    """A field that is known to apply."""
+    """Read a field that is known to apply."""
     return bits_of(code, field) - 1
 
 

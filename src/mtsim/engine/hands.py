@@ -2,7 +2,7 @@
 
 from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine.chance import below
-from mtsim.engine.state import Hand, Table
+from mtsim.engine.state import HIDDEN, Hand, Table
 from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, WORD_KINDS, WORD_ROW, Seat
 
 
@@ -84,3 +84,20 @@ def draw_tile(table: Table, seat: Seat) -> int:
     tile = take_from_pile(table, table.boneyard - 1 - depth)
     add_tile(table, table.hands[seat], tile)
     return tile
+
+
+@kernel
+def count_in(table: Table, seat: Seat) -> int:
+    """Give a seat a tile without saying which."""
+    table.hands[seat].size += 1
+    table.counted[seat] += 1
+    return HIDDEN
+
+
+@kernel
+def draw_in_play(table: Table, seat: Seat) -> int:
+    """Draw a tile or, on a blind table, only count one."""
+    if table.blind:
+        table.boneyard -= 1
+        return count_in(table, seat)
+    return draw_tile(table, seat)

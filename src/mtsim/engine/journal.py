@@ -1,7 +1,7 @@
 """The record of a round, from which the turn log and each seat's history are both made.
 
 An event is a move's code with the action, the actor and any tile received in place of its points.
-Its aftermath holds the rest of a log row.
+Its stats hold the rest of a log row.
 """
 
 from mtsim._jit.kernels import kernel
@@ -17,7 +17,7 @@ HUNTED, OPENED, PLACED, PLAYED_WORD, DREW, MARKED, PASSED, SKIPPED = range(len(A
 ACTION = (44, 3)
 ACTOR = (47, 3)
 GOT = (50, 10)
-# Fields of an aftermath.
+# Fields of an event's stats.
 TURN_NUMBER = (0, 14)
 CHOICES = (14, 12)
 HAND_SIZE = (26, 8)

@@ -4,7 +4,7 @@ from mtsim._jit.kernels import kernel
 from mtsim._jit.structs import clear, copy_into
 from mtsim.engine import codes
 from mtsim.engine.legal import WILD_SLOT, words_allowed
-from mtsim.engine.state import COVER_DRAWN, DRAWN, TAKINGS_KEPT, Table
+from mtsim.engine.state import COVER_DRAWN, DRAWN, HIDDEN, TAKINGS_KEPT, Table
 from mtsim.rules.tiles import END_MASK, NONE, Seat
 from mtsim.rules.words import WORDS, Aim
 
@@ -30,7 +30,7 @@ def _tile_left(table: Table, holder: Seat, tile: int, partner: Seat) -> None:
     """`tile` left a hand: in view of everyone if `partner` is NONE, or else of them alone."""
     for index in range(table.sighting_count - 1, -1, -1):
         sighting = table.sightings[index]
-        unsure = partner != NONE and sighting.witness != partner
+        unsure = tile == HIDDEN or (partner != NONE and sighting.witness != partner)
         if sighting.holder == holder and (unsure or sighting.tile == tile):
             drop_sighting(table, index)
 

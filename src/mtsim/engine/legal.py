@@ -4,7 +4,13 @@ from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine import codes
 from mtsim.engine.codes import TRADE_TILE, WILD_TILE, put, tile_move
 from mtsim.engine.hands import list_hand, tile_with
-from mtsim.engine.seats import absolute_seat, absolute_train, all_seats, relative_train
+from mtsim.engine.seats import (
+    absolute_seat,
+    absolute_train,
+    all_seats,
+    relative_train,
+    relative_trains,
+)
 from mtsim.engine.state import EXTRA, Hand, State, Table
 from mtsim.rules.switches import option
 from mtsim.rules.tiles import (
@@ -16,6 +22,7 @@ from mtsim.rules.tiles import (
     WORD_ROW,
     Kind,
     RelativeSeat,
+    Seat,
 )
 from mtsim.rules.words import WORDS, Aim
 
@@ -33,43 +40,44 @@ _NOTHING, _PLAYER, _LONG_TRAIN, _SWAP, _SIDE, _ = map(int, Aim)
 
 
 @kernel
-def _trains_early_on(table: Table, unstarted: int) -> int:
-    """While a personal train is empty, or for a player who may only add to their own."""
-    rules, own = table.rules, 1 << table.seat
+def _blocked_trains(table: Table) -> int:
+    return table.skipping * table.rules.skip_blocks_train
+
+
+@kernel
+def _trains_early_on(table: Table, seat: Seat, unstarted: int) -> int:
+    """The trains open to a seat while a personal train is empty."""
+    rules, own = table.rules, 1 << seat
     own_started = table.started & own != 0
     trains = own | table.marked | unstarted * (own_started & rules.start_others)
     trains |= (rules.mexican_opens == _MEXICAN_AT_ONCE) << MEXICAN
-    if (table.phase == EXTRA) | ((rules.first_turn != FIRST_TURN_FREE) & (not own_started)):
-        return own
-    return trains
+    return own if (rules.first_turn != FIRST_TURN_FREE) & (not own_started) else trains
+
+
+@kernel
+def trains_open_to(table: Table, seat: Seat) -> int:
+    """A bit for each train on which a seat may place in an ordinary turn, with no double open."""
+    unstarted = all_seats(table) & ~table.started
+    if unstarted:
+        return _trains_early_on(table, seat, unstarted) & ~_blocked_trains(table)
+    mexican = (table.rules.mexican_opens != _MEXICAN_NEVER) << MEXICAN
+    return (1 << seat | table.marked | mexican) & ~_blocked_trains(table)
 
 
 @kernel
 def usable_trains(table: Table) -> int:
-    """A bit for each train on which the player to move may place."""
-    rules, own = table.rules, 1 << table.seat
-    blocked = table.skipping * rules.skip_blocks_train
+    """A bit for each train on which the player to move may place now."""
     if table.open_double != NONE:
-        return 1 << table.open_double & ~blocked
-    unstarted = all_seats(table) & ~table.started
-    if (unstarted == 0) & (table.phase != EXTRA):
-        mexican = (rules.mexican_opens != _MEXICAN_NEVER) << MEXICAN
-        return (own | table.marked | mexican) & ~blocked
-    return _trains_early_on(table, unstarted) & ~blocked
+        return 1 << table.open_double & ~_blocked_trains(table)
+    if table.phase == EXTRA:
+        return 1 << table.seat & ~_blocked_trains(table)
+    return trains_open_to(table, table.seat)
 
 
 @kernel
 def words_allowed(table: Table) -> bool:
     """Whether a word other than Wild may be played now."""
     return (table.open_double == NONE) & (table.phase != EXTRA)
-
-
-@kernel
-def _from_my_seat(table: Table, trains: int) -> int:
-    """The same bits, with seats counted from the player to move."""
-    seats = trains & all_seats(table)
-    rotated = (seats | seats << table.players) >> table.seat & all_seats(table)
-    return rotated | trains & (1 << MEXICAN)
 
 
 @kernel
@@ -102,7 +110,7 @@ def _add_fitting(state: State, hand: Hand, train: RelativeSeat, near: int, count
 
 @kernel
 def _add_numbered(state: State, hand: Hand, trains: int) -> int:
-    count, trains = 0, _from_my_seat(state, _matching_trains(state, hand, trains))
+    count, trains = 0, relative_trains(state, _matching_trains(state, hand, trains))
     while trains:
         train = lowest_bit(trains)
         trains &= trains - 1
@@ -120,7 +128,7 @@ def _add_covers(state: State, hand: Hand) -> int:
 @kernel
 def _add_wilds(state: State, trains: int, count: int) -> int:
     wild = tile_move(codes.WILD, WILD_TILE, state.rules.points[WILD_TILE])
-    trains = _from_my_seat(state, trains)
+    trains = relative_trains(state, trains)
     while trains:
         train = lowest_bit(trains)
         trains &= trains - 1
@@ -200,3 +208,12 @@ def list_moves(state: State) -> int:
     state.moves[count] = codes.PASS
     state.move_count = count + ((count == 0) | (state.phase == EXTRA) | may_decline_words)
     return state.move_count
+
+
+@kernel
+def is_listed(state: State, move: int) -> bool:
+    """Whether the move is among those that `list_moves` last listed."""
+    index = 0
+    while index < state.move_count and state.moves[index] != move:
+        index += 1
+    return index < state.move_count

@@ -25,7 +25,7 @@ def ask_compiled(state: State) -> int:
 
 @Entry
 def advance(address: int, move: int) -> int:
-    """Apply `move` (or NO_MOVE), then play forced moves and compiled seats while it can."""
+    """Apply `move` (or NO_MOVE), then play on until a seat in Python or in `stops` must choose."""
     state = state_at(address)
     if move == DEAL:
         start_round(state)
@@ -35,9 +35,11 @@ def advance(address: int, move: int) -> int:
             apply_move(state, move)
         if state.phase == ROUND_OVER:
             return ROUND_ENDED
-        if list_moves(state) + state.by_hand == 1:
+        if state.blind and not state.blind >> state.seat & 1:  # another seat's moves are hidden
+            return NEEDS_CHOICE
+        if list_moves(state) + state.asks_forced == 1:
             move = state.moves[0]
-        elif state.policies[state.seat].entry:
+        elif state.policies[state.seat].entry and not state.stops >> state.seat & 1:
             move = ask_compiled(state)
         else:
             return NEEDS_CHOICE
@@ -45,5 +47,5 @@ def advance(address: int, move: int) -> int:
 
 @kernel
 def run_engine(state: State, move: int) -> int:
-    """`advance`, through its address, so that the caller does not compile the engine again."""
+    """Call `advance` by its address, so that the caller does not compile the engine again."""
     return call_address(state.advance_entry, address_of(state), move)

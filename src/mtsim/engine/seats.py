@@ -26,7 +26,7 @@ def absolute_train(table: Table, relative: RelativeSeat) -> Seat:
 
 @kernel
 def relative_train(table: Table, train: Seat) -> RelativeSeat:
-    """Also for seats. MEXICAN and NONE stay as they are."""
+    """Count a train or a seat from the player to move. MEXICAN and NONE stay as they are."""
     return wrapped(table, train - table.seat) if 0 <= train < MEXICAN else train
 
 
@@ -38,3 +38,11 @@ def all_seats(table: Table) -> int:
 @kernel
 def first_seat(table: Table) -> Seat:
     return (table.round - 1) % table.players
+
+
+@kernel
+def relative_trains(table: Table, trains: int) -> int:
+    """A bit for each of these trains, with seats counted from the player to move."""
+    seats = trains & all_seats(table)
+    rotated = (seats | seats << table.players) >> table.seat & all_seats(table)
+    return rotated | trains & (1 << MEXICAN)

@@ -1,8 +1,10 @@
 """Everything that the engine remembers, as C structs. Seats are absolute here."""
 
+import ctypes
 from ctypes import c_double, c_int32, c_int64, c_uint8, c_uint16, c_uint32
 from typing import TYPE_CHECKING, Annotated
 
+from mtsim._jit.kernels import kernel
 from mtsim._jit.structs import Struct, pointer_to, struct
 from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import (
@@ -13,12 +15,16 @@ from mtsim.rules.tiles import (
     MAX_TILES,
     TILE_CODES,
     WORD_KINDS,
+    RelativeSeat,
     Seat,
 )
 
 TRAINS = MAX_PLAYERS + 1
 PIPS = MAX_PIP + 1
 HAND_ROWS = FIRST_SLOT + WORD_KINDS
+EVERY_SEAT = (1 << MAX_PLAYERS) - 1
+#: In place of a tile that came blind. A field of an event that holds it is empty.
+HIDDEN = -1
 TAKINGS_KEPT = 8
 MAX_SIGHTINGS = 2 * MAX_COPIES  # two for each Trade
 #: Trade (7 opponents x 197 tiles), tiles and Wilds (2 x 9 trains x 19 numbers), other words.
@@ -90,7 +96,7 @@ class Sighting(Struct):
 class Round(Struct):
     """What starts afresh with each round."""
 
-    seat: Seat  # to move; in a snapshot, the viewer
+    seat: Seat  # to move; in a view, the viewer
     phase: int
     direction: int
     turn: int
@@ -103,7 +109,9 @@ class Round(Struct):
     chaining: int  # the player to move started their train in this turn, under `chain`
     stuck: int  # turns in a row that count towards a block
     winner: Seat  # the seat that went out, or NONE
-    watching: int  # in a snapshot: the viewer is not the one to move
+    mover: RelativeSeat  # in a view: the player to move, counted from the viewer
+    #: For `view.after`, the viewer's bit: a tile that is drawn or taken at random is only counted.
+    blind: int
     stacked: int  # the boneyard is drawn in order, for positions set up by hand
     wanted: int  # a bit for each number that the player to move could match
     laid_count: int
@@ -119,6 +127,7 @@ class Round(Struct):
     lacked_before: Annotated[list[int], c_uint32 * (MAX_PLAYERS * TAKINGS_KEPT)]
     laid_by: Annotated[list[int], c_uint8 * TRAINS]  # one more than who chose each end, or 0
     plays_since: Annotated[list[int], c_uint8 * TRAINS]  # by a train's owner, since its end changed
+    counted: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # tiles in each hand that came blind
     played: Hand  # on the hub, on a train or out of play
     hands: Annotated[list[Hand], Hand * MAX_PLAYERS]
     sightings: Annotated[list[Sighting], Sighting * MAX_SIGHTINGS]
@@ -131,8 +140,8 @@ class Round(Struct):
 
 
 @struct
-class Table(Round):
-    """A whole position. Copying this much copies the game."""
+class Play(Round):
+    """A position without its rules."""
 
     players: int
     seed: int
@@ -142,6 +151,13 @@ class Table(Round):
     used_engines: int  # a bit for each pip
     over: int
     totals: Annotated[list[int], c_int64 * MAX_PLAYERS]
+    rules_id: int  # a checksum of the rules, which lie straight after it
+
+
+@struct
+class Table(Play):
+    """A whole position. Copying this much copies the game."""
+
     rules: RuleValues
 
 
@@ -159,16 +175,28 @@ class State(Table):
 
     policies: Annotated[list[PolicyPointer], PolicyPointer * MAX_PLAYERS]
     advance_entry: int  # an address, so that others can run the engine without compiling it
-    by_hand: int  # stop at forced moves too
+    stops: int  # a bit for each seat that the engine waits for, even if it has a policy
+    asks_forced: int  # a forced move counts as a choice
     recording: int
     event_count: int
     move_count: int
-    moves: Annotated[list[int], c_int64 * MAX_MOVES]
     spare_tiles: Annotated[list[int], c_uint16 * MAX_TILES]
+    # These come last, so that a copy can leave out what is not in use.
+    moves: Annotated[list[int], c_int64 * MAX_MOVES]
     events: Annotated[list[int], c_int64 * MAX_EVENTS]  # this round's; see engine.journal
     event_stats: Annotated[list[int], c_int64 * MAX_EVENTS]
 
 
+_MOVES_START, _MOVE_BYTES = vars(State)["moves"].offset, ctypes.sizeof(c_int64)
+
+
+@kernel
+def bytes_in_use(state: State) -> int:
+    """The size of a State up to its last legal move. That is all of it but the events."""
+    return int(_MOVES_START + _MOVE_BYTES * state.move_count)
+
+
 round_at = pointer_to(Round)
+play_at = pointer_to(Play)
 table_at = pointer_to(Table)
 state_at = pointer_to(State)

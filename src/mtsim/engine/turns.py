@@ -3,7 +3,7 @@
 from mtsim._jit.kernels import count_bits, kernel
 from mtsim.engine import codes, journal, knowledge
 from mtsim.engine.codes import get, put
-from mtsim.engine.hands import add_tile, draw_tile, end_bits, remove_tile
+from mtsim.engine.hands import add_tile, draw_in_play, end_bits, remove_tile
 from mtsim.engine.journal import record
 from mtsim.engine.seats import absolute_train, wrapped
 from mtsim.engine.state import COVER, COVER_DRAWN, DRAWN, EXTRA, ROUND_OVER, TURN, State, Table
@@ -22,7 +22,7 @@ def end_round(table: Table, winner: Seat) -> None:
     """Everyone scores what they hold. `winner` is NONE if the round is blocked."""
     table.phase = ROUND_OVER
     table.winner = winner
-    for seat in range(table.players):
+    for seat in range(0 if table.blind else table.players):
         table.totals[seat] += table.hands[seat].points
     table.earlier_turns += table.turn
     out_of_time = 0 < table.rules.turn_limit <= table.earlier_turns
@@ -112,7 +112,7 @@ def _is_out(table: Table) -> bool:
 
 @kernel
 def _play_tile(state: State, move: int) -> bool:
-    """Returns whether the turn is over."""
+    """Place a tile or play a word. Returns whether the turn is over."""
     discard(state, get(move, codes.TILE))
     knowledge.after_play(state, move)
     if codes.is_placement(move):
@@ -128,7 +128,7 @@ def _play_tile(state: State, move: int) -> bool:
 
 @kernel
 def _draw(state: State) -> int:
-    tile = draw_tile(state, state.seat)
+    tile = draw_in_play(state, state.seat)
     knowledge.after_draw(state, state.seat)
     state.phase = DRAWN if state.phase == TURN else COVER_DRAWN
     record(state, journal.DREW, codes.PASS | put(codes.TILE, tile), NONE, state.move_count)
@@ -138,13 +138,15 @@ def _draw(state: State) -> int:
 @kernel
 def _must_pass_again(state: State, drawn: int) -> bool:
     """A short cut, for speed alone: listing the moves after this draw would give just a pass."""
+    if state.asks_forced:
+        return False
     might_play = end_bits(drawn) & (state.wanted | 1 << WORD_ROW)
-    return (might_play == 0) & (state.move_count + state.by_hand == 1)
+    return (might_play == 0) & (state.move_count == 1)
 
 
 @kernel
 def _raise_marker(state: State) -> bool:
-    """Returns whether play goes on, or else the round is blocked."""
+    """Raise the mover's marker. Returns False if that blocks the round."""
     # A marker that has only now gone up may give the others a move, so the count starts again.
     was_up = state.marked >> state.seat & 1
     state.stuck = (state.stuck * was_up + 1) * (state.boneyard == 0)

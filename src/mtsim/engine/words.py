@@ -3,7 +3,7 @@
 from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine import codes, knowledge
 from mtsim.engine.chance import below
-from mtsim.engine.hands import add_tile, draw_tile, list_hand, remove_tile
+from mtsim.engine.hands import add_tile, count_in, draw_in_play, list_hand, remove_tile
 from mtsim.engine.seats import absolute_seat, all_seats, wrapped
 from mtsim.engine.state import State, Table
 from mtsim.rules.tiles import NONE, Seat, Word
@@ -23,7 +23,7 @@ def _force_draw(table: Table, target: Seat) -> int:
     if not table.boneyard:
         return NONE
     knowledge.after_draw(table, target)
-    return draw_tile(table, target)
+    return draw_in_play(table, target)
 
 
 @kernel
@@ -34,9 +34,13 @@ def _hand_over(table: Table, tile: int, giver: Seat, taker: Seat) -> None:
 
 @kernel
 def _trade(state: State, target: Seat, gave: int) -> int:
-    held = list_hand(state, state.hands[target], state.spare_tiles, 0)
-    got = state.spare_tiles[below(state.trades, held)]
-    _hand_over(state, got, target, state.seat)
+    if state.blind:
+        state.hands[target].size -= 1
+        got = count_in(state, state.seat)
+    else:
+        held = list_hand(state, state.hands[target], state.spare_tiles, 0)
+        got = state.spare_tiles[below(state.trades, held)]
+        _hand_over(state, got, target, state.seat)
     _hand_over(state, gave, state.seat, target)
     knowledge.after_trade(state, target, gave, got)
     return got

@@ -15,7 +15,7 @@ DEFAULT_OPPONENT = "planner"
 
 
 def seated_opponents(against: Strategies, seats: int) -> list[Entrant]:
-    """Those named, if any, for a table at which nobody can sit out."""
+    """Resolve the opponents named, if any, for a table at which nobody can sit out."""
     named = resolve_all(against) if against else []
     if len(named) >= seats:
         raise InputError(
@@ -33,7 +33,7 @@ def table_for(
     rules: RulesLike,
     switches: Switches,
 ) -> MatchConfig:
-    """Those to be measured, followed by their opponents. A short list of opponents repeats.
+    """Seat those to be measured, followed by their opponents. A short list of those repeats.
 
     With a longer one each game draws its table at random, so the strategy measured sits some out.
     """

@@ -25,25 +25,41 @@ PathLike = str | os.PathLike[str]
 
 
 class Run:
-    """A stored run. It holds the games that were finished when it was opened."""
+    """A stored run. It holds the games that were finished when it was opened.
+
+    Parameters
+    ----------
+    path : path
+        The run's folder.
+
+    Examples
+    --------
+    >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+    >>> run.games.collect().shape
+    (40, 6)
+    """
 
     def __init__(self, path: PathLike) -> None:
         self._stored = StoredRun(path)
 
     @property
     def path(self) -> Path:
+        """The run's folder."""
         return self._stored.path
 
     @property
     def seed(self) -> int:
+        """The seed of its games."""
         return self._stored.manifest.seed
 
     @property
     def players(self) -> int:
+        """The seats at each table."""
         return self._stored.manifest.players
 
     @property
     def rules(self) -> Rules:
+        """The rules that it was played under."""
         return self._stored.manifest.rules
 
     @property
@@ -83,21 +99,68 @@ class Run:
         return RebuiltTable(self._stored, table).scan()
 
     def win_rates(self, by: str | None = None) -> pd.DataFrame:
-        """Each strategy's win rate and mean score, with 95% intervals. `by="seat"` splits them."""
+        """Estimate each strategy's win rate and mean score.
+
+        Parameters
+        ----------
+        by : {"seat"}, optional
+            Split each strategy's row by seat.
+
+        Returns
+        -------
+        DataFrame
+            A row for each strategy, with 95% intervals.
+
+        Examples
+        --------
+        >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+        >>> list(run.win_rates().par)
+        [0.5, 0.5]
+        """
         with interrupts_deferred():
             from mtsim.analysis.win_rates import win_rates
 
         return win_rates(self._stored, by)
 
     def word_values(self) -> pd.DataFrame:
-        """The points that being dealt or drawing each word gains in a round, with 95% intervals."""
+        """Estimate the points that being dealt or drawing each word gains in a round.
+
+        Returns
+        -------
+        DataFrame
+            A row for each strategy and word, with 95% intervals.
+
+        Examples
+        --------
+        >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+        >>> run.word_values().word[0]
+        'skip'
+        """
         with interrupts_deferred():
             from mtsim.analysis.words.values import word_values
 
         return word_values(self._stored)
 
     def report(self, out: PathLike | None = None, title: str | None = None) -> Path:
-        """Write figures, their tables and a page to `out`, and return the page's path."""
+        """Write figures, their tables and a page.
+
+        Parameters
+        ----------
+        out : path, optional
+            The folder. By default, one in reports/ with the run's name.
+        title : str, optional
+            The page's heading.
+
+        Returns
+        -------
+        Path
+            The page.
+
+        Examples
+        --------
+        >>> mtsim.run("greedy", 20, seed=1, log="games").report().name
+        'index.html'
+        """
         with interrupts_deferred():
             from mtsim.experiments.report.report import write_report
 
@@ -112,10 +175,30 @@ class Run:
         html: PathLike | None = None,
         rerun: bool = False,
     ) -> str:
-        """One game, told turn by turn. With `seat`, only what that player saw.
+        """Tell one game, turn by turn.
 
-        `html` also writes a page that steps through it. With no turn log the game is played again,
-        which for a plugin needs `rerun`.
+        Parameters
+        ----------
+        game : int
+            Its number, from 0.
+        round : int, optional
+            Only this round.
+        seat : int, optional
+            Only what that player saw.
+        html : path, optional
+            Also write a page that steps through it.
+        rerun : bool
+            With no turn log the game is played again, which for a plugin needs this.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+        >>> run.replay(0, 1).splitlines()[0]
+        'Game 0 of first, seed 1'
         """
         with interrupts_deferred():
             from mtsim.experiments.replay.replay import replay
@@ -124,7 +207,23 @@ class Run:
             return replay(self._stored, game, round, seat, html, rerun)
 
     def position(self, game: int, round: int, step: int) -> Game:
-        """The game just before that row of the turn log, with the same tiles to come."""
+        """Rebuild the game just before a row of the turn log, with the same tiles to come.
+
+        Parameters
+        ----------
+        game, round, step : int
+            The row.
+
+        Returns
+        -------
+        Game
+
+        Examples
+        --------
+        >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+        >>> run.position(0, 2, 0).round
+        2
+        """
         with interrupts_deferred():
             from mtsim.game.logged import position
 
@@ -142,5 +241,26 @@ class Run:
 
 
 def load(path: PathLike) -> Run:
-    """Open a stored run. This runs none of its strategies' code."""
+    """Open a stored run. This runs none of its strategies' code.
+
+    Parameters
+    ----------
+    path : path
+        The run's folder.
+
+    Returns
+    -------
+    Run
+
+    Raises
+    ------
+    RunError
+        If a file of the run is damaged.
+
+    Examples
+    --------
+    >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+    >>> mtsim.load("first").seed
+    1
+    """
     return Run(path)

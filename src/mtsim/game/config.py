@@ -26,7 +26,7 @@ _HELPERS_SHARE = 3
 
 @dataclass(frozen=True)
 class MatchConfig:
-    """With a game's number, this decides the game."""
+    """The entrants, rules, players and seed. With a game's number they decide the game."""
 
     entrants: tuple[Entrant, ...]
     rules: Rules

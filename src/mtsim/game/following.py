@@ -1,171 +1,168 @@
-"""Stepping the engine through a game's turn log, and checking that the two agree."""
+"""The engine following a game's turn log, and checking every row of it."""
 
 import ctypes
-from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
-from mtsim._util.errors import RunError
+from mtsim._jit.entries import Entry, call_address
+from mtsim._jit.kernels import kernel
+from mtsim._jit.structs import Struct, address_of, pointer_to, struct
 from mtsim.engine import codes, journal
+from mtsim.engine.codes import NO_MOVE, bits_of, mask_of
 from mtsim.engine.deal import reset_game
-from mtsim.engine.loop import DEAL, ROUND_ENDED, advance
-from mtsim.rules.ruleset import RULES_VERSION
-from mtsim.rules.tiles import MEXICAN, NONE, TILES, Seat, tile_name
-from mtsim.store.layout import MEXICAN_IN_LOG
-from mtsim.store.manifest import Manifest
-from mtsim.strategy.move import read_action
-from mtsim.strategy.observation.engine_setup import configure
-from mtsim.strategy.observation.workspace import Workspace
+from mtsim.engine.loop import DEAL, NEEDS_CHOICE, ROUND_ENDED, run_engine
+from mtsim.game.state import GameState
+from mtsim.rules.tiles import NONE
+from mtsim.strategy.observation.sampling import margin
+from mtsim.strategy.observation.workspace import Workspace, workspace_at
 
-LogRow = Mapping[str, Any]
-#: What says which move was made.
-MOVE_COLUMNS = ("tile", "train", "far", "target", "direction", "gave")
-_MOVE_FIELDS = (codes.TILE, codes.TRAIN, codes.FAR, codes.TARGET, codes.LEFTWARD, codes.GAVE)
-_TILE_CODES = {tile_name(code): code for code in TILES}
-_TILE_COLUMNS = ("tile", "gave", "got")
+#: The part of a move's code that the log gives, and the part of an event that it does not.
+_KEY_BITS = mask_of(codes.TILE, codes.TRAIN, codes.FAR, codes.TARGET, codes.LEFTWARD, codes.GAVE)
+_NOT_LOGGED = mask_of(codes.KIND, codes.NEAR)
 
-
-def mask_of(*fields: tuple[int, int]) -> int:
-    return sum(((1 << width) - 1) << first_bit for first_bit, width in fields)
+#: Where `follow` pauses: nowhere, or at each round's start and end and at these moves.
+NOWHERE, CHOICES, EVERY_MOVE = range(3)
+#: Besides what `advance` returns.
+_LOG_ENDED, _DISAGREES = -1, -2
 
 
-#: The part of a move's code that MOVE_COLUMNS give.
-KEY_BITS = mask_of(*_MOVE_FIELDS)
+@struct
+class LoggedRow(Struct):
+    """A row of the turn log, as `engine.journal` would record it."""
+
+    event: int
+    stats: int
+    margin: float  # the actor's, written when the round ends
+
+
+class GameLog(NamedTuple):
+    game: int
+    rounds: int
+    #: A LoggedRow for each row.
+    rows: NDArray[Any]
+    #: Whether it may stop before the game's end.
+    is_unfinished: bool = False
 
 
 class Disagreement(Exception):
     """The engine did not do what the log says. Its arguments are the game and the place."""
 
-    @classmethod
-    def at(cls, state: Workspace, turn: int | None = None) -> Self:
-        place = f"round {state.round}, turn {state.turn if turn is None else turn}"
-        return cls(state.game, place)
+
+@struct
+class Follower(Struct):
+    """A place in a log. A table is written to its `sheet` by entries, which are given this."""
+
+    sheet: int
+    #: The entry to call at a real choice, with the move that is about to be made; or 0.
+    before_choice: int
+    #: The entry to call after a deal or a move, with the first of its rows; or 0.
+    after_step: int
+    state: int  # an address, as is the next
+    log: int
+    row: int
+    stop: int
+    round_start: int
+    #: What comes next: a move, DEAL, NO_MOVE after a deal, or NONE where the log ends.
+    move: int
 
 
-def changed_rules(manifest: Manifest) -> list[str]:
-    version = manifest.versions.get("rules")
-    change = f"The run has rules version {version}, and this mtsim has {RULES_VERSION}."
-    return [] if version == RULES_VERSION else [change]
+follower_at, _logged_row_at = pointer_to(Follower), pointer_to(LoggedRow)
+_ROW_BYTES = ctypes.sizeof(LoggedRow)
 
 
-def explained(disagreement: Disagreement, manifest: Manifest) -> RunError:
-    game, place = disagreement.args
-    cause = " ".join(changed_rules(manifest)) or "The run's files have been altered."
-    return RunError(
-        f"The log of game {game} and the engine disagree at {place}. {cause} "
-        f"To make the run again: {manifest.command}"
-    )
+@kernel
+def _logged(follower: Follower, row: int) -> LoggedRow:
+    return _logged_row_at(follower.log + row * _ROW_BYTES)
 
 
-class Choice(NamedTuple):
-    """A row of the turn log with two or more legal moves."""
-
-    round: int
-    step: int
-    seat: Seat
-    #: See `move_key`.
-    key: int
-
-
-class Script(NamedTuple):
-    """All that it takes to play a game again. It may stop short."""
-
-    game: int
-    rounds: int
-    #: A Choice in each row.
-    rows: NDArray[np.int64]
-    #: Whether the last round may stop before its end.
-    is_unfinished: bool = False
-
-    def choices(self, round: int | None = None) -> list[Choice]:
-        rows = self.rows if round is None else self.rows[self.rows[:, 0] == round]
-        return list(map(Choice._make, rows.tolist()))
+@kernel
+def _agrees(follower: Follower, state: Workspace) -> bool:
+    """Whether the events since the last call are the log's next rows. It moves past them."""
+    first = follower.row
+    for index in range(first - follower.round_start, state.event_count):
+        if follower.row == follower.stop:
+            return False
+        logged = _logged(follower, follower.row)
+        is_same = state.events[index] & ~_NOT_LOGGED == logged.event
+        if not is_same or state.event_stats[index] != logged.stats:
+            return False
+        follower.row += 1
+    if follower.after_step:
+        call_address(follower.after_step, address_of(follower), first)
+    return True
 
 
-def deal(state: Workspace) -> None:
-    advance.call(ctypes.addressof(state), DEAL)
+@kernel
+def _logged_move(state: Workspace, logged: LoggedRow) -> int:
+    """NO_MOVE if the log could not have come from here. Any action but a play follows a pass."""
+    is_play = bits_of(logged.event, journal.ACTION) in (journal.PLACED, journal.PLAYED_WORD)
+    if bits_of(logged.stats, journal.CHOICES) == state.move_count:
+        for index in range(state.move_count):
+            if state.moves[index] & _KEY_BITS == (logged.event & _KEY_BITS) * is_play:
+                return state.moves[index]
+    return NO_MOVE
 
 
-def choices_of_round(state: Workspace, script: Script) -> Iterator[tuple[Choice, int]]:
-    """Play a dealt round, in which no seat has a decider. Stops before each choice, with its move.
+@kernel
+def _deal(follower: Follower, state: Workspace) -> int:
+    if state.over:
+        return _DISAGREES
+    follower.round_start, follower.move = follower.row, NO_MOVE
+    return run_engine(state, DEAL)
 
-    It checks less than `step_through`, and is many times quicker.
+
+@kernel
+def _step(follower: Follower, state: Workspace) -> int:
+    """Apply `follower.move`, check what comes of it, and find the next."""
+    status = run_engine(state, follower.move)
+    if not _agrees(follower, state):
+        return _DISAGREES
+    if status == ROUND_ENDED:
+        follower.move = DEAL
+        for row in range(follower.round_start, follower.row):
+            logged = _logged(follower, row)
+            logged.margin = margin(state, bits_of(logged.event, journal.ACTOR))
+    if follower.row == follower.stop:
+        follower.move = NONE
+    elif status == NEEDS_CHOICE:
+        follower.move = _logged_move(state, _logged(follower, follower.row))
+        if follower.move == NO_MOVE:
+            return _DISAGREES
+        if follower.before_choice and state.move_count > 1:
+            call_address(follower.before_choice, address_of(follower), follower.move)
+    return status
+
+
+@Entry
+def follow_log(address: int, pauses: int) -> int:
+    """Go on to the next pause, the log's end or a row that the engine would not have written."""
+    follower = follower_at(address)
+    state = workspace_at(follower.state)
+    while follower.move != NONE:
+        status = _deal(follower, state) if follower.move == DEAL else _step(follower, state)
+        is_choice = state.move_count > 1 and follower.move != NONE
+        is_wanted = status != NEEDS_CHOICE or is_choice or pauses == EVERY_MOVE
+        if status == _DISAGREES or (is_wanted and pauses != NOWHERE):
+            return status
+    return _LOG_ENDED
+
+
+def follow(
+    state: GameState, log: GameLog, pauses: int, follower: Follower | None = None
+) -> Iterator[tuple[int, int]]:
+    """Play a logged game on `state`, and raise Disagreement at a row that is not as played.
+
+    At each pause it yields what the engine stopped for and, at a move, the code of the one made.
     """
-    play, address, move = advance.call, ctypes.addressof(state), codes.NO_MOVE
-    for choice in script.choices(state.round):
-        if play(address, move) == ROUND_ENDED or state.seat != choice.seat:
-            raise Disagreement.at(state)
-        move = find_move(state, choice.key)
-        yield choice, move
-    may_stop_short = script.is_unfinished and state.round == script.rounds
-    if not may_stop_short and play(address, move) != ROUND_ENDED:
-        raise Disagreement.at(state)
-
-
-def step_through(manifest: Manifest, game: int, rows: Sequence[LogRow]) -> Iterator[Workspace]:
-    """The table after each deal and after each move. It is one object, which changes."""
-    state = configure(Workspace(), manifest.rules, manifest.players, manifest.seed)
-    state.by_hand = state.recording = True
-    reset_game(state, game)
-    address, pending = ctypes.addressof(state), deque(rows)
-    while not state.over and (pending or not state.round):  # an unfinished game stops anywhere
-        deal(state)
-        move, checked = codes.NO_MOVE, 0
-        while True:
-            status = advance.call(address, move)
-            for index in range(checked, state.event_count):
-                _check(state, index, pending.popleft() if pending else {})
-            checked = state.event_count
-            yield state
-            if status == ROUND_ENDED:
-                break
-            if not pending:
-                return
-            move = find_move(state, move_key(pending[0], state.players))
-    if pending:
-        raise Disagreement.at(state)
-
-
-def _as_logged(state: Workspace, event: int) -> dict[str, object]:
-    action = read_action(state, event)
-    row: dict[str, object] = {"action": action.action, "seat": action.seat, "round": state.round}
-    for column in (*MOVE_COLUMNS, "got"):
-        value, is_tile = getattr(action, column), column in _TILE_COLUMNS
-        row[column] = None if value == NONE else tile_name(value) if is_tile else value
-    return row | {"train": MEXICAN_IN_LOG} if action.train == MEXICAN else row
-
-
-def _check(state: Workspace, index: int, row: LogRow) -> None:
-    turn = codes.bits_of(state.event_stats[index], journal.TURN_NUMBER)
-    if not (_as_logged(state, state.events[index]) | {"turn": turn}).items() <= row.items():
-        raise Disagreement.at(state, turn)
-
-
-def move_key(row: LogRow, players: int) -> int:
-    """The bits of the move's code that the row gives. Any action but a tile's play is a pass."""
-    if row.get("action") not in ("place", "word"):
-        return codes.PASS & KEY_BITS
-    tile, train, far, target, direction, gave = (row[column] for column in MOVE_COLUMNS)
-    train, target = (
-        None
-        if seat is None
-        else MEXICAN
-        if seat == MEXICAN_IN_LOG
-        else (seat - row["seat"]) % players
-        for seat in (train, target)
-    )
-    leftward = None if direction is None else int(direction == 1)
-    values = (_TILE_CODES.get(tile), train, far, target, leftward, _TILE_CODES.get(gave))
-    fields = zip(_MOVE_FIELDS, values, strict=True)
-    return sum(codes.put(field, value) for field, value in fields if value is not None)
-
-
-def find_move(state: Workspace, key: int) -> int:
-    """The legal move with this key."""
-    for move in state.moves[: state.move_count]:
-        if move & KEY_BITS == key:
-            return move
-    raise Disagreement.at(state)
+    follower = follower or Follower()
+    follower.state, follower.log = ctypes.addressof(state), log.rows.ctypes.data
+    follower.row, follower.stop, follower.move = 0, len(log.rows), DEAL
+    state.stop_at_every_move()
+    reset_game(state, log.game)
+    while (status := follow_log.call(ctypes.addressof(follower), pauses)) >= 0:
+        yield status, follower.move
+    if status == _DISAGREES or not (state.over or log.is_unfinished):
+        place = f"round {state.round}, step {follower.row - follower.round_start}"
+        raise Disagreement(log.game, place)

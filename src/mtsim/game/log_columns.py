@@ -86,7 +86,7 @@ def _start_afresh(turns: TurnColumns) -> None:
 
 @kernel
 def _add(column: OptionalColumn | WideOptionalColumn, row: int, value: int, applies: bool) -> None:
-    """With no branch: a value that does not apply is written over by the next."""
+    """Add a value with no branch: one that does not apply is written over by the next."""
     column.present[row] = applies
     column.values[column.count] = value
     column.count += applies
@@ -101,7 +101,7 @@ def _add_rare(column: RareColumn, row: int, value: int, applies: bool) -> None:
 
 @kernel
 def _logged_train(state: State, event: int) -> int:
-    """As `event_seat`, with no branch for the processor to guess wrong."""
+    """The event's train as the log has it, with no branch for the processor to guess."""
     relative = get(event, codes.TRAIN)
     owner = wrapped(state, bits_of(event, journal.ACTOR) + relative)
     return owner + (relative == MEXICAN) * (MEXICAN_IN_LOG - owner)

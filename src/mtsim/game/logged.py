@@ -1,34 +1,103 @@
-"""Games of a stored run, read from the turn log: their choices, and any position in them."""
+"""Games of a stored run: their turn logs, decoded for the engine, and any position in them."""
 
 import contextlib
+import functools
+import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from mtsim._util.errors import InputError
+from mtsim._util.errors import InputError, RunError
 from mtsim._util.limits import MAX_GAMES
 from mtsim._util.values import read_whole
-from mtsim.game.following import MOVE_COLUMNS, Disagreement, Script, explained, find_move, move_key
+from mtsim.engine import codes, journal
+from mtsim.engine.loop import NEEDS_CHOICE
+from mtsim.game.following import EVERY_MOVE, Disagreement, GameLog, LoggedRow, follow
 from mtsim.game.game import Game
+from mtsim.rules.ruleset import RULES_VERSION
+from mtsim.rules.tiles import ACTION_NAMES, MEXICAN, TILES
+from mtsim.store.layout import MEXICAN_IN_LOG
+from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
+from mtsim.store.schemas import TILE_NAMES
 
-_DECIDING = ["seat", "action", *MOVE_COLUMNS]
+
+def _packed(fields: dict[tuple[int, int], pl.Expr]) -> pl.Expr:
+    """A null leaves its bits at zero."""
+    parts = [value.cast(pl.Int64) * (1 << first_bit) for (first_bit, _), value in fields.items()]
+    return pl.sum_horizontal(parts)
 
 
-def scripts_of(turns: pl.DataFrame, players: int) -> dict[int, Script]:
-    """By game, for whole games of the turn log."""
-    choices = turns.filter(pl.col("choices") > 1)
-    distinct = choices.select(_DECIDING).unique()
-    keys = pl.Series("key", [move_key(row, players) for row in distinct.to_dicts()], pl.Int64)
-    keyed = choices.join(
-        distinct.with_columns(keys), _DECIDING, nulls_equal=True, maintain_order="left"
-    )
-    rows, games = keyed.select("round", "step", "seat", "key").to_numpy(), keyed["game"].to_numpy()
-    return {
-        game: Script(game, rounds, rows[slice(*np.searchsorted(games, [game, game + 1]))])
-        for game, rounds in turns.group_by("game").agg(pl.max("round")).sort("game").iter_rows()
+def _tile(name: str) -> pl.Expr:
+    return pl.lit(pl.Series(list(map(int, TILES)))).gather(_place(name, TILE_NAMES))
+
+
+def _place(name: str, names: tuple[str, ...]) -> pl.Expr:
+    return pl.col(name).cast(pl.Enum(names)).to_physical()
+
+
+@functools.cache
+def _event(players: int) -> pl.Expr:
+    seat, train = pl.col("seat"), pl.col("train")
+    owner = (train - seat) % players
+    optional = {
+        codes.TILE: _tile("tile"),
+        codes.TRAIN: pl.when(train == MEXICAN_IN_LOG).then(MEXICAN).otherwise(owner),
+        codes.FAR: pl.col("far"),
+        codes.TARGET: (pl.col("target") - seat) % players,
+        codes.LEFTWARD: (pl.col("direction") == 1).cast(pl.Int64),
+        codes.GAVE: _tile("gave"),
+        journal.GOT: _tile("got"),
     }
+    always = {journal.ACTION: _place("action", ACTION_NAMES), journal.ACTOR: seat}
+    return _packed(always | {field: value + 1 for field, value in optional.items()})
+
+
+_EVENT_STATS = _packed(
+    {
+        journal.TURN_NUMBER: pl.col("turn"),
+        journal.CHOICES: pl.col("choices"),
+        journal.HAND_SIZE: pl.col("hand_size"),
+        journal.HAND_POINTS: pl.col("hand_points"),
+        journal.BONEYARD: pl.col("boneyard"),
+    }
+)
+
+
+def decode(turns: pl.DataFrame, players: int) -> NDArray[Any]:
+    """A LoggedRow for each row of a turn log."""
+    rows = np.zeros(len(turns), LoggedRow)
+    for column in turns.select(event=_event(players), stats=_EVENT_STATS):
+        rows[column.name] = column.to_numpy()
+    return rows
+
+
+def game_edges(turns: pl.DataFrame) -> list[int]:
+    """Each game's first row, and then the number of rows."""
+    return [0, *turns["game"].rle().struct["len"].cum_sum()]
+
+
+def logs_of(
+    stored: StoredRun, turns: pl.DataFrame, rows: NDArray[Any] | None = None
+) -> list[GameLog]:
+    """The log of each game in these turns. `rows` is what `decode` gives for them."""
+    rows = decode(turns, stored.manifest.players) if rows is None else rows
+    return [
+        GameLog(
+            turns["game"][start], turns["round"][stop - 1], rows[start:stop], stored.is_unfinished
+        )
+        for start, stop in itertools.pairwise(game_edges(turns))
+    ]
+
+
+def changed_rules(manifest: Manifest) -> list[str]:
+    """A sentence, if the run was played under another version of the rules."""
+    version = manifest.versions.get("rules")
+    change = f"The run has rules version {version}, and this mtsim has {RULES_VERSION}."
+    return [] if version == RULES_VERSION else [change]
 
 
 def turns_of(stored: StoredRun, game: object) -> pl.DataFrame:
@@ -45,32 +114,32 @@ def read_round(turns: pl.DataFrame, round: object) -> int:
 
 
 @contextlib.contextmanager
-def checking_the_log(stored: StoredRun) -> Iterator[None]:
-    with stored.suspecting_files():
-        try:
-            yield
-        except Disagreement as disagreement:
-            raise explained(disagreement, stored.manifest) from None
+def explaining_disagreement(manifest: Manifest) -> Iterator[None]:
+    """Turn a Disagreement in the block into an error for the user."""
+    try:
+        yield
+    except Disagreement as disagreement:
+        game, place = disagreement.args
+        cause = " ".join(changed_rules(manifest)) or "The run's files have been altered."
+        raise RunError(
+            f"The log of game {game} and the engine disagree at {place}. {cause} "
+            f"To make the run again: {manifest.command}"
+        ) from None
 
 
 def position(stored: StoredRun, game: int, round: int, step: int) -> Game:
-    """Just before that row or, if nobody has a move there, before the next row where one does."""
-    with checking_the_log(stored):
+    """The game just before that row or, if nobody has a move there, before the next move."""
+    with stored.suspecting_files(), explaining_disagreement(stored.manifest):
         turns, manifest = turns_of(stored, game), stored.manifest
         number = read_round(turns, round)
         place = number, _read_step(turns.filter(round=number), step)
-        found = Game(manifest.players, manifest.seed, rules=manifest.rules, number=turns["game"][0])
-        for row in turns.drop_nulls("choices").iter_rows(named=True):
-            state = found._state
-            if (row["round"], row["step"], row["seat"]) != (
-                found.round,
-                state.event_count,
-                found.seat,
-            ):
-                raise Disagreement.at(state)
-            if (row["round"], row["step"]) >= place:
+        [log] = logs_of(stored, turns)
+        found = Game(manifest.players, manifest.seed, rules=manifest.rules, number=log.game)
+        found.rounds, state = (), found._state
+        for status, _ in follow(state, log, EVERY_MOVE):
+            found._note(status)
+            if status == NEEDS_CHOICE and (state.round, state.event_count) >= place:
                 break
-            found._advance(find_move(state, move_key(row, manifest.players)))
         return found
 
 

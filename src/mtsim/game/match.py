@@ -1,4 +1,4 @@
-"""Playing games in this process, and naming the strategy that fails."""
+"""`Match`: strategies at a GameState. It seats and asks them, calls hooks, forks and blames."""
 
 import contextlib
 import copy
@@ -8,32 +8,34 @@ import functools
 import mmap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+from mtsim._jit.entries import call_address
 from mtsim._jit.structs import copy_into
-from mtsim._util.errors import StrategyError
+from mtsim._util.errors import RunError, StrategyError
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
-from mtsim.engine.state import table_at
+from mtsim.engine.state import EVERY_SEAT, state_at
 from mtsim.game.batch import BATCH_ENDED, Batch, begin_game, play_batch
 from mtsim.game.config import MatchConfig
+from mtsim.game.following import Disagreement
+from mtsim.game.state import GameState
 from mtsim.plugins.blame import what_and_where
 from mtsim.plugins.entrants import Entrant
-from mtsim.plugins.loaded import LoadedStrategy
 from mtsim.plugins.origins import Builtin, File
 from mtsim.plugins.reads import Reads, listen, listening
 from mtsim.rules.ruleset import Rules
-from mtsim.rules.tiles import MAX_PLAYERS
+from mtsim.rules.tiles import MAX_PLAYERS, Seat
 from mtsim.strategy.asking import Asker
 from mtsim.strategy.observation.engine_setup import configure
-from mtsim.strategy.observation.workspace import Workspace
+from mtsim.strategy.observation.workspace import Workspace, reserve_views
 
 
 class StrategyFailed(Exception):
-    """Its cause is what a strategy raised. The host's state says where."""
+    """A strategy raised this one's cause. The match's state says where."""
 
 
-class _Player:
+class _LoadedEntrant:
     """An entrant, loaded in this process."""
 
     def __init__(self, entrant: Entrant, compiled: bool) -> None:
@@ -42,7 +44,18 @@ class _Player:
         self.namespace = entrant.origin.namespace if isinstance(entrant.origin, File) else None
         with listening(self.reads):
             entrant.origin.load()
-        self.loaded = entrant.loaded(compiled)
+        self.strategy = entrant.loaded(compiled)
+        self.policy = self.strategy.policy()
+
+
+class Player(NamedTuple):
+    """A strategy in one seat of one game."""
+
+    loaded: _LoadedEntrant
+    #: The lineup that it comes from.
+    lineup: int
+    #: None for a compiled strategy.
+    instance: Any
 
 
 def _new_batch(config: MatchConfig) -> Batch:
@@ -66,167 +79,230 @@ def seating(config: MatchConfig, game: int) -> list[int]:
 class Match:
     """Plays any of `lineups`, which differ only in their entrants.
 
-    Entrants whose label is in `uncompiled` run as Python, with the same results.
+    `play` runs whole games. To step through one, call `begin`, and then pass each status that the
+    engine returns to `answer`. Entrants whose label is in `uncompiled` run as Python.
     """
 
     def __init__(
         self,
         lineups: Sequence[MatchConfig],
         tables: Sequence[str] = ("games",),
-        state: Workspace | None = None,
+        state: GameState | None = None,
         uncompiled: Sequence[str] = (),
     ) -> None:
         first = lineups[0]
         distinct = {id(each): each for lineup in lineups for each in lineup.entrants}
-        self._players = {
-            key: _Player(each, each.label not in uncompiled) for key, each in distinct.items()
+        self._entrants = {
+            key: _LoadedEntrant(each, each.label not in uncompiled)
+            for key, each in distinct.items()
         }
-        self._has_views = any(each.loaded.needs_views for each in self._players.values())
-        self.state = state or Workspace()
+        self._lineups = [[self._entrants[id(each)] for each in one.entrants] for one in lineups]
+        self._has_views = any(each.strategy.needs_views for each in self._entrants.values())
+        self.state = state or GameState()
         self.state.seed = first.seed
+        reserve_views(self.state)
         self.set_table(first.rules, first.players)
         self.batch = _new_batch(first)
         self.batch.state = ctypes.addressof(self.state)
         self.batch.logs_rounds, self.batch.logs_turns = "rounds" in tables, "turns" in tables
         self.log = self.batch.log
-        #: The Python strategy in each seat of the current game; None for a compiled one.
-        self.instances: list[Any] = []
+        #: By seat. In a batch it is kept up to date only while Python is needed.
+        self.players: list[Player] = []
         #: Whether a game is under way, as against loading or writing.
         self.is_playing = False
-        self._seated: list[_Player] = []
         self._seated_game = -1
-        self._running: _Player | None = None
-        self._lineups = [
-            [self._players[id(each)] for each in lineup.entrants] for lineup in lineups
-        ]
-        self._policies = [[each.loaded.policy() for each in lineup] for lineup in self._lineups]
+        self._running: _LoadedEntrant | None = None
 
     def set_table(self, rules: Rules, players: int) -> None:
         configure(self.state, rules, players, self.state.seed, self._has_views)
 
-    @functools.cached_property
-    def _askers(self) -> list[Asker]:
-        return [Asker(self.state, seat) for seat in range(MAX_PLAYERS)]
-
     def files_read(self) -> dict[str, dict[str, str]]:
-        """By label: each file that the strategy has opened here, and its digest."""
+        """Each file that a strategy has opened here and its digest, by label."""
         found: dict[str, dict[str, str]] = {}
-        for player in self._players.values():
-            if player.reads:
-                seen = player.reads.digests(player.entrant.files)
-                found.setdefault(player.entrant.label, {}).update(seen)
+        for each in self._entrants.values():
+            if each.reads:
+                seen = each.reads.digests(each.entrant.files)
+                found.setdefault(each.entrant.label, {}).update(seen)
         return found
 
     def play(self, start: int, stop: int, lineup: int = 0) -> Iterator[None]:
         """Add these games to `log`. It yields whenever the log is full, and then empties it."""
-        self.prepare(lineup)
-        self.batch.next_game, self.batch.stop = start, stop
+        self.prepare(start, stop, lineup)
+        state, step, address = self.state, play_batch.call, ctypes.addressof(self.batch)
         while True:
+            move = DEAL
             with self.playing():
-                self._play_batch()
+                while (status := step(address, move)) != BATCH_ENDED:
+                    is_usual = status == NEEDS_CHOICE and state.game == self._seated_game
+                    move = self.ask() if is_usual else self.answer(status)
             if self.batch.next_game >= stop:
                 return
             yield
             self.empty_log()
 
+    def prepare(self, start: int, stop: int, lineup: int = 0) -> None:
+        """Set the batch to play these games."""
+        entrants, batch, state = self._lineups[lineup], self.batch, self.state
+        state.lineup, state.over, state.stops, self._seated_game = lineup, True, 0, -1
+        batch.next_game, batch.stop, batch.entrant_count = start, stop, len(entrants)
+        batch.entrants[: len(entrants)] = [each.policy for each in entrants]
+        batch.pauses = any(each.strategy.has_hooks for each in entrants)
+        state.recording = batch.logs_turns or not all(e.strategy.is_compiled for e in entrants)
+
     def empty_log(self) -> None:
         self.log.games.rows = self.log.rounds.rows = self.log.turns.rows = 0
 
-    def prepare(self, lineup: int) -> None:
-        strategies = [each.loaded for each in self._lineups[lineup]]
-        self.state.lineup, self.state.over, self._seated_game = lineup, True, -1
-        self.batch.entrant_count = len(strategies)
-        self.batch.entrants[: len(strategies)] = self._policies[lineup]
-        self.batch.pauses = any(each.has_hooks for each in strategies)
-        all_compiled = all(each.is_compiled for each in strategies)
-        self.state.recording = self.batch.logs_turns or not all_compiled
+    def begin(self, game: int, lineup: int = 0, seating: Sequence[int] = ()) -> list[Player]:
+        """Seat a game that stops at every choice. `seating` overrides the drawn order."""
+        self.prepare(game, game, lineup)
+        begin_game(self.batch, self.state, game)
+        self.batch.seating[: len(seating)] = list(seating)
+        self.state.stops, self.batch.pauses = EVERY_SEAT, True
+        self._seat_lineup()
+        return self.players
+
+    def step(self, move: int) -> int:
+        """Apply a move as `state.apply` does, and add each round that ends to `log`."""
+        return play_batch.call(ctypes.addressof(self.batch), move)
+
+    def answer(self, status: int) -> int:
+        """Ask the seat or call the hooks that the engine stopped for. Returns what to apply."""
+        if self.state.game != self._seated_game:
+            self._seat_lineup()
+        if status == NEEDS_CHOICE:
+            return self.ask()
+        self._call_hooks("on_round_start" if status == DEALT else "on_round_end")
+        return NO_MOVE if status == DEALT else DEAL
+
+    def ask(self) -> int:
+        """The choice of the seat to move, among `state.moves`."""
+        state = self.state
+        seat = state.seat
+        loaded, state.lineup, instance = self.players[seat]
+        if instance is None:
+            return call_address(loaded.policy.entry, self.batch.state, loaded.policy.parameters)
+        if loaded is not self._running:
+            self._run_as(loaded)
+        return self._askers[seat].choice(instance, loaded.strategy.rollouts)
+
+    def seat(self, players: list[Player]) -> None:
+        """Put these players in the seats, for Python and for the engine."""
+        self.players = players
+        self.state.policies[: len(players)] = [each.loaded.policy for each in players]
+
+    @contextlib.contextmanager
+    def fork(self, players: list[Player]) -> Iterator[None]:
+        """Play on with copies of these players, and afterwards put the game back as it was."""
+        real, position = self.players, self.state.save()
+        self.seat(self.copies(players))
+        yield  # a failure leaves all as it is, so that `blame` can see it
+        self.players = real
+        self.state.restore(position)
+
+    def finish_round(self, move: int) -> None:
+        """Apply the move, and let the players finish the round."""
+        state = self.state
+        state.stops = state.asks_forced = 0
+        state.recording = any(each.instance is not None for each in self.players)
+        try:
+            while state.apply(move) == NEEDS_CHOICE:
+                move = self.ask()
+        finally:
+            state.lineup = self.players[state.seat].lineup  # who is to blame, if that failed
+
+    def copies(self, players: list[Player], source: "Match | None" = None) -> list[Player]:
+        """The players with copies of their state. An Rng that one has kept stays this match's."""
+        copied = list(players)
+        for seat, player in enumerate(players):
+            if player.instance is not None:
+                with self._acting_for(seat, player):
+                    copied[seat] = player._replace(instance=self._copy(player, source or self))
+        return copied
+
+    def _copy(self, player: Player, source: "Match") -> Any:
+        rngs = {id(old.rng): new.rng for old, new in zip(source._askers, self._askers, strict=True)}
+        try:
+            return copy.deepcopy(player.instance, rngs)
+        except Exception as error:
+            raise RunError(
+                f"mtsim copies a Python strategy to try another move, and could not: {error}. "
+                "Keep such objects outside the instance, or define __deepcopy__."
+            ) from None
+
+    def copy_from(self, other: "Match") -> None:
+        """Go on from where another match of the same lineups is."""
+        self.prepare(other.batch.next_game, other.batch.stop, other.state.lineup)
+        copy_into(self.state, state_at(other.batch.state))
+        copy_into(self.batch.seating, other.batch.seating)
+        self.batch.pauses, self._seated_game = other.batch.pauses, other._seated_game
+        own = dict(zip(other._entrants.values(), self._entrants.values(), strict=True))
+        players = [each._replace(loaded=own[each.loaded]) for each in other.players]
+        self.seat(self.copies(players, other))
+        self._run_as(None)
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[None]:
+        """Turn what a strategy raises in the block into StrategyFailed."""
         self.is_playing = True
         try:
             yield
+        except Disagreement:  # a fault in a log is no strategy's
+            raise
         except (Exception, SystemExit) as error:
             raise StrategyFailed from error
         finally:
             self.is_playing = False
-            self._hand_over(None)
+            self._run_as(None)
 
-    def _hand_over(self, player: _Player | None) -> None:
-        """What is imported or opened from now on is on this player's behalf."""
+    def blame(self, failed: StrategyFailed) -> tuple[str, str]:
+        """The label of the player who failed, and what it raised over the line to blame."""
+        entrant = self._lineups[self.state.lineup][self.batch.seating[_active_seat(self.state)]]
+        cause = failed.__cause__ or failed
+        return entrant.entrant.label, what_and_where(cause, entrant.strategy.cls)
+
+    @functools.cached_property
+    def _askers(self) -> list[Asker]:
+        return [Asker(self.state, seat) for seat in range(MAX_PLAYERS)]
+
+    def _seat_lineup(self) -> None:
+        lineup, players = self.state.lineup, []
+        for seat, entrant in enumerate(self.batch.seating[: self.state.players]):
+            player = Player(self._lineups[lineup][entrant], lineup, None)
+            if not player.loaded.strategy.is_compiled:
+                with self._acting_for(seat, player):
+                    player = player._replace(instance=player.loaded.strategy.new_instance())
+            players.append(player)
+        self._seated_game = self.state.game
+        self.seat(players)
+
+    def _call_hooks(self, name: str) -> None:
+        for seat, player in enumerate(self.players):
+            strategy = player.loaded.strategy
+            if strategy.has_hooks:
+                with self._acting_for(seat, player):
+                    self._askers[seat].tell(getattr(player.instance, name), strategy.rollouts)
+
+    @contextlib.contextmanager
+    def _acting_for(self, seat: Seat, player: Player) -> Iterator[None]:
+        """Run a player's code out of turn. If the block fails, the state still names its seat."""
+        self.state.lineup, self.state.hooked_seat = player.lineup, seat + 1
+        self._run_as(player.loaded)
+        yield
+        self.state.hooked_seat = 0
+
+    def _run_as(self, entrant: _LoadedEntrant | None) -> None:
+        """What is imported or opened from now on is on this entrant's behalf."""
         if self._running and self._running.namespace:
             self._running.namespace.leave()
-        if player and player.namespace:
-            player.namespace.enter()
-        listen(player.reads if player else None)
-        self._running = player
+        if entrant and entrant.namespace:
+            entrant.namespace.enter()
+        listen(entrant.reads if entrant else None)
+        self._running = entrant
 
-    def _loaded(self, seat: int) -> LoadedStrategy:
-        """That of a seat whose own code is about to run."""
-        player = self._seated[seat]
-        if player is not self._running:
-            self._hand_over(player)
-        return player.loaded
 
-    def _play_batch(self) -> None:
-        play, address, move = play_batch.call, ctypes.addressof(self.batch), DEAL
-        while (status := play(address, move)) != BATCH_ENDED:
-            if self.state.game != self._seated_game:
-                self.seat_instances()
-            if status == NEEDS_CHOICE:
-                move = self.ask()
-            else:
-                self.call_hooks("on_round_start" if status == DEALT else "on_round_end")
-                move = NO_MOVE if status == DEALT else DEAL
-
-    def seat_instances(self) -> None:
-        lineup = self._lineups[self.state.lineup]
-        self._seated = [lineup[entrant] for entrant in self.batch.seating[: self.state.players]]
-        self._seated_game, self.instances = self.state.game, []
-        for seat, player in enumerate(self._seated):
-            self.state.hooked_seat = seat + 1
-            is_compiled = player.loaded.is_compiled
-            self.instances.append(None if is_compiled else self._loaded(seat).new_instance())
-        self.state.hooked_seat = 0
-
-    def reseat(self, lineups: Sequence[int], instances: list[Any]) -> None:
-        """Mix lineups of one length: each seat's entrant comes from the one given for it."""
-        seating = self.batch.seating
-        self._seated = [self._lineups[each][seating[seat]] for seat, each in enumerate(lineups)]
-        self.instances = instances
-
-    def take_over(self, other: "Match") -> None:
-        """Go on from where another host of the same lineups is, with copies of its strategies."""
-        self.prepare(other.state.lineup)
-        copy_into(self.state, table_at(ctypes.addressof(other.state)))
-        for name in ("event_count", "move_count"):
-            setattr(self.state, name, getattr(other.state, name))
-        for name in ("moves", "events", "event_stats"):
-            copy_into(getattr(self.state, name), getattr(other.state, name))
-        for name in ("next_game", "stop", "pauses"):
-            setattr(self.batch, name, getattr(other.batch, name))
-        copy_into(self.batch.seating, other.batch.seating)
-        for seat, entrant in enumerate(self.batch.seating[: self.state.players]):
-            self.state.policies[seat] = self.batch.entrants[entrant]
-        rngs = {id(old.rng): new.rng for old, new in zip(other._askers, self._askers, strict=True)}
-        self.reseat([other.state.lineup] * self.state.players, copy.deepcopy(other.instances, rngs))
-
-    def ask(self) -> int:
-        """The choice of the Python strategy to move."""
-        seat = self.state.seat
-        return self._askers[seat].choice(self.instances[seat], self._loaded(seat).rollouts)
-
-    def copy_instance(self, instance: Any) -> Any:
-        """A strategy's twin. An Rng or a View that it has kept still belongs to this table."""
-        return copy.deepcopy(instance, {id(each.rng): each.rng for each in self._askers})
-
-    def call_hooks(self, name: str) -> None:
-        for seat, player in enumerate(self._seated):
-            if player.loaded.has_hooks:
-                self.state.hooked_seat = seat + 1
-                hook = getattr(self.instances[seat], name)
-                self._askers[seat].tell(hook, self._loaded(seat).rollouts)
-        self.state.hooked_seat = 0
+def _active_seat(state: Workspace) -> Seat:
+    """The seat whose code is running."""
+    return state.hooked_seat - 1 if state.hooked_seat else state.seat
 
 
 @dataclass(frozen=True)
@@ -243,12 +319,13 @@ class Failure:
 
     @classmethod
     def at(cls, state: Workspace, what: str, detail: str = "", is_hung: bool = False) -> Self:
-        seat = state.hooked_seat - 1 if state.hooked_seat else state.seat
-        return cls(state.lineup, state.game, state.round, seat, what, detail, is_hung)
+        return cls(
+            state.lineup, state.game, state.round, _active_seat(state), what, detail, is_hung
+        )
 
     @classmethod
     def of(cls, state: Workspace, config: MatchConfig, failed: BaseException) -> Self:
-        """From the StrategyFailed that a Match raised."""
+        """Describe the StrategyFailed that a Match raised."""
         failure = cls.at(state, "failed")
         strategy = failure.culprit(config).origin.load()
         return dataclasses.replace(

@@ -6,6 +6,7 @@ from mtsim._util.messages import counted
 from mtsim.rules.tiles import NONE, Kind, high_end, is_word, low_end, tile_name
 from mtsim.strategy.move import Move
 from mtsim.strategy.view import View
+from mtsim.strategy.wording import STRATEGY_NAMES, Names
 
 _NEARLY_OUT = 3
 
@@ -18,10 +19,10 @@ def chain_after(view: View, move: Move) -> tuple[int, tuple[int, ...]]:
 def plan_of(view: View, move: Move) -> str:
     """The longest chain for my train after the move, each tile as it would lie.
 
-    It is empty where a word may change my train's end, or a cover may take one of its tiles.
+    It is empty where a word changes my train's end, or a cover may take one of its tiles.
     """
-    may_move_end = move.kind == Kind.DERAIL or (move.kind == Kind.TWIST and move.target == 0)
-    if may_move_end or (move.is_double and move.train != 0):
+    moves_end = move.train == NONE and view.after(move).ends[0] != view.ends[0]
+    if moves_end or (move.is_double and move.train != 0):
         return ""
     pip, chain = chain_after(view, move)
     links = []
@@ -31,7 +32,7 @@ def plan_of(view: View, move: Move) -> str:
     return " ".join(links)
 
 
-def merits_of(view: View, move: Move) -> Iterator[str]:
+def merits_of(view: View, move: Move, names: Names = STRATEGY_NAMES) -> Iterator[str]:
     """The weightiest first. Each follows the word "it", and the last is about points."""
     if move.kind == Kind.PASS:
         yield "keeps your tiles for later"
@@ -46,7 +47,7 @@ def merits_of(view: View, move: Move) -> Iterator[str]:
     if lowers and view.markers[0]:
         yield "lowers your marker"
     yield from _of_the_chain(view, move)
-    yield from _of_opponents(view, move)
+    yield from _of_opponents(view, move, names)
     if move.is_double and view.held_fitting(move.far) > (move.kind == Kind.PLACE):
         yield "lays a double that you can cover at once"
     if not is_word(move.tile) and any(map(is_word, view.hand)):
@@ -69,13 +70,13 @@ def _of_the_chain(view: View, move: Move) -> Iterator[str]:
         yield f"gives away {tile_name(move.gave)} (which your chain does not need)"
 
 
-def _of_opponents(view: View, move: Move) -> Iterator[str]:
+def _of_opponents(view: View, move: Move, names: Names) -> Iterator[str]:
     is_idle = move.kind == Kind.DRAW and view.boneyard == 0
     if move.target > 0 and move.kind != Kind.TRADE and not is_idle:
         if view.hand_sizes[move.target] <= _NEARLY_OUT:
-            yield f"aims at opponent {move.target} (who is nearly out)"
+            yield f"aims at {names.player(move.target)} (who is nearly out)"
         elif view.scores[move.target] == min(view.scores[1:]) < max(view.scores[1:]):
-            yield f"aims at opponent {move.target} (who leads your opponents)"
+            yield f"aims at {names.player(move.target)} (who leads your opponents)"
     is_turned = move.kind == Kind.REVERSE and view.players > 2 and not any(view.skips)
     if is_turned and view.hand_sizes[view.next_player] <= _NEARLY_OUT:
-        yield f"turns play away from opponent {view.next_player} (who is nearly out)"
+        yield f"turns play away from {names.player(view.next_player)} (who is nearly out)"

@@ -15,7 +15,10 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def _module_of(frame: FrameType) -> str:
-    """Numba adds a frame for a `raise` in compiled code, with a file but no module."""
+    """The name of a frame's module.
+
+    Numba adds a frame for a `raise` in compiled code, with a file but no module.
+    """
     is_ours = Path(frame.f_code.co_filename).is_relative_to(_PACKAGE)
     return str(frame.f_globals.get("__name__", "mtsim" if is_ours else ""))
 

@@ -38,7 +38,10 @@ from mtsim.strategy.weights import Weights
 
 
 def parameters_of(instance: BaseStrategy) -> dict[str, object]:
-    """Those that differ from the defaults. Anything else that it was given is refused."""
+    """An instance's parameters.
+
+    Those that differ from the defaults. Anything else that it was given is refused.
+    """
     held, cls = attributes_of(instance), type(instance)
     defaults, names = defaults_of(cls), [name for name in parameter_types(cls) if name in held]
     changed = {name: held[name] for name in names if held[name] != defaults.get(name)}
@@ -120,7 +123,10 @@ class Entrant:
         return dataclasses.replace(self, parameters=changed, files=files)
 
     def is_same_as(self, other: "Entrant") -> bool:
-        """Two files with one text may still differ, in what lies beside them."""
+        """Whether two entrants play alike.
+
+        Two files with one text may still differ, in what lies beside them.
+        """
         return self._essence == other._essence
 
     @property
@@ -131,7 +137,10 @@ class Entrant:
 
 
 def _named_files(cls: type, parameters: Mapping[str, Parameter]) -> dict[str, str]:
-    """A text parameter that names a file is taken for an input, whoever opens it."""
+    """The files that the parameters name.
+
+    A text parameter that names a file is taken for an input, whoever opens it.
+    """
     values = defaults_of(cls) | dict(parameters)
     texts = [str(values.get(name)) for name, kind in parameter_types(cls).items() if kind is str]
     read = {
@@ -141,7 +150,10 @@ def _named_files(cls: type, parameters: Mapping[str, Parameter]) -> dict[str, st
 
 
 def _default_weights(cls: type, given: Mapping[str, Parameter]) -> dict[str, Weights]:
-    """Those of a built-in are known by its version, and are on every worker."""
+    """The files of the class's default Weights.
+
+    Those of a built-in are known by its version, and are on every worker.
+    """
     defaults = {name: each for name, each in defaults_of(cls).items() if name not in given}
     return {
         name: each
@@ -303,7 +315,10 @@ def _say_what_is_hidden(name: str, winner: str, hides_entry_point: bool) -> None
 
 
 def _from_module(module: str, name: str, reads: Reads) -> Origin:
-    """A module that is being worked on is read as a file, so that its edits always show."""
+    """Find a strategy by its module's name.
+
+    A module that is being worked on is read as a file, so that its edits always show.
+    """
     path = _module_file(module)
     if path and not module.startswith("mtsim.") and not is_installed(str(path)):
         return File(bundle_file(path, module), name, module)

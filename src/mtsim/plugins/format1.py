@@ -1,6 +1,7 @@
 """A strategy's `code` as runs in format 1 record it, so that those runs still resume.
 
-It took in the text of each built-in that the strategy used. released.json holds those texts.
+It took in the text of each built-in that the strategy used. format1.json holds the texts of those
+that still play as they did.
 """
 
 import json
@@ -16,7 +17,10 @@ _IGNORED = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__
 
 
 class _Shallow(Fingerprint):
-    """It knew a library's object, or any object with slots, by the name of its type alone."""
+    """The fingerprint of format 1.
+
+    It knew a library's object, or any object with slots, by the name of its type alone.
+    """
 
     samples = False
 
@@ -43,7 +47,10 @@ class _Shallow(Fingerprint):
 
 
 def released_code(cls: type[BaseStrategy], text_digest: str | None) -> str:
-    """`text_digest` is that of a plugin's files, and None for a class that was passed as such."""
+    """The class's `code` as format 1 has it.
+
+    `text_digest` is that of a plugin's files, and None for a class that was passed as such.
+    """
     found, texts = _Shallow(cls), json.loads(Path(__file__).with_suffix(".json").read_bytes())
     bots = {
         name.removeprefix(BUILT_INS) for name in found.own_modules if name.startswith(BUILT_INS)

@@ -82,7 +82,7 @@ def parse(source: Source) -> ast.Module:
 
 
 def bundle_file(path: Path, module: str = "") -> Bundle:
-    """`module` is the file's dotted name, if it sits in a package."""
+    """Bundle a plugin's file. `module` is its dotted name, if it sits in a package."""
     main = module or (path.stem if path.stem.isidentifier() else "plugin")
     root = path.absolute().parents[main.count(".") + (path.name == "__init__.py" and bool(module))]
     sources = {main: read_source(path.absolute())}
@@ -298,7 +298,7 @@ class _Runner(importlib.abc.Loader):
 
 
 def _importer(bundle: Bundle) -> Any:
-    """`import`, with the bundle's own modules first."""
+    """An `import` function that looks among the bundle's own modules first."""
 
     def bundled_import(
         name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0

@@ -27,7 +27,7 @@ from mtsim.strategy.classes import (
     is_playable,
 )
 from mtsim.strategy.observation.engine_setup import connect
-from mtsim.strategy.observation.workspace import Workspace
+from mtsim.strategy.observation.workspace import Workspace, reserve_views
 from mtsim.strategy.parameters import Maker, parameter_types, required_names
 
 _HOOKS = ("on_round_start", "on_round_end")
@@ -70,7 +70,7 @@ class LoadedStrategy:
 
     @property
     def needs_views(self) -> bool:
-        """See `VIEW_ENTRIES`."""
+        """Whether it needs `VIEW_ENTRIES` compiled."""
         return not self.is_compiled or self.samples
 
     def prepare(self) -> None:
@@ -99,7 +99,10 @@ class LoadedStrategy:
         return self._chooser.policy(self.rollouts() if self.samples else None)
 
     def rollout_policy(self, rollouts: Workspace) -> PolicyPointer:
-        """A rollout cannot return to Python midway, so with the JIT off the engine calls in."""
+        """What the engine calls for this strategy in a rollout.
+
+        A rollout cannot return to Python midway, so with the JIT off the engine calls in.
+        """
         if self.is_compiled:
             return self.policy()
         strategy = self.new_instance()
@@ -133,6 +136,7 @@ class RolloutContext:
         if not hasattr(self._local, "state"):
             self.playout.prepare()
             rollouts = connect(Workspace())
+            reserve_views(rollouts)
             rollouts.policies[:] = [self.playout.rollout_policy(rollouts)] * MAX_PLAYERS
             self._local.state = rollouts
         state: Workspace = self._local.state

@@ -55,7 +55,10 @@ def _modified(folder: str) -> int | None:
 
 @functools.lru_cache(maxsize=1)
 def _entry_points_on(import_path: object) -> dict[str, importlib.metadata.EntryPoint]:
-    """Reading every package's metadata is slow. An install changes a folder on the path."""
+    """The strategies that installed packages offer.
+
+    Reading every package's metadata is slow. An install changes a folder on the path.
+    """
     return {point.name: point for point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)}
 
 
@@ -64,7 +67,7 @@ def known_names() -> list[str]:
 
 
 def local_strategy_files() -> dict[str, Path]:
-    """Without the helper modules that lie beside them."""
+    """The strategy files in ./strategies, without the helper modules beside them."""
     return {name: path for name, path in local_files().items() if any(_read(name, path, ""))}
 
 
@@ -73,7 +76,7 @@ def strategy_names() -> list[str]:
 
 
 def list_strategies() -> list[Listing]:
-    """In the order in which a name is looked up."""
+    """List every strategy, in the order in which a name is looked up."""
     rows = [row for name, path in local_files().items() for row in _read(name, path, str(path))]
     for name, point in entry_points().items():
         source = f"entry point {point.value}"
@@ -169,7 +172,10 @@ def split_class(target: str) -> tuple[str, str]:
 
 
 def parse_name(text: str) -> Name:
-    """Of the ways to read the text, the first whose target exists; else the plainest."""
+    """Split a STRATEGY string into its label, target and parameters.
+
+    Of the ways to read the text, the first whose target exists; else the plainest.
+    """
     if len(text) > _LONGEST:
         raise InputError(f"A strategy's name may have up to {_LONGEST:,} characters.")
     readings, names = list(_readings(text)), known_names()

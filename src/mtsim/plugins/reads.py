@@ -69,7 +69,7 @@ def changed_during_run(path: str) -> RunError:
 
 
 def merged(known: Mapping[str, str], seen: Mapping[str, str]) -> dict[str, str]:
-    """Both together. It is an error for one input to have had two contents."""
+    """Merge two records of files. It is an error for one input to have had two contents."""
     both = {**seen, **known}
     for path, digest in seen.items():
         if digest == OUTPUT:
@@ -80,7 +80,7 @@ def merged(known: Mapping[str, str], seen: Mapping[str, str]) -> dict[str, str]:
 
 
 def listen(reads: Reads | None) -> None:
-    """From now on, what this thread opens is noted in `reads`."""
+    """Note what this thread opens from now on in `reads`."""
     if reads:
         _add_hook()
     _current.reads = reads
@@ -110,7 +110,7 @@ def _hear(event: str, details: tuple[Any, ...]) -> None:
 
 
 def _input_path(path: str, frame: Any) -> str:
-    """Empty, for a file that is not the plugin's business."""
+    """The file's path; empty for one that is not the plugin's business."""
     while (opener := frame.f_globals.get("__name__", "")).startswith("pathlib"):
         frame = frame.f_back
     if opener in _IMPORTERS:

@@ -19,7 +19,11 @@ class Subject(Protocol):
     @property
     def shown(self) -> list[str]: ...
 
-    def scope(self, log: str) -> str: ...
+    def scope(self, log: str) -> str:
+        """What a figure that is drawn from this table of the log rests on."""
+
+    def lacks(self, log: str) -> str:
+        """A sentence if this table of the log was not stored, and else nothing."""
 
 
 S = TypeVar("S", bound=Subject)
@@ -32,23 +36,65 @@ class Chart(Generic[S]):
     title: str
     #: How to read it.
     caption: str
-    plot: Callable[[Canvas, S], None]
+    plot: Callable[[Canvas, S, pd.DataFrame], None]
     table: Callable[[S], pd.DataFrame]
     #: Why there is nothing to draw; empty if there is something.
-    obstacle: Callable[[S], str] = lambda subject: ""
-    least_inches: Callable[[S], float] = lambda subject: 0
-    log: str = "games"
-    by_strategy: bool = True
+    obstacle: Callable[[S], str]
+    least_inches: Callable[[S], float]
+    #: The table of the log that it needs.
+    log: str
+    by_strategy: bool
     #: Why the page leaves it out, though it can be drawn; empty if it belongs there.
-    says_nothing: Callable[[S], str] = lambda subject: ""
+    says_nothing: Callable[[S], str]
 
     def draw(self, subject: S, ax: Axes, is_alone: bool) -> None:
         canvas = Canvas(ax, subject.labels, is_alone)
-        self.plot(canvas, subject)
+        self.plot(canvas, subject, self.table(subject))
         scope = [subject.scope(self.log), "95% intervals"]
         if self.by_strategy and len(subject.shown) < len(subject.labels):
             scope.append(f"{len(subject.shown)} of {len(subject.labels)} strategies")
         canvas.finish(self.title, " \N{MIDDLE DOT} ".join(scope))
+
+
+Obstacle = Callable[[S], str]
+Plot = Callable[[Canvas, S, pd.DataFrame], None]
+
+
+class Section(Generic[S]):
+    """A heading on a page, and its figures. `obstacle` says why none can be drawn, if so."""
+
+    def __init__(
+        self, heading: str, by_strategy: bool = True, obstacle: Obstacle[S] = lambda subject: ""
+    ) -> None:
+        self.heading, self._by_strategy, self._obstacle = heading, by_strategy, obstacle
+        self.charts: list[Chart[S]] = []
+
+    def chart(
+        self,
+        table: Callable[[S], pd.DataFrame],
+        title: str,
+        caption: str,
+        obstacle: Obstacle[S] = lambda subject: "",
+        *,
+        log: str = "games",
+        least_inches: Callable[[S], float] = lambda subject: 0,
+        says_nothing: Obstacle[S] = lambda subject: "",
+    ) -> Callable[[Plot[S]], Chart[S]]:
+        """Declare the figure NAME, by decorating `draw_NAME(canvas, subject, table)`.
+
+        The page, its files and `mtsim.figures` all follow from this. See `Chart`.
+        """
+
+        def any_obstacle(subject: S) -> str:
+            return self._obstacle(subject) or subject.lacks(log) or obstacle(subject)
+
+        def add(plot: Plot[S]) -> Chart[S]:
+            name = plot.__name__.removeprefix("draw_")
+            details = (any_obstacle, least_inches, log, self._by_strategy, says_nothing)
+            self.charts.append(Chart(name, title, caption, plot, table, *details))
+            return self.charts[-1]
+
+        return add
 
 
 _PNG_DPI = 200
@@ -80,7 +126,10 @@ def render(chart: Chart[S], subject: S) -> Images:
 
 
 def _light(figure: Figure, svg: bytes) -> bytes:
-    """Letters drawn as outlines look the same everywhere, but many different ones weigh a lot."""
+    """The SVG, with text in place of outlines if it is too heavy.
+
+    Letters drawn as outlines look the same everywhere, but many different ones weigh a lot.
+    """
     if len(svg) <= _MOST_PAGE_BYTES:
         return svg
     with matplotlib.rc_context({"svg.fonttype": "none"}):

@@ -48,7 +48,7 @@ def named(label: object) -> str:
 
 
 def unnamed(sentence: str) -> str:
-    """For a terminal, which sets no label apart."""
+    """The sentence for a terminal, which sets no label apart."""
     return sentence.replace(NAME_START, "").replace(NAME_END, "")
 
 

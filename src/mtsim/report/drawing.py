@@ -4,7 +4,6 @@ import contextlib
 import functools
 import math
 import textwrap
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
@@ -18,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import blended_transform_factory
+from rich.cells import cell_len
 
 from mtsim._util.limits import POOLED
 from mtsim._util.terminal import printable
@@ -64,28 +64,23 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", " ")
 
 
-def columns(text: str) -> int:
-    """Its width in Latin letters."""
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
-
-
 def _start(text: str, width: int) -> str:
-    while columns(text) > width:
+    while cell_len(text) > width:
         text = text[:-1]
     return text
 
 
 def shortened(text: str, width: int) -> str:
     """Cut from the middle, because labels such as `planner,depth=2` differ at the end."""
-    if columns(text) <= width:
+    if cell_len(text) <= width:
         return text
     end = _start(text[::-1], (width - 1) // 2)[::-1]
-    return f"{_start(text, width - 1 - columns(end)).rstrip()}…{end.lstrip()}"
+    return f"{_start(text, width - 1 - cell_len(end)).rstrip()}…{end.lstrip()}"
 
 
 def folded(text: str, width: int) -> str:
-    """On at most two lines, broken after a space or comma if there is one near the end."""
-    if columns(text) <= width:
+    """Fold a text onto two lines at most, after a space or comma if one is near the end."""
+    if cell_len(text) <= width:
         return text
     first = _start(text, width)
     gap = max(first.rfind(" "), first.rfind(",")) + 1
@@ -115,7 +110,7 @@ _POINTS: dict[str, Any] = {
 
 
 class Canvas:
-    """If `is_alone`, the Axes has its figure to itself, and the canvas sizes that to fit."""
+    """An Axes in the report's style. If `is_alone`, it also sizes the figure to fit."""
 
     def __init__(self, ax: Axes, labels: Sequence[str], is_alone: bool) -> None:
         self.ax, self._labels = ax, list(labels)
@@ -171,7 +166,7 @@ class Canvas:
         self.grid("x")
 
     def remark(self, row: float, text: str, at: float, align: str) -> None:
-        """Small print in a row. `at` runs from 0 to 1 across the plot."""
+        """Write small print in a row. `at` runs from 0 to 1 across the plot."""
         style: dict[str, Any] = {"fontsize": SMALL_SIZE, "color": palette.SOFT_INK, "va": "center"}
         self.ax.text(at, row, text, ha=align, transform=self.ax.get_yaxis_transform(), **style)
 
@@ -196,7 +191,7 @@ class Canvas:
         self.ax.set_ylabel(y, **style)
 
     def points(self, at: Any, estimates: pd.DataFrame, across: bool = False, **style: Any) -> None:
-        """`estimates` has three columns: the values, and the two ends of their intervals."""
+        """Draw dots and bars. `estimates` has the values, and the two ends of the intervals."""
         value, low, high = estimates.to_numpy(float).T
         reach = np.maximum(0, [value - low, high - value])
         style = _POINTS | style
@@ -217,7 +212,7 @@ class Canvas:
         return list(zip(keys, names, strict=True))
 
     def legend(self, keys: Sequence[tuple[Artist, str]]) -> None:
-        widest = max(columns(name) for _, name in keys) + _LEGEND_KEY_LETTERS
+        widest = max(cell_len(name) for _, name in keys) + _LEGEND_KEY_LETTERS
         across = max(1, int(self.width * _LETTERS_AN_INCH / widest))
         lines = math.ceil(len(keys) / across)
         # The names go in afterwards, as matplotlib drops one that starts with an underscore.
@@ -233,7 +228,7 @@ class Canvas:
             text.set(text=name, color=palette.INK, **self.plain)
 
     def finish(self, title: str, scope: str) -> None:
-        """`scope` says what was measured, so that a figure can be shared without its page."""
+        """Add the title and the `scope`, so that a figure can be shared without its page."""
         title = self._wrapped(title, round(self.width * _TITLE_LETTERS_AN_INCH))
         style: dict[str, Any] = {"color": palette.INK, "fontsize": _TITLE_SIZE, **self.plain}
         heading = self.ax.set_title(title, x=0, ha="left", fontweight="bold", pad=10, **style)

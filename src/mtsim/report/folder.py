@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mtsim._util.errors import InputError, RunError
-from mtsim.store.layout import make_folder, write_whole
+from mtsim._util.files import write_whole
+from mtsim.store.layout import make_folder
 
 _LEDGER = ".mtsim-report"
 

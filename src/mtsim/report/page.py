@@ -91,8 +91,9 @@ def _switches(rules: Rules) -> list[tuple[str, str, str]]:
 
 
 def filled(template: str, **values: object) -> str:
+    """Fill a template, which is named by its path in the package."""
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, ""),
+        loader=jinja2.PackageLoader("mtsim", ""),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -9,6 +9,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.strategy.encoding.actions import ENCODING_VERSION
@@ -32,6 +33,7 @@ __all__ = [
 ]
 
 
+@shared_parameters
 def env(
     players: int = 4,
     rules: RulesLike = "deluxe",
@@ -39,13 +41,30 @@ def env(
     *,
     render_mode: str | None = None,
 ) -> EverySeatEnv:
-    """A PettingZoo AEC environment, with an agent in every seat."""
+    """Make a PettingZoo AEC environment, with an agent in every seat.
+
+    Parameters
+    ----------
+    players : int
+        Seats, from 2 to 8.
+    {rules, set, render_mode}
+
+    Returns
+    -------
+    pettingzoo.AECEnv
+
+    Examples
+    --------
+    >>> mtsim.rl.env(2).possible_agents
+    ['player_0', 'player_1']
+    """
     with _needing_the_extra("env"):
         from mtsim.rl.environments import EverySeatEnv
 
     return EverySeatEnv(players, rules, set, render_mode)
 
 
+@shared_parameters
 def solo_env(
     against: Strategies,
     rules: RulesLike = "deluxe",
@@ -53,7 +72,24 @@ def solo_env(
     *,
     render_mode: str | None = None,
 ) -> OneSeatEnv:
-    """A Gymnasium environment: one seat, against a seat for each of these strategies."""
+    """Make a Gymnasium environment: one seat, against strategies.
+
+    Parameters
+    ----------
+    against : strategy or list of strategies
+        One for each other seat.
+    {rules, set, render_mode}
+
+    Returns
+    -------
+    gymnasium.Env
+
+    Examples
+    --------
+    >>> observation, info = mtsim.rl.solo_env("greedy").reset(seed=1)
+    >>> bool(info["action_mask"].sum() > 1)
+    True
+    """
     with _needing_the_extra("solo_env"):
         from mtsim.rl.environments import OneSeatEnv
 

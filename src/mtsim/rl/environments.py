@@ -51,7 +51,10 @@ class ActionSpace(Discrete):
 
 
 class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
-    """An episode is a game, and `player_N` has seat N. A round's end rewards each its margin."""
+    """A PettingZoo environment with an agent in every seat.
+
+    An episode is a game, and `player_N` has seat N. A round's end rewards each its margin.
+    """
 
     metadata = {  # noqa: RUF012 (as PettingZoo declares it)
         "name": f"mexican_train_v{ENCODING_VERSION}",
@@ -121,7 +124,7 @@ class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
 
     @property
     def moves(self) -> list[Move]:
-        """Those of the agent to move."""
+        """The legal moves of the agent to move."""
         return list(self._episodes.moves.values())
 
     def view(self) -> View:
@@ -132,14 +135,17 @@ class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
         return self._episodes.render(self._seats[self.agent_selection])
 
     def close(self) -> None:
-        """It holds nothing but memory."""
+        """Do nothing, as the environment holds only memory."""
 
 
 Observation = NDArray[np.float32]
 
 
 class OneSeatEnv(gymnasium.Env[Observation, Any], EzPickle):
-    """An episode is a game, in a seat drawn at random. A round's end rewards the agent's margin."""
+    """A Gymnasium environment with an agent in one seat.
+
+    An episode is a game, in a seat drawn at random. A round's end rewards the agent's margin.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012 (as Gymnasium's is)
 
@@ -190,7 +196,10 @@ class OneSeatEnv(gymnasium.Env[Observation, Any], EzPickle):
         return episodes.observation(self._seat), self._reward(), is_over, False, info
 
     def _forfeit(self, action: object) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """It costs more than any way of playing on could, so that no agent learns to do it."""
+        """End the game for an illegal action.
+
+        It costs more than any way of playing on could, so that no agent learns to do it.
+        """
         episodes = self._episodes
         reason = str(illegal_action(action, episodes.moves))
         reward = self._reward() - self._points_in_box * episodes.rounds_left

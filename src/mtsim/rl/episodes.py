@@ -15,23 +15,19 @@ from mtsim._jit.structs import Struct, address_of, as_memory, clear, copy_into, 
 from mtsim._util.errors import InputError, StrategyError, suggest
 from mtsim._util.limits import MAX_SEED
 from mtsim._util.values import read_whole
-from mtsim.engine.codes import NO_MOVE
-from mtsim.engine.loop import DEAL, DEALT, NEEDS_CHOICE
+from mtsim.engine.loop import DEAL, NEEDS_CHOICE, ROUND_ENDED
 from mtsim.game.batch import BATCH_ENDED, play_batch
 from mtsim.game.config import MatchConfig
-from mtsim.game.match import Failure, Match
-from mtsim.plugins.loaded import RolloutContext
+from mtsim.game.match import Failure, Match, StrategyFailed
 from mtsim.rules.tiles import NONE, Seat
 from mtsim.strategy.classes import Strategy
 from mtsim.strategy.encoding.actions import ACTION_COUNT, action_number
 from mtsim.strategy.encoding.features import OBSERVATION_SIZE, fill_observation
 from mtsim.strategy.encoding.functions import action_of, observe, whole_action
-from mtsim.strategy.move import MOVES, Move
+from mtsim.strategy.move import Move
 from mtsim.strategy.observation.engine_setup import announce_missing
 from mtsim.strategy.observation.sampling import margin
-from mtsim.strategy.observation.snapshots import snapshot_taker
 from mtsim.strategy.observation.workspace import workspace_at
-from mtsim.strategy.rng import Rng
 from mtsim.strategy.view import View
 
 #: Besides what `play_batch` returns: an agent has a choice, and its prompt is ready.
@@ -44,7 +40,6 @@ class Prompt(Struct):
     state: int
     batch_entry: int
     observing_entry: int
-    agents: int  # a bit for each seat that has one
     observation: Annotated[list[int], c_int16 * OBSERVATION_SIZE]
     mask: Annotated[list[int], c_int8 * ACTION_COUNT]
     moves: Annotated[list[int], c_int64 * ACTION_COUNT]  # by action, where the mask is set
@@ -55,11 +50,11 @@ _prompt_at = pointer_to(Prompt)
 
 @Entry
 def play_to_a_prompt(address: int, move: int) -> int:
-    """As `play_batch`. The mask is empty unless it returns PROMPTED."""
+    """Play on as `play_batch` does. The mask is empty unless it returns PROMPTED."""
     prompt = _prompt_at(address)
     clear(prompt.mask)
     status, state = call_address(prompt.batch_entry, prompt.batch, move), workspace_at(prompt.state)
-    if status != NEEDS_CHOICE or not prompt.agents >> state.seat & 1:
+    if status != NEEDS_CHOICE or not state.stops >> state.seat & 1:
         return status
     for index in range(state.move_count):
         action = action_number(state.moves[index])
@@ -72,7 +67,6 @@ def play_to_a_prompt(address: int, move: int) -> int:
 RENDER_MODES = ["ansi", "human"]
 #: Gymnasium makes up seeds this large.
 LARGEST_SEED = 2**128 - 1
-_default_rollouts = RolloutContext()
 Environment = TypeVar("Environment")
 
 
@@ -92,7 +86,7 @@ def copy_of(environment: Environment, memo: dict[int, Any]) -> Environment:
 
 
 class Episodes:
-    """The games of a run with this setup, one after another, in which some entrants are `Agent`."""
+    """The games of a run, one after another, in which some entrants are `Agent`."""
 
     def __init__(self, config: MatchConfig, render_mode: str | None) -> None:
         if render_mode not in (None, *RENDER_MODES):
@@ -116,22 +110,22 @@ class Episodes:
     def __deepcopy__(self, memo: dict[int, object]) -> "Episodes":
         """Episodes of its own, which go on from here with the same tiles to come."""
         twin = Episodes(self._config, self._render_mode)
-        twin._match.take_over(self._match)
-        twin._prompt.agents, twin.seat, twin.margins = self._prompt.agents, self.seat, self.margins
+        twin._match.copy_from(self._match)
+        twin.seat, twin.margins = self.seat, self.margins
         for name in ("observation", "mask", "moves"):
             copy_into(getattr(twin._prompt, name), getattr(self._prompt, name))
         return twin
 
     @property
     def rounds_left(self) -> int:
-        """This one included."""
+        """The rounds still to end, this one included."""
         return self._state.rules.rounds - self._state.round + 1
 
     @property
     def moves(self) -> dict[int, Move]:
-        """Those of the agent to move, by action."""
-        count = 0 if self.seat == NONE else self._state.move_count
-        return {action_of(MOVES[code]): MOVES[code] for code in self._state.moves[:count]}
+        """The legal moves of the agent to move, by action."""
+        moves = [] if self.seat == NONE else self._state.legal_moves
+        return {action_of(move): move for move in moves}
 
     def begin(self, seed: int | None) -> None:
         """The first game of that seed, or else the next. A game with no choice is passed over."""
@@ -141,14 +135,20 @@ class Episodes:
             self._state.seed, self._batch.next_game = self._config.seed, 0
         self.seat = NONE
         while self.seat == NONE:
-            self._match.prepare(0)
             self._match.empty_log()
-            self._batch.stop, self._batch.pauses = self._batch.next_game + 1, True
             self.margins = []
+            try:
+                with self._match.playing():
+                    players = self._match.begin(self._batch.next_game)
+            except StrategyFailed as error:
+                raise self._explained(error) from error
+            self._batch.next_game += 1
+            agents = (isinstance(each.instance, Agent) for each in players)
+            self._state.stops = sum(is_agent << seat for seat, is_agent in enumerate(agents))
             self._play(DEAL)
 
     def take(self, action: object) -> bool:
-        """If it is legal, play it and on to an agent's choice or the game's end."""
+        """Play an action, and on to the next choice or the end. Returns whether it was legal."""
         if self.seat == NONE:
             raise InputError("No game is under way. Call reset() to begin one.")
         number = whole_action(action)
@@ -174,40 +174,24 @@ class Episodes:
     def _play_others(self, status: int) -> int:
         """Whatever else the engine stops for: a Python opponent, or a round's start or end."""
         while status not in (PROMPTED, BATCH_ENDED):
-            if status == NEEDS_CHOICE:
-                move = self._match.ask()
-            else:
-                move = self._start_round() if status == DEALT else self._end_round()
-            status = self._go_on(self._address, move)
+            if status == ROUND_ENDED:
+                earlier = enumerate(self.margins or [0.0] * self._config.players)
+                self.margins = [each + margin(self._state, seat) for seat, each in earlier]
+            status = self._go_on(self._address, self._match.answer(status))
         return status
-
-    def _start_round(self) -> int:
-        if self._state.round == 1:
-            self._match.seat_instances()
-            seated = enumerate(self._match.instances)
-            self._prompt.agents = sum(isinstance(each, Agent) << seat for seat, each in seated)
-        self._match.call_hooks("on_round_start")
-        return NO_MOVE
-
-    def _end_round(self) -> int:
-        earlier = self.margins or [0.0] * self._config.players
-        self.margins = [each + margin(self._state, seat) for seat, each in enumerate(earlier)]
-        self._match.call_hooks("on_round_end")
-        return DEAL
 
     def _explained(self, error: Exception) -> StrategyError:
         failure = Failure.of(self._state, self._config, error)
         return StrategyError(f"{failure.headline(self._config)}\n{failure.detail}")
 
     def outcome(self, seat: Seat) -> dict[str, float]:
-        """Of a game that is over, as in the `games` table."""
+        """A seat's score and win in a game that is over, as in the `games` table."""
         return {"score": self._state.totals[seat], "win": self._match.log.games.win[seat]}
 
     def view(self, seat: Seat) -> View:
         if not self._state.round:
             raise InputError("No game has begun. Call reset() first.")
-        snapshot = snapshot_taker(self._state)(seat)
-        return View(snapshot, Rng(self._state.rngs[seat]), _default_rollouts)
+        return self._state.view(seat)
 
     def observation(self, seat: Seat) -> NDArray[np.float32]:
         is_prompted = seat == self.seat

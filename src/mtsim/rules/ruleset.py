@@ -33,7 +33,16 @@ _MOST_DEALT = Fraction(3, 4)  # of a set that is too small for those
 class Rules(SwitchValues):
     """Every switch, by name: `rules.max_pip`, `rules.count.wild` or `rules["count.wild"]`.
 
-    `Rules()` is the `deluxe` preset, and `Rules({"count.wild": 4})` changes it.
+    Parameters
+    ----------
+    switches : dict, optional
+        What differs from the `deluxe` preset.
+
+    Examples
+    --------
+    >>> rules = mtsim.Rules({"count.wild": 4})
+    >>> rules.count.wild, rules.changed({"max_pip": 9}).rounds
+    (4, 10)
     """
 
     def __init__(self, switches: Mapping[str, object] | None = None) -> None:

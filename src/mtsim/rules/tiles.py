@@ -67,7 +67,13 @@ class Tile(NotText):
 
 
 class Word(Tile, Enum):
-    """The seven word dominoes. Each is a tile."""
+    """The seven word dominoes. Each is a tile.
+
+    Examples
+    --------
+    >>> mtsim.Word.WILD
+    wild
+    """
 
     SKIP = FIRST_WORD
     DRAW = FIRST_WORD + 1
@@ -84,7 +90,13 @@ class Word(Tile, Enum):
 
 
 class Kind(NotText, Enum):
-    """What a move does: place a numbered tile, play one of the words, or pass."""
+    """What a move does: place a numbered tile, play one of the words, or pass.
+
+    Examples
+    --------
+    >>> mtsim.testing.position(["1-0", "6-0"]).moves[0].kind
+    Kind.PASS
+    """
 
     PLACE = 0
     WILD = 1
@@ -117,32 +129,118 @@ def tile_code(high: int, low: int) -> int:
 
 
 def tile(high: int, low: int) -> Tile:
-    """The numbered tile with these two ends, in either order."""
+    """Make the numbered tile with these two ends.
+
+    Parameters
+    ----------
+    high, low : int
+        The ends, in either order.
+
+    Returns
+    -------
+    int
+        It prints as `12-5`.
+
+    Examples
+    --------
+    >>> mtsim.tile(5, 12)
+    12-5
+    """
     return Tile(tile_code(high, low))
 
 
 def is_word(tile: int) -> bool:
-    """Whether the tile is one of the seven words, Wild included."""
+    """Tell whether a tile is a word, Wild included.
+
+    Parameters
+    ----------
+    tile : int
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> mtsim.is_word(mtsim.Word.WILD)
+    True
+    """
     return bool(tile >= FIRST_WORD)
 
 
 def high_end(tile: int) -> int:
-    """The larger number on a tile; NONE for a word."""
+    """Give the larger number on a tile, or NONE for a word.
+
+    Parameters
+    ----------
+    tile : int
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> mtsim.high_end(mtsim.tile(5, 12))
+    12
+    """
     return int(tile | 0) >> END_BITS if 0 <= tile < FIRST_WORD else NONE
 
 
 def low_end(tile: int) -> int:
-    """The smaller number on a tile; NONE for a word."""
+    """Give the smaller number on a tile, or NONE for a word.
+
+    Parameters
+    ----------
+    tile : int
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> mtsim.low_end(mtsim.tile(5, 12))
+    5
+    """
     return int(tile | 0) & END_MASK if 0 <= tile < FIRST_WORD else NONE
 
 
 def is_double(tile: int) -> bool:
-    """Whether the tile is a numbered double."""
+    """Tell whether a tile is a numbered double.
+
+    Parameters
+    ----------
+    tile : int
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> mtsim.is_double(mtsim.tile(5, 5))
+    True
+    """
     return bool(tile >> END_BITS == tile & END_MASK)
 
 
 def fits(tile: int, pip: int) -> bool:
-    """Whether the tile is a numbered one that shows `pip`."""
+    """Tell whether a tile is a numbered one that shows a number.
+
+    Parameters
+    ----------
+    tile, pip : int
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> mtsim.fits(mtsim.tile(5, 12), 5)
+    True
+    """
     return bool(pip != NONE and (high_end(tile) == pip or low_end(tile) == pip))
 
 

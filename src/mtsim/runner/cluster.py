@@ -1,12 +1,12 @@
-"""Workers on a Dask cluster, through joblib."""
+"""An executor on a Dask cluster."""
 
 import contextlib
 import importlib.util
 import logging
 import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
 from typing import Any
 
 from mtsim._util import __version__
@@ -21,7 +21,10 @@ _WATCH_SECONDS = 1
 
 
 def _import_distributed() -> Any:
-    """Its first import sets the levels of several loggers, over any that the caller has chosen."""
+    """Import Dask, and keep the caller's logging as it was.
+
+    Its first import sets the levels of several loggers, over any that the caller has chosen.
+    """
     loggers = list(logging.root.manager.loggerDict.values())
     chosen = {
         logger: (logger.level, logger.propagate, logger.handlers[:])
@@ -54,6 +57,9 @@ def _how_to_connect(address: str) -> str:
 class Cluster:
     def __init__(self, address: str) -> None:
         distributed = _import_distributed()
+        self._killed_worker = distributed.KilledWorker
+        #: The tasks that are out.
+        self._futures: set[Future[Any]] = set()
         self._address = address
         # Made in two steps, as one that fails to start must be closed, or it holds up the exit.
         self._client = distributed.Client.__new__(distributed.Client)
@@ -94,17 +100,26 @@ class Cluster:
             return sum(self._client.nthreads().values())
         return 0
 
+    def submit(self, function: Callable[[], Any]) -> Future[Any]:
+        if self._client.status != "running":
+            raise CancelledError
+        future: Future[Any] = self._client.get_executor(pure=False).submit(function)
+        self._futures.add(future)
+        future.add_done_callback(self._futures.discard)
+        return future
+
+    def abort(self) -> None:
+        for future in list(self._futures) if self._client.status == "running" else ():
+            future.cancel()
+
     @contextlib.contextmanager
-    def backend(self) -> Iterator[Any]:
-        from distributed import KilledWorker
-
-        from mtsim.runner.dask_backend import Backend
-
-        finished, backend = threading.Event(), Backend(self._client)
-        threading.Thread(target=self._watch, args=(backend, finished), daemon=True).start()
+    def watched(self) -> Iterator[None]:
+        """Follow the cluster's size while the block runs tasks, and explain its failures."""
+        finished = threading.Event()
+        threading.Thread(target=self._watch, args=(finished,), daemon=True).start()
         try:
-            yield backend
-        except KilledWorker:
+            yield
+        except self._killed_worker:
             raise RunError(
                 "One chunk of games killed several Dask workers in turn. "
                 "Run without --scheduler to have the strategy and the game named."
@@ -118,14 +133,15 @@ class Cluster:
         finally:
             finished.set()
 
-    def _watch(self, backend: Any, finished: threading.Event) -> None:
+    def _watch(self, finished: threading.Event) -> None:
         """Dask would wait for workers for ever, so give up on the tasks if none come."""
         last_seen = time.monotonic()
         while not finished.wait(_WATCH_SECONDS):
             if threads := self._count_threads():
                 self.threads, last_seen = threads, time.monotonic()
             elif time.monotonic() - last_seen > _EMPTY_SECONDS:
-                backend.give_up()
+                for future in list(self._futures):  # without the scheduler's help
+                    future.set_exception(CancelledError())
 
     def _failure(self, what: str) -> RunError:
         return RunError(

@@ -1,5 +1,7 @@
 """How many workers the machine's cores and memory allow."""
 
+from __future__ import annotations
+
 import contextlib
 import multiprocessing
 from collections.abc import Iterator
@@ -7,16 +9,16 @@ from pathlib import Path, PurePosixPath
 
 import psutil
 
+from mtsim._util.deferred import joblib
 from mtsim._util.errors import InputError
 from mtsim._util.limits import MAX_JOBS
-from mtsim._util.signals import interrupts_deferred
 from mtsim._util.values import read_whole
 
 _OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def usable_memory() -> int:
-    """In bytes: the machine's, or less if a container or a batch system has set a limit."""
+    """The machine's memory in bytes, or less under a container's or a batch job's limit."""
     limits = [psutil.virtual_memory().total]
     for path in _limit_files():
         with contextlib.suppress(OSError, ValueError):  # no such group here, or "max"
@@ -25,7 +27,7 @@ def usable_memory() -> int:
 
 
 def _limit_files() -> Iterator[Path]:
-    """Those of this process's control group, and of every group above it."""
+    """The memory limits of this process's control group, and of every group above it."""
     try:
         lines = _OWN_GROUPS.read_text(encoding="utf-8", errors="replace").splitlines()
     except OSError:
@@ -47,10 +49,7 @@ def read_jobs(jobs: object) -> int:
     """The number given or, for None, every core that there is memory for."""
     most = max(1, usable_memory() // _BYTES_A_WORKER)
     if jobs is None or jobs == -1:
-        with interrupts_deferred():  # not before, as it is slow to import
-            from joblib import cpu_count
-
-        return int(min(cpu_count(), most))
+        return int(min(joblib.cpu_count(), most))
     count = read_whole("jobs", jobs, 1, MAX_JOBS)
     if count > most:
         raise InputError(f"There is memory here for {most} jobs, not {count:,}. Lower --jobs.")
@@ -58,5 +57,5 @@ def read_jobs(jobs: object) -> int:
 
 
 def may_start_processes() -> bool:
-    """A daemonic process may not, such as a worker of a `multiprocessing.Pool`."""
+    """Whether this process may start others. A `multiprocessing.Pool` worker may not."""
     return not multiprocessing.current_process().daemon

@@ -14,9 +14,9 @@ from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mtsim._util.deferred import Deferred
 from mtsim._util.errors import RunError
 from mtsim._util.limits import DEFAULT_TIMEOUT, MAX_TIMEOUT
-from mtsim._util.signals import interrupts_deferred
 from mtsim._util.values import read_number
 from mtsim.engine.loop import advance
 from mtsim.game.config import MatchConfig
@@ -34,7 +34,9 @@ from mtsim.strategy.observation.workspace import Workspace
 from mtsim.strategy.weights import Weights
 
 if TYPE_CHECKING:
-    from mtsim.runner.processes import Processes
+    from mtsim.runner import parallel, processes
+else:  # they import joblib, which a short run never needs
+    parallel, processes = Deferred("mtsim.runner.parallel"), Deferred("mtsim.runner.processes")
 
 _FIRST_GAMES = 100
 # Chunks grow with the run: short ones keep the bar moving, long ones keep the files few.
@@ -67,11 +69,6 @@ class ChunkQueue:
         share = _SHARE_OF_ELAPSED * (time.monotonic() - self._began)
         return min(max(share, _SHORTEST_SECONDS), _LONGEST_SECONDS)
 
-    @property
-    def seconds_left(self) -> float:
-        """How long one worker would need for the games not yet taken. 0 until a chunk is done."""
-        return self.games / self._rate if self._rate else 0.0
-
     def take(self) -> Chunk:
         with self._lock:
             size = self._size()
@@ -96,17 +93,11 @@ class ChunkQueue:
         return max(1, min(round(size), self._most_games))
 
 
-# joblib is slow to import, and a short run never needs it.
-
 #: Chunks out or waiting to be read, for each worker. joblib itself sets no such limit.
 _BACKLOG = 4
 _SHORTEST_TIMEOUT = 0.01
-#: Work that takes less than this is over before workers, which import Numba afresh, would help.
-_SECONDS_WORTH_WORKERS = 2.0
-#: How long, and how often, to play in this process to learn the pace. A try must outlast setting
-#: up its memory, and the first can be all loading.
-_TRIAL_SECONDS, _TRIALS = 0.15, 2
-
+#: Built-ins play this long in this process before any worker starts, as starting takes as long.
+_SECONDS_IN_PROCESS = 1.0
 Piece = tuple[Chunk, Any]
 
 
@@ -120,13 +111,12 @@ class Pool:
         self._timeout = read_number("timeout", timeout, _SHORTEST_TIMEOUT, MAX_TIMEOUT)
         self._scheduler = scheduler
         self._cluster: Cluster | None = None
-        self._processes: Processes | None = None
+        self._processes: processes.Processes | None = None
         self._cleanup = contextlib.ExitStack()
         self._out: dict[Chunk, Task] = {}
         self._files: dict[str, dict[str, str]] = {}
         #: How much more play may stay in this process. A number of jobs that was given is obeyed.
-        self._seconds_here = _SECONDS_WORTH_WORKERS if jobs is None and not scheduler else 0.0
-        self._trials = _TRIALS if self._seconds_here else 0
+        self._seconds_here = _SECONDS_IN_PROCESS if jobs is None and not scheduler else 0.0
 
     def __enter__(self) -> "Pool":
         if self._scheduler:
@@ -141,7 +131,7 @@ class Pool:
 
     def _stop_processes(self) -> None:
         if self._processes:
-            self._processes.stop()
+            self._processes.abort()
 
     @functools.cached_property
     def _jobs(self) -> int:
@@ -186,7 +176,7 @@ class Pool:
                     entrant.origin.__reduce_ex__(2)
 
     def play(self, work: Work, ranges: Iterable[Chunk]) -> Generator[Piece, None, None]:
-        """Each chunk's result, in any order. Close it to stop the workers early."""
+        """Play these games, and yield each chunk's result in any order. Close it to stop early."""
         queue = ChunkQueue(ranges, work.most_games)
         failed = None
         try:
@@ -197,6 +187,8 @@ class Pool:
                             failed = outcome
                             break
                         self._note_files(work, outcome)
+                        if self._processes:
+                            self._processes.note_growth(outcome.grown_bytes)
                         del self._out[outcome.planned]
                         queue.report(outcome.planned, outcome.done, outcome.seconds)
                         yield outcome.done, outcome.result
@@ -207,7 +199,7 @@ class Pool:
             raise failed.failure.as_error(work.lineups[failed.failure.lineup])
 
     def play_in_order(self, work: Work, games: Chunk) -> Generator[Piece, None, None]:
-        """As `play`, with no gap, so that where one stops does not depend on timing."""
+        """Yield what `play` does with no gap, so that a stop does not depend on timing."""
         waiting: dict[int, Piece] = {}
         next_game = games.start
         with contextlib.closing(self.play(work, [games] if games.games else [])) as pieces:
@@ -241,17 +233,14 @@ class Pool:
 
     def _wave(self, work: Work, queue: ChunkQueue) -> Generator[Outcome, None, None]:
         """Play starts in this process if that is safe, and goes to workers once it proves long."""
-        is_short = queue.seconds_left < self._seconds_here
-        if (is_short or self._trials) and _are_stock(work.lineups):
-            seconds = queue.seconds if is_short and queue.seconds_left else _TRIAL_SECONDS
-            self._trials = max(self._trials - 1, 0)
-            task = Task(work, queue.take(), seconds, self._timeout)
+        if self._seconds_here > 0 and _are_stock(work.lineups):
+            task = Task(work, queue.take(), self._seconds_here, self._timeout)
             self._out = {task.chunk: task}
             outcome = _run_here(task)
             self._seconds_here -= outcome.seconds
             yield outcome
         else:
-            self._seconds_here, self._trials, queue.workers = 0.0, 0, self._workers
+            self._seconds_here, queue.workers = 0.0, self._workers
             yield from self._run(work, self._tasks(work, queue), min(self._workers, queue.games))
 
     def _tasks(self, work: Work, queue: ChunkQueue) -> Iterator[Task]:
@@ -271,7 +260,10 @@ class Pool:
         return Task(work, chunk, seconds, self._timeout, state_file, on_cluster=bool(self._cluster))
 
     def _stays_in_process(self, lineups: Sequence[MatchConfig]) -> bool:
-        """With one job, built-ins need no guard, and a Python class is its caller's own code."""
+        """Whether these play in this process.
+
+        With one job, built-ins need no guard, and a Python class is its caller's own code.
+        """
         if self._scheduler or self._jobs > 1:
             return False
         origins = [each.origin for lineup in lineups for each in lineup.entrants]
@@ -291,16 +283,14 @@ class Pool:
         if self._stays_in_process(work.lineups):
             yield from map(_run_here, tasks)
             return
-        with interrupts_deferred():
-            from mtsim.runner.processes import Processes, in_parallel
 
         if self._cluster:
-            with self._cluster.backend() as backend:
-                yield from in_parallel(tasks, backend, at_once + 1)
+            with self._cluster.watched():
+                yield from parallel.in_parallel(tasks, self._cluster, at_once + 1)
         else:
-            self._processes = self._processes or Processes()
+            self._processes = self._processes or processes.Processes()
             self._processes.start(at_once)
-            yield from in_parallel(tasks, self._processes, at_once)
+            yield from parallel.in_parallel(tasks, self._processes, at_once)
 
     def _alone(self, work: Work, chunk: Chunk) -> Outcome:
         self._out = {chunk: self._task(work, chunk)}
@@ -347,13 +337,16 @@ def _machine_code_of(lineup: MatchConfig) -> tuple[object, ...]:
 
 
 def _are_stock(lineups: Sequence[MatchConfig]) -> bool:
-    """Built-ins with no parameter changed neither crash nor hang, so they need no guard."""
+    """Whether every entrant is a built-in with its own parameters.
+
+    Built-ins with no parameter changed neither crash nor hang, so they need no guard.
+    """
     entrants = (each for lineup in lineups for each in lineup.entrants)
     return all(isinstance(each.origin, Builtin) and not each.parameters for each in entrants)
 
 
 def _run_here(task: Task) -> Outcome:
-    """In the caller's process, whose working folder a plugin may change."""
+    """Run a task in this process, and undo any change of working folder by a plugin."""
     origins = [each.origin for lineup in task.work.lineups for each in lineup.entrants]
     if all(isinstance(origin, Builtin) for origin in origins):
         return run_task(task)  # any change is the caller's own, from another thread

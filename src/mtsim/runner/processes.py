@@ -1,10 +1,7 @@
-"""Handing tasks to joblib, and its back end of local worker processes.
+"""An executor of local worker processes, from joblib's copy of loky.
 
-joblib's public interface can neither kill a hung worker nor start fresh ones. Its copy of loky can
-do both, but has no setting for how its trackers start, or for when it replaces a worker.
-
-joblib's own would reuse workers that still hold a plugin's old imports, and with one job would
-run a plugin inside this process, where a crash or a hang could not be reported.
+joblib's usual pool reuses workers that still hold a plugin's old imports, and with one job runs a
+plugin inside this process, where a crash or a hang could not be reported.
 """
 
 import contextlib
@@ -17,20 +14,17 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from typing import Any
 
-import joblib
 import psutil
-from joblib import ParallelBackendBase
 from joblib.externals.loky import process_executor
 from joblib.externals.loky.backend import resource_tracker
 
 from mtsim._jit.cache import cache_folder
 from mtsim._util.signals import interrupts_deferred
 from mtsim._util.terminal import claim_stdout
-from mtsim.runner.task import Outcome, Task, run_task
 
 #: Without it a new Python looks in the working folder first, where a random.py would hide its own.
 _SAFE_PATH = "PYTHONSAFEPATH"
@@ -38,7 +32,7 @@ _starting_trackers = threading.Lock()
 
 
 def new_executor(count: int, initializer: Callable[[], None], settings: Mapping[str, str]) -> Any:
-    """`settings` are added to each worker's environment."""
+    """A pool of `count` workers. `settings` are added to each one's environment."""
     _start_trackers()
     return process_executor.ProcessPoolExecutor(
         count,
@@ -49,7 +43,10 @@ def new_executor(count: int, initializer: Callable[[], None], settings: Mapping[
 
 
 def _start_trackers() -> None:
-    """These helper processes take no environment but the one that they inherit."""
+    """Start loky's helper processes, with a safe path.
+
+    These helper processes take no environment but the one that they inherit.
+    """
     with _starting_trackers:
         os.putenv(_SAFE_PATH, "1")
         try:
@@ -93,7 +90,7 @@ def _start_worker(parent: int) -> None:
 
 
 def _pause(*signal_and_frame: object) -> None:
-    """Ctrl-Z. The timer that ends a hung worker would count the pause; the watcher restarts it."""
+    """Stop for Ctrl-Z, without the timer that ends a hung worker. The watcher restarts that."""
     faulthandler.cancel_dump_traceback_later()
     os.kill(os.getpid(), signal.SIGSTOP)
 
@@ -104,17 +101,6 @@ def _follow_parent(pid: int) -> None:
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_PARENT_CHECK_SECONDS)
     os._exit(1)
-
-
-@functools.cache
-def _size_after_first_task() -> int:
-    return psutil.Process().memory_info().rss
-
-
-def _with_growth(task: Callable[[], Any]) -> tuple[Any, int]:
-    """The task's result, and the bytes by which this worker has grown."""
-    result = task()
-    return result, psutil.Process().memory_info().rss - _size_after_first_task()
 
 
 @contextlib.contextmanager
@@ -130,80 +116,38 @@ def _shielded_from_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-class Processes(ParallelBackendBase):  # type: ignore[misc]
-    """Workers start with the first task, and last until `stop` or a failure.
+class Processes:
+    """Workers start with the first task, and last until `abort` or a failure.
 
     Ctrl-C waits while they start and stop. Left half way, they would print tracebacks, or linger.
     """
 
-    supports_retrieve_callback = True
-
     def __init__(self) -> None:
-        super().__init__()
         self._count = 0
         self._executor: Any = None
         #: Whether a worker has grown so much that `start` will replace them all.
         self.are_bloated = False
 
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        return max(2, n_jobs)  # told 1, joblib would not use this back end
-
     def start(self, count: int) -> None:
         """Have at least this many workers."""
         if self._executor is None or self._count < count or self.are_bloated:
-            self.stop()
+            self.abort()
             with interrupts_deferred():
                 self._count, self.are_bloated = count, False
                 initializer = functools.partial(_start_worker, os.getpid())
                 settings = _ENVIRONMENT | {"MTSIM_CACHE": str(cache_folder().parent)}
                 self._executor = new_executor(count, initializer, settings)
 
-    def submit(self, func: Callable[[], Any], callback: Callable[[Any], None]) -> Future[Any]:
-        future: Future[Any]
-        try:
-            with interrupts_deferred(), _shielded_from_ctrl_c():
-                future = self._executor.submit(_with_growth, func)
-        except Exception as error:  # a worker has died, or all have been stopped
-            future = Future()
-            future.set_exception(error)
-        future.add_done_callback(callback)
+    def submit(self, function: Callable[[], Any]) -> Future[Any]:
+        with interrupts_deferred(), _shielded_from_ctrl_c():
+            future: Future[Any] = self._executor.submit(function)
         return future
 
-    def retrieve_result_callback(self, future: Future[Any]) -> Any:
-        result, growth = future.result()
-        self.are_bloated |= growth > _MOST_GROWTH_BYTES
-        return result
+    def note_growth(self, grown_bytes: int) -> None:
+        self.are_bloated |= grown_bytes > _MOST_GROWTH_BYTES
 
-    def abort_everything(self, ensure_ready: bool = True) -> None:
-        self.stop()
-
-    def stop(self) -> None:
+    def abort(self) -> None:
         executor, self._executor = self._executor, None
         if executor is not None:
             with interrupts_deferred():
                 executor.shutdown(kill_workers=True)
-
-
-class _Enough(Exception):
-    """Stops joblib's generator, which would warn if it were simply closed."""
-
-
-def in_parallel(tasks: Iterable[Task], backend: Any, at_once: int) -> Iterator[Outcome]:
-    parallel = joblib.Parallel(
-        max(2, at_once),
-        backend,
-        "generator_unordered",
-        batch_size=1,
-        pre_dispatch=at_once,
-        # Left out, these would come from a `joblib.parallel_config` of the caller's.
-        verbose=0,
-        prefer=None,
-        require=None,
-    )
-    outcomes = parallel(joblib.delayed(run_task)(task) for task in tasks)
-    try:
-        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it)
-            yield outcome
-    finally:
-        with contextlib.suppress(_Enough):
-            outcomes.throw(_Enough())

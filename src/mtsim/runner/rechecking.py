@@ -31,7 +31,7 @@ _MOST_GAMES, _MOST_SECONDS = 100, 1.0
 
 @dataclass(frozen=True)
 class _Rechecking:
-    """Returns every seat's score in each game, for as long as the time lasts."""
+    """Work that gives every seat's score in each game, for as long as the time lasts."""
 
     lineups: Sequence[MatchConfig]
     most_games: int = _MOST_GAMES
@@ -87,7 +87,7 @@ def _plugins(lineups: Sequence[MatchConfig]) -> list[Entrant]:
 
 
 def _object(game: str, lineups: Sequence[MatchConfig], is_steady: bool) -> None:
-    """`game` has ended otherwise. `is_steady` says whether a second try ended as the first."""
+    """Report a game that has ended otherwise. `is_steady`: a second try ended as the first."""
     suspects = in_words(dict.fromkeys(f"'{each.label}'" for each in _plugins(lineups)), "or")
     if is_steady:
         raise InputError(

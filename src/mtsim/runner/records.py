@@ -55,7 +55,7 @@ def updated_records(
     config: MatchConfig,
     files_of: Callable[[Entrant], dict[str, str]],
 ) -> list[EntrantRecord]:
-    """With the files that each strategy has read by now, and where it is now."""
+    """The records, with the files that each strategy has read by now and its place now."""
     return [
         dataclasses.replace(then, files=files_of(now), target=record_of(now).target)
         for then, now in zip(records, config.entrants, strict=True)
@@ -174,7 +174,7 @@ def _places_of_weights(record: EntrantRecord, name: str) -> list[str]:
 
 
 def _recorded_files(then: EntrantRecord, now: EntrantRecord) -> dict[str, str]:
-    """Those that a plugin finds by its own path have moved with it."""
+    """The files recorded. Those that a plugin finds by its own path have moved with it."""
     old, new = (Path(split_class(each.target)[0]).parent for each in (then, now))
 
     def moved(path: str) -> str:

@@ -1,26 +1,25 @@
 """Playing a run into its folder, from the start or from where it stopped."""
 
 import contextlib
-import errno
 import shutil
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rich.filesize import decimal as in_units
 
-from mtsim._util.errors import InputError, RunError, StrategyError
+from mtsim._util.errors import InputError
 from mtsim._util.messages import counted
 from mtsim._util.terminal import notify, progress
 from mtsim.game.config import MatchConfig
 from mtsim.rules.ruleset import tile_set, tiles_each, turn_limit
+from mtsim.runner.job import Job
 from mtsim.runner.pool import Pool
 from mtsim.runner.rechecking import recheck
 from mtsim.runner.records import check_trust, record_of, restore_config, updated_records
 from mtsim.runner.trust import trust
 from mtsim.runner.work import Storing
-from mtsim.store.layout import MANIFEST, choose_folder, make_folder, tables_of
-from mtsim.store.manifest import Manifest, read_manifest, resume_command
-from mtsim.store.writer import RunWriter, locked
+from mtsim.store.layout import MANIFEST, tables_of
+from mtsim.store.manifest import Manifest, read_manifest
+from mtsim.store.writer import RunWriter
 
 # Measured on both presets at 2, 4 and 8 players, and rounded up.
 _BYTES_A_GAME_ROW, _BYTES_A_ROUND_ROW, _BYTES_A_LISTED_TILE, _BYTES_A_TURN_ROW = 3, 4, 1.7, 5.2
@@ -66,103 +65,66 @@ def new_manifest(config: MatchConfig, games: int, log: str) -> Manifest:
     return Manifest(config.seed, config.players, games, tables_of(log)[-1], entrants, config.rules)
 
 
-def start_run(
-    config: MatchConfig, manifest: Manifest, folder: Path, pool: Pool, label: str
-) -> None:
-    """`folder` must be free, and the setup prepared."""
-    make_folder(folder)
-    with locked(folder):
-        if (folder / MANIFEST).exists():
-            choose_folder(folder)  # another process took it meanwhile, so this refuses
-        _play(config, RunWriter(folder, manifest), pool, label)
+class RunJob(Job):
+    """Plays the games that a run's folder lacks. Each chunk that it commits is a checkpoint."""
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__()
+        self.pool, self.resume_options = pool, pool.options
+
+    def open(self, manifest: Manifest | None = None, games: int | None = None) -> RunWriter:
+        """Take up the run in the job's folder, or else this new one, and aim it at `games`."""
+        assert self.path
+        if manifest is None or (self.path / MANIFEST).exists():
+            manifest = read_manifest(self.path)
+        self.writer = RunWriter(self.path, manifest)
+        self.writer.aim_for(games or manifest.games)
+        return self.writer
+
+    def restored_config(self) -> MatchConfig:
+        """Load the run's strategies. Refuses if one has changed."""
+        return restore_config(self.writer.manifest, files_are_here=self.pool.shares_disk)
+
+    def fill(self, config: MatchConfig, title: str = "Playing") -> None:
+        """Play the missing games. The configuration must be prepared."""
+        writer, manifest, pool = self.writer, self.writer.manifest, self.pool
+        staging = writer.staging if pool.shares_disk else None
+        work = Storing([config], tables_of(manifest.log), manifest.run_id, staging)
+        with (
+            writer,
+            progress(title, manifest.games, writer.game_count) as advance,
+            contextlib.closing(pool.play(work, writer.missing)) as pieces,
+        ):
+            for chunk, drafts in pieces:
+                writer.describe(updated_records(writer.manifest.entrants, config, pool.files_of))
+                writer.commit(chunk, drafts)
+                advance(chunk.games)
+
+    def kept(self) -> str:
+        stored, wanted = self.writer.game_count, self.writer.manifest.games
+        return f"{stored:,} of {wanted:,} games are stored in {self.path}."
 
 
 def resume_run(folder: Path, games: int | None, pool: Pool, rerun: bool) -> None:
+    """Finish the run in `folder`, or extend it to `games`."""
     if read_manifest(folder).has_person:  # read first, so that a stray folder gets no lock file
         raise InputError(
             "A person played in this run, and mtsim cannot play their seat. For another game, "
             "use `mtsim play` with a new --out."
         )
-    with locked(folder):
-        manifest = read_manifest(folder)
-        writer = RunWriter(folder, manifest)
-        manifest = writer.aim_for(games or manifest.games)
-        missing = sum(chunk.games for chunk in writer.missing)
+    with RunJob(pool) as job:
+        job.hold(folder)
+        writer = job.open(games=games)
+        manifest, missing = writer.manifest, sum(chunk.games for chunk in writer.missing)
         if not missing:
             with writer:
                 notify(f"{folder} already has its {counted(manifest.games, 'game')}.")
             return
         check_trust(manifest.entrants, folder, rerun)
-        config = restore_config(manifest, files_are_here=pool.shares_disk)
+        config = job.restored_config()
         check_space(folder, estimated_bytes(manifest, missing), manifest.log)
         with pool.ready_for(config):
             recheck(config, writer, pool)
             notify(f"Playing {counted(missing, 'more game')} into {folder}.")
-            _play(config, writer, pool, "Playing")
-
-
-@contextlib.contextmanager
-def opened_run(manifest: Manifest, folder: Path) -> Iterator[RunWriter]:
-    """The run that is in `folder`, aimed at this many games, or else this new one."""
-    make_folder(folder)
-    with locked(folder):
-        writer = RunWriter(
-            folder, read_manifest(folder) if (folder / MANIFEST).exists() else manifest
-        )
-        writer.aim_for(manifest.games)
-        yield writer
-
-
-def checked_config(writer: RunWriter, pool: Pool, again: bool) -> MatchConfig:
-    """The run's strategies, if they are unchanged. `again` also plays its first games again."""
-    config = restore_config(writer.manifest, files_are_here=pool.shares_disk)
-    if again:
-        recheck(config, writer, pool)
-    return config
-
-
-def fill(config: MatchConfig, writer: RunWriter, pool: Pool, label: str) -> None:
-    """Play the games that the run lacks."""
-    manifest = writer.manifest
-    staging = writer.staging if pool.shares_disk else None
-    work = Storing([config], tables_of(manifest.log), manifest.run_id, staging)
-    with (
-        writer,
-        progress(label, manifest.games, writer.game_count) as advance,
-        contextlib.closing(pool.play(work, writer.missing)) as pieces,
-    ):
-        for chunk, drafts in pieces:
-            writer.describe(updated_records(writer.manifest.entrants, config, pool.files_of))
-            writer.commit(chunk, drafts)
-            advance(chunk.games)
-
-
-@contextlib.contextmanager
-def explaining_stops(kept: Callable[[], str], how_to_resume: Callable[[], str]) -> Iterator[None]:
-    """Whatever breaks off the block, say what is kept and how to go on."""
-    try:
-        yield
-    except KeyboardInterrupt:
-        notify(f"Interrupted. {kept()} {how_to_resume()}".rstrip())
-        raise
-    except StrategyError as error:
-        raise StrategyError(f"{error}\n{kept()}".rstrip()) from None
-    except (OSError, RunError) as error:
-        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-        cause = "The disk is full. Free some space." if is_full else str(error)
-        raise RunError(f"{cause}\n{kept()} {how_to_resume()}".rstrip()) from None
-
-
-def _play(config: MatchConfig, writer: RunWriter, pool: Pool, label: str) -> None:
-    with explaining_stops(lambda: _kept(writer), lambda: _how_to_resume(writer, pool)):
-        fill(config, writer, pool, label)
-
-
-def _kept(writer: RunWriter) -> str:
-    return (
-        f"{writer.game_count:,} of {writer.manifest.games:,} games are stored in {writer.folder}."
-    )
-
-
-def _how_to_resume(writer: RunWriter, pool: Pool) -> str:
-    return f"To go on: {resume_command(writer.folder, *pool.options)}"
+            with job.explaining_stops():
+                job.fill(config)

@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 import dataclasses
 import faulthandler
-import importlib
+import functools
 import mmap
 import os
 import sys
@@ -16,10 +16,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+import psutil
+
 from mtsim._jit.entries import compiler_undisturbed
+from mtsim._util.deferred import Deferred
 from mtsim._util.errors import RunError
 from mtsim.game.leaks import LeakTest
 from mtsim.game.match import Failure, Match, StrategyFailed
+from mtsim.game.state import GameState
 from mtsim.plugins.blame import own_line, what_and_where
 from mtsim.plugins.origins import Builtin
 from mtsim.rules.ruleset import RULES_VERSION
@@ -27,6 +31,7 @@ from mtsim.runner.work import Work
 from mtsim.store.layout import Chunk
 from mtsim.strategy.observation.workspace import Workspace
 
+_dask = Deferred("mtsim.runner.dask_worker")
 _WATCH_SECONDS = 0.1
 _STEP_SECONDS = 0.2
 #: How long past the timeout a worker whose watcher cannot run is left alive.
@@ -54,6 +59,8 @@ class Outcome(NamedTuple):
     failure: Failure | None = None
     #: See Match.files_read.
     files: Mapping[str, Mapping[str, str]] = {}
+    #: How far a local worker has grown since its first task.
+    grown_bytes: int = 0
 
 
 def run_task(task: Task) -> Outcome:
@@ -69,7 +76,7 @@ def run_task(task: Task) -> Outcome:
                 faulthandler.cancel_dump_traceback_later()
             if thread.is_alive():
                 if task.on_cluster:
-                    _dask().restart_if_stuck(thread)
+                    _dask.restart_if_stuck(thread)
                 attempt.interrupt(thread)
     if attempt.error:
         raise attempt.error
@@ -77,7 +84,15 @@ def run_task(task: Task) -> Outcome:
         with contextlib.suppress(OSError):
             task.state_file.unlink()
             _alarm_file(task.state_file).unlink()
+        return attempt.outcome._replace(grown_bytes=_size() - _size_after_first_task())
     return attempt.outcome
+
+
+def _size() -> int:
+    return int(psutil.Process().memory_info().rss)
+
+
+_size_after_first_task = functools.cache(_size)
 
 
 def last_state(task: Task) -> Workspace | None:
@@ -96,7 +111,7 @@ def was_stuck(task: Task) -> bool:
 
 
 def _alarm_file(state_file: Path) -> Path:
-    """A worker that is ended for being stuck writes its stack here."""
+    """The file in which a worker that is ended for being stuck writes its stack."""
     return state_file.with_suffix(".stuck")
 
 
@@ -107,17 +122,13 @@ def _open_alarm(state_file: Path) -> BinaryIO:
         return Path(os.devnull).open("wb")
 
 
-def _dask() -> Any:
-    return importlib.import_module("mtsim.runner.dask_backend")
-
-
-def _state_in(state_file: Path | None) -> Workspace:
+def _state_in(state_file: Path | None) -> GameState:
     if state_file:
         with contextlib.suppress(OSError):  # a full disk only costs detail in one message
             state_file.write_bytes(bytes(ctypes.sizeof(Workspace)))
             with state_file.open("r+b") as file:
-                return Workspace.from_buffer(mmap.mmap(file.fileno(), 0))
-    return Workspace()
+                return GameState.from_buffer(mmap.mmap(file.fileno(), 0))
+    return GameState()
 
 
 class _Attempt:
@@ -206,7 +217,7 @@ class _Attempt:
 
     def watch(self, thread: threading.Thread, alarm: BinaryIO | None) -> None:
         current, spent, before = None, 0.0, _clocks()
-        while thread.is_alive() and not (self.task.on_cluster and _dask().is_abandoned()):
+        while thread.is_alive() and not (self.task.on_cluster and _dask.is_abandoned()):
             if alarm:
                 # This needs no GIL, so it ends even a hang that keeps this thread from running.
                 seconds = self.task.timeout + _GRACE_SECONDS

@@ -35,7 +35,7 @@ class Work(Protocol):
 
 @dataclass(frozen=True)
 class Storing:
-    """Returns a draft of each table's file: a path in `staging` or, with no shared disk, bytes."""
+    """Work that gives a draft of each table: a path in `staging` or, with no such disk, bytes."""
 
     lineups: Sequence[MatchConfig]
     tables: Sequence[str]
@@ -73,7 +73,7 @@ WIN, SCORE, MARGIN = range(3)
 
 @dataclass(frozen=True)
 class Scoring:
-    """Returns an array by lineup, deal and WIN, SCORE or MARGIN, for each lineup's first entrant.
+    """Work that gives the first entrant's WIN, SCORE and MARGIN, by lineup and deal.
 
     The margin is in points a round. A deal that the entrant sat out is NaN, in every lineup.
     """
@@ -84,7 +84,10 @@ class Scoring:
 
     @property
     def tables(self) -> Sequence[str]:
-        """Only the round log shows how many rounds a timed game had."""
+        """The tables to log.
+
+        Only the round log shows how many rounds a timed game had.
+        """
         return ("games", "rounds") if turn_limit(self.lineups[0].rules) else ("games",)
 
     def perform(self, match: Match, steps: Iterable[Chunk]) -> NDArray[np.float64]:

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from mtsim._util.signals import interrupts_deferred
 from mtsim.rules.tiles import ACTION_NAMES
-from mtsim.store.allocator import keep_freed_memory
 from mtsim.store.checksums import read_footer
+from mtsim.store.frames import decoded, scan_files
 from mtsim.store.manifest import Manifest
 from mtsim.store.parquet.reading import Decoded, is_ours, read_groups
 from mtsim.store.schemas import SCHEMAS, TILE_NAMES
@@ -26,8 +25,7 @@ _NAMES = {
 def row_groups(
     files: Sequence[Path], manifest: Manifest, *columns: str
 ) -> Iterator[dict[str, Decoded]]:
-    """These columns of one table's files, some whole games at a time."""
-    keep_freed_memory()
+    """Read these columns of one table's files, some whole games at a time."""
     names = {**_NAMES, "strategy": manifest.labels}
     wanted = {column: names.get(column, ()) for column in columns}
     for path in files:
@@ -39,7 +37,7 @@ def row_groups(
 
 
 def read_arrays(files: Sequence[Path], manifest: Manifest, *columns: str) -> dict[str, Decoded]:
-    """All of `row_groups` at once."""
+    """Read all of `row_groups` at once."""
     groups = list(row_groups(files, manifest, *columns))
     return {
         column: Decoded(*map(_joined, zip(*(group[column] for group in groups), strict=True)))
@@ -53,9 +51,6 @@ def _joined(parts: Sequence[Any]) -> Any:
 
 def _through_polars(path: Path, wanted: dict[str, Sequence[str]]) -> dict[str, Decoded]:
     """Arrow wrote the `games` and `rounds` of format 1."""
-    with interrupts_deferred():
-        from mtsim.store.frames import decoded, scan_files
-
     table = path.parent.name
     rows = scan_files(table, [path], wide=False).select(*wanted).collect()
     return {

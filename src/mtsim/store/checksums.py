@@ -1,6 +1,5 @@
 """Checksums that files carry inside themselves, so that no crash can part the two."""
 
-import json
 import os
 import zlib
 from typing import BinaryIO
@@ -15,11 +14,6 @@ MISMATCH = "does not match its checksum"
 _MAGIC, _LENGTH_BYTES = b"PAR1", 4
 _ENDING_BYTES = _LENGTH_BYTES + len(_MAGIC)
 _BLOCK_BYTES = 1 << 20
-
-
-def json_checksum(content: object) -> str:
-    """Of the values, so that spacing and line ends may change."""
-    return f"{zlib.crc32(json.dumps(content, sort_keys=True).encode()):08x}"
 
 
 def read_footer(file: BinaryIO) -> bytes:

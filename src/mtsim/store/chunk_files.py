@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim.rules.tiles import ACTION_NAMES
-from mtsim.store.allocator import keep_freed_memory
 from mtsim.store.checksums import BLANK, seal
 from mtsim.store.layout import STAMP, TABLES, Chunk, stamp
 from mtsim.store.parquet.encoding import (
@@ -78,7 +77,6 @@ class ChunkWriter:
     """Writes one chunk's files, a row group at a time, under temporary names."""
 
     def __init__(self, paths: dict[str, Path], run_id: str, labels: Sequence[str]) -> None:
-        keep_freed_memory()
         self._run_id = run_id
         distinct = list(dict.fromkeys(labels))
         self._labels = dictionary_of(tuple(distinct))
@@ -87,7 +85,7 @@ class ChunkWriter:
         self._writers = {table: PageWriter(self._files[table], SCHEMAS[table]) for table in paths}
 
     def append(self, log: Any, tables: Sequence[str] = TABLES) -> None:
-        """Write the rows of a tournament.match.columns.Log, to any of `tables` that are kept."""
+        """Write the rows of a `game.log_columns.Log`, to any of `tables` that are kept."""
         for table, writer in self._writers.items():
             if table not in tables or not getattr(log, table).rows:
                 continue

@@ -1,7 +1,8 @@
 """Trying a format 1 file, which has no checksum, so that it fails where its name is known."""
 
-import polars as pl
+from __future__ import annotations
 
+from mtsim._util.deferred import pl
 from mtsim.store.frames import frame_schema
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest

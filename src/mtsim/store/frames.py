@@ -1,13 +1,14 @@
 """The tables as polars sees them."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from mtsim._util.deferred import pl, pq
 from mtsim._util.errors import RunError
 from mtsim.store.parquet.reading import Decoded
 from mtsim.store.schemas import NAME, NUMBER, SCHEMAS
@@ -28,7 +29,10 @@ def frame_schema(table: str, wide: bool = False) -> pl.Schema:
 
 
 def scan_files(table: str, files: Sequence[Path], wide: bool) -> pl.LazyFrame:
-    """If `wide`, every integer has 64 bits. A cast after the scan would keep filters out of it."""
+    """Scan one table's files.
+
+    If `wide`, every integer has 64 bits. A cast after the scan would keep filters out of it.
+    """
     return pl.scan_parquet(
         list(files),
         glob=False,
@@ -65,21 +69,3 @@ def decoded(column: pl.Series, is_optional: bool, names: Sequence[str]) -> Decod
         raise ValueError(f"{column.name} has a null")
     values = column.cast(pl.Enum(names)).to_physical() if names else column
     return Decoded(values.to_numpy(), present, lengths)
-
-
-_ROWS_A_READ = 1 << 15
-
-
-def in_whole_games(table: str, path: Path) -> Iterator[pl.DataFrame]:
-    """The file's rows in order, as a `Run` gives them. No game is split between two frames."""
-    schema = frame_schema(table, wide=True)
-    held = pl.DataFrame(schema=schema)
-    with pq.ParquetFile(path) as file:
-        for batch in file.iter_batches(_ROWS_A_READ, use_threads=False):
-            rows = held.vstack(pl.DataFrame(batch).cast(schema))
-            unfinished = rows["game"].search_sorted(rows["game"].item(-1), "left")
-            held = rows[unfinished:]
-            if unfinished:
-                yield rows[:unfinished].rechunk()
-    if held.height:
-        yield held

@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtsim._util.errors import InputError, suggest
+from mtsim._util.files import draft_of
 from mtsim._util.messages import safe_repr
 from mtsim._util.values import read_path
 
+#: What `--out` names; None for a new folder under runs/.
+Out = str | os.PathLike[str] | None
 #: From coarsest to finest. A log level stores its own table and those before it.
 TABLES = ("games", "rounds", "turns")
 MANIFEST, PLAN = "run.json", "plan.json"
@@ -102,7 +105,7 @@ def _can_be_resumed(folder: Path) -> bool:
 
 def _holds_files(folder: Path) -> bool:
     """What a command leaves when it is killed before it has stored anything does not count."""
-    leftovers = (LOCK, _draft_of(Path(MANIFEST)).name, _draft_of(Path(PLAN)).name, STAGING)
+    leftovers = (LOCK, draft_of(Path(MANIFEST)).name, draft_of(Path(PLAN)).name, STAGING)
     return any(path.name not in leftovers and not is_litter(path) for path in folder.iterdir())
 
 
@@ -124,23 +127,3 @@ def make_folder(path: Path, exist_ok: bool = True) -> None:
         path.mkdir(parents=True, exist_ok=exist_ok)
     except OSError as error:
         raise InputError(f"Cannot create {path}: {error.strerror}. Choose another --out.") from None
-
-
-def _draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name}.draft")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file in one step, once its content is safely on disk."""
-    draft = _draft_of(path)
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:  # a failed write names no file
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()

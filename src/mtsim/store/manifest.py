@@ -4,7 +4,6 @@ import dataclasses
 import glob
 import hashlib
 import importlib.metadata
-import json
 import os
 import platform
 from dataclasses import dataclass, field
@@ -12,18 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from mtsim._util import __version__
-from mtsim._util.errors import InputError, RunError
-from mtsim._util.limits import MAX_ENTRANTS, MAX_GAMES, read_seed
+from mtsim._util.errors import InputError
+from mtsim._util.limits import MAX_ENTRANTS, read_games, read_seed
 from mtsim._util.messages import command_line
 from mtsim._util.terminal import notify
 from mtsim._util.values import read_whole
 from mtsim.rules.files import rule_options
 from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
-from mtsim.store.checksums import MISMATCH, json_checksum
-from mtsim.store.layout import MANIFEST, PERSON, Chunk, chunk_named, tables_of, write_whole
-
-FORMAT = 2
-CHECKSUM = "checksum"
+from mtsim.store.json_files import as_record, read_json, suspecting, write_json
+from mtsim.store.layout import MANIFEST, PERSON, Chunk, chunk_named, tables_of
 
 
 def current_versions() -> dict[str, Any]:
@@ -99,15 +95,14 @@ class Manifest:
         return strategy_command("run", specs, options)
 
     def write(self, folder: Path) -> None:
-        content = {"format": FORMAT, **dataclasses.asdict(self), "rules": self.rules.to_dict()}
+        content = {**dataclasses.asdict(self), "rules": self.rules.to_dict()}
         content["chunks"] = [chunk.filename for chunk in self.chunks]
         del content["edited"]
-        checksum = f"{json_checksum(_essentials(content))} {json_checksum(content)}"
-        write_json(folder / MANIFEST, content, checksum)
+        write_json(folder / MANIFEST, content, _essentials)
 
 
 def _essentials(content: dict[str, Any]) -> dict[str, Any]:
-    """All but the versions and where the code is, which people may edit and `resume` tests."""
+    """The content without the versions and where the code is, which people may edit."""
     entrants = [[entrant["label"], entrant["parameters"]] for entrant in content["entrants"]]
     return content | {"entrants": entrants, "versions": None}
 
@@ -128,47 +123,6 @@ def resume_command(folder: Path, *options: object) -> str:
     return command_line(["mtsim", "resume", not_an_option, *options])
 
 
-def write_json(path: Path, content: dict[str, Any], checksum: str) -> None:
-    # Not last, so that deleting its line leaves valid JSON.
-    whole = {"format": FORMAT, CHECKSUM: checksum, **content}
-    write_whole(path, json.dumps(whole, indent=2).encode() + b"\n")
-
-
-def check_json(path: Path, content: dict[str, Any], checksum: str) -> None:
-    if checksum != json_checksum(content):
-        raise RunError(
-            f"{path} is damaged or was edited: it {MISMATCH}. Restore it from a copy or, to keep "
-            f'an edit of your own, delete its "{CHECKSUM}" line.'
-        )
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    """A file of mtsim's whose `format` this version can read."""
-    try:
-        content: dict[str, Any] = json.loads(path.read_bytes())
-        stored = read_whole("format", content["format"], 1, MAX_GAMES)
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise damaged(path, error) from None
-    if stored > FORMAT:
-        raise InputError(
-            f"{path} is in format {stored}, from a newer mtsim. This one ({__version__}) "
-            f"reads up to format {FORMAT}. Upgrade mtsim to open it."
-        )
-    return content
-
-
-def damaged(path: Path, error: Exception) -> RunError:
-    cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-    return RunError(f"{path} is damaged or not mtsim's: {cause}. Restore it from a copy.")
-
-
-def _read_entrant(content: dict[str, Any]) -> EntrantRecord:
-    for name, value in content.items():
-        if not isinstance(value, dict if name in ("parameters", "files", "needs") else str):
-            raise TypeError(f"an entrant's {name} is {value!r}")
-    return EntrantRecord(**content)
-
-
 def _read_chunk(name: str) -> Chunk:
     if chunk := chunk_named(name):
         return chunk
@@ -176,7 +130,7 @@ def _read_chunk(name: str) -> Chunk:
 
 
 def _nearby_run(folder: Path) -> str:
-    """People give a run's bare name, or the folder that holds it."""
+    """Suggest a run's folder, as people give its bare name or the folder that holds it."""
     given = glob.escape(str(folder))
     for pattern in (Path("runs", given, MANIFEST), Path(given, "*", MANIFEST)):
         if found := glob.glob(str(pattern)):  # noqa: PTH207 (never raises)
@@ -189,27 +143,20 @@ def read_manifest(folder: Path) -> Manifest:
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         problem = f"it has no {MANIFEST}" if os.path.isdir(folder) else "there is no such folder"  # noqa: PTH112
         raise InputError(f"{folder} is not a run: {problem}. {_nearby_run(folder)}")
-    content = read_json(path)
-    edited = False
-    try:
-        if CHECKSUM in content:
-            of_essentials, _, of_all = content.pop(CHECKSUM).partition(" ")
-            check_json(path, _essentials(content), of_essentials)
-            edited = of_all != json_checksum(content)
+    file = read_json(path, _essentials)
+    content = file.content
+    with suspecting(path):
         rules = Rules(dict(content["rules"]))
         players = read_players(rules, content["players"])
         read_whole("the number of entrants", len(content["entrants"]), players, MAX_ENTRANTS)
-        return Manifest(
+        return as_record(
+            Manifest,
+            {name: content[name] for name in ("entrants", "versions", "run_id")},
             seed=read_seed(str(content["seed"])),
             players=players,
-            games=read_whole("games", content["games"], 1, MAX_GAMES),
+            games=read_games(content["games"]),
             log=tables_of(content["log"])[-1],
-            entrants=[_read_entrant(entrant) for entrant in content["entrants"]],
             rules=rules,
-            versions=dict(content["versions"]),
             chunks=[_read_chunk(name) for name in content["chunks"]],
-            run_id=str(content["run_id"]),
-            edited=edited,
+            edited=file.is_edited,
         )
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise damaged(path, error) from None

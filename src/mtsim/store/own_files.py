@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 
 from mtsim._util.errors import InputError
-from mtsim.store.layout import write_whole
+from mtsim._util.files import write_whole
 
 _PNG_START, _PNG_END_BYTES = b"\x89PNG", 12
 _LARGEST_BYTES = 100_000_000

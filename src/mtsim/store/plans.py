@@ -9,19 +9,10 @@ from typing import Any
 from mtsim._util.errors import RunError
 from mtsim._util.limits import read_games, read_seed
 from mtsim.rules.ruleset import Rules
-from mtsim.store.checksums import MISMATCH, json_checksum
+from mtsim.store.checksums import MISMATCH
+from mtsim.store.json_files import as_record, json_checksum, read_json, suspecting, write_json
 from mtsim.store.layout import PLAN
-from mtsim.store.manifest import (
-    CHECKSUM,
-    FORMAT,
-    EntrantRecord,
-    check_json,
-    current_versions,
-    damaged,
-    read_json,
-    strategy_command,
-    write_json,
-)
+from mtsim.store.manifest import EntrantRecord, current_versions, strategy_command
 
 PROGRESS = "progress.json"
 
@@ -48,14 +39,14 @@ class Plan:
 
     @property
     def stamp(self) -> str:
-        """The same for two plans whose games are the same."""
+        """A checksum that is the same for two plans whose games are the same."""
         entrants = [[each.label, each.parameters, each.code] for each in self.entrants]
         table = [self.seed, self.players, entrants]
         # Not the rules as a whole, to which a later release may add a switch.
         return json_checksum([self.kind, table, self.options, self.flags])
 
     def write(self, folder: Path) -> None:
-        _write(folder / PLAN, dataclasses.asdict(self) | {"rules": self.rules.to_dict()})
+        write_json(folder / PLAN, dataclasses.asdict(self) | {"rules": self.rules.to_dict()})
 
 
 @dataclass(frozen=True)
@@ -70,11 +61,7 @@ class Progress:
     witnesses: list[dict[str, Any]] = field(default_factory=list)
 
     def write(self, folder: Path, plan: Plan) -> None:
-        _write(folder / PROGRESS, {"plan": plan.stamp, **vars(self)})
-
-
-def _write(path: Path, content: dict[str, Any]) -> None:
-    write_json(path, content, json_checksum({"format": FORMAT, **content}))
+        write_json(folder / PROGRESS, {"plan": plan.stamp, **vars(self)})
 
 
 def has_plan(folder: str | os.PathLike[str]) -> bool:
@@ -82,22 +69,10 @@ def has_plan(folder: str | os.PathLike[str]) -> bool:
 
 
 def read_plan(folder: Path) -> Plan:
-    path = folder / PLAN
-    content = read_json(path)
-    if CHECKSUM in content:
-        checksum = content.pop(CHECKSUM)
-        check_json(path, content, checksum)
-    try:
-        del content["format"]
-        content.update(
-            games=read_games(content["games"]),
-            seed=read_seed(str(content["seed"])),
-            rules=Rules(dict(content["rules"])),
-            entrants=[EntrantRecord(**each) for each in content["entrants"]],
-        )
-        return Plan(**content)
-    except (ValueError, KeyError, TypeError) as error:
-        raise damaged(path, error) from None
+    content = read_json(folder / PLAN).content
+    with suspecting(folder / PLAN):
+        games, seed = read_games(content["games"]), read_seed(str(content["seed"]))
+        return as_record(Plan, content, games=games, seed=seed, rules=Rules(dict(content["rules"])))
 
 
 def read_progress(folder: Path, plan: Plan) -> Progress:
@@ -105,12 +80,15 @@ def read_progress(folder: Path, plan: Plan) -> Progress:
     if not path.exists():
         return Progress()
     try:
-        content = read_json(path)
-        if content.pop(CHECKSUM, "") != json_checksum(content):
-            raise damaged(path, ValueError(f"it {MISMATCH}"))
-        if content.pop("plan", "") != plan.stamp:
-            raise damaged(path, ValueError(f"it belongs to another {PLAN}"))
+        file = read_json(path)
+        with suspecting(path):
+            if not file.has_checksum:
+                raise ValueError(f"it {MISMATCH}")
+            if file.content.pop("plan", "") != plan.stamp:
+                raise ValueError(f"it belongs to another {PLAN}")
+            return as_record(Progress, file.content)
     except RunError as error:
-        raise RunError(f"{error} Or delete it, and resume will play its games again.") from None
-    del content["format"]
-    return Progress(**content)
+        cause = str(error).partition(". Restore")[0]
+        raise RunError(
+            f"{cause}. Restore it from a copy. Or delete it, and resume will play its games again."
+        ) from None

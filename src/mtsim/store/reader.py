@@ -6,21 +6,18 @@ import contextlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from mtsim._util.deferred import pl
 from mtsim._util.errors import InputError, MtsimError, RunError
 from mtsim._util.messages import command_line
-from mtsim._util.signals import interrupts_deferred
 from mtsim._util.terminal import notify
 from mtsim._util.values import read_path
 from mtsim.store.forks import check_not_forked
+from mtsim.store.frames import check_row_count, games_between, scan_files
 from mtsim.store.layout import TABLES, Chunk, tables_of
 from mtsim.store.manifest import note_edits, read_manifest, resume_command
 from mtsim.store.survey import fault_of, has_checksum, survey
 from mtsim.store.writer import set_orphans_aside
-
-if TYPE_CHECKING:
-    import polars as pl
 
 #: About how many games `pieces` gives at a time: a few million rows of each table.
 _GAMES_A_PIECE = {"games": 200_000, "rounds": 20_000, "turns": 2_000}
@@ -108,9 +105,6 @@ class StoredRun:
     def scan(self, table: str) -> pl.LazyFrame:
         """The whole table, with 64-bit integers: polars lets a sum of narrower ones wrap."""
         self.require_rows(table)
-        with interrupts_deferred():
-            from mtsim.store.frames import check_row_count
-
         check_row_count(self.files(table, self.chunks))
         return self._scan(table, self.chunks, wide=True)
 
@@ -123,16 +117,13 @@ class StoredRun:
             yield self._scan(table, chunks)
 
     def beside(self, table: str, other: str) -> Iterator[tuple[pl.LazyFrame, pl.LazyFrame]]:
-        """Like `pieces`, each with the same games of a coarser table."""
+        """Each of `pieces`, with the same games of a coarser table."""
         for chunks in self.portions(table):
             yield self._scan(table, chunks), self._scan(other, chunks)
 
     def between(self, table: str, start: int, stop: int) -> pl.LazyFrame:
         """The games from `start` up to `stop`, of which the run must have at least one."""
         holding = [chunk for chunk in self.chunks if chunk.start < stop and start < chunk.stop]
-        with interrupts_deferred():
-            from mtsim.store.frames import games_between
-
         return games_between(self._scan(table, holding), start, stop)
 
     def one_game(self, table: str, game: int) -> pl.DataFrame:
@@ -164,7 +155,7 @@ class StoredRun:
         yield group
 
     def files(self, table: str, chunks: Sequence[Chunk]) -> list[Path]:
-        """They have been checked, and are about to be read."""
+        """Verify these chunks and return their paths. Raises RunError if one is damaged."""
         self._verify(table, chunks)
         for key in ((table, chunk) for chunk in chunks if not self._verified[table, chunk]):
             self._read_on_trust[key] = self._read_on_trust.pop(key, None)
@@ -194,13 +185,10 @@ class StoredRun:
 
     def _scan(self, table: str, chunks: Sequence[Chunk], wide: bool = False) -> pl.LazyFrame:
         check_not_forked()
-        with interrupts_deferred():  # not before, as polars is slow to import
-            from mtsim.store.frames import scan_files
-
         return scan_files(table, self.files(table, chunks), wide)
 
     def _verify(self, table: str, chunks: Sequence[Chunk]) -> None:
-        """Each file is read through once, and only if it is wanted."""
+        """Read through each file that has not been checked yet, and refuse a damaged one."""
         faults = {}
         for chunk in chunks:
             if (table, chunk) in self._verified:

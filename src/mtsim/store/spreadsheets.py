@@ -1,8 +1,10 @@
 """CSV that is safe to open in a spreadsheet."""
 
+from __future__ import annotations
+
 from typing import Any
 
-import pandas as pd
+from mtsim._util.deferred import pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -1,28 +1,23 @@
 """A stored sweep, ranking or other study: its result table, and how it was made."""
 
+from __future__ import annotations
+
 import io
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from mtsim._util.deferred import pd, pq
 from mtsim._util.errors import RunError
+from mtsim._util.files import write_whole
 from mtsim.rules.ruleset import Rules
-from mtsim.store.checksums import BLANK, MISMATCH, is_intact, json_checksum, seal
-from mtsim.store.layout import STAMP, write_whole
-from mtsim.store.manifest import (
-    CHECKSUM,
-    FORMAT,
-    check_json,
-    damaged,
-    read_json,
-    resume_command,
-    write_json,
-)
+from mtsim.store.checksums import BLANK, MISMATCH, is_intact, seal
+from mtsim.store.json_files import as_record, damaged, read_json, suspecting, write_json
+from mtsim.store.layout import MANIFEST, PLAN, STAMP
+from mtsim.store.manifest import resume_command
 from mtsim.store.plans import has_plan
 
 _DESCRIPTION, _RESULTS = "study.json", "results.parquet"
@@ -48,16 +43,17 @@ class Study:
 
 
 def is_study(path: str | os.PathLike[str]) -> bool:
-    """Finished or not."""
-    return has_plan(path) or os.path.isfile(Path(path, _DESCRIPTION))  # noqa: PTH113 (never raises)
+    """Whether the folder holds a study, finished or not, and no run of its own."""
+    has = {name: os.path.isfile(Path(path, name)) for name in (MANIFEST, PLAN, _DESCRIPTION)}  # noqa: PTH113 (never raises)
+    return not has[MANIFEST] and (has[PLAN] or has[_DESCRIPTION])
 
 
 def save_study(folder: Path, study: Study) -> None:
-    description = {"format": FORMAT, **vars(study), "rules": study.rules.to_dict()}
+    description = {**vars(study), "rules": study.rules.to_dict()}
     del description["results"]
     try:
         write_whole(folder / _RESULTS, _sealed(study.results))
-        write_json(folder / _DESCRIPTION, description, json_checksum(description))
+        write_json(folder / _DESCRIPTION, description)
     except OSError as error:
         raise RunError(
             f"Cannot write {error.filename}: {error.strerror}. Free some space, or choose another "
@@ -87,13 +83,7 @@ def _read_results(path: Path, has_checksum: bool) -> pd.DataFrame:
 def load_study(folder: Path) -> Study:
     if has_plan(folder) and not (folder / _DESCRIPTION).exists():
         raise RunError(f"{folder} has no table yet. To finish it: {resume_command(folder)}")
-    description = read_json(folder / _DESCRIPTION)
-    if CHECKSUM in description:
-        checksum = description.pop(CHECKSUM)
-        check_json(folder / _DESCRIPTION, description, checksum)
-    results = _read_results(folder / _RESULTS, has_checksum=description.pop("format") != 1)
-    try:
-        description.update(results=results, rules=Rules(description["rules"]))
-        return Study(**description)
-    except (ValueError, KeyError, TypeError) as error:
-        raise damaged(folder / _DESCRIPTION, error) from None
+    file = read_json(folder / _DESCRIPTION)
+    results = _read_results(folder / _RESULTS, has_checksum=file.format != 1)
+    with suspecting(folder / _DESCRIPTION):
+        return as_record(Study, file.content, results=results, rules=Rules(file.content["rules"]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mtsim.store.checksums import BLANK, MARK, MISMATCH, is_intact, read_footer
+from mtsim.store.format1 import is_usable
 from mtsim.store.layout import TABLES, Chunk, chunk_named, is_litter, stamp, tables_of
 from mtsim.store.manifest import Manifest
 from mtsim.store.parquet.thrift import encode
@@ -14,7 +15,7 @@ _UNREADABLE = "is truncated or unreadable"
 
 
 def fault_of(path: Path, manifest: Manifest, chunk: Chunk, thorough: bool) -> str:
-    """Empty for a sound file. Unless `thorough`, only the footer is read."""
+    """What is wrong with a file, or nothing. Unless `thorough`, only the footer is read."""
     table = path.parent.name
     expected = stamp(manifest.run_id, table, chunk)
     # Found as bytes, each after its length: a damaged footer is not safe to parse.
@@ -26,7 +27,7 @@ def fault_of(path: Path, manifest: Manifest, chunk: Chunk, thorough: bool) -> st
             if with_checksum in footer:
                 return MISMATCH if thorough and not is_intact(file) else ""
             if without_checksum in footer:
-                usable = not thorough or _is_usable(path.read_bytes(), manifest, table, chunk)
+                usable = not thorough or is_usable(path.read_bytes(), manifest, table, chunk)
                 return "" if usable else _UNREADABLE
     except OSError as error:
         return f"cannot be read ({error.strerror})"
@@ -34,15 +35,9 @@ def fault_of(path: Path, manifest: Manifest, chunk: Chunk, thorough: bool) -> st
 
 
 def has_checksum(path: Path) -> bool:
-    """For a file that has no fault."""
+    """Whether a sound file has a checksum."""
     with path.open("rb") as file:
         return MARK.encode() in read_footer(file)
-
-
-def _is_usable(content: bytes, manifest: Manifest, table: str, chunk: Chunk) -> bool:
-    from mtsim.store.format1 import is_usable  # which needs polars, as workers do not
-
-    return is_usable(content, manifest, table, chunk)
 
 
 @dataclass
@@ -58,7 +53,7 @@ class Survey:
 
 
 def survey(folder: Path, manifest: Manifest, thorough: bool = False) -> Survey:
-    """Unless `thorough`, only each file's footer is read."""
+    """Sort a run's files into sound and faulty. Unless `thorough`, only footers are read."""
     found, tables = Survey(), tables_of(manifest.log)
     sound: dict[str, set[Chunk]] = {table: set() for table in TABLES}
     # Games first: a chunk that a writer commits meanwhile already has its other files.

@@ -14,9 +14,10 @@ from pathlib import Path
 import filelock
 
 from mtsim._util.errors import InputError, MtsimError, RunError
+from mtsim._util.files import write_whole
 from mtsim._util.terminal import notify
 from mtsim.store.arrays import read_arrays
-from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of, write_whole
+from mtsim.store.layout import LOCK, SET_ASIDE, STAGING, Chunk, gaps, tables_of
 from mtsim.store.manifest import EntrantRecord, Manifest, note_edits, read_manifest
 from mtsim.store.survey import Survey, survey
 

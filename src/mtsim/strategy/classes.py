@@ -36,7 +36,24 @@ class BaseStrategy:
 
 
 class Strategy(BaseStrategy):
-    """A strategy in any Python. Each game and seat gets a fresh instance, which may keep state."""
+    """A strategy in any Python. Each game and seat gets a fresh instance, which may keep state.
+
+    Define `score`, or else `choose`.
+
+    Parameters
+    ----------
+    **parameters
+        Values for its annotated class attributes.
+
+    Examples
+    --------
+    >>> class Lightest(mtsim.Strategy):
+    ...     def choose(self, view, moves):
+    ...         return min(moves, key=lambda move: move.points)
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> Lightest().choose(game.view(), game.moves)
+    <9-1 on my train>
+    """
 
     def on_round_start(self, view: View) -> None:
         """Called once the hands are dealt and the engine is on the hub."""
@@ -46,7 +63,26 @@ class Strategy(BaseStrategy):
 
 
 class CompiledStrategy(BaseStrategy):
-    """A strategy that is compiled into the engine's loop. Define `score`, or else `choose`."""
+    """A strategy that is compiled into the engine's loop. It keeps no state.
+
+    Define `score`, or else `choose`.
+
+    Parameters
+    ----------
+    **parameters
+        Values for its annotated class attributes.
+
+    Examples
+    --------
+    >>> class Heavy(mtsim.CompiledStrategy):
+    ...     weight: float = 1.0
+    ...
+    ...     def score(self, view, move):
+    ...         return self.weight * move.points
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> Heavy(weight=2).choose(game.view(), game.moves)
+    <9-4 on my train>
+    """
 
     def __setattr__(self, name: str, value: object) -> None:
         # A dataclass's __init__ sets each of its fields, and nothing else may.

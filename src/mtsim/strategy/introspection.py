@@ -68,7 +68,7 @@ def module_file(name: str) -> str:
 
 
 def file_digest(path: str) -> str:
-    """Empty if there is no such file."""
+    """A digest of the file; empty if there is none."""
     try:
         with Path(path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:20]

@@ -8,22 +8,28 @@ from mtsim.engine.state import Table
 from mtsim.rules.tiles import (
     ACTION_NAMES,
     MAX_PLAYERS,
-    MEXICAN,
     NONE,
     TILE_CODES,
     TILES,
     Kind,
     NotText,
     Tile,
-    tile_name,
 )
 from mtsim.strategy.observation.snapshots import as_key, counted_from
+from mtsim.strategy.wording import move_text
 
 
 class Move(NamedTuple):
     """One legal move. Seats count from the mover: 0 is me, 1 is on my left.
 
     A field that does not apply is `NONE`.
+
+    Examples
+    --------
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> move = game.moves[0]
+    >>> move, move.far, move.points
+    (<9-1 on my train>, 1, 10)
     """
 
     kind: Kind
@@ -47,29 +53,10 @@ class Move(NamedTuple):
     """Whether it places a double, a Wild played as one included."""
 
     def __str__(self) -> str:
-        if self.kind == Kind.PASS:
-            return "pass"
-        word = Kind(self.kind).name.title()
-        if self.kind in (Kind.PLACE, Kind.WILD):
-            ends = f"{self.near}-{self.far}"
-            laid = f"Wild as {ends}" if self.kind == Kind.WILD else ends
-            return f"{laid} on {train_name(self.train)}"
-        if self.direction != NONE:
-            return f"{word} to the {'left' if self.direction == 1 else 'right'}"
-        if self.target == NONE:
-            return word
-        if self.gave != NONE:
-            return f"{word} with opponent {self.target}, giving {tile_name(self.gave)}"
-        if self.kind == Kind.TWIST:
-            return f"Twist {train_name(self.target)}"
-        return f"{word} on {f'opponent {self.target}' if self.target else 'myself'}"
+        return move_text(self)
 
     def __repr__(self) -> str:
         return f"<{self}>"
-
-
-def train_name(train: int) -> str:
-    return {0: "my train", MEXICAN: "the Mexican train"}.get(train, f"opponent {train}'s train")
 
 
 class _NoTile(NotText):
@@ -117,7 +104,7 @@ def _decoded(code: int, parts: Sequence[_Decoder]) -> list[object]:
 
 
 class _Moves(dict[int, Move]):
-    """Each Move is made once. It is a tuple, so no strategy can alter it for the next."""
+    """Moves by code. Each is made once, as a tuple, so no strategy can alter it for the next."""
 
     def __missing__(self, code: int) -> Move:
         rest = codes.move_points(code), codes.move_is_double(code)
@@ -169,7 +156,7 @@ class Action(NamedTuple):
 
 
 class _Actions(dict[int, Action]):
-    """By an event's key, with seats counted from one player. They are read at every choice."""
+    """Actions by an event's key, with seats counted from one player."""
 
     def __missing__(self, key: int) -> Action:
         if len(self) > _MOST_ACTIONS:
@@ -183,5 +170,5 @@ ACTIONS = _Actions()
 
 
 def read_action(table: Table, event: int) -> Action:
-    """With absolute seats."""
+    """An event as an Action, with absolute seats."""
     return ACTIONS[as_key(counted_from(table, event, 0))]

@@ -175,7 +175,7 @@ def _unannotated_state(cls: type) -> dict[str, Any]:
 
 
 def _named_objects(cls: type, copied: Collection[str]) -> dict[int, object]:
-    """By id: the objects with a global's name, or a shared attribute's, which code may compare."""
+    """The objects with a global's or a shared attribute's name, which code may compare."""
     methods = (each for owner in cls.__mro__ for each in vars(owner).values())
     scopes = [each.__globals__ for each in methods if inspect.isfunction(each)]
     values = [value for scope in scopes for value in scope.values()]
@@ -236,7 +236,7 @@ class Maker:
         self._passed += [each.name for each in fields if each.init and each.name in self._state]
 
     def new(self) -> Any:
-        """Its own `__init__`, if it has one, already sees the parameters."""
+        """Make an instance. Its own `__init__`, if it has one, already sees the parameters."""
         instance: Any = object.__new__(self._cls)
         values = copy.deepcopy(self._state) | self._parameters
         if self._unannotated:

@@ -23,7 +23,7 @@ _stream_at = pointer_to(Stream)
 
 @Entry
 def roll(address: int, bound: int) -> int:
-    """For Python, where the same arithmetic takes ten times as long."""
+    """Draw a number for Python, where the same arithmetic takes ten times as long."""
     return checked_below(_stream_at(address), bound)
 
 

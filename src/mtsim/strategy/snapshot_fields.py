@@ -40,7 +40,7 @@ class ByTrain(tuple[Item, ...]):
 
 
 def by_train(values: tuple[Item, ...]) -> ByTrain[Item]:
-    """The last of the values is the Mexican train's."""
+    """Make a ByTrain. The last of the values is the Mexican train's."""
     found = ByTrain(by_seat := values[:-1])
     found._parts = by_seat, values[-1]
     return found
@@ -65,7 +65,7 @@ class once(Generic[Item]):  # noqa: N801 (it reads as a decorator)
 
 
 def _field(name: str) -> tuple[int, Any]:
-    """Its place in a snapshot, and its ctypes type."""
+    """A field's place in a snapshot, and its ctypes type."""
     for start, layout in _PARTS:
         for owner in layout.__mro__:
             if held := dict(vars(owner).get("_fields_", ())).get(name):

@@ -1,6 +1,6 @@
 """`View` and `Position` for strategies that run as Python.
 
-Compiled strategies get the same names, from the same kernels, in strategy.compiler.view_type.
+Compiled strategies get the same names, from the same kernels, in `plugins.compiler.views`.
 """
 
 import ctypes
@@ -12,18 +12,20 @@ from typing import Any, cast
 from mtsim._jit.structs import as_memory
 from mtsim._util.errors import IllegalMove
 from mtsim.engine import chance
+from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.hands import list_hand
+from mtsim.engine.loop import advance
 from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import END_BITS, MAX_PLAYERS, MEXICAN, NONE, TILES
-from mtsim.strategy.move import Action, Move, as_tile, code_of
+from mtsim.strategy.move import MOVES, Action, Move, as_tile, code_of
 from mtsim.strategy.observation import facts
 from mtsim.strategy.observation.chains import list_chain
 from mtsim.strategy.observation.engine_setup import connect, read_rules
-from mtsim.strategy.observation.lookahead import goes_out
+from mtsim.strategy.observation.lookahead import begin_trial, goes_out, try_move
 from mtsim.strategy.observation.sampling import guess_hidden_tiles, roll_out
-from mtsim.strategy.observation.snapshots import EVENTS_OFFSET, WITH_CHAIN
+from mtsim.strategy.observation.snapshots import EVENTS_OFFSET, WITH_CHAIN, snapshot_taker
 from mtsim.strategy.observation.workspace import NO_CHAIN, Workspace
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.snapshot_fields import (
@@ -46,13 +48,25 @@ _threads = threading.local()
 
 
 class Scratch:
-    """Each thread has its own."""
+    """Working memory in which a view runs the engine. Each thread has its own."""
 
     def __init__(self) -> None:
         self.state = connect(Workspace())
         self.address, self.list_chain = ctypes.addressof(self.state), list_chain.call
         self.tiles = as_memory(self.state.spare_tiles)
         self.table = memoryview(self.state).cast("B")[:_TABLE_SIZE]
+        self.snapshot = snapshot_taker(self.state)
+        self.state.recording = True
+
+    def list_moves(self) -> list[int]:
+        """Begin a blind trial of the position, and return the viewer's legal moves."""
+        state = self.state
+        if facts.to_move(state) != 0:
+            return []
+        begin_trial(state, state.advance_entry)
+        state.event_count = 0
+        advance.call(self.address, NO_MOVE)
+        return state.moves[: state.move_count]
 
 
 def scratch_for(snapshot: bytes) -> Scratch:
@@ -69,7 +83,15 @@ RolloutSource = Callable[[], Workspace]
 
 
 class Position:
-    """One guess at the hidden tiles, from `view.sample()`."""
+    """One guess at the hidden tiles, from `view.sample()`.
+
+    Examples
+    --------
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> guess = game.view().sample()
+    >>> guess.hand(0), len(guess.hand(1))
+    ((9-1, 9-4), 1)
+    """
 
     def __init__(self, table: Table, rollouts: RolloutSource) -> None:
         self._table = table
@@ -110,7 +132,15 @@ _LACKS = [by_pip("lacks", seat) for seat in range(MAX_PLAYERS)]
 
 
 class View:
-    """What a player at the table could know. Seats count from me: 0 is me, 1 is on my left."""
+    """What a player at the table could know. Seats count from me: 0 is me, 1 is on my left.
+
+    Examples
+    --------
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> view = game.view()
+    >>> view.hand, view.hand_sizes, view.ends[1]
+    ((9-1, 9-4), (2, 1), 7)
+    """
 
     rng: Rng
     """This seat's random numbers."""
@@ -226,12 +256,28 @@ class View:
         return _round(self._snapshot)[0]
 
     @property
+    def turn(self) -> int:
+        """The turn of this round, from 1. A turn lost to a Skip counts."""
+        return self._table.turn
+
+    @property
+    def to_move(self) -> int:
+        """Whose move it is, or `NONE` if the round is over. It is 0 whenever I am asked."""
+        return facts.to_move(self._table)
+
+    @once
+    def moves(self) -> tuple[Move, ...]:
+        """My legal moves; none if it is not my move."""
+        return tuple([MOVES[code] for code in scratch_for(self._snapshot).list_moves()])
+
+    @property
     def rounds_left(self) -> int:
         """How many rounds are still to end, this one included. In a timed game, an estimate."""
         return facts.rounds_left(self._table)
 
     @property
     def players(self) -> int:
+        """How many seats the table has."""
         return self._seats
 
     @property
@@ -269,6 +315,11 @@ class View:
         if 0 <= pip < self._pips:
             return self._snapshot[_UNSEEN_FITTING[pip]]
         return facts.unseen_fitting(self._table, pip)  # which refuses
+
+    def open_trains(self, seat: int) -> tuple[int, ...]:
+        """The trains on which `seat` could place in an ordinary turn, with no double open."""
+        trains = facts.open_trains(self._table, whole(seat))
+        return tuple([train for train in range(MEXICAN + 1) if trains >> train & 1])
 
     def lacks(self, seat: int, pip: int) -> bool:
         """Whether `seat` has shown, by passing, that it now holds no tile with `pip`."""
@@ -317,7 +368,51 @@ class View:
 
     def goes_out(self, move: Move) -> bool:
         """Whether `move` empties my hand, alone or with more of my moves in this turn."""
-        return goes_out(scratch_for(self._snapshot).state, code_of(move))
+        state = scratch_for(self._snapshot).state
+        return goes_out(state, state, code_of(move))
+
+    def after(self, move: Move) -> "View":
+        """My view once the engine has applied `move`, as far as I can know it now.
+
+        A tile that would be drawn or taken at random is only counted: it is in `hand_sizes` and
+        in `unseen`, but not in `hand`. If the round ends, `scores` leaves that round out.
+
+        Parameters
+        ----------
+        move : Move
+            One of `moves`.
+
+        Returns
+        -------
+        View
+            If its `to_move` is 0, my turn goes on with one of its `moves`.
+
+        Raises
+        ------
+        IllegalMove
+            If `move` is not one of `moves`.
+
+        Examples
+        --------
+        >>> from mtsim.testing import position
+        >>> view = position(["9-4 4-4", "6-0"], {0: "12-9", 1: "12-7"}).view()
+        >>> after = view.after(view.moves[0])
+        >>> after.hand, after.ends[0], after.to_move
+        ((4-4,), 4, 1)
+        """
+        scratch = self._check_legal(move)
+        viewer = scratch.state.seat
+        try_move(scratch.state, code_of(move))
+        later = scratch.snapshot(viewer)
+        events = self._snapshot[EVENTS_OFFSET:] + later[EVENTS_OFFSET:]
+        return View(later[:EVENTS_OFFSET] + events, self.rng, self._rollouts)
+
+    def _check_legal(self, move: Move) -> Scratch:
+        """Refuse an illegal move. Returns the scratch table, ready to try it."""
+        scratch = scratch_for(self._snapshot)
+        if code_of(move) not in scratch.list_moves():
+            raise IllegalMove(f"{move!r} is not one of my moves in this position.")
+        return scratch
 
     def sample(self) -> Position:
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""

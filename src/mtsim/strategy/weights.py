@@ -42,7 +42,20 @@ class Block:
 
 
 class Weights:
-    """The arrays of a NumPy .npz file, as read-only attributes. The file is read on first use."""
+    """The arrays of a NumPy .npz file, as read-only attributes. The file is read on first use.
+
+    Parameters
+    ----------
+    path : path
+        A file that `numpy.savez` wrote.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> np.savez("model.npz", bonus=np.zeros(9))
+    >>> mtsim.Weights("model.npz").bonus.shape
+    (9,)
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = os.fspath(read_path(path))

@@ -26,7 +26,28 @@ def _values(switch: Switch) -> st.SearchStrategy[object]:
 
 @st.composite
 def rule_sets(draw: st.DrawFn, players: int = MAX_PLAYERS, max_rounds: int = MAX_PIP + 1) -> Rules:
-    """Rule sets, over every switch, that can deal to as many as `players`."""
+    """Generate rule sets over every switch, for Hypothesis.
+
+    Parameters
+    ----------
+    players : int
+        Each can deal to this many.
+    max_rounds : int
+        The most rounds in a game.
+
+    Returns
+    -------
+    SearchStrategy of Rules
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> @settings(max_examples=3, deadline=None, database=None)
+    ... @given(mtsim.testing.rule_sets(max_rounds=2))
+    ... def test_short(rules):
+    ...     assert rules.rounds <= 2
+    >>> test_short()
+    """
     optional = {key: _values(switch) for key, switch in SWITCHES.items() if key not in _DEPENDENT}
     preset = draw(st.sampled_from(list(PRESETS.values())))
     rules = preset.changed(draw(st.fixed_dictionaries({}, optional=optional)))
@@ -40,7 +61,29 @@ def rule_sets(draw: st.DrawFn, players: int = MAX_PLAYERS, max_rounds: int = MAX
 
 @st.composite
 def positions(draw: st.DrawFn, rules: Rules | None = None, players: int | None = None) -> Game:
-    """Games stopped at a random point of random play. A few may be over before any move."""
+    """Generate games stopped at a random point of random play, for Hypothesis.
+
+    Parameters
+    ----------
+    rules : Rules, optional
+        By default, random ones.
+    players : int, optional
+        By default, from 2 to 8.
+
+    Returns
+    -------
+    SearchStrategy of Game
+        With tiny hands, a few are over before any move.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> @settings(max_examples=3, deadline=None, database=None)
+    ... @given(mtsim.testing.positions())
+    ... def test_a_move(game):
+    ...     assert game.over or game.moves
+    >>> test_a_move()
+    """
     seats = players or draw(st.integers(MIN_PLAYERS, MAX_PLAYERS))
     seed = draw(st.integers(0, MAX_SEED))
     game = Game(seats, seed, rules=rules or draw(rule_sets(seats)))

@@ -10,7 +10,21 @@ from mtsim.strategy.snapshot_fields import listed_tiles
 
 
 def check_invariants(game: Game) -> None:
-    """Raise AssertionError, saying what is wrong, unless the position is a sound one."""
+    """Check that a position is sound: its tiles, scores, views and moves.
+
+    Parameters
+    ----------
+    game : Game
+
+    Raises
+    ------
+    AssertionError
+        Saying what is wrong.
+
+    Examples
+    --------
+    >>> mtsim.testing.check_invariants(mtsim.Game(seed=1))
+    """
     _check_tiles(game)
     _check_scores(game)
     _check_views(game)

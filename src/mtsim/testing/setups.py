@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim._util.values import read_whole
 from mtsim.engine.codes import NO_MOVE
@@ -13,6 +14,7 @@ from mtsim.rules.ruleset import tile_set
 from mtsim.rules.tiles import MEXICAN, NONE, Word, parse_ends, parse_tile
 
 
+@shared_parameters
 def position(
     hands: Sequence[str],
     trains: Mapping[int, str] | None = None,
@@ -25,12 +27,37 @@ def position(
     set: Switches = None,
     seed: int = 0,
 ) -> Game:
-    """A Game in round 1, at the start of an ordinary turn of seat 0.
+    """Set up a Game in round 1, at the start of an ordinary turn of seat 0.
 
-    `hands` has each seat's tiles, as in `"5-2 9-1 wild"`. `trains` maps a seat or `MEXICAN` to its
-    tiles from the hub outward, each with its inner number first: `"12-9 9-4 wild:4-7"`.
-    `boneyard` lists the tiles left in the order of drawing, and puts all others out of play; by
-    default every tile not named is in it, shuffled. `skips` names a seat once for each Skip.
+    Parameters
+    ----------
+    hands : list of str
+        Each seat's tiles, as in "5-2 9-1 wild".
+    trains : dict, optional
+        A seat or `MEXICAN`, mapped to its tiles from the hub outward, each with its inner
+        number first: "12-9 9-4 wild:4-7".
+    boneyard : str, optional
+        The tiles left, in the order of drawing; all others are out of play. By default every
+        tile not named is in it, shuffled.
+    markers : list of int
+        The seats whose markers are up.
+    skips : list of int
+        A seat, once for each Skip on its train.
+    open_double : int
+        The train whose last tile must be covered.
+    {rules, set}
+    seed : int
+        It shuffles the boneyard.
+
+    Returns
+    -------
+    Game
+
+    Examples
+    --------
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> game.moves
+    [<9-1 on my train>, <9-4 on my train>]
     """
     ruleset = load_rules(rules, set)
     game = Game(len(hands), seed, rules=ruleset)

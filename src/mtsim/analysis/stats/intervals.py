@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
     high: float
 
     def fields(self, name: str, prefix: str | None = None) -> dict[str, float]:
-        """As `name`, `name_low` and `name_high`, or with another prefix on the two ends."""
+        """A dict of `name`, `name_low` and `name_high`, or with another prefix on the ends."""
         start = f"{name}_" if prefix is None else prefix
         return {name: self.value, f"{start}low": self.low, f"{start}high": self.high}
 
@@ -57,7 +57,7 @@ def t_critical(games: float, alpha: float = ALPHA) -> float:
 
 
 def t_interval(value: float, variance: float, games: float) -> Estimate:
-    """`variance` is that of the estimate itself."""
+    """Student's interval round an estimate, given that estimate's own variance."""
     reach = t_critical(games) * math.sqrt(variance) if games > 1 else math.nan
     return Estimate(value, value - reach, value + reach)
 
@@ -87,19 +87,19 @@ class Sums(NamedTuple):
 
     @classmethod
     def of(cls, tops: Array, bottoms: Array, counts: Array | int = 1) -> "Sums":
-        """`counts` says how many games gave each pair."""
+        """Sum these pairs. `counts` says how many games gave each."""
         return cls(*sum_terms(tops, bottoms, counts).tolist())
 
     def plus(self, other: Sequence[float]) -> "Sums":
         return Sums(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
     def scaled(self, factor: float) -> "Sums":
-        """As if every y were divided by `factor`."""
+        """The sums as if every y were divided by `factor`."""
         return self._replace(y=self.y / factor, yy=self.yy / factor**2, yn=self.yn / factor)
 
     @property
     def variance(self) -> float:
-        """Of the ratio, from the spread between games."""
+        """The variance of the ratio, from the spread between games."""
         if self.games <= 1:
             return math.nan
         ratio = self.y / self.n
@@ -110,7 +110,7 @@ class Sums(NamedTuple):
         return t_interval(self.y / self.n, self.variance, self.games) if self.n else UNKNOWN
 
     def share(self, ceiling: float = 1.0) -> Estimate:
-        """For a ratio that must lie from 0 to `ceiling`. Unlike `mean`, it holds at both ends.
+        """The interval for a ratio from 0 to `ceiling`. Unlike `mean`, it holds at both ends.
 
         This is Clopper and Pearson's interval, on the number of independent trials that would
         give the variance seen (Korn and Graubard's method).

@@ -46,7 +46,7 @@ class Ratios:
         self._sums: dict[tuple[Any, ...], dict[str, Sums]] = {}
 
     def add(self, rows: pl.LazyFrame) -> None:
-        """`rows` has a `game` column, and no game's rows are split between two calls."""
+        """Take in rows that have a `game` column. No game may be split between two calls."""
         by_game = game_totals(rows, ["game", *self._by], self._measures)
         terms = [_sums(name) for name in self._measures]
         totals = by_game.group_by(self._by).agg(terms) if self._by else by_game.select(terms)
@@ -123,7 +123,10 @@ class Changes:
                 self._products[name, label] = self._products.get((name, label), 0) + terms.T @ terms
 
     def estimate(self, name: str, label: str, before: float = 1, after: float = 1) -> Estimate:
-        """Each run's ratio is first multiplied by its own factor, `before` or `after`."""
+        """The change in a ratio from one run to the other.
+
+        Each run's ratio is first multiplied by its own factor, `before` or `after`.
+        """
         products, measure = self._products.get((name, label)), self._measures[name]
         if products is None or not products[0, 2] * products[0, 4]:
             return UNKNOWN

@@ -18,7 +18,7 @@ BATCHES = 500
 
 
 def batch_sums(games: Array, values: Array) -> Array:
-    """`games` has the game's number for each leading index of `values`."""
+    """Sum the values by batch. `games` has the game's number for each leading index."""
     sums = np.zeros((BATCHES, *values.shape[1:]))
     np.add.at(sums, games % BATCHES, values)
     return sums
@@ -77,7 +77,9 @@ class Fit:
     counts: Array
 
     def estimate(self, index: int, jump: float = 0.0) -> Estimate:
-        """`jump` is a change in the outcome that the predictor is known to bring now and then.
+        """One slope and its interval.
+
+        `jump` is a change in the outcome that the predictor is known to bring now and then.
 
         A sample that happens to have few large jumps is both off and too sure of itself. So that
         end of the interval is found as if the sample had one more.

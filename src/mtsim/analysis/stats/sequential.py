@@ -44,7 +44,10 @@ def is_surely_above(bound: float, values: Array, counts: Array, least: float, mo
 
 
 def _evidence_against(mean: float, values: Array, counts: Array) -> float:
-    """For values from 0 to 1. Above 0, this mean and all lower ones are ruled out."""
+    """The evidence against a mean.
+
+    For values from 0 to 1. Above 0, this mean and all lower ones are ruled out.
+    """
     growth = np.log1p(_STAKES[:, None] * (values / mean - 1)) @ counts
     return float(np.logaddexp.reduce(growth + _LOG_CAPITAL)) - math.log(2 / ALPHA)
 

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mtsim._util.deferred import pd
 from mtsim._util.limits import POOLED
-from mtsim._util.signals import interrupts_deferred
 from mtsim._util.terminal import progress
 from mtsim.analysis.stats.intervals import UNKNOWN
 from mtsim.analysis.stats.regression import FEWEST_GAMES, Fit
@@ -28,9 +28,6 @@ from mtsim.store.arrays import row_groups
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_READERS = 3  # each holds a piece of the log in memory
 _GAMES_AT_ONCE = 500  # so that their rows stay in the processor's cache
@@ -131,7 +128,7 @@ def word_rows(stored: StoredRun) -> list[WordRow]:
 
 
 def word_values(stored: StoredRun) -> pd.DataFrame:
-    return _frame(word_rows(stored))
+    return pd.DataFrame(word_rows(stored))
 
 
 def values_in_set(stored: StoredRun) -> pd.DataFrame:
@@ -146,15 +143,8 @@ def effects_in_sample(stored: StoredRun, games: int) -> pd.DataFrame:
 
 def _in_set(totals: WordTotals, manifest: Manifest) -> pd.DataFrame:
     words = words_in(manifest.rules)
-    table = _frame(list(rows_from(totals, manifest)))
+    table = pd.DataFrame(list(rows_from(totals, manifest)))
     return table[table["word"].isin(words)].reset_index(drop=True)
-
-
-def _frame(rows: list[WordRow]) -> pd.DataFrame:
-    with interrupts_deferred():  # not before, as pandas is slow to import
-        import pandas as pd
-
-    return pd.DataFrame(rows)
 
 
 def source_of(label: str, manifest: Manifest) -> str:

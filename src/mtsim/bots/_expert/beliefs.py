@@ -59,8 +59,6 @@ def _count_unseen(context: Record, view: View) -> None:
 def guess(context: Record, view: View, lane: int) -> None:
     """Who might hold a number, a Wild or another word. Each is as likely to be in any place that
     could have it, the boneyard included."""
-    if context.guessed >> lane & 1:
-        return
     context.guessed |= 1 << lane
     wanted = Word.WILD if lane == A_WILD else Word.SKIP if lane == A_WORD else lane
     places = view.boneyard + 1e-3
@@ -73,7 +71,7 @@ def guess(context: Record, view: View, lane: int) -> None:
 
 
 def _power(base: float, exponent: int) -> float:
-    """By multiplying alone, which every processor rounds alike."""
+    """Raise to a power by multiplying alone, which every processor rounds alike."""
     result = 1.0
     for bit in range(_HALVINGS):
         result *= base if exponent >> bit & 1 else 1.0
@@ -94,7 +92,7 @@ def weigh_rivals(context: Record, view: View, spread: float) -> None:
 
 
 def rivalry(view: View, spread: float) -> list[float]:
-    """`weigh_rivals`, for Python."""
+    """How much each seat matters as a rival: `weigh_rivals`, for Python."""
     context = np.zeros(1, CONTEXT)[0]
     take_in(context, view)
     weigh_rivals(context, view, spread)

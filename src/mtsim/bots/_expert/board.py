@@ -1,23 +1,64 @@
-"""Picturing the board after a move of mine, as far as I could know it."""
+"""A view as a record, which is what the network's inputs are made from."""
 
-from mtsim import MEXICAN, NONE, Kind, Move, View, Word, high_end, is_word, low_end
+from mtsim import MEXICAN, NONE, Move, View, Word, high_end, is_word, low_end
 from mtsim.bots._expert.records import KNOWN_WORDS, Record
 
 
-def copy_view(board: Record, view: View) -> None:
-    board.direction, board.boneyard = view.direction, view.boneyard
-    board.open_double, board.trade_partner = view.open_double, NONE
-    board.gone[0] = board.gone[1] = NONE
-    for place in range(view.players + 1):
-        train = place if place < view.players else MEXICAN
-        board.ends[train], board.inner_ends[train] = view.ends[train], view.inner_ends[train]
-        board.lengths[train], board.laid_by[train] = view.lengths[train], view.laid_by[train]
-    for seat in range(view.players):
-        board.sizes[seat], board.markers[seat] = view.hand_sizes[seat], view.markers[seat]
-        board.skips[seat], board.traded[seat] = view.skips[seat], view.traded[seat]
-        board.plays_since[seat] = view.plays_since[seat]
+def read_view(board: Record, view: View) -> None:
+    """Fill an empty board."""
+    board.trade_partner = board.gone[0] = board.gone[1] = NONE
+    _read_trains(board, view)
+    _read_table(board, view)
     for held in view.hand:
         _count_tile(board, held, 1)
+
+
+def read_after(board: Record, view: View, move: Move, after: View) -> None:
+    """Bring a copy of the board of `view` up to date with `after`, the view after a tile's play."""
+    if move.train == NONE:
+        _read_trains(board, after)
+    elif move.train != MEXICAN:
+        _read_train(board, after, move.train)
+    _read_table(board, after)
+    _give_up(board, move.tile)
+    board.plays_on = after.to_move == 0 and after.open_double == NONE and move.train != NONE
+    if move.gave != NONE:
+        _give_up(board, move.gave)
+        board.trade_partner = move.target
+    for seat in range(1, view.players):
+        board.takes_one[seat] = after.hand_sizes[seat] > view.hand_sizes[seat]
+    # The network values the table before the next player's turn, even if a Skip costs them it.
+    for lost in range(1, after.turn - view.turn):
+        board.skips[lost * after.direction % view.players] += 1
+
+
+def _read_train(board: Record, view: View, seat: int) -> None:
+    board.ends[seat], board.inner_ends[seat] = view.ends[seat], view.inner_ends[seat]
+    board.lengths[seat], board.laid_by[seat] = view.lengths[seat], view.laid_by[seat]
+    board.plays_since[seat] = view.plays_since[seat]
+
+
+def _read_trains(board: Record, view: View) -> None:
+    """Read every personal train, and the tiles traded."""
+    for seat in range(view.players):
+        _read_train(board, view, seat)
+        board.traded[seat] = view.traded[seat]
+
+
+def _read_table(board: Record, view: View) -> None:
+    board.direction, board.boneyard = view.direction, view.boneyard
+    board.open_double, board.ends[MEXICAN] = view.open_double, view.ends[MEXICAN]
+    for seat in range(view.players):
+        board.sizes[seat], board.markers[seat] = view.hand_sizes[seat], view.markers[seat]
+        board.skips[seat], board.outlets[seat] = view.skips[seat], _outlets(board, view, seat)
+
+
+def _outlets(board: Record, view: View, seat: int) -> int:
+    """A bit for each number that `seat` could match on a train other than its own."""
+    ends = 0
+    for train in view.open_trains(seat):
+        ends |= (train != seat) << board.ends[train]
+    return ends
 
 
 def word_place(word: int) -> int:
@@ -39,80 +80,3 @@ def _give_up(board: Record, tile: int) -> None:
     if not is_word(tile):
         board.gone[board.gone_count] = tile
         board.gone_count += 1
-
-
-def _play(board: Record, tile: int) -> None:
-    _give_up(board, tile)
-    board.sizes[0] -= 1
-    board.plays_since[0] += 1
-
-
-def _set_end(board: Record, train: int, inner: int, end: int, laid_by: int) -> None:
-    board.inner_ends[train], board.ends[train] = inner, end
-    board.laid_by[train], board.plays_since[train] = laid_by, 0
-
-
-def lay(context: Record, board: Record, tile: int, train: int, far: int) -> None:
-    near = board.ends[train]
-    _play(board, tile)
-    board.plays_on |= (context.chains and board.lengths[0] == 0 and train == 0) or context.may_stop
-    _set_end(board, train, near, far, 0)
-    board.lengths[train] += 1
-    if train == 0 or context.lowers_anywhere:
-        board.markers[0] = 0
-    is_released = context.releases and context.unseen[far] == 0 and board.fits[far] == 0
-    board.open_double = train if near == far and not is_released else NONE
-
-
-def _derail(context: Record, board: Record, before: Record, direction: int) -> None:
-    for seat in range(context.players):
-        source = seat
-        for distance in range(context.players - 1, 0, -1):
-            other = (seat - direction * distance) % context.players
-            source = other if before.lengths[other] else source
-        if before.lengths[seat] and source != seat:
-            _set_end(board, seat, before.inner_ends[source], before.ends[source], NONE)
-
-
-def make(context: Record, board: Record, before: Record, move: Move) -> None:
-    """`board` starts as a copy of `before`. A tile that a Trade will bring is only a flag."""
-    if move.kind == Kind.PASS:
-        board.has_passed = 1
-        return
-    if move.train != NONE:
-        lay(context, board, move.tile, move.train, move.far)
-        return
-    _play(board, move.tile)
-    target = move.target
-    if move.kind == Kind.SKIP:
-        board.skips[target] += 1
-    elif move.kind == Kind.DRAW and board.boneyard:
-        board.boneyard -= 1
-        board.sizes[target] += 1
-        board.takes_one[target] = 1
-    elif move.kind == Kind.REVERSE:
-        board.direction = -board.direction
-    elif move.kind == Kind.TWIST:
-        _set_end(board, target, before.ends[target], before.inner_ends[target], NONE)
-    elif move.kind == Kind.DERAIL:
-        _derail(context, board, before, move.direction)
-    elif move.kind == Kind.TRADE and target != NONE:
-        _give_up(board, move.gave)
-        board.traded[target], board.trade_partner = move.gave, target
-
-
-def shared_ends(context: Record, board: Record, seat: int) -> int:
-    """A bit for each number that `seat` could match on a train other than its own."""
-    has_started = board.lengths[seat] > 0
-    if context.starts_own_first and not has_started:
-        return 0
-    ends, all_started = 0, True
-    for other in range(context.players):
-        is_empty = board.lengths[other] == 0
-        is_open = (board.markers[other] != 0) | (
-            is_empty & has_started & (context.starts_others != 0)
-        )
-        ends |= (is_open & (other != seat)) << board.ends[other]
-        all_started &= not is_empty
-    is_mexican_open = (all_started | (context.mexican_waits == 0)) & context.has_mexican
-    return int(ends | is_mexican_open << board.ends[MEXICAN])

@@ -7,7 +7,7 @@ from typing import Any
 
 from mtsim import MEXICAN, NONE, View, Word, high_end, is_word, low_end
 from mtsim.bots._expert.beliefs import guess
-from mtsim.bots._expert.board import shared_ends, word_place
+from mtsim.bots._expert.board import word_place
 from mtsim.bots._expert.records import (
     A_WILD,
     A_WORD,
@@ -44,7 +44,7 @@ def _put_one_of(context: Record, value: int, count: int) -> None:
 
 
 def describe_rules(context: Record, view: View) -> None:
-    """These stay the same from move to move."""
+    """Write the inputs that stay the same from move to move."""
     rules = view.rules
     _put(
         context,
@@ -143,7 +143,7 @@ def _my_chain(context: Record, board: Record, shape: Record, needed: int, unknow
 
 def _my_outlets(context: Record, board: Record, shape: Record, words: int) -> None:
     """What I could play on the other trains."""
-    ends = waiting = shared_ends(context, board, 0)
+    ends = waiting = board.outlets[0]
     fitting = spare = longest = unseen = 0
     while waiting:
         pip = first_bit(waiting)
@@ -171,7 +171,8 @@ def _my_leftovers(context: Record, shape: Record) -> None:
 
 def _none(context: Record, board: Record, view: View, lane: int, seat: int) -> float:
     """The chance that `seat` holds no such tile."""
-    guess(context, view, lane)
+    if not context.guessed >> lane & 1:
+        guess(context, view, lane)
     chance: float = context.holds_none[lane, seat]
     return chance * (1 - context.unseen[lane] / context.hidden) if board.takes_one[seat] else chance
 
@@ -203,7 +204,7 @@ def _the_race(context: Record, board: Record, shape: Record, needed: int, points
 
 
 def _choose_slots(context: Record, board: Record) -> None:
-    """A slot is 0 where there are too few opponents to fill it."""
+    """Pick the opponents to describe one by one. A slot that stays empty is 0."""
     opponents, middle, fewest = context.players - 1, 0, _FAR_OFF * _FAR_OFF
     for step in range(2, opponents):
         seat = step if board.direction == 1 else context.players - step
@@ -236,9 +237,9 @@ def _the_opponents(
 
 
 def _opponent(context: Record, board: Record, shape: Record, view: View, seat: int) -> float:
-    """Returns the chance that they go out at once."""
+    """Write one opponent's inputs, and return the chance that they go out at once."""
     size, end = max(board.sizes[seat], 1), board.ends[seat]
-    ends = waiting = shared_ends(context, board, seat) & ~(1 << end)
+    ends = waiting = board.outlets[seat] & ~(1 << end)
     none_elsewhere, none_own = 1.0, _none(context, board, view, end, seat)
     while waiting:
         none_elsewhere *= _none(context, board, view, first_bit(waiting), seat)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim import Kind, Move, View, Weights
-from mtsim.bots._expert.network import work_out
+from mtsim.bots._expert.network import POINTS_OUTPUTS, work_out
 from mtsim.bots._expert.records import INPUTS, OUTPUTS, SLOTS, Record
 from mtsim.bots.expert import Expert, new_scratch, value_move, value_moves
 
@@ -25,8 +25,8 @@ _RANDOM_SHARE = 0.025
 
 
 def _note_outputs(context: Record, model: Weights, place: NDArray[np.float32]) -> None:
+    work_out(context, model, POINTS_OUTPUTS)
     for output in range(OUTPUTS):
-        work_out(context, model, output)
         place[output] = context.outputs[output]
 
 
@@ -39,7 +39,7 @@ class Learner(Expert):
         is_forced, is_full = len(moves) == 1, self.notes.count[0] == len(self.notes.rows)
         if is_full or (is_forced and moves[0].kind == Kind.PASS):
             return moves[0]
-        scratch, chosen = new_scratch(view, moves, np.inf), 0
+        scratch, chosen = new_scratch(view, np.inf), 0
         values = np.zeros(1)
         if not is_forced:
             values = value_moves(self.model, scratch, view, moves, self.slack)
@@ -58,5 +58,5 @@ class Learner(Expert):
         _note_outputs(context, self.model, row[_MADE:])
         for index in range(INPUTS):
             row[_INPUTS + index] = context.last_inputs[index]
-        self.notes.count[0] += len(scratch[0])  # which keeps the mind alive until here
+        self.notes.count[0] += len(scratch[0])  # which keeps the context alive until here
         return moves[chosen]

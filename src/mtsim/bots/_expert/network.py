@@ -47,7 +47,7 @@ _SET_PLACES = np.array(list(map(_set_places, range(_BYTE_MASK + 1))))
 
 
 def _four_rows(context: Record, at: int, last: int) -> Any:
-    """Their places, and then their amounts."""
+    """The places of four changed rows, and then their amounts."""
     a, b, c, d = (
         context.changed[at],
         context.changed[at + 1],
@@ -106,7 +106,7 @@ def _list_active(context: Record) -> int:
 
 
 def _four_flags(context: Record, start: int) -> int:
-    """As four bits."""
+    """Four flags as four bits."""
     flags = 0
     for byte in range(_HALF_BYTE):  # which compiles to one load
         flags |= int(context.is_listed[start + byte]) << _BYTE * byte
@@ -128,25 +128,26 @@ def _list_flagged(context: Record, size: int) -> int:
 
 
 def forward(context: Record, model: Weights) -> None:
-    """From `inputs` to the `outputs` that play needs."""
+    """Run the network, from `inputs` to the `outputs` that play needs."""
     _add_to_first(context.first, context, _list_changes(context), model.first)
     for unit in range(SECOND_LAYER):
         context.second[unit] = model.second_bias[unit]
     _add_to_second(context.second, context, _list_active(context), model.second)
     for unit in range(SECOND_LAYER):
         context.second[unit] = max(context.second[unit], np.float32(0))
-    for output in range(POINTS_OUTPUTS):
-        work_out(context, model, output)
+    work_out(context, model, 0)
 
 
-def work_out(context: Record, model: Weights, output: int) -> None:
-    """One output, after `forward`."""
-    rows, x, total = model.last, context.second, model.last_bias[output]
-    for at in range(0, SECOND_LAYER, _HALF):
-        one = x[at] * rows[at, output] + x[at + 1] * rows[at + 1, output]
-        two = x[at + 2] * rows[at + 2, output] + x[at + 3] * rows[at + 3, output]
-        total += one + two
-    context.outputs[output] = total
+def work_out(context: Record, model: Weights, first: int) -> None:
+    """Work out four outputs, from `first` on. They are summed side by side, for speed."""
+    rows, bias = model.last, model.last_bias
+    a, b, c, d = bias[first], bias[first + 1], bias[first + 2], bias[first + 3]
+    for unit in range(SECOND_LAYER):
+        x = context.second[unit]
+        a, b = a + x * rows[unit, first], b + x * rows[unit, first + 1]
+        c, d = c + x * rows[unit, first + 2], d + x * rows[unit, first + 3]
+    context.outputs[first], context.outputs[first + 1] = a, b
+    context.outputs[first + 2], context.outputs[first + 3] = c, d
 
 
 def worth_of_outputs(context: Record) -> float:

@@ -1,4 +1,4 @@
-"""What `expert` keeps in mind during one choice. Records, as compiled code passes them for free."""
+"""The records that `expert` works in during one choice. Compiled code passes them for free."""
 
 from typing import Any, TypeAlias
 
@@ -29,7 +29,7 @@ _LONGEST_RUN = 32  # of inputs that are written together
 
 
 def _record(whole: dict[str, Any], **others: Any) -> Any:
-    """`whole` has the shape of each field of integers. The others have a type too."""
+    """A record type. `whole` has the shape of each integer field; the others have a type too."""
     fields: list[Any] = [(name, np.int64, shape) for name, shape in whole.items()]
     fields += [(name, *kind) for name, kind in others.items()]
     return np.dtype((np.record, np.dtype(fields, align=True)))
@@ -42,6 +42,7 @@ BOARD = _record(
         **dict.fromkeys(("trade_partner", "has_passed", "plays_on"), ()),
         **dict.fromkeys(("ends", "inner_ends", "lengths", "laid_by", "plays_since"), PLACES),
         **dict.fromkeys(("sizes", "markers", "skips", "traded", "takes_one"), SEATS),
+        "outlets": SEATS,  # a bit for each number that the seat could match on others' trains
         "fits": MOST_PIPS,  # bit b of fits[a] is my tile a-b
         "words": KNOWN_WORDS,
         "gone": 2,  # the tiles that have left my hand
@@ -68,8 +69,8 @@ CONTEXT = _record(
     {
         **dict.fromkeys(("players", "numbers", "blank", "hidden", "other_words", "guessed"), ()),
         **dict.fromkeys(("starts_others", "starts_own_first", "mexican_waits", "chains"), ()),
-        **dict.fromkeys(("lowers_anywhere", "releases", "may_stop", "written", "rule_inputs"), ()),
-        "has_mexican": (),
+        **dict.fromkeys(("lowers_anywhere", "releases", "written", "rule_inputs"), ()),
+        **dict.fromkeys(("has_mexican", "shape_count"), ()),
         **dict.fromkeys(("unseen_words", "word_points"), KNOWN_WORDS),
         "unseen": MOST_PIPS + 2,
         "slots": SLOTS,
@@ -90,8 +91,10 @@ CONTEXT = _record(
 )
 #: `fewest_ways`, when no tile is left over.
 AMPLE_WAYS = 12
-#: Places in the arrays of boards and of shapes: as things stand, after a move, after its cover.
+#: Places in the array of boards: as things stand, after a move, and after its cover.
 NOW, MOVED, COVERED = range(3)
+#: How many shapes are remembered. The first is that of NOW.
+SHAPES = 12
 
 
 def bit_total(bits: int) -> int:

@@ -10,11 +10,21 @@ def pips_of(context: Record, one: int, other: int) -> int:
     return int(one + other if one + other else context.blank)
 
 
-def find_shape(context: Record, shape: Record, board: Record, view: View) -> None:
-    """It is left as it is if it already describes this hand and this end."""
+def shape_for(context: Record, shapes: Any, board: Record, view: View, after: View) -> Record:
+    """The shape of the board's hand, which is that of `after`. The last few are remembered."""
+    for place in range(min(context.shape_count, len(shapes))):
+        shape = shapes[place]
+        is_same_hand = shape.gone[0] == board.gone[0] and shape.gone[1] == board.gone[1]
+        if is_same_hand and shape.end == board.ends[0]:
+            return shape
+    shape = shapes[min(context.shape_count, len(shapes) - 1)]
+    context.shape_count += 1
+    _find_shape(context, shape, board, view, after)
+    return shape
+
+
+def _find_shape(context: Record, shape: Record, board: Record, view: View, after: View) -> None:
     end, gone = board.ends[0], board.gone
-    if shape.end == end and shape.gone[0] == gone[0] and shape.gone[1] == gone[1]:
-        return
     shape.end, shape.gone[0], shape.gone[1] = end, gone[0], gone[1]
     for pip in range(context.numbers):
         shape.rest[pip] = board.fits[pip]
@@ -26,7 +36,7 @@ def find_shape(context: Record, shape: Record, board: Record, view: View) -> Non
     if pip == end and gone[0] not in chain[used:] and gone[1] not in chain[used:]:
         _follow(context, shape, chain[used:])
     else:
-        _follow(context, shape, view.chain_without(end, (gone[0], gone[1])))
+        _follow(context, shape, after.best_chain(end))
     _count_rest(context, shape)
     _count_hand(context, shape, board)
 
@@ -72,8 +82,8 @@ def _weigh_rest(context: Record, shape: Record, numbers: int) -> None:
             pips = pips_of(context, high, low)
             tiles, points, heaviest = tiles + 1, points + pips, max(heaviest, pips)
             matches = context.unseen[high] + context.unseen[low] * (low != high)
-            hardness += 1 / (1 + matches)
-            hard_points += (high + low) / (1 + matches)
+            scarcity = 1 / (1 + matches)
+            hardness, hard_points = hardness + scarcity, hard_points + (high + low) * scarcity
             fewest_ways = min(fewest_ways, matches)
     shape.rest_tiles, shape.rest_points, shape.rest_heaviest = tiles, points, heaviest
     shape.hardness, shape.hard_points, shape.fewest_ways = hardness, hard_points, fewest_ways

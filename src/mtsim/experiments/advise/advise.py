@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim._util.limits import DEFAULT_JUDGE, DEFAULT_ROLLOUTS, MAX_ROLLOUTS, read_seed
 from mtsim._util.messages import in_words
@@ -98,6 +99,7 @@ def _gap(one: Values, other: Values) -> tuple[float, float]:
 _MOST_MERITS = 2
 
 
+@shared_parameters
 def advise(
     position: PositionLike | Game,
     seed: int | None = None,
@@ -108,13 +110,34 @@ def advise(
     judge: StrategyLike = DEFAULT_JUDGE,
     against: Strategies = (),
 ) -> pd.DataFrame:
-    """Each legal move and its expected points, with 95% intervals, best first.
+    """Rank the legal moves in a position by their expected points.
 
-    `position` is a TOML file, or a dict with the same keys, and `rules` takes the place of any that
-    it names. Or it is a Game, and the advice is for the seat to move, from what that seat can see.
-    The table's `attrs["assumed"]` lists what was filled in, and `attrs["seed"]` is the seed.
-    The round is played out with `judge` in your seat, and `against` from your left; by default,
-    with the judge in theirs too.
+    Parameters
+    ----------
+    position : path, dict or Game
+        A position file, a dict with the same keys, or a Game's seat to move.
+    {seed}
+    rollouts : int or str
+        Rounds to play out, over all the moves.
+    rules : str, path, dict or Rules, optional
+        In place of any that the position names.
+    {set}
+    judge : strategy
+        Who plays your later moves.
+    against : strategy or list of strategies
+        Who plays the other seats, from your left. By default, the judge.
+
+    Returns
+    -------
+    DataFrame
+        A row for each move, best first, with 95% intervals. `attrs["assumed"]` lists what was
+        filled in, and `attrs["seed"]` is the seed.
+
+    Examples
+    --------
+    >>> seen = {"hand": "9-4", "me": {"end": 9}, "opponent1": {"end": 7, "hand_size": 3}}
+    >>> mtsim.advise(seen, 1, rollouts=100, judge="planner").move[0]
+    '9-4 on my train'
     """
     budget, chosen_seed = read_count("rollouts", rollouts, MAX_ROLLOUTS), read_seed(seed)
     if isinstance(position, Game):

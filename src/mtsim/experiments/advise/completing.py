@@ -192,7 +192,7 @@ class _Mention(NamedTuple):
 
 
 def count_tiles(position: TypedPosition) -> Supply:
-    """`position` is complete."""
+    """Count where the set's tiles are, in a position that is complete."""
     box: Counter[int] = Counter(tile_set(position.rules))
     table = list(_on_the_table(position))
     # `played` may list the engine and the last tiles again, or leave them out.

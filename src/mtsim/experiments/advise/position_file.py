@@ -52,7 +52,7 @@ def _listed(value: object) -> str:
 
 
 def _dashed(text: str) -> str:
-    """With `10-1` for `(10,1)` or `[10, 1]`."""
+    """The text with `10-1` for `(10,1)` or `[10, 1]`."""
     return _BRACKETED_PAIR.sub(r" \1-\2 ", text).strip()
 
 
@@ -220,7 +220,7 @@ class TypedPosition:
 
 
 def read_position(source: PositionLike, rules: RulesLike | None, set_: Switches) -> TypedPosition:
-    """`rules` takes the place of the position's own, and `set_` goes on top of its switches."""
+    """Read a position. `rules` replaces its own, and `set_` goes on top of its switches."""
     if isinstance(source, Mapping):
         table, folder = Section("The position"), Path()
         entries = entries_of(dict(source), table.place)

@@ -22,18 +22,16 @@ from mtsim.engine.state import MAX_MOVES, TRAINS, Hand, Stream, Table, table_at
 from mtsim.engine.turns import extend_train
 from mtsim.game.game import Game
 from mtsim.game.reasons import merits_of, plan_of
+from mtsim.game.state import GameState
 from mtsim.plugins.blame import what_and_where
 from mtsim.plugins.entrants import Entrant
-from mtsim.plugins.loaded import LoadedStrategy, RolloutContext
+from mtsim.plugins.loaded import LoadedStrategy
 from mtsim.rules.tiles import NONE
 from mtsim.strategy.classes import CompiledStrategy
-from mtsim.strategy.move import MOVES
 from mtsim.strategy.observation.engine_setup import announce_missing, connect
 from mtsim.strategy.observation.sampling import roll_out
-from mtsim.strategy.observation.snapshots import snapshot_taker
-from mtsim.strategy.observation.workspace import Workspace, workspace_at
-from mtsim.strategy.rng import Rng
-from mtsim.strategy.view import View
+from mtsim.strategy.observation.workspace import Workspace, reserve_views, workspace_at
+from mtsim.strategy.wording import STRATEGY_NAMES, Names, move_text
 
 #: How many likely values of `unlisted` a Trials holds.
 GUESSES = 100
@@ -87,7 +85,7 @@ def _guess_inner(trials: Trials, guess: Workspace, end: int, unlisted: int) -> i
 
 @kernel
 def _lay_last_tile(trials: Trials, guess: Workspace, train: int, unlisted: int) -> int:
-    """Returns how many unseen tiles that took."""
+    """Guess a train's last tile and lay it. Returns how many unseen tiles that took."""
     end, taken = trials.ends[train], 0
     inner = _guess_inner(trials, guess, end, unlisted)
     if inner == NONE:  # only a Wild is left to end the train so
@@ -148,18 +146,21 @@ _FIGURES = 2  # for each rollout: the margin, and the player's own points
 
 
 class TrialTable:
-    """`moves` are the legal moves, in the person's words, and `assumed` is what was filled in.
+    """A position whose moves can be played out on guesses.
 
-    Each move has its `points`, `plans` and `merits`: see game.positions.reasons.
+    `moves` are the legal moves, in the person's words, and `assumed` is what was filled in.
+
+    Each move has its `points`, `plans` and `merits`: see `game.reasons`.
     """
 
-    def __init__(self, state: Workspace, seed: int, players: Sequence[Entrant]) -> None:
+    def __init__(self, state: GameState, seed: int, players: Sequence[Entrant]) -> None:
         """Each guess writes over `state`. `players` play the round out, from the mover on."""
         self.assumed: list[str] = []
         self._guess, self._seed, self._samples, self._place = state, seed, 0, "The game"
         self._rollouts = connect(Workspace())
+        reserve_views(self._rollouts)
         self._players = {absolute_seat(state, seat): each for seat, each in enumerate(players)}
-        # The sandbox points into these.
+        # The policies point into these.
         self._loaded_strategies = {
             key: _loaded(each) for key, each in {id(e): e for e in players}.items()
         }
@@ -174,28 +175,23 @@ class TrialTable:
 
     @classmethod
     def of_game(cls, game: Game, seed: int, players: Sequence[Entrant]) -> "TrialTable":
-        """For the seat to move. Each guess starts by forgetting what that seat has not seen."""
-        table = TrialTable(Workspace.from_buffer_copy(game._state), seed, players)
+        """The table for a game's seat to move. Each guess forgets what it has not seen."""
+        table = TrialTable(game._state.clone(), seed, players)
         copy_into(table._trials.known, game._state)
         table._trials.lengths[:] = game._state.lengths[:]
-        table._describe(minds_totals=any(game.scores))
+        table._describe(STRATEGY_NAMES, minds_totals=any(game.scores))
         return table
 
-    def _describe(self, minds_totals: bool) -> None:
+    def _describe(self, names: Names, minds_totals: bool) -> None:
         state = self._guess
-        self._codes = state.moves[: state.move_count]
-        moves = [MOVES[code] for code in self._codes]
-        self.moves = [self._named(str(move)) for move in moves]
-        view = View(snapshot_taker(state)(state.seat), Rng(state.rngs[0]), RolloutContext())
+        self._codes, moves, view = state.legal_codes, state.legal_moves, state.view(state.seat)
+        self.moves = [move_text(move, names) for move in moves]
         self.points = [move.points for move in moves]
         self.plans = [plan_of(view, move) for move in moves]
-        self.merits = [[*map(self._named, merits_of(view, move))] for move in moves]
+        self.merits = [[*merits_of(view, move, names)] for move in moves]
         self.minds_totals = minds_totals
         for seat, share in enumerate(rivalry(view, Expert.spread)[1:], start=1):
             self._trials.leanings[absolute_seat(state, seat)] = share - 1 / (state.players - 1)
-
-    def _named(self, text: str) -> str:
-        return text
 
     def _attempt(self, key: int) -> int:
         try:
@@ -208,7 +204,7 @@ class TrialTable:
             ) from None
 
     def play_out(self, counts: NDArray[np.int64]) -> list[NDArray[np.float64]]:
-        """For each move, that many rows of margin and own points.
+        """Play each move out that many times, for rows of margin and own points.
 
         Row n of every move comes from the same guess. No guess is used by two calls.
         """

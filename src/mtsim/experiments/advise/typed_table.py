@@ -1,28 +1,25 @@
 """A typed position, set up on the engine with an estimate of its boneyard."""
 
-import ctypes
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from mtsim._jit.structs import copy_into
 from mtsim._util.messages import counted
-from mtsim.engine.codes import NO_MOVE
-from mtsim.engine.deal import reset_game
 from mtsim.engine.hands import add_tile
-from mtsim.engine.loop import DEAL, NEEDS_CHOICE, advance, ask_compiled
+from mtsim.engine.loop import DEAL, NEEDS_CHOICE
 from mtsim.engine.state import COVER, DRAWN, EXTRA, TURN, Table
 from mtsim.experiments.advise.completing import Supply, complete, count_tiles, open_train
 from mtsim.experiments.advise.position_file import TypedPosition
 from mtsim.experiments.advise.rollouts import GUESSES, TrialTable
 from mtsim.game.arrange import Layout, arrange
-from mtsim.plugins.entrants import Entrant
-from mtsim.plugins.loaded import RolloutContext
-from mtsim.rules.ruleset import read_players
+from mtsim.game.config import MatchConfig
+from mtsim.game.match import Match
+from mtsim.game.state import GameState
+from mtsim.plugins.entrants import Entrant, resolve
+from mtsim.rules.ruleset import Rules, read_players
 from mtsim.rules.tiles import MEXICAN, NONE
-from mtsim.strategy.observation.engine_setup import configure
-from mtsim.strategy.observation.workspace import Workspace
+from mtsim.strategy.wording import Names
 
 _ROUNDS, _MOST_POSITIONS = 400, 30_000
 #: In telling two positions apart, a started train counts for this many tiles in hand.
@@ -46,7 +43,7 @@ def unlisted_tiles(
     has_lengths = all(
         "length" in each.section.entries for each in position.trains.values() if each.length
     )
-    played = _played_in_like_positions(known, has_lengths) - known.played.size
+    played = _played_in_like_positions(known, position.rules, has_lengths) - known.played.size
     # A list may be as short as it is because the round is young, or because it is only a part.
     if position.played is not None and not fewest and played.min() <= 0:
         note = f"Every played tile is listed, so the boneyard has {left}. If not, give boneyard."
@@ -70,25 +67,22 @@ def _features(table: Table, has_lengths: bool) -> list[int]:
     return [own, *sorted(sizes), *progress]
 
 
-def _played_in_like_positions(known: Table, has_lengths: bool) -> np.ndarray:
+def _played_in_like_positions(known: Table, rules: Rules, has_lengths: bool) -> np.ndarray:
     """The number of tiles played, in the GUESSES positions from real play that look most alike."""
-    planners = RolloutContext()  # the workspace points into it
-    state, entry = Workspace.from_buffer_copy(planners()), planners().policies[0].entry
-    state.rules, state.players, state.seed = known.rules, known.players, known.seed
-    for policy in state.policies:
-        policy.entry = 0  # so that the engine stops at every choice
-    address, features = ctypes.addressof(state), []
+    planners = MatchConfig(
+        (resolve("builtin:planner"),) * known.players, rules, known.players, known.seed
+    )
+    planners.prepare()
+    match, features = Match([planners]), []
+    state = match.state
     played: list[int] = []
     for game in range(_ROUNDS):
-        reset_game(state, game)
-        advance.call(address, DEAL)
-        move = NO_MOVE
-        while len(played) < _MOST_POSITIONS and advance.call(address, move) == NEEDS_CHOICE:
+        match.begin(game)
+        move = match.answer(state.apply(DEAL))
+        while len(played) < _MOST_POSITIONS and state.apply(move) == NEEDS_CHOICE:
             features.append(_features(state, has_lengths))
             played.append(state.played.size)
-            state.policies[state.seat].entry = entry
-            move = ask_compiled(state)
-            state.policies[state.seat].entry = 0
+            move = match.ask()
     if not played:
         return np.zeros(GUESSES, int)
     distances = np.abs(np.array(features) - _features(known, has_lengths)).sum(axis=1)
@@ -102,7 +96,7 @@ class TypedTable(TrialTable):
     def __init__(self, position: TypedPosition, seed: int, players: Sequence[Entrant]) -> None:
         seats = read_players(position.rules, len(position.seats))
         assumed, supply = complete(position), count_tiles(position)
-        state = configure(Workspace(), position.rules, seats, seed)
+        state = GameState.new(position.rules, seats, seed)
         super().__init__(state, seed, players)
         self._position, self._place = position, position.section.place
         self._set_up(supply.loose)
@@ -114,8 +108,9 @@ class TypedTable(TrialTable):
                 state.started |= 1 << index
         self._trials.unlisted[:], notes = unlisted_tiles(position, supply, state)
         self.assumed = [*assumed, *self._read_markers(), *notes]
-        advance.call(ctypes.addressof(state), NO_MOVE)
-        self._describe(minds_totals=position.seats[1].total is not None)
+        state.apply()
+        names = Names([train.owner for train in position.seats])
+        self._describe(names, minds_totals=position.seats[1].total is not None)
 
     def _set_up(self, loose: Sequence[int]) -> None:
         position, state = self._position, self._guess
@@ -129,7 +124,6 @@ class TypedTable(TrialTable):
         if state.phase == EXTRA:
             state.chaining = position.rules.first_turn == "chain"
             state.phase = EXTRA if state.open_double == NONE else COVER
-        state.by_hand = True
         copy_into(self._trials.known, state)
         for tile in loose:
             add_tile(state, self._trials.loose, tile)
@@ -140,11 +134,6 @@ class TypedTable(TrialTable):
                 pip = self._guess.ends[seat]
                 self._trials.suspected[seat] = 1 << pip
                 yield f"The marker on {train.title} is a sign that they hold no {pip}."
-
-    def _named(self, text: str) -> str:
-        return re.sub(
-            r"opponent (\d)", lambda seat: self._position.trains[int(seat[1])].owner, text
-        )
 
 
 def _layout(position: TypedPosition, loose: Sequence[int]) -> Layout:

@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mtsim._jit.entries import JIT_IS_ON
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError, RunError
 from mtsim._util.limits import CHECK_TIMEOUT, MAX_GAMES, read_games, read_seed
 from mtsim._util.terminal import notify
@@ -132,6 +133,7 @@ class _Finding(NamedTuple):
     games_per_second: float = math.nan
 
 
+@shared_parameters
 def check(
     strategy: StrategyLike,
     games: int | float | str | None = None,
@@ -142,8 +144,22 @@ def check(
 ) -> pd.DataFrame:
     """Vet a strategy under many rule sets and player counts.
 
-    There is a row for each check, whose `status` is passed, failed or skipped. `games` is shared
-    among the tables; by default the strategy plays as many as fit in a few seconds.
+    Parameters
+    ----------
+    {strategy}
+    games : int or str, optional
+        Shared among the tables. By default, as many as fit in a few seconds.
+    {seed, jobs, timeout}
+
+    Returns
+    -------
+    DataFrame
+        A row for each check, whose `status` is passed, failed or skipped.
+
+    Examples
+    --------
+    >>> set(mtsim.check("greedy", 15, seed=1).status)
+    {'passed'}
     """
     each_table = None if games is None else math.ceil(read_games(games) / len(SCENARIOS))
     checker = _Checker(resolve_all([strategy, *_OPPONENTS]), read_seed(seed), jobs, timeout)
@@ -166,7 +182,7 @@ class _Checker:
         self._trials: list[Trial] = []
 
     def findings(self, each_table: int | None) -> Iterator[_Finding]:
-        """In the order of `_CHECKS`, for as long as it makes sense to go on."""
+        """Run the checks in the order of `_CHECKS`, for as long as it makes sense to go on."""
         try:
             self._usual.prepare()
             yield _Finding(
@@ -208,7 +224,7 @@ class _Checker:
         return self._again(entrant, _UNCOMPILED_TIMEOUT, "when run as Python", _COMPILED_DIFFERS)
 
     def _again(self, entrant: Entrant, timeout: float, how: str, advice: str) -> _Finding:
-        """On new workers and in another order, so that what one game leaves for the next shows."""
+        """Play the games again on new workers and in another order, and compare them."""
         same, deadline = 0, math.inf
         try:
             with Pool(self._jobs, timeout=timeout) as pool:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from mtsim._util.limits import DEFAULT_GAMES, DEFAULT_MARGIN, DEFAULT_TIMEOUT
+from mtsim._util.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT
 from mtsim.cli import options as opt
 
 
@@ -29,7 +29,7 @@ def command(
             "points a round in margin.",
         ),
     ] = None,
-    margin: Annotated[float, typer.Option(hidden=True)] = DEFAULT_MARGIN,
+    margin: Annotated[float | None, typer.Option(hidden=True)] = None,
     players: opt.Seats = None,
     seed: opt.Seed = None,
     jobs: opt.Jobs = None,
@@ -39,15 +39,13 @@ def command(
     timeout: opt.Timeout = DEFAULT_TIMEOUT,
     scheduler: opt.Scheduler = None,
     output: opt.Output = opt.Format.TABLE,
-    *,
-    context: typer.Context,
 ) -> None:
     """Find whether A is better than B, and stop once it is known."""
     from mtsim.experiments.compare.compare import compare, print_compare
 
     table = (against or [], games, players, seed)
     shared = opt.playing(jobs, rules, set_, timeout, scheduler)
-    if (source := context.get_parameter_source("margin")) and source.name != "DEFAULT":
-        shared["margin"] = margin
-    result = compare(a, b, *table, measure=measure, tolerance=tolerance, out=out, **shared)
+    result = compare(
+        a, b, *table, measure=measure, tolerance=tolerance, margin=margin, out=out, **shared
+    )
     print_compare(result, output)

@@ -6,11 +6,12 @@ import collections
 import contextlib
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError, suggest
 from mtsim._util.limits import DEFAULT_GAMES, DEFAULT_MARGIN, DEFAULT_TIMEOUT, MAX_GAMES, read_games
 from mtsim._util.messages import as_text, command_line, counted, in_words, interval, safe_repr
@@ -38,13 +39,10 @@ from mtsim.experiments.opponents import DEFAULT_OPPONENT, against_flags, lineups
 from mtsim.game.config import Strategies
 from mtsim.plugins.entrants import StrategyLike, resolve_all
 from mtsim.rules.files import RulesLike, Switches
-from mtsim.runner.jobs import LongJob, Out, table_flags
 from mtsim.runner.pool import Pool
+from mtsim.runner.studies import StudyJob, table_flags
 from mtsim.runner.work import MARGIN, SCORE, WIN, Scoring
-from mtsim.store.layout import Chunk
-
-if TYPE_CHECKING:
-    import pandas as pd
+from mtsim.store.layout import Chunk, Out
 
 UNDECIDED = "undecided"
 BY_WINS, BY_MARGIN = "wins", "margin"
@@ -53,7 +51,10 @@ _FEWEST_BETWEEN_LOOKS, _GROWTH_BETWEEN_LOOKS = 10, 0.02
 
 
 class PairedTest:
-    """It looks at fixed numbers of pairs, so it stops in one place however they are handed in."""
+    """A sequential test on pairs of games.
+
+    It looks at fixed numbers of pairs, so it stops in one place however they are handed in.
+    """
 
     def __init__(self, tolerance: float, most_pairs: int, measure: str = BY_WINS) -> None:
         self.pairs = 0
@@ -82,7 +83,10 @@ class PairedTest:
 
     @property
     def verdict(self) -> str:
-        """The look at the last pair is not remembered, as a longer test would not take it."""
+        """The test's verdict so far.
+
+        The look at the last pair is not remembered, as a longer test would not take it.
+        """
         return self._judge() if self.pairs == self._most_pairs else self._found
 
     def add(self, wins: Array, scores: Array, margins: Array) -> int:
@@ -165,13 +169,7 @@ class PairedTest:
 _TOLERANCES = {BY_WINS: (DEFAULT_MARGIN, 1), BY_MARGIN: (0.25, 1_000_000)}
 
 
-class _NotGiven(float):
-    """The released default of `margin`, which can be told from the same number given."""
-
-
-_NO_MARGIN = _NotGiven(DEFAULT_MARGIN)
-
-
+@shared_parameters
 def compare(
     a: StrategyLike,
     b: StrategyLike,
@@ -182,7 +180,7 @@ def compare(
     *,
     measure: str = BY_WINS,
     tolerance: float | None = None,
-    margin: float = _NO_MARGIN,
+    margin: float | None = None,
     jobs: int | None = None,
     rules: RulesLike = "deluxe",
     set: Switches = None,
@@ -190,18 +188,42 @@ def compare(
     timeout: float = DEFAULT_TIMEOUT,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Seat A, then B, at the same deals against the same opponents, until the answer is known.
+    """Find whether A is better than B, and stop once it is known.
 
-    The one row holds A's win rate and margin less B's, in intervals that are valid at any stopping
-    time. `measure`, "wins" or "margin", decides the verdict: "a", "b", "equal" within `tolerance`,
-    or "undecided" after `games` pairs. `margin` is an older name for `tolerance`.
+    Each takes the same seat at the same deals against the same opponents. The intervals are
+    valid wherever the test stops.
+
+    Parameters
+    ----------
+    a, b : strategy
+        Each a class, an instance or a STRATEGY string.
+    {against}
+    games : int or str
+        The most pairs of games to play.
+    {players, seed}
+    measure : {"wins", "margin"}
+        What decides the verdict.
+    tolerance, margin : float, optional
+        A difference this small counts as equal. The two names mean the same.
+    {jobs, rules, set, out, timeout, scheduler}
+
+    Returns
+    -------
+    DataFrame
+        One row: A's win rate and margin less B's, and a `verdict` of "a", "b", "equal" or
+        "undecided".
+
+    Examples
+    --------
+    >>> mtsim.compare("planner", "random", seed=1).verdict[0]
+    'a'
     """
     most_pairs, pool = read_games(games), Pool(jobs, scheduler, timeout)
     measure = _read_measure(measure)
     within = _read_tolerance(measure, tolerance, margin)
     table = table_for(resolve_all([a, b]), against, players, seed, rules, set)
     flags = [*against_flags(table.entrants[2:]), "--measure", measure]
-    job = LongJob.new(
+    job = StudyJob.new(
         "compare",
         table,
         most_pairs,
@@ -224,14 +246,14 @@ def _read_measure(given: object) -> str:
 
 def _read_tolerance(measure: str, tolerance: object, margin: object) -> float:
     usual, largest = _TOLERANCES[measure]
-    if margin is _NO_MARGIN:
+    if margin is None:
         return read_number("tolerance", usual if tolerance is None else tolerance, 0, largest)
     if tolerance is not None:
-        raise InputError("--margin is an older name for --tolerance. Give only --tolerance.")
+        raise InputError("--margin is another name for --tolerance. Give only --tolerance.")
     return read_number("margin", margin, 0, largest)
 
 
-def play_comparison(job: LongJob) -> pd.DataFrame:
+def play_comparison(job: StudyJob) -> pd.DataFrame:
     options, seed, (a, b, *field) = job.plan.options, job.plan.seed, job.table.labels
     test, deal = PairedTest(options["tolerance"], job.plan.games, options["measure"]), 0
     if job.progress.totals:
@@ -260,7 +282,7 @@ def _say_so_far(test: PairedTest) -> None:
         )
 
 
-def _play(job: LongJob, test: PairedTest, first_deal: int) -> None:
+def _play(job: StudyJob, test: PairedTest, first_deal: int) -> None:
     # With more opponents than seats, A and B sit some games out, so more must be dealt.
     sit_out = len(job.table.entrants) - 1 > job.table.players
     deals = Chunk(first_deal, MAX_GAMES if sit_out else job.plan.games)
@@ -321,7 +343,10 @@ def _ways_on(row: Row, folder: str | None) -> str:
 
 
 def _outclassed(row: Row) -> list[str]:
-    """Two strategies that hardly ever win look alike, however much better one of them is."""
+    """A warning if both strategies rarely win.
+
+    Two strategies that hardly ever win look alike, however much better one of them is.
+    """
     is_settled = row["verdict"] in ("a", "b") or row["measure"] != "wins"
     if is_settled or max(row["a_win_rate"], row["b_win_rate"]) >= _RARE_WINS:
         return []

@@ -8,7 +8,6 @@ import pdb
 import sys
 import traceback
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -22,9 +21,6 @@ from mtsim.game.config import MatchConfig
 from mtsim.game.match import Failure, Match, StrategyFailed
 from mtsim.plugins.blame import own_line, own_lines, what_and_where
 from mtsim.plugins.origins import Builtin
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def play_alone(config: MatchConfig, game: object, post_mortem: bool = False) -> pd.DataFrame:

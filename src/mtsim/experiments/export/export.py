@@ -14,32 +14,50 @@ from mtsim._util.terminal import progress
 from mtsim._util.values import normal_name
 from mtsim.experiments.export.scanning import RebuiltTable
 from mtsim.experiments.runs import PathLike, Run
-from mtsim.store.layout import STAGING, STAMP, choose_folder, claim_folder
+from mtsim.runner.job import Job
+from mtsim.store.layout import STAGING, STAMP, choose_folder
 from mtsim.store.parquet.from_arrow import write_arrow
 from mtsim.store.reader import StoredRun
-from mtsim.store.writer import locked
 from mtsim.strategy.encoding.actions import ENCODING_VERSION
 from mtsim.strategy.encoding.features import MOVE_NAMES, OBSERVATION_NAMES
 
 
 def export(run: Run | PathLike, table: str, out: PathLike) -> Path:
-    """Write a run's `states` or `decisions` as Parquet files in the new folder `out`.
+    """Write a run's `states` or `decisions` as Parquet files.
 
-    Returns that folder. The files appear only once all of them have been written.
+    Parameters
+    ----------
+    run : Run or path
+        A run with a turn log.
+    table : {"states", "decisions"}
+        The table to rebuild.
+    out : path
+        A new folder. The files appear only once all have been written.
+
+    Returns
+    -------
+    Path
+        That folder.
+
+    Examples
+    --------
+    >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+    >>> mtsim.export(run, "states", "tables").name
+    'tables'
     """
     stored = run._stored if isinstance(run, Run) else StoredRun(run)
     name = normal_name(str(table))
     choose_folder(out)  # a refusal should not wait for the compiler
-    rebuilt, folder = RebuiltTable(stored, name), claim_folder(out)
-    try:
-        with locked(folder, leaves_file=False):
-            choose_folder(folder)  # this refuses if another process filled it meanwhile
+    rebuilt = RebuiltTable(stored, name)
+    with Job() as job:
+        folder = job.claim(out, leaves_lock=False)
+        try:
             _write_all(rebuilt, stored, name, folder)
-    except OSError as error:
-        raise RunError(
-            f"Cannot export to {folder}: {error.strerror or error}. Free some space, or choose "
-            "another --out."
-        ) from None
+        except OSError as error:
+            raise RunError(
+                f"Cannot export to {folder}: {error.strerror or error}. Free some space, or "
+                "choose another --out."
+            ) from None
     return folder
 
 

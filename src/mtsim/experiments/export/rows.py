@@ -16,7 +16,8 @@ from mtsim.engine import codes, journal
 from mtsim.engine.codes import bits_of
 from mtsim.engine.hands import add_tile, list_hand, remove_tile
 from mtsim.engine.state import ROUND_OVER, Table
-from mtsim.experiments.export.following import Array, Following, follower_at
+from mtsim.experiments.export.following import Array, Following
+from mtsim.game.following import follower_at
 from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, NONE
 from mtsim.store.frames import frame_schema
 from mtsim.store.layout import MEXICAN_IN_LOG
@@ -33,7 +34,7 @@ from mtsim.strategy.observation.workspace import workspace_at
 
 
 def as_optional(values: Array) -> pa.Array:
-    """With a null for each NONE."""
+    """The values as an Arrow array, with a null for each NONE."""
     return pa.array(values.astype(np.int64), mask=values == NONE)
 
 
@@ -65,7 +66,7 @@ _BySeat: TypeAlias = Annotated[list[int], c_int16 * MAX_PLAYERS]
 
 @struct
 class StateRow(Struct):
-    """Each field but the first is the column of its name."""
+    """A row of `states`. Each field but the first is the column of its name."""
 
     hand_start: int  # where in the sheet's `hands` the actor's tiles go
     near: int
@@ -82,8 +83,8 @@ class StateRow(Struct):
 
 @struct
 class StateSheet(Struct):
-    rows: int  # an address, as is the next
-    hands: int
+    rows: int  # the address of this game's first row
+    hands: int  # an address
     table: Table  # a copy, on which actions are taken back
 
 
@@ -106,7 +107,7 @@ def _write_row(row: StateRow, table: Table, event: int) -> None:
 
 @kernel
 def _take_back(table: Table, event: int) -> None:
-    """The engine does not stop before these actions, as nobody has a say in them."""
+    """Undo an action that the engine does not stop before, as nobody has a say in it."""
     action, seat = bits_of(event, journal.ACTION), bits_of(event, journal.ACTOR)
     if action == journal.SKIPPED:
         table.skips[seat] += 1
@@ -120,7 +121,7 @@ def _take_back(table: Table, event: int) -> None:
 
 @Entry
 def note_states(address: int, first: int) -> int:
-    """From the last of the new rows back to the first."""
+    """Write the states of the new rows, from the last back to the first."""
     follower = follower_at(address)
     sheet, state = _states_at(follower.sheet), workspace_at(follower.state)
     table, hands = sheet.table, int16s_at(sheet.hands).values
@@ -131,6 +132,8 @@ def note_states(address: int, first: int) -> int:
         _write_row(row, table, event)
         list_hand(table, table.hands[bits_of(event, journal.ACTOR)], hands, row.hand_start)
         _take_back(table, event)
+    if follower.row == follower.stop:
+        sheet.rows += follower.row * _ROW_BYTES
     return 0
 
 
@@ -138,7 +141,7 @@ STATE_ENTRIES = (note_states,)
 
 
 def state_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame:
-    """At least the columns wanted."""
+    """Rebuild `states`, with at least the columns wanted."""
     games, players = following.games, following.players
     sizes = following.logged(journal.HAND_SIZE)
     rows, hands = np.zeros(len(games), StateRow), np.zeros(sizes.sum(), np.int16)
@@ -209,7 +212,7 @@ DECISION_ENTRIES = (note_decision, fill_observation, fill_descriptions)
 
 
 def decision_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame:
-    """At least the columns wanted, though in narrower types than the schema's."""
+    """Rebuild `decisions`, with at least the columns wanted, in narrow types."""
     choices = following.logged(journal.CHOICES)
     is_choice = choices > 1
     counts = choices[is_choice]

@@ -9,7 +9,7 @@ from polars.io.plugins import register_io_source
 from mtsim._jit.entries import Entry
 from mtsim._util.errors import InputError, suggest
 from mtsim.engine.loop import advance
-from mtsim.experiments.export.following import Following, follow_game, logged_games, table_for
+from mtsim.experiments.export.following import Following, logged_games
 from mtsim.experiments.export.rows import (
     DECISION_ENTRIES,
     DECISIONS_SCHEMA,
@@ -18,6 +18,8 @@ from mtsim.experiments.export.rows import (
     decision_rows,
     state_rows,
 )
+from mtsim.game.following import follow_log
+from mtsim.game.state import GameState
 from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import Chunk
 from mtsim.store.reader import StoredRun
@@ -45,7 +47,7 @@ class RebuiltTable:
         self._stored, self._name, self._maker = stored, name, _MAKERS[name]
         self.schema = self._maker.schema
         # Compiled now, where Ctrl-C is heard, and not later on one of polars' threads.
-        entries = (advance, *CHAIN_ENTRIES, follow_game, *self._maker.entries)
+        entries = (advance, *CHAIN_ENTRIES, follow_log, *self._maker.entries)
         for entry in announce_missing(f"the {name} table", *entries):
             entry.load()
 
@@ -73,11 +75,11 @@ class RebuiltTable:
         self, chunk: Chunk, columns: list[str], predicate: pl.Expr | None
     ) -> Iterator[tuple[Chunk, pl.DataFrame]]:
         manifest = self._stored.manifest
-        state = table_for(manifest)
+        state = GameState.new(manifest.rules, manifest.players, manifest.seed, has_views=False)
         for games in logged_games(self._stored, chunk):
             if _may_match(predicate, games):
                 span = Chunk(games["game"][0], games["game"][-1] + 1)
-                rows = self._maker.rows(Following(manifest, state, games), columns)
+                rows = self._maker.rows(Following(self._stored, state, games), columns)
                 yield span, rows[columns]
 
     def _next(

@@ -1,34 +1,24 @@
 """One game with a person in seat 0, stepped a move at a time and logged as in any run."""
 
 import contextlib
-import ctypes
 import dataclasses
 import functools
 from collections.abc import Iterator
 
-from mtsim._jit.entries import call_address
 from mtsim._util.errors import InputError, StrategyError
 from mtsim._util.limits import DEFAULT_JUDGE, read_seed
-from mtsim.engine import codes
 from mtsim.engine.legal import usable_trains
-from mtsim.engine.loop import DEAL, advance
-from mtsim.engine.state import ROUND_OVER
+from mtsim.engine.loop import DEAL, ROUND_ENDED
 from mtsim.experiments.replay.scenes import Scene, scene_after
-from mtsim.experiments.review.judges import Cast, read_judge
-from mtsim.game.batch import play_batch
+from mtsim.experiments.review.judges import read_judge
 from mtsim.game.config import MatchConfig, Strategies, repeated
 from mtsim.game.match import Match, StrategyFailed
-from mtsim.plugins.blame import what_and_where
 from mtsim.plugins.entrants import resolve, resolve_all
-from mtsim.plugins.loaded import LoadedStrategy, RolloutContext
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
-from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN
+from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, Kind
 from mtsim.store.layout import PERSON
-from mtsim.strategy.move import MOVES, Move, code_of, read_action
-from mtsim.strategy.observation.snapshots import snapshot_taker
-from mtsim.strategy.observation.workspace import Workspace
-from mtsim.strategy.rng import Rng
+from mtsim.strategy.move import MOVES, Move, code_of
 from mtsim.strategy.view import View
 
 #: With the person here, seats have the same numbers in a move, on the screen and in the log.
@@ -56,30 +46,20 @@ def seat_person(
 
 
 class InteractiveGame:
-    """`scenes` and `view` are all that is shown of it, and they hold no hidden tile."""
+    """A person's game. Only `scenes` and `view` are shown, and they hold no hidden tile."""
 
     def __init__(self, config: MatchConfig) -> None:
         self.config, self.match = config, Match([config], tables=("games", "rounds", "turns"))
         self.state = self.match.state
         #: This round's, as the person saw them.
         self.scenes: list[Scene] = []
-        self._snapshot = snapshot_taker(self.state)
         with self._blaming():
-            self._cast = Cast(self.match, 0, 0, range(config.players))
-        # The engine stops at every move, so that each can be told.
-        self.state.by_hand = self.match.batch.pauses = True
-
-    @property
-    def is_round_over(self) -> bool:
-        return self.state.phase == ROUND_OVER
-
-    @property
-    def moves(self) -> list[Move]:
-        return [MOVES[code] for code in self.state.moves[: self.state.move_count]]
+            self.match.begin(0, seating=range(config.players))
+        self.state.stop_at_every_move()  # so that each can be told
 
     @property
     def view(self) -> View:
-        return View(self._snapshot(YOU), Rng(self.state.rngs[YOU]), RolloutContext())
+        return self.state.view(YOU)
 
     @property
     def open_trains(self) -> list[int]:
@@ -89,49 +69,45 @@ class InteractiveGame:
     @property
     def outcome_of_a_pass(self) -> str:
         """The log's name for what passing would do: `draw`, `mark` or `pass`."""
-        trial = Workspace.from_buffer_copy(self.state)
-        advance.call(ctypes.addressof(trial), codes.PASS)
-        return read_action(trial, trial.events[self.state.event_count]).action
+        return self.view.after(Move(Kind.PASS)).history[self.state.event_count].action
 
     def deal(self) -> None:
         self.scenes = []
-        play_batch.call(ctypes.addressof(self.match.batch), DEAL)
-        self.call_hooks("on_round_start")
-        self._advance(codes.NO_MOVE)
-
-    def call_hooks(self, name: str) -> None:
         with self._blaming():
-            self.match.call_hooks(name)
+            move = self.match.answer(self.match.step(DEAL))
+        self._advance(move)
+
+    def end_round(self) -> None:
+        with self._blaming():
+            self.match.answer(ROUND_ENDED)
 
     def play(self, move: Move) -> None:
         self._advance(code_of(move))
 
     def let_opponent_move(self) -> None:
         with self._blaming():
-            code = self._cast.ask() if self.state.move_count > 1 else self.state.moves[0]
+            code = self.match.ask() if self.state.move_count > 1 else self.state.moves[0]
         self._advance(code)
 
     def hint(self) -> Move:
         """The move of the judge that will review the game, so that the two agree."""
         if self.state.move_count == 1:
-            return self.moves[0]
-        policy = self._judge.policy()
-        if policy.entry:
-            return MOVES[
-                call_address(policy.entry, ctypes.addressof(self.state), policy.parameters)
-            ]
-        uncompiled: Move = self._judge.new_instance().choose(self.view, self.moves)
-        return uncompiled
+            return self.state.legal_moves[0]
+        self._judges.state.restore(self.state.save())
+        return MOVES[self._judges.ask()]
 
     @functools.cached_property
-    def _judge(self) -> LoadedStrategy:
-        judge = read_judge(DEFAULT_JUDGE).loaded()
-        judge.prepare()
-        return judge
+    def _judges(self) -> Match:
+        judges = (read_judge(DEFAULT_JUDGE),) * self.config.players
+        config = dataclasses.replace(self.config, entrants=judges)
+        config.prepare()
+        match = Match([config])
+        match.begin(0)
+        return match
 
     def _advance(self, code: int) -> None:
         told = self.state.event_count if self.scenes else 0
-        play_batch.call(ctypes.addressof(self.match.batch), code)
+        self.match.step(code)
         self.scenes.append(scene_after(self.state, told, self.scenes, YOU))
 
     @contextlib.contextmanager
@@ -140,11 +116,7 @@ class InteractiveGame:
             with self.match.playing():
                 yield
         except StrategyFailed as failed:
-            state = self.state
-            culprit = self.config.entrants[
-                state.hooked_seat - 1 if state.hooked_seat else state.seat
-            ]
-            detail = what_and_where(failed.__cause__ or failed, culprit.origin.load())
+            label, detail = self.match.blame(failed)
             raise StrategyError(
-                f"Strategy '{culprit.label}' failed in round {state.round}.\n{detail}"
+                f"Strategy '{label}' failed in round {self.state.round}.\n{detail}"
             ) from None

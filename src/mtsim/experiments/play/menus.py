@@ -8,15 +8,14 @@ from rich.cells import cell_len, set_cell_size
 
 from mtsim._util.errors import InputError
 from mtsim._util.messages import counted, in_words
-from mtsim.experiments.play.interactive import YOU, InteractiveGame
-from mtsim.experiments.play.narration import Narrator
+from mtsim.experiments.play.interactive import InteractiveGame
 from mtsim.experiments.play.screen import WIDTH, Screen, whole_trains
 from mtsim.experiments.play.typed_moves import COMMANDS, moves_meant
-from mtsim.experiments.replay.text import hand_text
 from mtsim.game.reasons import merits_of
 from mtsim.rules.ruleset import words_in
 from mtsim.rules.tiles import Kind, is_word
-from mtsim.strategy.move import Move, train_name
+from mtsim.strategy.move import Move
+from mtsim.strategy.wording import Names, hand_text, move_text
 
 _QUITS, _HELPS = ("quit", "q", "exit"), ("help", "h", "?")
 _ONE_COLUMN, _MOST_MERITS, _LONGEST_ENTRY = 8, 2, 200
@@ -63,15 +62,15 @@ class Option(NamedTuple):
 
 
 class Dialogue:
-    def __init__(self, session: InteractiveGame, screen: Screen, narrator: Narrator) -> None:
-        self._session, self._screen, self._narrator = session, screen, narrator
+    def __init__(self, session: InteractiveGame, screen: Screen, names: Names) -> None:
+        self._session, self._screen, self._names = session, screen, names
 
     def pause(self, prompt: str) -> None:
         while self._screen.is_live and self._read(prompt):
             self._screen.say("The round is over. Press Enter alone, or type quit.", "red")
 
     def ask(self) -> Move:
-        moves = self._session.moves
+        moves = self._session.state.legal_moves
         left = self._pick(moves, "")
         while len(left) > 1:
             details = (name for name in _QUESTIONS if len({getattr(m, name) for m in left}) > 1)
@@ -88,7 +87,7 @@ class Dialogue:
         return entry
 
     def _pick(self, moves: list[Move], detail: str) -> list[Move]:
-        """Those that agree with the answer; none, to go back. With no `detail`, it is the tile."""
+        """Ask for the tile or one `detail`. Returns the moves that agree, or none to go back."""
         options = self._options(moves, detail)
         if len(options) == 1 < len(moves):
             self._screen.say(f"You can only play {options[0].text.replace('...  ', ': ')}.")
@@ -113,15 +112,15 @@ class Dialogue:
                 self._screen.say(str(error), "red")
 
     def _meant(self, entry: str, moves: list[Move], detail: str) -> list[Move]:
-        """An answer about a detail may also be a whole move, from a change of mind."""
-        session, narrator = self._session, self._narrator
+        """The moves that an answer means. One about a detail may also be a whole new move."""
+        session, names = self._session, self._names
         if not detail:
-            return moves_meant(entry, moves, session, narrator)
+            return moves_meant(entry, moves, session, names)
         try:
-            return moves_meant(entry, moves, session, narrator, str(moves[0].tile))
+            return moves_meant(entry, moves, session, names, str(moves[0].tile))
         except InputError as error:
             try:
-                return moves_meant(entry, session.moves, session, narrator)
+                return moves_meant(entry, session.state.legal_moves, session, names)
             except InputError:
                 raise error from None
 
@@ -130,7 +129,7 @@ class Dialogue:
         if entry == "hint":
             self._screen.say(self._hint(options), "green", hang=2)
         elif entry == "trains":
-            for line in whole_trains(self._session, self._narrator):
+            for line in whole_trains(self._session, self._names):
                 self._screen.say(line, hang=4)
         elif entry in _HELPS:
             self._screen.show([*_HELP.splitlines(), *self._words()])
@@ -141,9 +140,9 @@ class Dialogue:
     def _hint(self, options: Sequence[Option]) -> str:
         move = self._session.hint()
         place = "".join(f" ({n})" for n, each in enumerate(options, 1) if move in each.moves)
-        merits = list(merits_of(self._session.view, move))[:_MOST_MERITS]
-        reason = f" It {self._narrator.addressed(in_words(merits))}." if merits else ""
-        return f"Hint: expert would play {self._narrator.addressed(move)}{place}.{reason}"
+        merits = list(merits_of(self._session.view, move, self._names))[:_MOST_MERITS]
+        reason = f" It {in_words(merits)}." if merits else ""
+        return f"Hint: expert would play {move_text(move, self._names)}{place}.{reason}"
 
     def _words(self) -> Iterator[str]:
         rules = self._session.config.rules
@@ -159,15 +158,15 @@ class Dialogue:
         return [Option(self._label(group, detail), group) for group in groups.values()]
 
     def _label(self, moves: list[Move], detail: str) -> str:
-        move, view, narrator = moves[0], self._session.view, self._narrator
+        move, view, names = moves[0], self._session.view, self._names
         if detail == "train":
-            return narrator.addressed(f"{train_name(move.train)}, on {move.near}")
+            return f"{names.train(move.train)}, on {move.near}"
         if detail == "target" and move.kind == Kind.TWIST:
             ends = f"from {view.ends[move.target]} to {view.inner_ends[move.target]}"
-            return narrator.addressed(f"{train_name(move.target)}, {ends}")
+            return f"{names.train(move.target)}, {ends}"
         if detail == "target":
-            name = "yourself" if move.target == YOU else narrator.name(move.target)
-            return f"{name}, with {counted(view.hand_sizes[move.target], 'tile')}"
+            tiles = counted(view.hand_sizes[move.target], "tile")
+            return f"{names.target(move.target)}, with {tiles}"
         if detail == "gave":
             return hand_text((move.gave,))
         if detail == "direction":
@@ -176,7 +175,7 @@ class Dialogue:
             return _PASSES[self._session.outcome_of_a_pass]
         if len(moves) > 1:
             return f"{hand_text((move.tile,))}...  {_EFFECTS.get(str(move.tile), '')}"
-        return narrator.addressed(move)
+        return move_text(move, names)
 
     def _numbers(self, moves: list[Move]) -> list[str]:
         view = self._session.view

@@ -1,23 +1,28 @@
 """`mtsim play`: a person against strategies, at the terminal."""
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import RunError
+from mtsim._util.limits import DEFAULT_JUDGE
 from mtsim._util.messages import command_line, counted, in_words
 from mtsim.experiments.play.interactive import YOU, InteractiveGame, seat_person
 from mtsim.experiments.play.menus import Dialogue, Quit
-from mtsim.experiments.play.narration import Narrator
-from mtsim.experiments.play.recorder import GameRecorder, recording
+from mtsim.experiments.play.narration import names_for, news
+from mtsim.experiments.play.recorder import GameRecorder
 from mtsim.experiments.play.screen import Screen, hand_line, heading, score_lines, table_lines
-from mtsim.experiments.replay import text as wording
-from mtsim.experiments.replay.scenes import ToldRound
-from mtsim.experiments.review.review import review
+from mtsim.experiments.replay.actions import describe_ending, subject
+from mtsim.experiments.review.judges import read_judge
+from mtsim.experiments.review.one_game import GameReviewer
 from mtsim.experiments.runs import PathLike, Run
 from mtsim.game.config import Strategies
+from mtsim.game.logged import logs_of, turns_of
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.tiles import Kind
+from mtsim.strategy.wording import hand_text, move_text
 
 _COSTLIEST = 3
 
 
+@shared_parameters
 def play(
     strategies: Strategies,
     players: int | None = None,
@@ -29,10 +34,27 @@ def play(
 ) -> Run | None:
     """Take seat 0 against these strategies, with moves read from standard input.
 
-    Returns the stored game, or None if you leave before your first move.
+    Parameters
+    ----------
+    {strategies, players, seed, rules, set, out}
+
+    Returns
+    -------
+    Run or None
+        The stored game, or None if you leave before your first move.
+
+    Examples
+    --------
+    >>> import contextlib, io
+    >>> from unittest.mock import patch
+    >>> with patch("sys.stdin", io.StringIO("quit")), contextlib.redirect_stdout(io.StringIO()):
+    ...     stored = mtsim.play("greedy", seed=1)
+    >>> print(stored)
+    None
     """
     config = seat_person(strategies, players, seed, rules, set)
-    with recording(config, out) as recorder:
+    with GameRecorder(config) as recorder:
+        recorder.begin(out)
         config.prepare()
         loop = _GameLoop(InteractiveGame(config), recorder)
         try:
@@ -53,19 +75,19 @@ def play(
 
 
 class _GameLoop:
-    """All that is said in the course of a game."""
+    """Plays the game, and says all that is said in the course of it."""
 
     def __init__(self, session: InteractiveGame, recorder: GameRecorder) -> None:
         self._session, self._recorder, self._screen = session, recorder, Screen()
-        self._narrator = Narrator.of(session.config.labels)
-        self._dialogue = Dialogue(session, self._screen, self._narrator)
+        self._names = names_for(session.config.labels)
+        self._dialogue = Dialogue(session, self._screen, self._names)
         #: How many of this round's scenes have been told.
         self._told = 0
         #: The person's hand at each round and step where they moved.
         self._hands: dict[tuple[int, int], tuple[int, ...]] = {}
 
     def play_game(self) -> None:
-        others = in_words(map(self._narrator.name, range(1, self._session.config.players)))
+        others = in_words(map(self._names.player, range(1, self._session.config.players)))
         self._screen.say(f"You play against {others}. The lowest total wins.")
         self._screen.say("Type a move's number, or a tile such as 12-5. Also: hint, help, quit.")
         self._play_round()
@@ -79,34 +101,32 @@ class _GameLoop:
         session, before = self._session, self._recorder.totals
         session.deal()
         self._told = 0
-        while not session.is_round_over:
+        while not session.state.is_round_over:
             if session.state.seat == YOU:
                 self._take_turn()
             else:
                 session.let_opponent_move()
         self._recorder.keep(session)
         self._tell_news()
-        ended = ToldRound(0, 0, [], [], tuple(self._recorder.totals), session.state.winner)
-        ending = wording.ending(self._narrator, ended)
-        self._screen.say("You go out." if ended.went_out == YOU else ending, "bold")
-        self._screen.show(score_lines(session, self._narrator, before))
-        session.call_hooks("on_round_end")
+        self._screen.say(describe_ending(session.state.winner, self._names), "bold")
+        self._screen.show(score_lines(session, self._names, before))
+        session.end_round()
 
     def _take_turn(self) -> None:
         session, screen = self._session, self._screen
-        first, *others = session.moves
+        first, *others = session.state.legal_moves
         if not others and not (screen.is_live and self._is_worth_seeing(first.kind)):
             session.play(first)
             return
         self._tell_news()
-        screen.show([*table_lines(session, self._narrator), ""])
+        screen.show([*table_lines(session, self._names), ""])
         screen.say(hand_line(session.view), hang=2)
         move = self._dialogue.ask()
         self._hands[session.state.round, session.state.event_count] = session.view.hand
         session.play(move)
 
     def _is_worth_seeing(self, only_move: Kind) -> bool:
-        """All but a pass that ends a turn which the person has already begun."""
+        """Whether to show a forced move: any but a pass that ends a turn under way."""
         events = self._session.scenes[-1].events
         has_begun = bool(events) and events[-1].turn == self._session.state.turn
         return only_move != Kind.PASS or not has_begun
@@ -115,7 +135,7 @@ class _GameLoop:
         scenes, screen = self._session.scenes, self._screen
         screen.say()
         screen.say(heading(self._session.view), "dim")
-        for sentence in self._narrator.news(scenes[self._told :]):
+        for sentence in news(scenes[self._told :], self._names):
             screen.say(sentence, hang=2)
         screen.say()
         self._told = len(scenes)
@@ -123,7 +143,7 @@ class _GameLoop:
     def _standing(self, you_do: str, one_does: str, several_do: str) -> str:
         totals = self._recorder.totals
         best = [seat for seat, total in enumerate(totals) if total == min(totals)]
-        names = ["You" if seat == YOU else self._narrator.name(seat) for seat in best]
+        names = [subject(seat, self._names) for seat in best]
         verb = several_do if len(best) > 1 else you_do if best == [YOU] else one_does
         yours = "" if YOU in best else f" You have {totals[YOU]:,}."
         return f"{in_words(names)} {verb} with {counted(min(totals), 'point')}.{yours}"
@@ -138,29 +158,34 @@ class _GameLoop:
             recorder.keep(session)
         if session.state.over:
             return
-        when = f"{'after' if session.is_round_over else 'in'} round {session.state.round}"
+        when = f"{'after' if session.state.is_round_over else 'in'} round {session.state.round}"
         standing = self._standing("lead", "leads", "share the lead") if recorder.rounds else ""
         self._screen.say(f"Stopped {when}: the game is unfinished. {standing}", "bold")
 
     def tell_costliest(self, run: Run) -> None:
-        screen, said = self._screen, self._narrator.addressed
-        choices = review(run, 0, seat=YOU)
-        slips = choices[choices["cost"] > 0]
+        screen, stored, judge = self._screen, run._stored, read_judge(DEFAULT_JUDGE)
+        reviewer = GameReviewer(stored.manifest, judge, run.seed, self._names)
+        [log] = logs_of(stored, turns_of(stored, 0))
+        verdicts = reviewer.verdicts(log, [YOU], lambda choice: True)
+        mistakes = [each for each in verdicts if each.cost.value > 0]
         screen.say()
-        if not len(choices):
+        if not verdicts:
             screen.say("You had no choice to make.")
             return
         screen.say(
-            f"{choices.attrs['judge']} agrees with {len(choices) - len(slips)} of your "
-            f"{counted(len(choices), 'choice')}."
-            + (" The costliest, as estimated:" if len(slips) else "")
+            f"{judge.label} agrees with {len(verdicts) - len(mistakes)} of your "
+            f"{counted(len(verdicts), 'choice')}."
+            + (" The costliest, as estimated:" if mistakes else "")
         )
-        for place, slip in enumerate(slips.nlargest(_COSTLIEST, "cost").to_dict("records"), 1):
-            fault = f"You {said(slip['kind'])}"
-            where = f"Round {slip['round']}, step {slip['step']}"
-            screen.say(f"{place:3}  {where}: {slip['cost']:.1f} points. {fault}.", hang=5)
-            hand = wording.hand_text(self._hands[slip["round"], slip["step"]])
-            details = {"Hand": hand, "Played": said(slip["played"]), "Better": said(slip["best"])}
+        mistakes.sort(key=lambda each: -each.cost.value)
+        for place, (choice, played, best, cost, kind, _) in enumerate(mistakes[:_COSTLIEST], 1):
+            where = f"Round {choice.round}, step {choice.step}"
+            screen.say(f"{place:3}  {where}: {cost.value:.1f} points. You {kind}.", hang=5)
+            details = {
+                "Hand": hand_text(self._hands[choice.round, choice.step]),
+                "Played": move_text(played, self._names),
+                "Better": move_text(best, self._names),
+            }
             for name, text in details.items():
                 screen.say(f"{name:7} {text}", indent=5, hang=8)
 

@@ -6,15 +6,13 @@ Until the game is over its `games` table has no rows, so that it counts for nobo
 import contextlib
 import shutil
 import uuid
-from collections.abc import Iterator
 from pathlib import Path
 
 from mtsim._util.errors import RunError
-from mtsim._util.signals import interrupts_deferred
 from mtsim.experiments.play.interactive import InteractiveGame
-from mtsim.experiments.runs import PathLike
 from mtsim.game.config import MatchConfig
 from mtsim.game.log_columns import log_round, log_turns
+from mtsim.runner.job import Job
 from mtsim.runner.records import record_of
 from mtsim.runner.trust import trust
 from mtsim.store.chunk_files import ChunkWriter
@@ -25,19 +23,19 @@ from mtsim.store.layout import (
     STAGING,
     TABLES,
     Chunk,
+    Out,
     choose_folder,
-    claim_folder,
 )
 from mtsim.store.manifest import EntrantRecord, Manifest
-from mtsim.store.writer import locked
 
 _THE_GAME = Chunk(0, 1)
 _PERSON = EntrantRecord(PERSON, PERSON, {}, code="", origin=PERSON, target="", module="", name="")
 
 
-class GameRecorder:
-    def __init__(self, config: MatchConfig, folder: Path) -> None:
-        self.folder, self._config = folder, config
+class GameRecorder(Job):
+    def __init__(self, config: MatchConfig) -> None:
+        super().__init__()
+        self._config = config
         #: The finished rounds that are stored, and each seat's total from them.
         self.rounds, self.totals = 0, [0] * config.players
         self.has_stored = False
@@ -54,23 +52,39 @@ class GameRecorder:
         run_id = uuid.uuid4().hex  # a seed does not decide this game
         self._manifest = Manifest(*described, chunks=[_THE_GAME], run_id=run_id)
 
+    def begin(self, out: Out) -> None:
+        """Take the folder now, so that a bad one costs no game. It goes if it stays empty."""
+        was_there = choose_folder(out).exists()
+        self.folder = self.claim(out)
+        if not was_there:
+            self.callback(self._remove_if_empty)
+
+    def _remove_if_empty(self) -> None:
+        if not (self.folder / MANIFEST).exists():
+            with contextlib.suppress(OSError):
+                (self.folder / LOCK).unlink()
+                self.folder.rmdir()
+
     def keep(self, session: InteractiveGame) -> None:
         """Store the game so far. If that is in the middle of a round, play cannot go on."""
-        staging, state = self.folder / STAGING, session.state
-        with interrupts_deferred():
-            try:
-                drafts = self._write_drafts(session, staging)
-                self._manifest.write(self.folder)
-                for table in reversed(TABLES):
-                    drafts[table].replace(self.folder / table / _THE_GAME.filename)
-            except OSError as error:
-                raise RunError(
-                    f"Cannot store round {state.round} in {self.folder}: {error.strerror}."
-                ) from None
-            finally:
-                shutil.rmtree(staging, ignore_errors=True)
-            self.rounds = state.round - (not session.is_round_over)
-            self.totals, self.has_stored = state.totals[: state.players], True
+        self._session = session
+        self.checkpoint()
+
+    def _write(self) -> None:
+        staging, state = self.folder / STAGING, self._session.state
+        try:
+            drafts = self._write_drafts(self._session, staging)
+            self._manifest.write(self.folder)
+            for table in reversed(TABLES):
+                drafts[table].replace(self.folder / table / _THE_GAME.filename)
+        except OSError as error:
+            raise RunError(
+                f"Cannot store round {state.round} in {self.folder}: {error.strerror}."
+            ) from None
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+        self.rounds = state.round - (not state.is_round_over)
+        self.totals, self.has_stored = state.totals[: state.players], True
 
     def _write_drafts(self, session: InteractiveGame, staging: Path) -> dict[str, Path]:
         for name in (*TABLES, STAGING):
@@ -79,27 +93,10 @@ class GameRecorder:
         run_id = self._manifest.run_id
         with contextlib.closing(ChunkWriter(drafts, run_id, self._config.labels)) as writer:
             writer.append(log, ("games", "rounds"))
-            if not session.is_round_over:
+            if not session.state.is_round_over:
                 log_turns(log.turns, session.state)
                 # Only to number those turns, as a round with no score has no rows.
                 log_round(log.rounds, session.state, session.match.batch.seating)
             writer.append(log, ("turns",))
             writer.finish(_THE_GAME)
         return drafts
-
-
-@contextlib.contextmanager
-def recording(config: MatchConfig, out: PathLike | None) -> Iterator[GameRecorder]:
-    """The folder is taken at once, so that a bad one costs no game. It goes if it stays empty."""
-    was_there = choose_folder(out).exists()
-    folder = claim_folder(out)
-    with locked(folder):
-        if (folder / MANIFEST).exists():
-            choose_folder(folder)  # another process took it meanwhile, so this refuses
-        try:
-            yield GameRecorder(config, folder)
-        finally:
-            if not was_there and not (folder / MANIFEST).exists():
-                with contextlib.suppress(OSError):
-                    (folder / LOCK).unlink()
-                    folder.rmdir()

@@ -12,11 +12,10 @@ from rich.text import Text
 from mtsim._util.messages import counted
 from mtsim._util.terminal import printable
 from mtsim.experiments.play.interactive import YOU, InteractiveGame
-from mtsim.experiments.play.narration import Narrator
 from mtsim.experiments.replay.scenes import Laid, Scene
-from mtsim.experiments.replay.text import hand_text
 from mtsim.rules.tiles import MEXICAN, WORD_NAMES
 from mtsim.strategy.view import View
+from mtsim.strategy.wording import Names, hand_text
 
 WIDTH = 80
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\0"))
@@ -51,7 +50,7 @@ class Screen:
             self.say(line)
 
     def command(self, text: str) -> None:
-        """On one line, to be pasted."""
+        """Print a command on one line, to be pasted."""
         self._console.print(Text(f"  {printable(text)}"), soft_wrap=True)
 
     def read(self, prompt: str) -> str:
@@ -82,22 +81,22 @@ def heading(view: View) -> str:
     return f"-- Round {view.round} of {last}, engine {view.engine}-{view.engine} ".ljust(WIDTH, "-")
 
 
-def _names(narrator: Narrator, view: View) -> dict[int, str]:
-    """For each train, padded to one width."""
-    names = {seat: narrator.name(seat) for seat in range(view.players)} | {MEXICAN: _MEXICAN}
-    width = max(map(cell_len, names.values()))
+def _headings(names: Names, view: View) -> dict[int, str]:
+    """A heading for each train, padded to one width."""
+    texts = {seat: names.player(seat) for seat in range(view.players)} | {MEXICAN: _MEXICAN}
+    width = max(map(cell_len, texts.values()))
     if view.rules.mexican_opens == "never":
-        del names[MEXICAN]
-    return {train: set_cell_size(name, width) for train, name in names.items()}
+        del texts[MEXICAN]
+    return {train: set_cell_size(text, width) for train, text in texts.items()}
 
 
-def table_lines(session: InteractiveGame, narrator: Narrator) -> Iterator[str | Text]:
+def table_lines(session: InteractiveGame, names: Names) -> Iterator[str | Text]:
     view, scene, open_trains = session.view, session.scenes[-1], session.open_trains
-    names = _names(narrator, view)
-    width = cell_len(names[YOU])
+    headings = _headings(names, view)
+    width = cell_len(headings[YOU])
     room = WIDTH - _FIXED_WIDTH - width
     yield Text(f"{'':{width}} Tiles  Total  {'Train':>{room}}  Needs", "dim")
-    for train, name in names.items():
+    for train, name in headings.items():
         figures = "" if train == MEXICAN else f"{view.hand_sizes[train]:5} {view.scores[train]:6}"
         row = Text(f"{name} {figures:12}  {_tail(scene.trains[train], room):>{room}}  ")
         is_open = train in open_trains
@@ -107,7 +106,7 @@ def table_lines(session: InteractiveGame, narrator: Narrator) -> Iterator[str | 
         yield row.append(f" {_notes(scene, train)}")
     way = "down" if view.direction == 1 else "up"
     yield (
-        f"* is open to you. Play goes {way} the list: {narrator.name(view.next_player)} next. "
+        f"* is open to you. Play goes {way} the list: {names.player(view.next_player)} next. "
         f"Boneyard: {view.boneyard}."
     )
 
@@ -139,18 +138,18 @@ def hand_line(view: View) -> str:
     return f"Your hand, {points}:  {hand_text(view.hand).replace(' ', '  ')}"
 
 
-def whole_trains(session: InteractiveGame, narrator: Narrator) -> Iterator[str]:
-    for train, name in _names(narrator, session.view).items():
+def whole_trains(session: InteractiveGame, names: Names) -> Iterator[str]:
+    for train, name in _headings(names, session.view).items():
         yield f"{name}  {' '.join(map(_laid, session.scenes[-1].trains[train])) or 'empty'}"
 
 
 def score_lines(
-    session: InteractiveGame, narrator: Narrator, before: Sequence[int]
+    session: InteractiveGame, names: Names, before: Sequence[int]
 ) -> Iterator[str | Text]:
-    """Once a round has ended, with the leader first. `before` has the totals at its start."""
+    """The scores after a round, leader first. `before` has the totals at its start."""
     view = session.view
-    names = _names(narrator, view)
-    yield Text(f"{'':{cell_len(names[YOU])}} Tiles  Round  Total", "dim")
+    headings = _headings(names, view)
+    yield Text(f"{'':{cell_len(headings[YOU])}} Tiles  Round  Total", "dim")
     for seat in sorted(range(view.players), key=view.scores.__getitem__):
         total = view.scores[seat]
-        yield f"{names[seat]} {view.hand_sizes[seat]:5} {total - before[seat]:6} {total:6}"
+        yield f"{headings[seat]} {view.hand_sizes[seat]:5} {total - before[seat]:6} {total:6}"

@@ -9,10 +9,10 @@ from typing import Any
 
 from mtsim._util.errors import IllegalMove, InputError, suggest
 from mtsim.experiments.play.interactive import YOU, InteractiveGame
-from mtsim.experiments.play.narration import Narrator
-from mtsim.game.game import why_illegal
+from mtsim.game.illegal import why_illegal
 from mtsim.rules.tiles import MEXICAN, NONE, WORD_NAMES, Kind, Word, fits, parse_ends, parse_tile
 from mtsim.strategy.move import Move
+from mtsim.strategy.wording import Names
 
 #: For each field of a Move that was named, the values that it may have.
 Details = dict[str, set[int]]
@@ -38,9 +38,9 @@ _EXAMPLE = "Type a number from the list, a tile such as 12-5, or help."
 
 
 def moves_meant(
-    text: str, among: Sequence[Move], session: InteractiveGame, names: Narrator, begun: str = ""
+    text: str, among: Sequence[Move], session: InteractiveGame, names: Names, begun: str = ""
 ) -> list[Move]:
-    """At least one, or else an InputError that says why. `begun` is a word already chosen."""
+    """The moves that a text means, or else an InputError. `begun` is a word already chosen."""
     text = _TWO_NUMBERS.sub(r"\1\2-\3", text.removeprefix("play "))
     played, details = _read(f"{begun} {text}", session, names)
     readings = [details]
@@ -54,9 +54,9 @@ def moves_meant(
     for reading in readings:
         if found := [move for move in among if _matches(move, played, reading)]:
             return found
-    if any(_matches(move, played, each) for move in session.moves for each in readings):
+    if any(_matches(move, played, each) for move in session.state.legal_moves for each in readings):
         raise IllegalMove("That is not in this list. Type back to start again.")
-    raise IllegalMove(f"Not allowed: {names.addressed(_why_not(played, details, session))}.")
+    raise IllegalMove(f"Not allowed: {_why_not(played, details, session, names)}.")
 
 
 def _matches(move: Move, played: Move, details: Details) -> bool:
@@ -64,7 +64,7 @@ def _matches(move: Move, played: Move, details: Details) -> bool:
     return is_same_tile and all(getattr(move, name) in details[name] for name in details)
 
 
-def _read(text: str, session: InteractiveGame, names: Narrator) -> tuple[Move, Details]:
+def _read(text: str, session: InteractiveGame, names: Names) -> tuple[Move, Details]:
     first = re.search(_TOKEN, text)
     if not first or not re.search(r"\w", text):
         raise InputError(_EXAMPLE)
@@ -97,14 +97,14 @@ def _read(text: str, session: InteractiveGame, names: Narrator) -> tuple[Move, D
 
 
 def _means_the_boneyard(tokens: list[str], session: InteractiveGame) -> bool:
-    has_word = any(move.tile == Word.DRAW for move in session.moves)
+    has_word = any(move.tile == Word.DRAW for move in session.state.legal_moves)
     return _OF_THE_BONEYARD.issuperset(tokens) and (bool(tokens) or not has_word)
 
 
-def _seats_by_name(names: Narrator) -> dict[str, set[int]]:
+def _seats_by_name(names: Names) -> dict[str, set[int]]:
     """Each player's name, and each label that can mean nothing else."""
-    labels = [label.lower() for label in names.labels]
-    seats = {names.name(seat).lower(): {seat} for seat in range(1, len(labels))}
+    labels = [name.rpartition(" ")[0].lower() for name in names.seats]
+    seats = {names.player(seat).lower(): {seat} for seat in range(1, len(labels))}
     for label in labels:
         if label not in _TERMS and not label.isdecimal() and not parse_ends(label):
             seats[label] = {seat for seat, each in enumerate(labels) if each == label}
@@ -153,14 +153,14 @@ def _does_not_belong(token: str) -> InputError:
     return InputError(f"'{token}' does not belong in that move. Type help for examples.")
 
 
-def _why_not(played: Move, details: Details, session: InteractiveGame) -> str:
-    """The engine's reason needs a train or a target, so the likeliest of those meant stands in."""
+def _why_not(played: Move, details: Details, session: InteractiveGame, names: Names) -> str:
+    """Why no move fits, taking the likeliest train or target of those meant."""
     view = session.view
     fields: dict[str, Any] = {name: min(values) for name, values in details.items()}
     wanted = played._replace(**fields)
     if wanted.kind not in (Kind.PLACE, Kind.WILD):
         aimed = wanted._replace(target=1) if wanted.target == NONE else wanted
-        return why_illegal(aimed, session.state, view)
+        return why_illegal(aimed, session.state, view, names)
     if len(details.get("train", ())) != 1 and wanted.tile in view.hand and view.open_double == NONE:
         trains = [*session.open_trains, *range(view.players), MEXICAN]
         meant = [train for train in trains if train in details.get("train", trains)]
@@ -168,4 +168,4 @@ def _why_not(played: Move, details: Details, session: InteractiveGame) -> str:
         if not fitting:
             return f"no {'such ' * ('train' in details)}train needs either end of {wanted.tile}"
         wanted = wanted._replace(train=fitting[0])
-    return why_illegal(wanted, session.state, view)
+    return why_illegal(wanted, session.state, view, names)

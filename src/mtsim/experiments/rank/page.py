@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from mtsim._util.messages import interval
@@ -10,7 +11,7 @@ from mtsim.analysis.stats.intervals import estimate_in
 from mtsim.experiments.rank.race import first_place
 from mtsim.experiments.report.study_subject import StudySubject
 from mtsim.report import drawing, palette
-from mtsim.report.charts import Chart
+from mtsim.report.charts import Section
 from mtsim.report.claims import Finding, named
 from mtsim.report.drawing import Canvas
 from mtsim.report.page import Grid, GridRow, Overview
@@ -63,8 +64,18 @@ def with_opponents_apart(overview: Overview, study: StudySubject) -> Overview:
     return overview._replace(recipe=recipe)
 
 
-def _draw(canvas: Canvas, study: StudySubject) -> None:
-    results, count = study.results, len(study.results)
+RANK_SECTION = Section[StudySubject]("Ranking", by_strategy=False)
+
+
+@RANK_SECTION.chart(
+    lambda study: study.results,
+    "The strategies in order, best first",
+    "Further right is better, and the dashed line is level with the opponents. Strategies in one "
+    "tier could not be told apart. Those that fell behind played fewer games, so their bars are "
+    "longer.",
+)
+def draw_rank(canvas: Canvas, study: StudySubject, results: pd.DataFrame) -> None:
+    count = len(results)
     style: dict[str, Any] = {}
     if count <= _MOST_NAMED:
         canvas.rows(canvas.names(study.labels, drawing.folded), _ROW_INCHES)
@@ -85,16 +96,3 @@ def _draw(canvas: Canvas, study: StudySubject) -> None:
             canvas.remark(float(rows.mean()), f"tier {tier}", 1.015, "left")
     canvas.reference(0, across=True)
     canvas.label_axes("Margin (points a round)", "Strategy" if count <= _MOST_NAMED else "Place")
-
-
-RANKING = Chart(
-    "rank",
-    "The strategies in order, best first",
-    "Further right is better, and the dashed line is level with the opponents. Strategies in one "
-    "tier could not be told apart. Those that fell behind played fewer games, so their bars are "
-    "longer.",
-    _draw,
-    lambda study: study.results,
-    by_strategy=False,
-)
-RANK_SECTIONS = {"Ranking": [RANKING]}

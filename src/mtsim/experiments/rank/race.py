@@ -87,7 +87,7 @@ class Race:
         self.goals = np.where(is_in, lead, self.deals.clip(int(lead * share)))
 
     def add(self, strategy: int, margins: Array, wins: Array) -> None:
-        """Its next deals, with NaN for any that it sat out."""
+        """Take in a strategy's next deals, with NaN for any that it sat out."""
         deals = self.deals[strategy] + np.arange(len(margins))
         is_seated, is_measured = ~np.isnan(margins), (deals + 1) % _MEASURED_EVERY == 0
         margin, win = margins[is_seated & is_measured], wins[is_seated & is_measured]

@@ -7,10 +7,10 @@ import contextlib
 from collections.abc import Callable, Iterator
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim._util.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim._util.messages import command_line, counted, in_words
@@ -19,22 +19,21 @@ from mtsim.analysis.stats.intervals import Array
 from mtsim.cli import options as opt
 from mtsim.cli.output import Columns, print_data, print_notes, print_table, with_interval
 from mtsim.experiments.opponents import DEFAULT_OPPONENT, against_flags, lineups_of, table_for
-from mtsim.experiments.rank.race import FEWEST_DEALS, Race
+from mtsim.experiments.rank.race import FEWEST_DEALS, RANKING_NOTES, Race, first_place
 from mtsim.game.config import Strategies
 from mtsim.plugins.entrants import resolve_all
 from mtsim.rules.files import RulesLike, Switches
-from mtsim.runner.jobs import LongJob, Out, table_flags
 from mtsim.runner.pool import Pool
+from mtsim.runner.studies import StudyJob, table_flags
 from mtsim.runner.work import MARGIN, WIN, Scoring
-from mtsim.store.layout import Chunk
-
-if TYPE_CHECKING:
-    import pandas as pd
+from mtsim.store.layout import Chunk, Out
+from mtsim.store.plans import read_plan
 
 #: A worker loads each of a task's strategies afresh, so a task has only this many.
 _STRATEGIES_A_TASK = 16
 
 
+@shared_parameters
 def rank(
     strategies: Strategies,
     against: Strategies = DEFAULT_OPPONENT,
@@ -49,11 +48,27 @@ def rank(
     timeout: float = DEFAULT_TIMEOUT,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Order strategies by their margin at the same deals against the same opponents, best first.
+    """Order strategies by their margin at the same deals against the same opponents.
 
-    `games` is the whole budget, and those that fall clearly behind get less of it. Strategies in
-    one `tier` could not be told apart. The figures come from games that had no say in the order.
-    The table is also stored, in the folder named by its `attrs["path"]`.
+    The figures come from games that had no say in the order.
+
+    Parameters
+    ----------
+    {strategies, against}
+    games : int or str
+        The whole budget. Those that fall clearly behind get less of it.
+    {players, seed, jobs, rules, set, out, timeout, scheduler}
+
+    Returns
+    -------
+    DataFrame
+        A row for each strategy, best first. Those in one `tier` could not be told apart.
+        `attrs["path"]` is its folder.
+
+    Examples
+    --------
+    >>> list(mtsim.rank(["random", "planner"], games=400, seed=1).strategy)
+    ['planner', 'random']
     """
     budget, pool = read_games(games), Pool(jobs, scheduler, timeout)
     named = resolve_all(strategies)
@@ -63,7 +78,7 @@ def rank(
     if budget < (fewest := FEWEST_DEALS * len(named)):
         raise InputError(f"Ranking these strategies needs --games {fewest} at the very least.")
     table = table_for(named, against, players, seed, rules, set)
-    job = LongJob.new(
+    job = StudyJob.new(
         "rank",
         table,
         budget,
@@ -76,7 +91,7 @@ def rank(
     return play_ranking(job)
 
 
-def play_ranking(job: LongJob) -> pd.DataFrame:
+def play_ranking(job: StudyJob) -> pd.DataFrame:
     ranked, budget, labels = job.plan.options["ranked"], job.plan.games, job.table.labels
     against = in_words(dict.fromkeys(labels[ranked:]))
     race = Race(ranked)
@@ -106,7 +121,7 @@ def _groups(played: Array, goals: Array) -> Iterator[tuple[list[int], Chunk]]:
 
 
 def _play(
-    job: LongJob, race: Race, group: list[int], deals: Chunk, advance: Callable[[int], None]
+    job: StudyJob, race: Race, group: list[int], deals: Chunk, advance: Callable[[int], None]
 ) -> None:
     # A smaller budget would have shared this stage out differently.
     reached = min(job.plan.games, int(race.goals.sum()))
@@ -128,9 +143,6 @@ _RANKING: Columns = {
 
 
 def print_rank(results: pd.DataFrame, output: opt.Format) -> None:
-    from mtsim.experiments.rank.race import RANKING_NOTES, first_place
-    from mtsim.store.plans import read_plan
-
     if print_data(results, output):
         return
     print_table(results, _RANKING, left=(0, 1))

@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-import jinja2
-
 from mtsim._util.messages import counted
 from mtsim.experiments.replay import text
 from mtsim.experiments.replay.scenes import Mark, Replay, Scene, ToldRound
+from mtsim.report.page import filled
 from mtsim.rules.tiles import MEXICAN, NONE, tile_name
 
 _FACE_DOWN = "?"
@@ -18,7 +17,6 @@ _END_LETTERS = 18
 
 
 def as_page(replay: Replay) -> bytes:
-    templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), autoescape=True)
     names = _short_names(replay.labels)
     key = [f"{name} is {label}" for label, name in names.items() if name != label]
     replay = dataclasses.replace(
@@ -26,8 +24,12 @@ def as_page(replay: Replay) -> bytes:
     )
     rounds = [list(_changes(replay, round)) for round in replay.rounds]
     costliest = sorted((replay.marks or {}).items(), key=lambda pair: -pair[1].cost)
-    page = templates.get_template("replay.html").render(
-        replay=replay, rounds=rounds, outcome=text.outcome(replay), costliest=costliest
+    page = filled(
+        "experiments/replay/replay.html",
+        replay=replay,
+        rounds=rounds,
+        outcome=text.outcome(replay),
+        costliest=costliest,
     )
     return f"{page}\n".encode(errors="replace")
 
@@ -46,7 +48,7 @@ def _short_names(labels: list[str]) -> dict[str, str]:
 
 
 def _changes(replay: Replay, round: ToldRound) -> Iterator[dict[str, Any]]:
-    """Each step holds only what differs from the one before, which keeps the page small."""
+    """The page's steps. Each holds only what differs from the one before, to keep it small."""
     before: dict[str, Any] = {}
     for scene in round.scenes:
         step = _step(replay, round, scene)

@@ -12,10 +12,13 @@ from mtsim._util.errors import InputError, RunError
 from mtsim._util.limits import MAX_GAMES
 from mtsim._util.values import read_path, read_whole
 from mtsim.cli.output import terminal_width
+from mtsim.engine.loop import DEALT
 from mtsim.experiments.replay.page import as_page
 from mtsim.experiments.replay.scenes import Replay, stage
 from mtsim.experiments.replay.text import as_story
-from mtsim.game.following import Disagreement, changed_rules, explained, step_through
+from mtsim.game.following import EVERY_MOVE, Disagreement, follow
+from mtsim.game.logged import changed_rules, explaining_disagreement, logs_of
+from mtsim.game.state import GameState
 from mtsim.runner.pool import Pool
 from mtsim.runner.records import changes, restore_config
 from mtsim.runner.trust import is_builtin
@@ -75,13 +78,14 @@ def rebuilt(
 ) -> Replay:
     labels, scores = stored.seat_labels(game), stored.one_game("games", game).sort("seat")["score"]
     turns, notes = _turns(stored, game, rerun)
-    try:
-        rounds = stage(step_through(stored.manifest, game, turns.to_dicts()), seat)
+    manifest, [log] = stored.manifest, logs_of(stored, turns)
+    state = GameState.new(manifest.rules, manifest.players, manifest.seed)
+    with explaining_disagreement(manifest):
+        steps = (state for status, _ in follow(state, log, EVERY_MOVE) if status != DEALT)
+        rounds = stage(steps, seat)
         totals = tuple(player.total for player in rounds[-1].scenes[-1].players)
-        if not stored.is_unfinished and not (rounds[-1].scores and totals == tuple(scores)):
+        if not stored.is_unfinished and totals != tuple(scores):
             raise Disagreement(game, "the final scores")
-    except Disagreement as disagreement:
-        raise explained(disagreement, stored.manifest) from None
     shown = rounds if round is None else [rounds[read_whole("round", round, 1, len(rounds)) - 1]]
     # The seed would give away every hidden tile.
     detail = f"seed {stored.manifest.seed}" if seat is None else f"as seat {seat} saw it"

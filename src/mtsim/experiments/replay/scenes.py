@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from mtsim.engine import journal
 from mtsim.engine.codes import bits_of
 from mtsim.engine.deal import dealt_tile
-from mtsim.engine.hands import list_hand
-from mtsim.engine.state import ROUND_OVER
+from mtsim.game.state import GameState
 from mtsim.rules.switches import option
 from mtsim.rules.tiles import MEXICAN, NONE, TILES, Seat, Word
 from mtsim.strategy.move import Action, read_action
 from mtsim.strategy.observation.snapshots import as_seen_by
-from mtsim.strategy.observation.workspace import Workspace
-from mtsim.strategy.snapshot_fields import listed_tiles
+from mtsim.strategy.wording import Names
 
 
 class Laid(NamedTuple):
@@ -105,11 +104,16 @@ class Replay:
     def name(self, seat: int) -> str:
         return f"{self.labels[seat]} (seat {seat})"
 
+    @cached_property
+    def names(self) -> Names:
+        seats = [self.name(seat) for seat in range(len(self.labels))]
+        return Names(seats, "themselves", "their own train", "the train of {}")
+
 
 _NO_MEXICAN = option("mexican_opens", "never")
 
 
-def stage(steps: Iterable[Workspace], viewer: Seat | None) -> list[ToldRound]:
+def stage(steps: Iterable[GameState], viewer: Seat | None) -> list[ToldRound]:
     """The rounds as `viewer` saw them; for None, with every tile shown."""
     rounds: list[ToldRound] = []
     scenes: list[Scene] = []
@@ -118,7 +122,7 @@ def stage(steps: Iterable[Workspace], viewer: Seat | None) -> list[ToldRound]:
         scene = scene_after(state, shown, scenes, viewer)
         scenes += _with_lost_turns_apart(scene) if scenes else [scene]
         shown = state.event_count
-        if state.phase == ROUND_OVER:
+        if state.is_round_over:
             rounds.append(_finished(state, scenes, viewer))
             scenes, shown = [], 0
     if scenes:
@@ -126,13 +130,13 @@ def stage(steps: Iterable[Workspace], viewer: Seat | None) -> list[ToldRound]:
     return rounds
 
 
-def scene_after(state: Workspace, shown: int, earlier: list[Scene], viewer: Seat | None) -> Scene:
+def scene_after(state: GameState, shown: int, earlier: list[Scene], viewer: Seat | None) -> Scene:
     """The table now, with the round's events from number `shown` on."""
     events = [_event(state, index, viewer) for index in range(shown, state.event_count)]
     return _scene(state, events, earlier, viewer)
 
 
-def _finished(state: Workspace, scenes: list[Scene], viewer: Seat | None) -> ToldRound:
+def _finished(state: GameState, scenes: list[Scene], viewer: Seat | None) -> ToldRound:
     seats, places = range(state.players), range(state.rules.hand_size)
     dealt = [
         _as_seen(tuple(TILES[dealt_tile(state, seat, place)] for place in places), seat, viewer)
@@ -146,7 +150,7 @@ def _as_seen(hand: tuple[int, ...], seat: Seat, viewer: Seat | None) -> tuple[in
     return hand if viewer in (None, seat) else (NONE,) * len(hand)
 
 
-def _event(state: Workspace, index: int, viewer: Seat | None) -> Event:
+def _event(state: GameState, index: int, viewer: Seat | None) -> Event:
     event, stats = state.events[index], state.event_stats[index]
     action = read_action(state, event)
     choices = bits_of(stats, journal.CHOICES) if viewer in (None, action.seat) else 0
@@ -156,11 +160,11 @@ def _event(state: Workspace, index: int, viewer: Seat | None) -> Event:
 
 
 def _scene(
-    state: Workspace, events: list[Event], earlier: list[Scene], viewer: Seat | None
+    state: GameState, events: list[Event], earlier: list[Scene], viewer: Seat | None
 ) -> Scene:
     players = [
         Player(
-            _as_seen(listed_tiles(list_hand, state, state.hands[seat]), seat, viewer),
+            _as_seen(state.tiles_of(seat), seat, viewer),
             state.totals[seat],
             bool(state.marked >> seat & 1),
             state.skips[seat],
@@ -170,11 +174,11 @@ def _scene(
     shared = () if state.rules.mexican_opens == _NO_MEXICAN else (MEXICAN,)
     trains = {train: _train(state, train, earlier) for train in (*range(state.players), *shared)}
     # Once the round is over, nobody has to cover anything.
-    open_double = NONE if state.phase == ROUND_OVER else state.open_double
+    open_double = NONE if state.is_round_over else state.open_double
     return Scene(events, players, trains, open_double, state.direction, state.boneyard)
 
 
-def _train(state: Workspace, train: Seat, earlier: list[Scene]) -> tuple[Laid, ...]:
+def _train(state: GameState, train: Seat, earlier: list[Scene]) -> tuple[Laid, ...]:
     """The engine knows which way only the last tile lies, but no other tile ever moves."""
     if not state.lengths[train]:
         return ()

@@ -1,18 +1,19 @@
-"""A replay as sentences and as plain text."""
+"""A replay as plain text."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 
 from mtsim._util.messages import counted, in_words
 from mtsim._util.terminal import printable
+from mtsim.experiments.replay.actions import describe, describe_ending
 from mtsim.experiments.replay.scenes import Event, Replay, Scene, ToldRound
-from mtsim.rules.tiles import MEXICAN, NONE, Word, is_word, tile_name
+from mtsim.rules.tiles import MEXICAN
+from mtsim.strategy.wording import hand_text
 
 
 def sentence(replay: Replay, scene: Scene, event: Event) -> str:
     choices = f" [{event.choices} choices]" if event.choices > 1 else ""
-    return f"{replay.name(event.action.seat)} {_deed(replay, scene, event)}.{choices}"
+    return f"{replay.name(event.action.seat)} {describe(event, scene, replay.names)}.{choices}"
 
 
 def opening(round: ToldRound) -> str:
@@ -20,11 +21,7 @@ def opening(round: ToldRound) -> str:
 
 
 def ending(replay: Replay, round: ToldRound) -> str:
-    if not round.scores:
-        return "Play stops here."
-    if round.went_out == NONE:
-        return "The boneyard is empty and nobody can play: the round is blocked."
-    return f"{replay.name(round.went_out)} goes out."
+    return describe_ending(round.went_out, replay.names) if round.scores else "Play stops here."
 
 
 def outcome(replay: Replay) -> str:
@@ -35,84 +32,8 @@ def outcome(replay: Replay) -> str:
     return f"{in_words(winners)} {verb} with {counted(min(replay.totals), 'point')}."
 
 
-def by_seat_number(text: str, seat: int, players: int) -> str:
-    """A move or a position of this seat's, with each opponent named by their seat at the table."""
-    text = re.sub(r"opponent (\d)", lambda n: f"seat {(seat + int(n[1])) % players}", text)
-    return text.replace("myself", "itself").replace("my train", "its own train")
-
-
-def hand_text(hand: tuple[int, ...]) -> str:
-    return counted(len(hand), "tile") if NONE in hand else listed(map(_tile, hand))
-
-
 def listed(items: Iterable[object]) -> str:
     return " ".join(map(str, items)) or "nothing"
-
-
-def _tile(tile: int) -> str:
-    if tile == NONE:
-        return "a tile"
-    return tile_name(tile).title() if is_word(tile) else tile_name(tile)
-
-
-def _train(replay: Replay, train: int, actor: int) -> str:
-    names = {MEXICAN: "the Mexican train", actor: "their own train"}
-    return names.get(train) or f"the train of {replay.name(train)}"
-
-
-def _deed(replay: Replay, scene: Scene, event: Event) -> str:
-    action = event.action
-    if action.action == "word":
-        return f"plays {_tile(action.tile)}{_effect(replay, scene, event)}"
-    if action.action == "place":
-        tile = _tile(action.tile)
-        if action.tile == Word.WILD:
-            tile += f" as {action.near}-{action.far}"
-        train = _train(replay, action.train, action.seat)
-        end = f"leaving {action.far}" if scene.open_double == NONE else "a double to be covered"
-        return f"plays {tile} on {train}, {end}"
-    return {
-        "hunt": f"draws {_tile(action.tile)}, looking for the engine",
-        "open": f"puts the engine, {_tile(action.tile)}, on the hub",
-        "draw": f"draws {_tile(action.tile)}",
-        "mark": "passes, with their marker up",
-        "pass": "adds nothing" if scene.open_double == NONE else "leaves the double uncovered",
-        "skipped": "loses the turn to a Skip",
-    }[action.action]
-
-
-def _effect(replay: Replay, scene: Scene, event: Event) -> str:
-    action = event.action
-    seats = range(len(scene.players))
-    if action.tile == Word.REVERSE:
-        order = (str((action.seat + scene.direction * (step + 1)) % len(seats)) for step in seats)
-        return f": the order of play is now seats {in_words(order)}"
-    if action.tile == Word.DERAIL:
-        return _derailment([seat for seat in seats if scene.trains[seat]], action.direction)
-    if action.target == NONE:
-        return " as their last tile"
-    if action.tile == Word.TWIST:
-        end = scene.trains[action.target][-1].far
-        return f" on {_train(replay, action.target, action.seat)}, which now ends in {end}"
-    target = replay.name(action.target)
-    if action.tile == Word.TRADE:
-        return f" with {target}, giving {_tile(action.gave)} and taking {_tile(action.got)}"
-    if action.tile == Word.DRAW:
-        if not event.got_a_tile:
-            return f" on {target}, but the boneyard is empty"
-        return f" on {target}, who draws {_tile(action.got)}"
-    return f" on {target}"
-
-
-def _derailment(started: list[int], direction: int) -> str:
-    """By seat, since a replay has no round table at which to see what "left" means."""
-    if len(started) <= 1:
-        return ", to no effect: fewer than two personal trains are started"
-    moves = (
-        f"{seat} to {started[(place + direction) % len(started)]}"
-        for place, seat in enumerate(started)
-    )
-    return f": the trains' last tiles move from seat {in_words(moves)}"
 
 
 _MARGIN = len("Turn 999  ")

@@ -15,4 +15,6 @@ def summary_html(stored: StoredRun) -> str:
         run = RunSubject(stored)
         sentences += who_wins(run)
         scope, table = f"{run.scope()} \N{MIDDLE DOT} {scope}", standings(run)
-    return filled("summary.html", path=stored.path, scope=scope, sentences=sentences, table=table)
+    return filled(
+        "report/summary.html", path=stored.path, scope=scope, sentences=sentences, table=table
+    )

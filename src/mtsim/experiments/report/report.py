@@ -1,23 +1,22 @@
 """`mtsim report`: the figures, tables and page of a run or a study."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mtsim._util.messages import counted
 from mtsim._util.terminal import notify
 from mtsim._util.values import read_path
-from mtsim.experiments.report.run_page import RUN_SECTIONS, run_overview
+from mtsim.experiments.report.run_charts import RUN_SECTIONS
+from mtsim.experiments.report.run_page import run_overview
 from mtsim.experiments.report.run_subject import RunSubject
 from mtsim.experiments.report.study_page import STUDY_KINDS, open_study, study_overview
 from mtsim.report import drawing, folder
-from mtsim.report.charts import Chart, S, render
+from mtsim.report.charts import Chart, S, Section, render
 from mtsim.report.page import Overview, filled
+from mtsim.store.layout import Out
 from mtsim.store.reader import StoredRun
 from mtsim.store.spreadsheets import to_csv
-
-Out = str | os.PathLike[str] | None
 
 _PAGE, _KINDS = "index.html", ("png", "svg", "csv")
 
@@ -39,14 +38,14 @@ def _folder_for(source: Path, out: Out) -> Path:
 
 def _write(
     subject: S,
-    sections: Mapping[str, Sequence[Chart[S]]],
+    sections: Sequence[Section[S]],
     describe: Callable[[S], Overview],
     out: Path,
     title: str | None,
 ) -> Path:
     charts: list[Chart[S]] = []
     left_out: dict[str, list[str]] = {}
-    for chart in (chart for section in sections.values() for chart in section):
+    for chart in (chart for section in sections for chart in section.charts):
         if reason := chart.obstacle(subject):
             left_out.setdefault(reason, []).append(chart.title)
         else:
@@ -65,11 +64,11 @@ def _write(
         files.update(zip(names, (image.png, image.svg, table), strict=True))
     stand_ins = _stand_ins(subject.labels)
     page = filled(
-        "page.html",
+        "report/page.html",
         **overview._replace(notes=[*overview.notes, *stand_ins])._asdict(),
         entrants=Counter(overview.recipe.entrants),
         opponents=Counter(overview.recipe.opponents),
-        sections=sections,
+        sections={section.heading: section.charts for section in sections},
         images={each.name: images[each.name] for each in charts if not each.says_nothing(subject)},
         files=files,
         left_out=left_out,

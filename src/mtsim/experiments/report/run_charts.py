@@ -17,8 +17,9 @@ from mtsim.analysis.stats.intervals import Estimate, estimate_in
 from mtsim.analysis.win_rates import win_rates
 from mtsim.analysis.words.notes import DRAWN_MEANING, MEANING
 from mtsim.analysis.words.values import effects_in_sample, values_in_set
-from mtsim.experiments.report.run_subject import RunSection, RunSubject
+from mtsim.experiments.report.run_subject import RunSubject, of_run
 from mtsim.report import drawing, palette
+from mtsim.report.charts import Section
 from mtsim.report.claims import side_of
 from mtsim.report.drawing import SMALL_SIZE, WIDE, Canvas
 from mtsim.store.reader import StoredRun
@@ -32,7 +33,7 @@ _ROOMY_GRID = 3
 _GRID_NAMES_INCHES = 2.2
 
 
-STRATEGY_SECTION = RunSection(by_strategy=True)
+STRATEGY_SECTION = Section[RunSubject]("Strategies")
 
 
 def _no_rival(run: RunSubject) -> str:
@@ -40,8 +41,7 @@ def _no_rival(run: RunSubject) -> str:
 
 
 @STRATEGY_SECTION.chart(
-    win_rates,
-    "games",
+    of_run(win_rates),
     "Win rates against par",
     "Par is what each seat would win if all were equally strong. A tie shares the win.",
     says_nothing=_no_rival,
@@ -66,8 +66,7 @@ def grid_inches(run: RunSubject) -> float:
 
 
 @STRATEGY_SECTION.chart(
-    patterns.head_to_head,
-    "games",
+    of_run(patterns.head_to_head),
     "Who finishes ahead of whom",
     "How often the row's strategy ends a game with fewer points than the column's; a tie "
     "counts half. Purple is clearly above 50% and brown clearly below, allowing for the "
@@ -113,8 +112,7 @@ def _write_cell(canvas: Canvas, at: tuple[int, int], cell: Estimate, decimals: i
 
 
 @STRATEGY_SECTION.chart(
-    patterns.score_histogram,
-    "games",
+    of_run(patterns.score_histogram),
     "How final scores are spread",
     "Each shape is a histogram of one strategy's scores. The dot marks its mean.",
 )
@@ -134,11 +132,11 @@ def draw_scores(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
 
 
 @STRATEGY_SECTION.chart(
-    patterns.hand_sizes,
-    "turns",
+    of_run(patterns.hand_sizes),
     "Hand size over a round",
     "Tiles held after a turn, any drawn in the hunt for the engine included. "
     "Rounds differ in length, so each is divided into tenths.",
+    log="turns",
 )
 def draw_hand_sizes(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     for strategy in run.shown:
@@ -156,7 +154,7 @@ def draw_hand_sizes(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> Non
 
 _NO_WORDS = "These rules have no word dominoes."
 
-WORD_SECTION = RunSection(by_strategy=True, obstacle=lambda run: "" if run.words else _NO_WORDS)
+WORD_SECTION = Section[RunSubject]("Words", obstacle=lambda run: "" if run.words else _NO_WORDS)
 
 
 def _by_word(
@@ -168,11 +166,10 @@ def _by_word(
 
 
 @WORD_SECTION.chart(
-    values_in_set,
-    "rounds",
+    of_run(values_in_set, "^(strategy|word|value|low|high|indistinct_from|note)$"),
     "What each word is worth to each strategy",
     f"{MEANING} A strategy that was dealt a word in too few games has no dot.",
-    columns="^(strategy|word|value|low|high|indistinct_from|note)$",
+    log="rounds",
 )
 def draw_word_values(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     _by_word(canvas, run, table, ["value", "low", "high"], pooled=len(run.labels) > 1)
@@ -185,11 +182,10 @@ def _dealt_and_drawn(stored: StoredRun) -> pd.DataFrame:
 
 
 @WORD_SECTION.chart(
-    _dealt_and_drawn,
-    "turns",
+    of_run(_dealt_and_drawn, "^(strategy|word|value|low|high)$|drawn"),
     "What each word is worth, dealt and drawn",
     f"A word's value when dealt is the points that it gains in a round. {DRAWN_MEANING}",
-    columns="^(strategy|word|value|low|high)$|drawn",
+    log="turns",
 )
 def draw_words_drawn(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     estimate, keys = ["value", "low", "high"], ["strategy", "word"]
@@ -207,11 +203,11 @@ def draw_words_drawn(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> No
 
 
 @WORD_SECTION.chart(
-    patterns.word_plays,
-    "turns",
+    of_run(patterns.word_plays),
     "When words are played",
     "A word that is drawn late can only be played late, so compare the strategies within a "
     "row. This describes what they do; mtsim timing measures what is best.",
+    log="turns",
 )
 def draw_word_plays(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     _by_word(canvas, run, table, drawing.with_ends("progress"))
@@ -221,11 +217,10 @@ def draw_word_plays(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> Non
 
 
 @WORD_SECTION.chart(
-    values_in_set,
-    "rounds",
+    of_run(values_in_set, "^(strategy|word)$|caught"),
     "Who is caught holding words",
     "A word that is still in hand when the round ends counts against its holder.",
-    columns="^(strategy|word)$|caught",
+    log="rounds",
 )
 def draw_words_caught(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     _by_word(canvas, run, table, drawing.with_ends("caught"))
@@ -234,7 +229,7 @@ def draw_words_caught(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> N
     canvas.label_axes("Rounds ended with the word in hand (%)", "Word")
 
 
-GAME_SECTION = RunSection(by_strategy=False)
+GAME_SECTION = Section[RunSubject]("The game", by_strategy=False)
 
 
 def _one_round(run: RunSubject) -> str:
@@ -258,8 +253,7 @@ def _against_par(canvas: Canvas, run: RunSubject) -> None:
 
 
 @GAME_SECTION.chart(
-    patterns.seat_win_rates,
-    "games",
+    of_run(patterns.seat_win_rates),
     "Win rate by seat",
     "Strategies are seated at random, so any real gap from par is the seat's doing. The "
     "scale does not start at zero.",
@@ -271,11 +265,11 @@ def draw_seats(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
 
 
 @GAME_SECTION.chart(
-    patterns.opener_advantage,
-    "turns",
+    of_run(patterns.opener_advantage),
     "What opening a round is worth",
     "The table's mean score less the player's own, so higher is better. The opener is "
     "whoever has the round's first turn.",
+    log="turns",
 )
 def draw_opener(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     _along(canvas, table, "after_opener", "saved")
@@ -286,11 +280,11 @@ def draw_opener(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
 
 
 @GAME_SECTION.chart(
-    patterns.length_histogram,
-    "rounds",
+    of_run(patterns.length_histogram),
     "How long rounds last, and how they end",
     "A round is blocked when the boneyard is empty and nobody can play. The two endings "
     "are stacked.",
+    log="rounds",
 )
 def draw_round_lengths(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     overall = run.overall_rounds
@@ -319,10 +313,10 @@ def draw_round_lengths(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> 
 
 
 @GAME_SECTION.chart(
-    patterns.round_summary,
-    "rounds",
+    of_run(patterns.round_summary),
     "How often each round is blocked",
     "In a blocked round nobody goes out, and everyone scores what they hold.",
+    log="rounds",
 )
 def draw_blocked_rounds(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     each = table[table["round"] != POOLED]
@@ -335,12 +329,12 @@ def draw_blocked_rounds(canvas: Canvas, run: RunSubject, table: pd.DataFrame) ->
 
 
 @GAME_SECTION.chart(
-    patterns.leaders,
-    "rounds",
+    of_run(patterns.leaders),
     "How often the leader goes on to win",
     "The leader has the lowest total so far, and a shared win counts. Stronger strategies "
     "both lead and win more often, so this mixes skill with the lead itself.",
     _one_round,
+    log="rounds",
 )
 def draw_leaders(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     _along(canvas, table, "round", "wins")
@@ -348,3 +342,6 @@ def draw_leaders(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     canvas.ax.set_ylim(0, 1.03)
     _against_par(canvas, run)
     canvas.label_axes("Rounds played", "Leader wins the game (%)")
+
+
+RUN_SECTIONS = [STRATEGY_SECTION, WORD_SECTION, GAME_SECTION]

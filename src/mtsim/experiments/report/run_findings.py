@@ -24,7 +24,7 @@ def game_length(run: RunSubject) -> list[str]:
 
 
 def skill_findings(run: RunSubject, has_leaders: bool) -> list[str]:
-    """`has_leaders` says whether the page has found that the strategies' win rates differ."""
+    """Sentences on skill and luck. `has_leaders` says whether the win rates differ."""
     split = run.table(skill_and_luck).iloc[0]
     skill, luck = estimate_in(split, "skill"), estimate_in(split, "luck")
     if run.stored.game_count < FEWEST_GAMES or math.isnan(luck.value):
@@ -116,7 +116,7 @@ def _effects(shown: dict[str, Estimate], sure: dict[str, Estimate], whose: str) 
 
 
 def _best_word(ranked: pd.DataFrame) -> list[str]:
-    """By the test of each difference that `words` prints."""
+    """A sentence on the best word, by the test of each difference that `words` prints."""
     best, *others = ranked["word"].str.title()
     alike = [word for word in others if word.lower() in ranked["indistinct_from"].iloc[0].split()]
     if alike == others:

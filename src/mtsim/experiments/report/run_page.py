@@ -3,17 +3,10 @@
 from mtsim._util.messages import in_words, interval
 from mtsim.analysis.stats.intervals import estimate_in
 from mtsim.analysis.words.notes import tuning_note
-from mtsim.experiments.report.run_charts import GAME_SECTION, STRATEGY_SECTION, WORD_SECTION
 from mtsim.experiments.report.run_findings import run_findings
 from mtsim.experiments.report.run_subject import RunSubject
 from mtsim.report.claims import INTERVALS_NOTE
 from mtsim.report.page import Grid, Overview, Recipe, grid_row
-
-RUN_SECTIONS = {
-    "Strategies": STRATEGY_SECTION.charts,
-    "Words": WORD_SECTION.charts,
-    "The game": GAME_SECTION.charts,
-}
 
 
 def run_overview(run: RunSubject) -> Overview:

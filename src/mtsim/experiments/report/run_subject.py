@@ -1,4 +1,4 @@
-"""The run that a report is about, and how a figure joins its page."""
+"""The run that a report is about."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -9,9 +9,7 @@ from mtsim._util.limits import POOLED
 from mtsim._util.messages import counted
 from mtsim.analysis import patterns
 from mtsim.analysis.win_rates import win_rates
-from mtsim.report.charts import Chart
 from mtsim.report.claims import MOST_SHOWN, rules_name
-from mtsim.report.drawing import Canvas
 from mtsim.rules.ruleset import words_in
 from mtsim.store.reader import StoredRun
 
@@ -27,7 +25,7 @@ class RunSubject:
         self._tables: dict[TableMaker, pd.DataFrame] = {}
 
     def table(self, make: TableMaker) -> pd.DataFrame:
-        """Each is worked out once, for its figure and for the findings."""
+        """Make a table once, for its figure and for the findings."""
         if make not in self._tables:
             with self.stored.suspecting_files():
                 self._tables[make] = make(self.stored)
@@ -42,6 +40,11 @@ class RunSubject:
         if log == "turns" and stored.game_count > patterns.SAMPLE_GAMES:
             count = f"The first {patterns.SAMPLE_GAMES:,} of {count}"
         return f"{count} · {stored.manifest.players} players · {rules_name(stored.manifest.rules)}"
+
+    def lacks(self, log: str) -> str:
+        level = self.stored.manifest.log
+        too_coarse = f"This needs --log {log}, and the run was stored with --log {level}."
+        return "" if self.stored.has(log) else too_coarse
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
@@ -58,45 +61,6 @@ class RunSubject:
         return self.table(patterns.round_summary).set_index("round").T[POOLED]
 
 
-Obstacle = Callable[[RunSubject], str]
-Plot = Callable[[Canvas, RunSubject, pd.DataFrame], None]
-
-
-class RunSection:
-    """`obstacle` says why none of its figures can be drawn, if that is so."""
-
-    def __init__(self, by_strategy: bool, obstacle: Obstacle = lambda run: "") -> None:
-        self._by_strategy, self._obstacle = by_strategy, obstacle
-        self.charts: list[Chart[RunSubject]] = []
-
-    def chart(
-        self,
-        make: TableMaker,
-        log: str,
-        title: str,
-        caption: str,
-        obstacle: Obstacle = lambda run: "",
-        columns: str = "",
-        least_inches: Callable[[RunSubject], float] = lambda run: 0,
-        says_nothing: Obstacle = lambda run: "",
-    ) -> Callable[[Plot], Chart[RunSubject]]:
-        """Decorates `draw_NAME`, for the figure NAME. `columns` is a pattern for those to keep."""
-
-        def table(run: RunSubject) -> pd.DataFrame:
-            return run.table(make).filter(regex=columns or ".")
-
-        def any_obstacle(run: RunSubject) -> str:
-            level = run.stored.manifest.log
-            too_coarse = f"This needs --log {log}, and the run was stored with --log {level}."
-            return self._obstacle(run) or (obstacle(run) if run.stored.has(log) else too_coarse)
-
-        def add(plot: Plot) -> Chart[RunSubject]:
-            def draw(canvas: Canvas, run: RunSubject) -> None:
-                plot(canvas, run, table(run))
-
-            details = (any_obstacle, least_inches, log, self._by_strategy, says_nothing)
-            name = plot.__name__.removeprefix("draw_")
-            self.charts.append(Chart(name, title, caption, draw, table, *details))
-            return self.charts[-1]
-
-        return add
+def of_run(make: TableMaker, columns: str = ".") -> Callable[[RunSubject], pd.DataFrame]:
+    """A figure's table: those of `make`'s columns that match a pattern."""
+    return lambda run: run.table(make).filter(regex=columns)

@@ -1,6 +1,6 @@
 """What the page of each kind of stored study holds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from mtsim._util.errors import InputError
 from mtsim._util.terminal import notify
 from mtsim.experiments.rank.page import (
     RANK_COLUMNS,
-    RANK_SECTIONS,
+    RANK_SECTION,
     rank_findings,
     rank_tables,
     with_opponents_apart,
@@ -18,18 +18,19 @@ from mtsim.experiments.report.study_subject import StudySubject
 from mtsim.experiments.sweep.charts import SWEEP_COLUMNS, SWEEP_SECTIONS
 from mtsim.experiments.sweep.findings import sweep_findings
 from mtsim.experiments.sweep.page import with_sweep
-from mtsim.experiments.timing.page import TIMING_COLUMNS, TIMING_SECTIONS, timing_findings
+from mtsim.experiments.timing.page import TIMING_COLUMNS, TIMING_SECTION, timing_findings
 from mtsim.experiments.timing.table import TIMING_NOTES
-from mtsim.report.charts import Chart
+from mtsim.report.charts import Section
 from mtsim.report.claims import INTERVALS_NOTE, Finding
 from mtsim.report.page import Grid, Overview, Recipe
-from mtsim.store.manifest import damaged, resume_command
+from mtsim.store.json_files import damaged
+from mtsim.store.manifest import resume_command
 from mtsim.store.studies import load_study
 
 
 class StudyKind(NamedTuple):
     topic: str
-    sections: Mapping[str, Sequence[Chart[StudySubject]]]
+    sections: Sequence[Section[StudySubject]]
     findings: Callable[[StudySubject], list[Finding]]
     #: Those of its results that the report reads.
     columns: Sequence[str]
@@ -50,14 +51,14 @@ STUDY_KINDS = {
     ),
     "timing": StudyKind(
         "when to play each word",
-        TIMING_SECTIONS,
+        [TIMING_SECTION],
         timing_findings,
         TIMING_COLUMNS,
         TIMING_NOTES,
     ),
     "rank": StudyKind(
         "a ranking",
-        RANK_SECTIONS,
+        [RANK_SECTION],
         rank_findings,
         RANK_COLUMNS,
         RANKING_NOTES,

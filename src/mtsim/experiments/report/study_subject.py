@@ -26,7 +26,7 @@ class StudySubject:
 
     @cached_property
     def results(self) -> pd.DataFrame:
-        """A stored sweep that lacks some of today's columns gets them from its runs."""
+        """The study's table. An older sweep gets the columns that it lacks from its runs."""
         stored = self.study.results
         lacking = [name for name in BALANCE_COLUMNS if name not in stored]
         if not self.swept_key or not lacking:
@@ -75,7 +75,7 @@ class StudySubject:
 
     @property
     def partial_note(self) -> str:
-        """Empty, unless it is a sweep that stopped early."""
+        """A sentence for a sweep that stopped early, and else nothing."""
         if not self.swept_key:
             return ""
         played, planned = self.study.results["value"].nunique(), len(self.study.values)
@@ -94,6 +94,14 @@ class StudySubject:
     @property
     def held(self) -> list[str]:
         return [f"{name} held at {value}" for name, value in self.study.held.items()]
+
+    def lacks(self, log: str) -> str:
+        """A sentence if a sweep's runs did not store this table, and else nothing."""
+        if log != "games" and self.results["turns"].isna().all():
+            return "This needs --log rounds, and the sweep was stored with --log games."
+        if log == "turns" and not all(run.has("turns") for run in self.runs.values()):
+            return "This needs --log turns, and the sweep was stored with --log rounds."
+        return ""
 
     def scope(self, log: str = "games") -> str:
         study, key = self.study, self.swept_key

@@ -29,7 +29,7 @@ def command(
 ) -> None:
     """Finish an interrupted run or other long job, or extend one."""
     from mtsim.experiments.resume.resume import resume
-    from mtsim.experiments.winrates import print_win_rates
+    from mtsim.experiments.winrates.table import print_win_rates
 
     result = resume(run, games, jobs=jobs, timeout=timeout, scheduler=scheduler, rerun=rerun)
     if isinstance(result, mtsim.Run):

@@ -5,7 +5,7 @@ from mtsim.experiments.rank.rank import play_ranking, print_rank
 from mtsim.experiments.sweep.sweep import print_sweep, resume_sweep
 from mtsim.experiments.timing.timing import play_timing, print_timing
 from mtsim.experiments.tune.tune import play_tuning, print_tune
-from mtsim.runner.jobs import ResumeHandler
+from mtsim.runner.studies import ResumeHandler
 
 RESUME_HANDLERS = {
     "compare": ResumeHandler(play_comparison, print_compare),

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mtsim._util.deferred import Deferred, pd
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim._util.limits import DEFAULT_TIMEOUT, read_games
-from mtsim._util.signals import interrupts_deferred
 from mtsim._util.values import read_path
 from mtsim.experiments.runs import PathLike, Run
 from mtsim.runner.pool import Pool
 from mtsim.runner.runs import resume_run
-from mtsim.store.layout import MANIFEST
+from mtsim.runner.studies import resume_study
+from mtsim.store.studies import is_study
 
-if TYPE_CHECKING:
-    import pandas as pd
+#: It imports every study, and a run needs none.
+_handlers = Deferred("mtsim.experiments.resume.handlers")
 
 
+@shared_parameters
 def resume(
     run: Run | pd.DataFrame | PathLike,
     games: int | float | str | None = None,
@@ -28,22 +30,32 @@ def resume(
     scheduler: str | None = None,
     rerun: bool = False,
 ) -> Any:
-    """Finish an interrupted run, play its lost games again, or extend it to `games`.
+    """Finish an interrupted run or study, play its lost games again, or extend it.
 
-    Given the folder of a `sweep`, `compare`, `rank`, `timing` or `tune`, or the table that it
-    returned, this does the same for that job. It then returns the job's DataFrame, and not a Run.
-    `rerun` allows plugins that you have not used before, and that are not in this project.
+    Parameters
+    ----------
+    run : Run, path or DataFrame
+        A run, or the folder of a `sweep`, `compare`, `rank`, `timing` or `tune`, or the table
+        that one of those returned.
+    games : int or str, optional
+        The new total.
+    {jobs, timeout, scheduler, rerun}
+
+    Returns
+    -------
+    Run or DataFrame
+        The run, or the study's table.
+
+    Examples
+    --------
+    >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+    >>> mtsim.resume(run, 30)
+    <Run first: 30 games of planner, greedy>
     """
     folder, count = _folder_of(run), None if games is None else read_games(games)
     pool = Pool(jobs, scheduler, timeout)
-    if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113 (never raises)
-        with interrupts_deferred():  # not before, as a run has no need of pandas
-            from mtsim.experiments.resume.handlers import RESUME_HANDLERS
-            from mtsim.runner.jobs import resume_job
-            from mtsim.store.studies import is_study
-
-        if is_study(folder):
-            return resume_job(folder, count, pool, RESUME_HANDLERS, rerun)
+    if is_study(folder):
+        return resume_study(folder, count, pool, _handlers.RESUME_HANDLERS, rerun)
     resume_run(folder, count, pool, rerun)
     return Run(folder)
 

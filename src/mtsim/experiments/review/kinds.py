@@ -4,6 +4,7 @@ from mtsim.game.reasons import chain_after
 from mtsim.rules.tiles import MEXICAN, NONE, Kind, Word, is_word
 from mtsim.strategy.move import Move
 from mtsim.strategy.view import View
+from mtsim.strategy.wording import STRATEGY_NAMES, Names
 
 #: A tile counts as heavier than another if it is worth at least this much more.
 _HEAVIER_BY = 3
@@ -11,14 +12,18 @@ _UNCOVERED = "left a double uncovered"
 MISSED_WAY_OUT = "missed a way to go out"
 
 
-def kind_of(view: View, played: Move, best: Move) -> str:
+def kind_of(view: View, played: Move, best: Move, names: Names = STRATEGY_NAMES) -> str:
     """The first description that fits. The two moves have different outcomes."""
+    return _kind_of(view, played, best).format(it=names.it, its=names.its)
+
+
+def _kind_of(view: View, played: Move, best: Move) -> str:
     if view.goes_out(played) != view.goes_out(best):
         return MISSED_WAY_OUT if view.goes_out(best) else "went out sooner"
     if played.kind == Kind.PASS:
-        return "passed when it could play" if view.open_double == NONE else _UNCOVERED
+        return "passed when {it} could play" if view.open_double == NONE else _UNCOVERED
     if best.kind == Kind.PASS:
-        return "played when it could pass"
+        return "played when {it} could pass"
     if is_word(played.tile):
         return _of_a_word(played, best)
     return _harm_done(view, played, best) or _chance_missed(view, played, best)
@@ -38,7 +43,7 @@ def _harm_done(view: View, played: Move, best: Move) -> str:
     lost = min(_reach(view, best), len(view.best_chain(view.ends[0]))) - _reach(view, played)
     # Going past a double loses that one tile, and has a name of its own.
     is_double_passed = best.kind == Kind.PLACE and best.is_double and not played.is_double
-    return "broke its chain" if lost > is_double_passed else ""
+    return "broke {its} chain" if lost > is_double_passed else ""
 
 
 def _chance_missed(view: View, played: Move, best: Move) -> str:
@@ -47,13 +52,13 @@ def _chance_missed(view: View, played: Move, best: Move) -> str:
     if _is_an_opponents(played.train) and played.train != best.train:
         return "fed a marked train"
     if view.markers[0] and view.rules.marker_down != "any_train" and best.train == 0 < played.train:
-        return "left its marker up"
+        return "left {its} marker up"
     if played.is_double != best.is_double:
         return "played a double early" if played.is_double else "held a double too long"
     if played.train == 0 != best.train:
         return "kept a spare tile"
     if best.train == 0 != played.train:
-        return "neglected its own train"
+        return "neglected {its} own train"
     if best.points >= played.points + _HEAVIER_BY:
         return "kept a heavier tile"
     return "chose another tile or train"

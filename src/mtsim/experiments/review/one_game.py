@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,33 +14,41 @@ from mtsim._util.messages import interval
 from mtsim._util.values import read_path, read_whole
 from mtsim.analysis.stats.intervals import Estimate, mean_interval
 from mtsim.engine.chance import restart
+from mtsim.engine.loop import NEEDS_CHOICE
 from mtsim.engine.state import Stream
 from mtsim.experiments.replay.page import as_page
 from mtsim.experiments.replay.replay import rebuilt
 from mtsim.experiments.replay.scenes import Mark
-from mtsim.experiments.replay.text import by_seat_number, hand_text
-from mtsim.experiments.review.judges import Cast, following, slip_of
+from mtsim.experiments.review.judges import appraisal_of, appraise
 from mtsim.experiments.review.kinds import kind_of
 from mtsim.experiments.runs import PathLike
 from mtsim.game.config import MatchConfig
-from mtsim.game.following import Choice, Script, choices_of_round, deal
-from mtsim.game.logged import read_round, scripts_of, turns_of
+from mtsim.game.following import CHOICES, GameLog, follow
+from mtsim.game.logged import logs_of, read_round, turns_of
 from mtsim.game.match import Match, StrategyFailed
-from mtsim.plugins.blame import what_and_where
 from mtsim.plugins.entrants import Entrant
-from mtsim.rules.tiles import MEXICAN, NONE
+from mtsim.rules.tiles import MEXICAN, NONE, Seat
 from mtsim.store.manifest import Manifest
 from mtsim.store.own_files import check_replaceable, write_own
 from mtsim.store.reader import StoredRun
 from mtsim.strategy.introspection import BUILT_INS
-from mtsim.strategy.move import MOVES, Move, train_name
+from mtsim.strategy.move import MOVES, Move
 from mtsim.strategy.observation.engine_setup import connect
-from mtsim.strategy.observation.snapshots import snapshot_taker
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.view import Position, View
+from mtsim.strategy.wording import STRATEGY_NAMES, Names, by_seat_number, hand_text, move_text
 
 #: How many guesses at the hidden tiles price a move that the judge puts no value on.
 GUESSES = 200
+
+
+class Choice(NamedTuple):
+    """A row of the turn log with two or more legal moves."""
+
+    game: int
+    round: int
+    step: int
+    seat: Seat
 
 
 class Verdict(NamedTuple):
@@ -56,19 +64,23 @@ class Verdict(NamedTuple):
 class GameReviewer:
     """A judge at the table of a stored run. It runs none of the strategies that played."""
 
-    def __init__(self, manifest: Manifest, judge: Entrant, seed: int) -> None:
-        self._judge, self._slip, self._seed = judge, slip_of(judge), seed
+    def __init__(
+        self, manifest: Manifest, judge: Entrant, seed: int, names: Names | None = None
+    ) -> None:
+        """`names` words each kind of choice, if not as for a strategy."""
+        self._names = names or STRATEGY_NAMES
+        self._judge, self._appraisal, self._seed = judge, appraisal_of(judge), seed
         players = manifest.players
         config = MatchConfig((judge,) * players, manifest.rules, players, manifest.seed)
         config.prepare()
         self._match = Match([config])
-        self._snapshot = snapshot_taker(connect(self._match.state))
+        connect(self._match.state)
         self._rollouts = judge.loaded().rollouts
 
     @property
     def has_values(self) -> bool:
         """Whether the judge puts a value on each move, as against only naming the best."""
-        return self._slip is not None
+        return self._appraisal is not None
 
     @property
     def playout(self) -> str:
@@ -76,41 +88,45 @@ class GameReviewer:
         cls = self._rollouts.playout.cls
         return cls.__name__.lower() if cls.__module__.startswith(BUILT_INS) else cls.__name__
 
-    def verdicts(self, script: Script, is_wanted: Callable[[Choice], bool]) -> list[Verdict]:
+    def verdicts(
+        self, log: GameLog, seats: Collection[Seat], is_wanted: Callable[[Choice], bool]
+    ) -> list[Verdict]:
+        """Judge the choices of these seats that are wanted."""
+        match = self._match
         try:
-            with following(self._match):
-                return list(self._follow(script, is_wanted))
+            with match.playing():
+                return list(self._follow(log, seats, is_wanted))
         except StrategyFailed as failed:
-            cause = failed.__cause__ or failed
+            label, detail = match.blame(failed)
             raise StrategyError(
-                f"The judge '{self._judge.label}' failed in game {script.game}, round "
-                f"{self._match.state.round}.\n{what_and_where(cause, self._judge.origin.load())}"
+                f"The judge '{label}' failed in game {log.game}, round {match.state.round}.\n"
+                + detail
             ) from None
 
-    def _follow(self, script: Script, is_wanted: Callable[[Choice], bool]) -> Iterator[Verdict]:
-        match = self._match
-        judges = Cast(match, 0, script.game, range(match.state.players))
-        seats = {choice.seat for choice in script.choices() if is_wanted(choice)}
-        for _ in range(script.rounds):
-            deal(match.state)
-            match.call_hooks("on_round_start")
-            for choice, played in choices_of_round(match.state, script):
-                if choice.seat in seats:  # asked every time, as a judge may have a memory
-                    best, loss = judges.appraise(played, self._slip)
-                    if is_wanted(choice):
-                        yield self._verdict(choice, MOVES[played], MOVES[best], loss)
-            match.call_hooks("on_round_end")
+    def _follow(
+        self, log: GameLog, seats: Collection[Seat], is_wanted: Callable[[Choice], bool]
+    ) -> Iterator[Verdict]:
+        match, state = self._match, self._match.state
+        match.begin(log.game, seating=range(state.players))
+        for status, played in follow(state, log, CHOICES):
+            if status != NEEDS_CHOICE:
+                match.answer(status)
+            elif state.seat in seats:  # asked every time, as a judge may have a memory
+                best, loss = appraise(match, played, self._appraisal)
+                choice = Choice(log.game, state.round, state.event_count, state.seat)
+                if is_wanted(choice):
+                    yield self._verdict(choice, MOVES[played], MOVES[best], loss)
 
     def _verdict(self, choice: Choice, played: Move, best: Move, loss: float) -> Verdict:
         rng = Stream()
         restart(rng, scramble(scramble(self._seed, choice.round), choice.step))
-        view = View(self._snapshot(choice.seat), Rng(rng), self._rollouts)
-        told = by_seat_number(_told(view), choice.seat, view.players)
+        view = self._match.state.view(choice.seat, Rng(rng), self._rollouts)
+        told = _told(view, by_seat_number(choice.seat, view.players))
         if played == best or loss <= 0 or view.goes_out(played):
             return Verdict(choice, played, played, Estimate(0, math.nan, math.nan), "", told)
         is_valued = not math.isnan(loss)
         cost = Estimate(loss, math.nan, math.nan) if is_valued else _guessed(view, played, best)
-        return Verdict(choice, played, best, cost, kind_of(view, played, best), told)
+        return Verdict(choice, played, best, cost, kind_of(view, played, best, self._names), told)
 
 
 def _guessed(view: View, played: Move, best: Move) -> Estimate:
@@ -120,17 +136,20 @@ def _guessed(view: View, played: Move, best: Move) -> Estimate:
 
 
 def _margin(view: View, guess: Position, move: Move) -> float:
-    """A way out of several moves is counted as taken, as the playout might miss the rest of it."""
+    """A move's margin on one guess.
+
+    A way out of several moves is counted as taken, as the playout might miss the rest of it.
+    """
     if len(view.hand) == 1 or not view.goes_out(move):
         return guess.rollout(move)
     tiles = (tile for seat in range(1, view.players) for tile in guess.hand(seat))
     return sum(map(view.points, tiles)) / (view.players - 1)
 
 
-def _told(view: View) -> str:
+def _told(view: View, names: Names) -> str:
     mexican = [] if view.rules.mexican_opens == "never" else [MEXICAN]
     ends = (
-        f"{train_name(train)} needs {view.ends[train]}{_train_note(view, train)}"
+        f"{names.train(train)} needs {view.ends[train]}{_train_note(view, train)}"
         for train in (*range(view.players), *mexican)
     )
     return f"It holds {hand_text(view.hand)}; {', '.join(ends)}"
@@ -168,25 +187,26 @@ def review_game(
     page = None if html is None else read_path(html)
     if page:
         check_replaceable(page, "--html")
-    [script] = scripts_of(turns, players).values()
+    [log] = logs_of(stored, turns)
     reviewer = GameReviewer(stored.manifest, judge, seed)
-    verdicts = reviewer.verdicts(
-        script._replace(is_unfinished=stored.is_unfinished),
-        lambda choice: seat in (None, choice.seat) and round in (None, choice.round),
-    )
+    seats = range(players) if seat is None else [seat]
+    verdicts = reviewer.verdicts(log, seats, lambda choice: round in (None, choice.round))
     method = _method(verdicts, reviewer, judge)
     if page:
-        replay = rebuilt(stored, script.game, round, seat, rerun=False)
-        marks = {each.choice[:2]: _mark(each, players) for each in verdicts if _is_costly(each)}
+        replay = rebuilt(stored, log.game, round, seat, rerun=False)
+        marks = {each.choice[1:3]: _mark(each, players) for each in verdicts if _is_costly(each)}
         note = f"Marked: each move that gives up {COSTLY:g} points or more. {method}"
         write_own(page, as_page(dataclasses.replace(replay, notes=[note], marks=marks)), "--html")
-    labels = stored.seat_labels(script.game)
+    labels = stored.seat_labels(log.game)
     rows = [
-        (*choice[:3], labels[choice.seat], str(played), str(best), *map(float, cost), *words)
+        (*choice[1:], labels[choice.seat], str(played), str(best), *map(float, cost), *words)
         for choice, played, best, cost, *words in verdicts
     ]
     table = pd.DataFrame(rows, columns=_COLUMNS)
     table.attrs = {"judge": judge.label, "seed": seed, "players": players, "method": method}
+    table.attrs["moves_by_seat"] = [
+        [_by_seat(move, each, players) for move in (each.played, each.best)] for each in verdicts
+    ]
     return table
 
 
@@ -205,18 +225,22 @@ def _method(verdicts: list[Verdict], reviewer: GameReviewer, judge: Entrant) -> 
     )
 
 
+def _by_seat(move: Move, verdict: Verdict, players: int) -> str:
+    return move_text(move, by_seat_number(verdict.choice.seat, players))
+
+
 def _is_costly(verdict: Verdict) -> bool:
     return verdict.cost.value >= COSTLY and not verdict.cost.low <= 0
 
 
 def _mark(verdict: Verdict, players: int) -> Mark:
-    """A page counts seats from 0, where a move counts them from its player."""
+    """A verdict as the page marks it, with seats counted from 0."""
 
     def absolute(seat: int) -> int:
         return seat if seat in (NONE, MEXICAN) else (verdict.choice.seat + seat) % players
 
     best, cost = verdict.best, verdict.cost
-    advice = f"Better: {by_seat_number(str(best), verdict.choice.seat, players)}."
+    advice = f"Better: {_by_seat(best, verdict, players)}."
     points = interval(*cost, ".1f") if cost.low > 0 else f"{cost.value:.1f}"
     aim = absolute(best.target if best.train == NONE else best.train)
     return Mark(

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim._util.limits import DEFAULT_JUDGE, DEFAULT_TIMEOUT, read_games, read_seed
 from mtsim._util.messages import counted, interval
-from mtsim._util.signals import interrupts_deferred
 from mtsim._util.terminal import notify
 from mtsim._util.values import read_path
 from mtsim.cli.output import (
@@ -25,17 +25,17 @@ from mtsim.cli.output import (
 )
 from mtsim.experiments.review.judges import read_judge
 from mtsim.experiments.review.one_game import review_game
+from mtsim.experiments.review.page import ReviewSubject, draw_review
 from mtsim.experiments.review.whole_run import review_run
 from mtsim.experiments.runs import PathLike, Run
-from mtsim.game.logged import checking_the_log
+from mtsim.game.logged import explaining_disagreement
 from mtsim.plugins.entrants import StrategyLike
+from mtsim.report.charts import render
 from mtsim.runner.pool import Pool
 from mtsim.store.own_files import check_replaceable, write_own
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
+@shared_parameters
 def review(
     run: Run | PathLike,
     game: int | None = None,
@@ -52,12 +52,38 @@ def review(
     html: PathLike | None = None,
     rerun: bool = False,
 ) -> pd.DataFrame:
-    """What choices cost, as against the judge's. It needs the turn log.
+    """Find what a strategy's choices cost, against the judge's.
 
-    For a run, there is a row for each strategy and kind of choice, in points a round with a 95%
-    interval, from a sample of `games`. That runs its plugins if you have used them before, or with
-    `rerun`. For a `game`, there is a row for each choice, judged from what its seat could see.
-    `seed` is the run's by default.
+    A review of a whole run plays its plugins, if you have used them before or with `rerun`.
+
+    Parameters
+    ----------
+    run : Run or path
+        A run with a turn log.
+    game : int, optional
+        One game, whose every choice is judged from what its seat could see.
+    {judge}
+    seed : int, optional
+        By default, the run's.
+    strategy, games, figure : optional
+        For a whole run: the label to review, the games to sample, and a file for the figure.
+    {jobs, timeout}
+    seat, round, html : optional
+        For one game: the seat and the round to keep, and a file for the page.
+    {rerun}
+
+    Returns
+    -------
+    DataFrame
+        For a run, each strategy's kinds of choice in points a round, with 95% intervals. For a
+        game, a row for each choice.
+
+    Examples
+    --------
+    >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
+    >>> choices = mtsim.review(run, 0, judge="planner", round=1)
+    >>> float(choices[choices.strategy == "planner"].cost.max())
+    0.0
     """
     if game is None:
         _refuse(
@@ -81,7 +107,7 @@ def review(
     )
     count = None if games is None else read_games(games)
     image = None if figure is None else _read_image(figure)
-    with checking_the_log(stored):
+    with stored.suspecting_files(), explaining_disagreement(stored.manifest):
         if game is not None:
             return review_game(stored, game, seat, round, html, read_judge(judge), chosen_seed)
         table = review_run(stored, strategy, read_judge(judge), count, chosen_seed, pool, rerun)
@@ -105,11 +131,7 @@ def _read_image(figure: PathLike) -> Path:
 
 
 def _draw(table: pd.DataFrame, path: Path) -> str | None:
-    with interrupts_deferred():  # only now, as matplotlib is slow to import
-        from mtsim.experiments.review.page import REVIEW_CHART, ReviewSubject
-        from mtsim.report.charts import render
-
-    images = render(REVIEW_CHART, ReviewSubject(table))
+    images = render(draw_review, ReviewSubject(table))
     try:
         write_own(path, images.png if path.suffix.lower() == ".png" else images.svg, "--figure")
     except InputError as error:  # raising would lose the table
@@ -185,12 +207,8 @@ def _headline(total: Row, kinds: Sequence[Row], judge: str) -> str:
 
 def print_choices(table: pd.DataFrame, details: bool) -> None:
     """The review of one game: its costliest choices or, with `details`, all of them in order."""
-    from mtsim.experiments.replay.text import by_seat_number
-
-    table = table.copy()
-    for column in ("played", "best"):
-        moves = zip(table[column], table["seat"], strict=True)
-        table[column] = [by_seat_number(*each, table.attrs["players"]) for each in moves]
+    moves = np.reshape(table.attrs["moves_by_seat"], (-1, 2))
+    table = table.assign(played=moves[:, 0], best=moves[:, 1])
     costliest = table[table["cost"] > 0].sort_values("cost", ascending=False, kind="stable")
     shown = table if details else costliest.head(_MOST_LISTED)
     if len(shown):

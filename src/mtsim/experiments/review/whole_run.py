@@ -20,7 +20,8 @@ from mtsim.experiments.review.costing import Costing, Departure
 from mtsim.experiments.review.judges import name_of, read_judge
 from mtsim.experiments.review.one_game import GameReviewer
 from mtsim.game.config import MatchConfig
-from mtsim.game.logged import scripts_of
+from mtsim.game.following import follow_log
+from mtsim.game.logged import logs_of
 from mtsim.plugins.entrants import Entrant
 from mtsim.report.claims import rules_name
 from mtsim.rules.ruleset import Rules
@@ -45,7 +46,7 @@ class CostTable:
         self._choices: Counter[tuple[str, str]] = Counter()
 
     def add(self, seats: pl.DataFrame, choices: pl.DataFrame) -> None:
-        """For whole games: each seat's `rounds`, and each choice's `kind` and `cost`.
+        """Take in whole games: each seat's `rounds`, and each choice's `kind` and `cost`.
 
         Both have `game` and `strategy`.
         """
@@ -116,7 +117,10 @@ def _restored(manifest: Manifest, record: EntrantRecord, rerun: bool) -> Entrant
 
 
 def usual_sample(real: MatchConfig, judge: Entrant, reviewed: Collection[int]) -> int:
-    """It goes by the kinds of strategy and not by the clock, so that a review can be repeated."""
+    """How many games to review by default.
+
+    It goes by the kinds of strategy and not by the clock, so that a review can be repeated.
+    """
     judges, *theirs = _paces(judge, *real.entrants)
     table = sum(theirs) / len(theirs) * real.players
     seats = len(reviewed) / len(theirs) * real.players
@@ -159,7 +163,7 @@ def worst_positions(
 
 
 def _firsts(ordered: pl.DataFrame, count: int) -> pl.DataFrame:
-    """Of each strategy and kind, from different games."""
+    """The first few rows of each strategy and kind, from different games."""
     distinct = ordered.unique([*_GROUP, "game"], keep="first", maintain_order=True)
     return distinct.group_by(_GROUP, maintain_order=True).head(count).select(ordered.columns)
 
@@ -170,9 +174,10 @@ def _guessed(stored: StoredRun, found: pl.DataFrame, reviewer: GameReviewer) -> 
         pl.col("game").is_in(list(games))
     )
     wanted, losses = set(found.select(_PLACE).rows()), {}
-    for game, script in scripts_of(turns.collect(), stored.manifest.players).items():
-        for verdict in reviewer.verdicts(script, lambda choice: (game, *choice[:3]) in wanted):  # noqa: B023
-            losses[game, *verdict.choice[:3], verdict.kind] = verdict.cost.value
+    for log in logs_of(stored, turns.collect()):
+        seats = {seat for game, *_, seat in wanted if game == log.game}
+        for verdict in reviewer.verdicts(log, seats, wanted.__contains__):
+            losses[*verdict.choice, verdict.kind] = verdict.cost.value
     again = [losses.get(row, 0.0) for row in found.select(*_PLACE, "kind").rows()]
     return found.with_columns(loss=pl.Series(again, dtype=pl.Float64))
 
@@ -204,6 +209,7 @@ def review_run(
     kept: list[pl.DataFrame] = []
     with pool.ready_for(*lineups):
         connect(Workspace())  # for the views that name the kinds
+        follow_log.load()
         notify(f"Reviewing {count:,} of {counted(stored.game_count, 'game')} with seed {seed}.")
         with progress("Reviewing", count) as advance:
             for batch in _sample(stored, count, seed):
@@ -219,7 +225,10 @@ def review_run(
 
 
 def _sample(stored: StoredRun, count: int, seed: int) -> Iterator[Chunk]:
-    """Games are independent, so a stretch of them is a fair sample, and few files are read."""
+    """Pick the games to review, in batches.
+
+    Games are independent, so a stretch of them is a fair sample, and few files are read.
+    """
     skipped = random.Random(seed).randint(0, stored.game_count - count)
     for chunk in _joined(stored.chunks):
         start = chunk.start + min(skipped, chunk.games)
@@ -246,12 +255,12 @@ def _cost(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The seats under review, and their departures from the judge."""
     seats = stored.between("games", *batch).sort("game", "seat").collect()
-    scripts = scripts_of(stored.between("turns", *batch).collect(), stored.manifest.players)
+    logs = {each.game: each for each in logs_of(stored, stored.between("turns", *batch).collect())}
     seatings = dict(seats.group_by("game").agg("entrant").iter_rows())
     found: list[Departure] = []
     try:
         with contextlib.closing(
-            pool.play(Costing(lineups, scripts, seatings, reviewed), [batch])
+            pool.play(Costing(lineups, logs, seatings, reviewed), [batch])
         ) as pieces:
             for chunk, departures in pieces:
                 found += departures
@@ -261,7 +270,7 @@ def _cost(
             f"{error}\nreview also plays on from moves that were not made, so the fault may not "
             "show in an ordinary game."
         ) from None
-    rounds = pl.col("game").replace_strict({game: each.rounds for game, each in scripts.items()})
+    rounds = pl.col("game").replace_strict({game: each.rounds for game, each in logs.items()})
     seats = seats.filter(pl.col("entrant").is_in(reviewed)).select(
         "game", pl.col("seat").cast(pl.Int64), "strategy", rounds=rounds
     )

@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Play a tournament, store it, and print the win rates."""
     from mtsim.experiments.run.run import run
-    from mtsim.experiments.winrates import print_win_rates
+    from mtsim.experiments.winrates.table import print_win_rates
 
     played = run(
         strategies,

@@ -15,16 +15,9 @@ from mtsim._util.messages import as_text
 from mtsim.analysis.words.notes import DRAWN_MEANING
 from mtsim.experiments.report.study_subject import StudySubject
 from mtsim.experiments.sweep import measures
-from mtsim.experiments.sweep.measures import (
-    Measure,
-    Reading,
-    each_value,
-    is_numeric,
-    no_rounds,
-    one_strategy,
-)
+from mtsim.experiments.sweep.measures import Measure, Reading, each_value, is_numeric, one_strategy
 from mtsim.report import drawing, palette
-from mtsim.report.charts import Chart
+from mtsim.report.charts import Section
 from mtsim.report.drawing import TEXT_SIZE, Canvas
 from mtsim.rules.tiles import WORD_NAMES
 
@@ -43,7 +36,7 @@ Series = tuple[list[Reading], dict[str, Any]]
 def plot_series(
     canvas: Canvas, sweep: StudySubject, series: list[Series], y_label: str
 ) -> dict[Any, float]:
-    """Each is its readings and its look. Gives each value's place on the x axis."""
+    """Plot each series of readings in its look. Returns each value's place on the x axis."""
     places = _scale(canvas, sweep, len(series), y_label)
     gap, span = _gap_and_span(list(places.values()))
     spread = min(_NUDGE * len(series) * span, _MOST_OF_A_GAP * gap)
@@ -84,24 +77,21 @@ def _drawn(canvas: Canvas, text: str, letters: int) -> str:
     return canvas.drawable(drawing.shortened(text, letters))
 
 
-def _words(measure: Measure, y_label: str) -> Callable[[Canvas, StudySubject], None]:
-    def plot(canvas: Canvas, sweep: StudySubject) -> None:
-        readings, focus = measures.by_word(sweep, measure), measures.swept_word(sweep)
-        looks = {word: _look_of(word, word == focus) for word in readings}
-        order = [word for word in readings if word != focus]
-        if focus in readings:  # in the middle, where its dots are not moved aside
-            order.insert(len(order) // 2, focus)
-        plot_series(canvas, sweep, [(readings[word], looks[word]) for word in order], y_label)
-        keys: list[tuple[Artist, str]] = [
-            (Line2D([], [], **look), word.title()) for word, look in looks.items()
-        ]
-        keys.append((canvas.reference(0), "a numbered tile"))
-        if measure is measures.DEALT and focus in readings:
-            keys += _mark_break_even(canvas, sweep, focus)
-        canvas.height = TALL_INCHES
-        canvas.legend(keys)
-
-    return plot
+def _words(canvas: Canvas, sweep: StudySubject, measure: Measure, y_label: str) -> None:
+    readings, focus = measures.by_word(sweep, measure), measures.swept_word(sweep)
+    looks = {word: _look_of(word, word == focus) for word in readings}
+    order = [word for word in readings if word != focus]
+    if focus in readings:  # in the middle, where its dots are not moved aside
+        order.insert(len(order) // 2, focus)
+    plot_series(canvas, sweep, [(readings[word], looks[word]) for word in order], y_label)
+    keys: list[tuple[Artist, str]] = [
+        (Line2D([], [], **look), word.title()) for word, look in looks.items()
+    ]
+    keys.append((canvas.reference(0), "a numbered tile"))
+    if measure is measures.DEALT and focus in readings:
+        keys += _mark_break_even(canvas, sweep, focus)
+    canvas.height = TALL_INCHES
+    canvas.legend(keys)
 
 
 def _mark_break_even(canvas: Canvas, sweep: StudySubject, word: str) -> list[tuple[Artist, str]]:
@@ -125,8 +115,8 @@ def _word_columns(pattern: str) -> Callable[[StudySubject], pd.DataFrame]:
 
 
 def _no_words(sweep: StudySubject) -> str:
-    if reason := no_rounds(sweep) or ("" if sweep.runs else measures.RUNS_DELETED):
-        return reason
+    if not sweep.runs:
+        return measures.RUNS_DELETED
     if not sweep.word_rows:
         return "These rules have no word dominoes."
     return "" if measures.by_word(sweep, measures.DEALT) else measures.TOO_FEW
@@ -135,30 +125,7 @@ def _no_words(sweep: StudySubject) -> str:
 def _none_drawn(sweep: StudySubject) -> str:
     if reason := _no_words(sweep):
         return reason
-    if not all(run.has("turns") for run in sweep.runs.values()):
-        return "This needs --log turns, and the sweep was stored with --log rounds."
     return "" if measures.by_word(sweep, measures.DRAWN) else measures.TOO_FEW
-
-
-WORDS = Chart(
-    "sweep_words",
-    "What each word is worth at each value",
-    "Above the dashed line, being dealt the word is better than being dealt a numbered tile. Every "
-    "seat counts alike here; the data has each strategy's own values too.",
-    _words(measures.DEALT, "Gain from being dealt it (points a round)"),
-    _word_columns("value|low|high|break_even|note"),
-    _no_words,
-    by_strategy=False,
-)
-WORDS_DRAWN = Chart(
-    "sweep_words_drawn",
-    "What each word is worth when drawn",
-    f"A word's value when dealt is the points that it gains in a round. {DRAWN_MEANING}",
-    _words(measures.DRAWN, "Gain from drawing it (points a round)"),
-    _word_columns("drawn"),
-    _none_drawn,
-    by_strategy=False,
-)
 
 
 _CHANGES = ("win_rate_change", "score_change", "turns_change", "blocked_change")
@@ -167,8 +134,6 @@ SWEEP_COLUMNS = (
     *("win_rate", "low", "high", "mean_score", "score_low", "score_high"),
     *(column for name in ("turns", "blocked", *_CHANGES) for column in drawing.with_ends(name)),
 )
-
-_Plot = Callable[[Canvas, StudySubject], None]
 
 
 def _by_strategy(
@@ -180,48 +145,16 @@ def _by_strategy(
     return plot_series(canvas, sweep, series, y_label)
 
 
-def _win_rates(canvas: Canvas, sweep: StudySubject) -> None:
-    places = _by_strategy(canvas, sweep, measures.WIN_RATE, "Games won, per seat (%)")
-    pars = each_value(sweep).sort_values("par")
-    par = canvas.reference(pars["par"].iloc[0])
-    if pars["par"].nunique() > 1:
-        par.set(data=(pars["value"].map(places), pars["par"]), transform=canvas.ax.transData)
+def _of_the_game(canvas: Canvas, sweep: StudySubject, measure: Measure, y_label: str) -> None:
+    readings = measures.of_the_game(sweep, measure)
+    plot_series(canvas, sweep, [(readings, {"color": palette.NEUTRAL})], y_label)
+    canvas.height = LOW_INCHES
+    # From zero, so that a small change looks small.
+    canvas.ax.update_datalim([(0, 0)], updatex=False)
+    canvas.ax.autoscale(axis="y")
     canvas.ax.set_ylim(bottom=0)
-    drawing.as_percent(canvas, "y")
-    canvas.legend([*canvas.strategy_keys(sweep.shown), (par, "par")])
-
-
-def _scores(canvas: Canvas, sweep: StudySubject) -> None:
-    measure = measures.score_measure(sweep)
-    name = "Mean final score" if measure is measures.FINAL_SCORE else "Mean score in a round"
-    _by_strategy(canvas, sweep, measure, f"{name} (points; lower is better)")
-    canvas.legend(canvas.strategy_keys(sweep.shown))
-
-
-def _of_the_game(measure: Measure, y_label: str) -> _Plot:
-    def plot(canvas: Canvas, sweep: StudySubject) -> None:
-        readings = measures.of_the_game(sweep, measure)
-        plot_series(canvas, sweep, [(readings, {"color": palette.NEUTRAL})], y_label)
-        canvas.height = LOW_INCHES
-        # From zero, so that a small change looks small.
-        canvas.ax.update_datalim([(0, 0)], updatex=False)
-        canvas.ax.autoscale(axis="y")
-        canvas.ax.set_ylim(bottom=0)
-        if measure.is_rate:
-            drawing.as_percent(canvas, "y")
-
-    return plot
-
-
-def _lengths(canvas: Canvas, sweep: StudySubject) -> None:
-    _of_the_game(measures.TURNS, "Turns in a game")(canvas, sweep)
-    pace = sweep.results["minutes"] / sweep.results["turns"]
-    if math.isclose(each := pace.min(), pace.max()):
-        scale = (lambda turns: turns * each, lambda minutes: minutes / each)
-        right = canvas.ax.secondary_yaxis("right", functions=scale)
-        right.set_ylabel("Minutes", fontsize=TEXT_SIZE, color=palette.SOFT_INK)
-        right.tick_params(color=palette.PALE_NEUTRAL, labelcolor=palette.INK, labelsize=TEXT_SIZE)
-        right.spines["right"].set_color(palette.PALE_NEUTRAL)
+    if measure.is_rate:
+        drawing.as_percent(canvas, "y")
 
 
 def _columns(pattern: str) -> Callable[[StudySubject], pd.DataFrame]:
@@ -239,62 +172,109 @@ def _no_skill(sweep: StudySubject) -> str:
     return measures.ONE_STRATEGY + advice if one_strategy(sweep) else _no_luck(sweep)
 
 
-LENGTHS = Chart(
-    "sweep_lengths",
+WORD_SECTION = Section[StudySubject]("The words", by_strategy=False)
+GAME_SECTION = Section[StudySubject]("The game", by_strategy=False)
+STRATEGY_SECTION = Section[StudySubject]("Strategies")
+SWEEP_SECTIONS = [WORD_SECTION, GAME_SECTION, STRATEGY_SECTION]
+
+
+@WORD_SECTION.chart(
+    _word_columns("value|low|high|break_even|note"),
+    "What each word is worth at each value",
+    "Above the dashed line, being dealt the word is better than being dealt a numbered tile. Every "
+    "seat counts alike here; the data has each strategy's own values too.",
+    _no_words,
+    log="rounds",
+)
+def draw_sweep_words(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    _words(canvas, sweep, measures.DEALT, "Gain from being dealt it (points a round)")
+
+
+@WORD_SECTION.chart(
+    _word_columns("drawn"),
+    "What each word is worth when drawn",
+    f"A word's value when dealt is the points that it gains in a round. {DRAWN_MEANING}",
+    _none_drawn,
+    log="turns",
+)
+def draw_sweep_words_drawn(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    _words(canvas, sweep, measures.DRAWN, "Gain from drawing it (points a round)")
+
+
+@GAME_SECTION.chart(
+    _columns("turns|blocked|minutes"),
     "Game length at each value",
     "A skipped turn counts as a turn, and each takes the rules' seconds_per_turn.",
-    _lengths,
-    _columns("turns|blocked|minutes"),
-    no_rounds,
-    by_strategy=False,
+    log="rounds",
 )
-BLOCKED_ROUNDS = Chart(
-    "sweep_blocked",
+def draw_sweep_lengths(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    _of_the_game(canvas, sweep, measures.TURNS, "Turns in a game")
+    pace = sweep.results["minutes"] / sweep.results["turns"]
+    if math.isclose(each := pace.min(), pace.max()):
+        scale = (lambda turns: turns * each, lambda minutes: minutes / each)
+        right = canvas.ax.secondary_yaxis("right", functions=scale)
+        right.set_ylabel("Minutes", fontsize=TEXT_SIZE, color=palette.SOFT_INK)
+        right.tick_params(color=palette.PALE_NEUTRAL, labelcolor=palette.INK, labelsize=TEXT_SIZE)
+        right.spines["right"].set_color(palette.PALE_NEUTRAL)
+
+
+@GAME_SECTION.chart(
+    _columns("turns|blocked"),
     "Blocked rounds at each value",
     "In a blocked round, nobody goes out.",
-    _of_the_game(measures.BLOCKED, "Rounds blocked (%)"),
-    _columns("turns|blocked"),
-    no_rounds,
-    by_strategy=False,
+    log="rounds",
 )
-SKILL = Chart(
-    "sweep_skill",
+def draw_sweep_blocked(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    _of_the_game(canvas, sweep, measures.BLOCKED, "Rounds blocked (%)")
+
+
+@GAME_SECTION.chart(
+    _columns("skill"),
     "How much of the result is skill",
     "A player's result is their margin over a game: the mean of the opponents' scores less their "
     "own. This is the share of its variance that who is playing explains. The rest is luck.",
-    _of_the_game(measures.SKILL, "Skill's share (%)"),
-    _columns("skill"),
     _no_skill,
-    by_strategy=False,
 )
-LUCK = Chart(
-    "sweep_luck",
+def draw_sweep_skill(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    _of_the_game(canvas, sweep, measures.SKILL, "Skill's share (%)")
+
+
+@GAME_SECTION.chart(
+    _columns("luck"),
     "How far luck swings a result",
     "How far a player's final score, against the mean of the opponents', typically lies from what "
     "their strategy would lead one to expect. It is a standard deviation.",
-    _of_the_game(measures.LUCK, "Points in a game"),
-    _columns("luck"),
     _no_luck,
-    by_strategy=False,
 )
-WIN_RATES = Chart(
-    "sweep",
+def draw_sweep_luck(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    _of_the_game(canvas, sweep, measures.LUCK, "Points in a game")
+
+
+@STRATEGY_SECTION.chart(
+    attrgetter("results"),
     "Win rates at each value",
     "Every value is played from one seed and compared game by game, so the findings can see a "
     "change even where two bars overlap.",
-    _win_rates,
-    attrgetter("results"),
     says_nothing=one_strategy,
 )
-SCORES = Chart(
-    "sweep_scores",
+def draw_sweep(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    places = _by_strategy(canvas, sweep, measures.WIN_RATE, "Games won, per seat (%)")
+    pars = each_value(sweep).sort_values("par")
+    par = canvas.reference(pars["par"].iloc[0])
+    if pars["par"].nunique() > 1:
+        par.set(data=(pars["value"].map(places), pars["par"]), transform=canvas.ax.transData)
+    canvas.ax.set_ylim(bottom=0)
+    drawing.as_percent(canvas, "y")
+    canvas.legend([*canvas.strategy_keys(sweep.shown), (par, "par")])
+
+
+@STRATEGY_SECTION.chart(
+    lambda sweep: sweep.results.filter(regex="^(key|value|strategy|games)$|score"),
     "Mean scores at each value",
     "Dots at one value are moved a little apart, where the next value leaves room.",
-    _scores,
-    lambda sweep: sweep.results.filter(regex="^(key|value|strategy|games)$|score"),
 )
-SWEEP_SECTIONS = {
-    "The words": [WORDS, WORDS_DRAWN],
-    "The game": [LENGTHS, BLOCKED_ROUNDS, SKILL, LUCK],
-    "Strategies": [WIN_RATES, SCORES],
-}
+def draw_sweep_scores(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    measure = measures.score_measure(sweep)
+    name = "Mean final score" if measure is measures.FINAL_SCORE else "Mean score in a round"
+    _by_strategy(canvas, sweep, measure, f"{name} (points; lower is better)")
+    canvas.legend(canvas.strategy_keys(sweep.shown))

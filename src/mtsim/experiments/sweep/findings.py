@@ -28,7 +28,10 @@ from mtsim.report.claims import MOST_NAMED, Finding, close_rivals, named, scaled
 
 
 def change_between(start: Reading, stop: Reading, first: Reading) -> Estimate:
-    """Only changes from `first` are paired. Any other gets an interval that is safely wide."""
+    """The change from one reading to another.
+
+    Only changes from `first` are paired. Any other gets an interval that is safely wide.
+    """
     if start is first or stop is first:
         return stop.change if start is first else scaled(start.change, -1)
 
@@ -71,7 +74,7 @@ class Movements:
     def tell(
         self, measure: Measure, readings: list[Reading], among: int, of: str = ""
     ) -> list[str]:
-        """`among` counts the tests of its topic."""
+        """Sentences on a measure's clear changes. `among` counts the tests of its topic."""
         subject = measure.subject.format(of)
         if len(readings) < 2:
             return []
@@ -204,7 +207,7 @@ def sweep_word_findings(sweep: StudySubject, moves: Movements) -> tuple[Finding,
 
 
 def _when_dealt(sweep: StudySubject) -> _Series:
-    """To all strategies together. The word that is swept comes first, and to each strategy too."""
+    """The words' values to all strategies, after the swept word's to each strategy too."""
     focus, pooled = swept_word(sweep), by_word(sweep, DEALT)
     labels = [POOLED, *sweep.shown] if len(sweep.labels) > 1 else [POOLED]
     series = {(focus, label): by_word(sweep, DEALT, label).get(focus, []) for label in labels}
@@ -256,7 +259,7 @@ def sweep_findings(sweep: StudySubject) -> list[Finding]:
 
 
 def _length(sweep: StudySubject, moves: Movements, length: Measure) -> list[str]:
-    """It gives the length whether or not that changes."""
+    """Sentences on a game's length, which give it whether or not it changes."""
     lengths, blocked = (of_the_game(sweep, each) for each in (length, measures.BLOCKED))
     among, own = moves.tests(lengths) + moves.tests(blocked), Movements(sweep)
     told = own.tell(length, lengths, among)

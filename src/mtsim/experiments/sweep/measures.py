@@ -79,7 +79,7 @@ def each_value(sweep: StudySubject) -> pd.DataFrame:
 
 
 def of_the_game(sweep: StudySubject, measure: Measure) -> list[Reading]:
-    """None, if it was not measured or can say nothing."""
+    """A measure of the whole table at each value; none if it can say nothing."""
     rows = [row for row in sweep.records if row["strategy"] == sweep.labels[0]]
     readings = [measure.reading(row["value"], row, sweep.study.games) for row in rows]
     return [] if measure is SKILL and one_strategy(sweep) else _if_measured(readings)
@@ -94,7 +94,7 @@ def by_strategy(sweep: StudySubject, measure: Measure) -> dict[str, list[Reading
 
 
 def by_word(sweep: StudySubject, measure: Measure, label: str = POOLED) -> dict[str, list[Reading]]:
-    """At the settings whose set has the word. One that never has a value is left out."""
+    """Each word's readings, at the settings whose set has it. One with no value is left out."""
     found: dict[str, list[Reading]] = {word: [] for word in WORD_NAMES}
     for row in sweep.word_rows:
         if row["strategy"] == label:
@@ -123,8 +123,3 @@ def is_numeric(sweep: StudySubject) -> bool:
 
 def one_strategy(sweep: StudySubject) -> str:
     return ONE_STRATEGY if len(sweep.labels) == 1 else ""
-
-
-def no_rounds(sweep: StudySubject) -> str:
-    needs = "This needs --log rounds, and the sweep was stored with --log games."
-    return needs if sweep.results["turns"].isna().all() else ""

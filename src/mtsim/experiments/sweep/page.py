@@ -114,7 +114,7 @@ def _rule_differences(sweep: StudySubject) -> Iterator[str]:
 
 
 def _tables(sweep: StudySubject) -> dict[str, list[Grid]]:
-    """By the figure that they go beneath."""
+    """The page's tables, by the figure that they go beneath."""
 
     def of_words(measure: Measure) -> list[Grid]:
         series = measures.by_word(sweep, measure)
@@ -145,7 +145,7 @@ def _tables(sweep: StudySubject) -> dict[str, list[Grid]]:
 def _grid(
     sweep: StudySubject, measure: Measure, series: dict[str, list[Reading]], heading: str = ""
 ) -> Grid:
-    """`series` is by strategy, or under "" if it belongs to none."""
+    """A table of readings. `series` is by strategy, or under "" if it belongs to none."""
     rows = []
     for strategy, readings in series.items():
         for place, each in enumerate(readings):

@@ -114,7 +114,7 @@ def words_of(key: str) -> list[str]:
 
 
 def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, MatchConfig]]:
-    """The key as mtsim spells it, and each value's setup. Any bad value is refused here."""
+    """The key as mtsim spells it, and each value's table. Any bad value is refused here."""
     given_key, values = _split(setting)
     key = _find_key(given_key, base.entrants)
     configs: dict[Value, MatchConfig] = {}
@@ -157,7 +157,7 @@ def _listed(values: Iterable[object], may_be_ranges: bool) -> list[object]:
 
 
 def _takes_numbers(key: str, entrants: Sequence[Entrant]) -> bool:
-    """A file's name or a strategy's text may hold colons, and is no range."""
+    """Whether the key's values may be ranges. A file's name may hold colons too."""
     if key in _KEYS:
         return key != RULES
     label, _, name = key.rpartition(".")

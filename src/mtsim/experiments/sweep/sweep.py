@@ -8,10 +8,11 @@ import re
 from collections.abc import Mapping
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import RunError
 from mtsim._util.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, POOLED, read_games, read_seed
 from mtsim._util.messages import as_text, command_line, counted
@@ -28,30 +29,32 @@ from mtsim.cli.output import (
     say,
     with_interval,
 )
+from mtsim.experiments.report.study_subject import StudySubject
+from mtsim.experiments.sweep.findings import Movements, sweep_findings
 from mtsim.experiments.sweep.settings import PLAYERS, RULES, Base, Setting, read_setting, words_of
-from mtsim.experiments.sweep.table import SweepTable
-from mtsim.experiments.words import change_cell, print_by_setting
+from mtsim.experiments.sweep.table import SweepTable, rounds_differ
+from mtsim.experiments.words.tables import change_cell, print_by_setting
 from mtsim.game.config import MatchConfig, Strategies
 from mtsim.plugins.entrants import resolve_all
+from mtsim.report.claims import unnamed
 from mtsim.rules.files import RulesLike, Switches, rule_options
 from mtsim.rules.switches import Value
-from mtsim.runner.jobs import LongJob
 from mtsim.runner.pool import Pool
 from mtsim.runner.runs import check_space, estimated_bytes, new_manifest
+from mtsim.runner.studies import StudyJob
 from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import MANIFEST, choose_folder
 from mtsim.store.manifest import Manifest, read_manifest
 from mtsim.store.reader import StoredRun
+from mtsim.store.studies import load_study
 from mtsim.store.survey import survey
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _LONGEST_NAME = 60
 #: A long table is slow to make, so past this many values it is stored only once in as many.
 _MANY_VALUES = 50
 
 
+@shared_parameters
 def sweep(
     setting: Setting,
     strategies: Strategies,
@@ -67,12 +70,28 @@ def sweep(
     timeout: float = DEFAULT_TIMEOUT,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Play `games` games at each value, with one seed. A row for each value and strategy.
+    """Play the same deals at each value of a rule, a table size or a parameter.
 
-    `setting` is `"count.wild=0,2,4"`, `"points.twist=0:80:20"` or `{"count.wild": [0, 2, 4]}`. Its
-    key is a rule, `rules`, `players` or `LABEL.PARAMETER`. The other arguments are those of
-    `mtsim.run`, but `log` is "rounds" by default. The table is stored in the folder named by its
-    `attrs["path"]`, beside each value's games, which the `run` column names.
+    Parameters
+    ----------
+    setting : str or dict
+        Such as "count.wild=0,2,4", "points.twist=0:80:20" or {"count.wild": [0, 2, 4]}. The key
+        is a rule, `rules`, `players` or `LABEL.PARAMETER`.
+    {strategies}
+    games : int or str
+        How many games to play at each value.
+    {players, seed, jobs, rules, set, log, out, timeout, scheduler}
+
+    Returns
+    -------
+    DataFrame
+        A row for each value and strategy. `attrs["path"]` is its folder, in which the `run`
+        column names each value's games.
+
+    Examples
+    --------
+    >>> list(mtsim.sweep("count.wild=0,4", "greedy", 20, seed=1).value)
+    [0, 4]
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     check_not_forked()  # now, and not after the first value's games
@@ -91,21 +110,21 @@ def sweep(
     )
     arguments = [f"{key}={','.join(values)}", *(entrant.spec for entrant in base.entrants)]
     flags = ["--seed", base.seed, "--log", log, *_table_flags(key, table, held)]
-    job = LongJob.new(
+    job = StudyJob.new(
         "sweep", table, count, pool, out, options=options, arguments=arguments, flags=flags
     )
     return _play(job, configs, choose_folder(out, "sweep-"))
 
 
-def resume_sweep(job: LongJob) -> pd.DataFrame:
-    assert job.folder
+def resume_sweep(job: StudyJob) -> pd.DataFrame:
+    assert job.path
     table, options = job.table, job.plan.options
     given = options.get("held"), options.get("names_rounds", False)
     base = Base(table.entrants, table.players, table.seed, table.rules, *given)
     values, rule_sets = options["values"], options.get("rule_sets")
     _, configs = read_setting({options["key"]: rule_sets or values}, base)
     named = dict(zip(values, configs.values(), strict=True)) if rule_sets else configs
-    return _play(job, named, job.folder)
+    return _play(job, named, job.path)
 
 
 def _table_flags(key: str, table: MatchConfig, held: Mapping[str, str]) -> list[object]:
@@ -121,8 +140,8 @@ def _table_flags(key: str, table: MatchConfig, held: Mapping[str, str]) -> list[
     return [*players, *itertools.chain.from_iterable(pairs)]
 
 
-def _play(job: LongJob, configs: dict[Value, MatchConfig], place: Path) -> pd.DataFrame:
-    """`place` is where its folder is, or is likely to be."""
+def _play(job: StudyJob, configs: dict[Value, MatchConfig], place: Path) -> pd.DataFrame:
+    """Play each value's run. `place` is where the sweep's folder is, or is likely to be."""
     games, options = job.plan.games, job.plan.options
     key, log = options["key"], options["log"]
     names = [_run_name(number, key, value) for number, value in enumerate(configs)]
@@ -165,7 +184,10 @@ def _run_name(number: int, key: str, value: Value) -> str:
 
 
 def _fit_one_column(configs: dict[Value, MatchConfig]) -> bool:
-    """A stored column has one type, so `hand_size=7,by_players` must be all text."""
+    """Whether every value is a number.
+
+    A stored column has one type, so `hand_size=7,by_players` must be all text.
+    """
     return all(isinstance(value, int | float) for value in configs)
 
 
@@ -223,8 +245,6 @@ def print_sweep(results: pd.DataFrame, output: opt.Format) -> None:
 
 
 def _print_tables(results: pd.DataFrame) -> None:
-    from mtsim.experiments.sweep.table import rounds_differ
-
     first, each_value = rows_of(results)[0], results.drop_duplicates("run")
     value: Columns = {first["key"]: lambda row: as_text(row["value"])}
     has_rivals = results["strategy"].nunique() > 1
@@ -246,12 +266,6 @@ def _print_tables(results: pd.DataFrame) -> None:
 
 
 def _print_findings(folder: Path) -> None:
-    from mtsim.analysis.words.notes import tuning_note
-    from mtsim.experiments.report.study_subject import StudySubject
-    from mtsim.experiments.sweep.findings import Movements, sweep_findings
-    from mtsim.report.claims import unnamed
-    from mtsim.store.studies import load_study
-
     study = StudySubject(load_study(folder), folder)
     notes = [_FINDINGS_KEY, f"For a page with figures: {command_line(['mtsim', 'report', folder])}"]
     if pooled := [row for row in rows_of(study.word_rows) if row["strategy"] == POOLED]:

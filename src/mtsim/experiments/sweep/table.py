@@ -23,7 +23,7 @@ from mtsim.store.reader import StoredRun
 
 
 class WordsBySetting:
-    """A change is from the first setting whose set has that word."""
+    """Word values over a sweep. A change is from the first setting that has the word."""
 
     def __init__(self, with_habits: bool = False) -> None:
         self._with_habits = with_habits
@@ -193,7 +193,10 @@ def _by_round(rounds: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _if_exact(name: str, change: Estimate, first: StoredRun, stored: StoredRun) -> Estimate:
-    """A run does not differ from itself, and a strategy that plays only itself is at par."""
+    """The change, or its exact value where that is known.
+
+    A run does not differ from itself, and a strategy that plays only itself is at par.
+    """
     if stored is first and change.value == 0:
         return _NO_CHANGE
     if name == "win_rate" and len(stored.manifest.labels) == 1:

@@ -1,13 +1,13 @@
 """Playing games, and now and then finishing a round twice: with a word played, and with it kept.
 
-A fork runs in the game's own Workspace, which is put back afterwards.
+A fork runs in the game's own state, which is put back afterwards.
 """
 
 import ctypes
 from collections.abc import Callable, Iterable, Sequence
 from ctypes import c_double, c_int64
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,11 @@ from numpy.typing import NDArray
 from mtsim._jit.entries import Entry
 from mtsim._jit.kernels import kernel, scramble
 from mtsim._jit.structs import Struct, clear, copy_into, pointer_to, struct
-from mtsim._util.errors import RunError
 from mtsim.engine.chance import below, next_bits, restart, round_key
 from mtsim.engine.codes import NO_MOVE, move_gave, move_target, move_tile
-from mtsim.engine.loop import DEAL, NEEDS_CHOICE, advance, ask_compiled, run_engine
-from mtsim.engine.state import MAX_MOVES, Stream, Table
+from mtsim.engine.loop import DEAL, NEEDS_CHOICE, ROUND_ENDED, ask_compiled, run_engine
+from mtsim.engine.state import EVERY_SEAT, MAX_MOVES, Stream, Table
 from mtsim.experiments.timing.table import SAMPLING, STAGES, TARGETS, stage_of
-from mtsim.game.batch import begin_game
 from mtsim.game.config import MatchConfig
 from mtsim.game.match import Match
 from mtsim.rules.tiles import FIRST_WORD, MAX_PLAYERS, WORD_KINDS, is_word
@@ -52,7 +50,6 @@ Branch = Callable[[bool], None]
 @struct
 class Forks(Struct):
     state: int  # an address
-    entries: Annotated[list[int], c_int64 * MAX_PLAYERS]  # each seat's own
     sampling: Stream
     # The position that is being forked.
     table: Table
@@ -125,8 +122,10 @@ def _fork(forks: Forks, word: int, target: int, ask: Ask, branch: Branch) -> flo
     _restore(forks, state)  # the engine must see the whole list of moves
     # Every fork goes on with the same luck, which that pick has not used.
     restart(state.rngs[seat], next_bits(state.rngs[seat]))
+    state.stops = 0
     while run_engine(state, move) == NEEDS_CHOICE:
         move = ask(state)
+    state.stops = EVERY_SEAT
     forks.margins[forks.tried_count] = margin(state, seat)
     forks.tried_count += 1
     return margin(state, seat)
@@ -188,23 +187,12 @@ def _weigh_words(forks: Forks, state: Workspace, ask: Ask, branch: Branch) -> No
 
 
 @kernel
-def _play_to_a_choice(forks: Forks, state: Workspace, move: int) -> bool:
-    """Make the move, and stop at the next choice of any seat, compiled or not."""
-    for seat in range(state.players):
-        forks.entries[seat], state.policies[seat].entry = state.policies[seat].entry, 0
-    status = run_engine(state, move)
-    for seat in range(state.players):
-        state.policies[seat].entry = forks.entries[seat]
-    return status == NEEDS_CHOICE
-
-
-@kernel
 def play_round(forks: Forks, ask: Ask, branch: Branch) -> None:
     """Play a round that has just been dealt, and add its forks to the tallies."""
     state, move = workspace_at(forks.state), NO_MOVE
     key = round_key(state.seed, state.game, state.round)
     restart(forks.sampling, scramble(key, _SAMPLING_STREAM))
-    while _play_to_a_choice(forks, state, move):
+    while run_engine(state, move) == NEEDS_CHOICE:
         if below(forks.sampling, SAMPLING[_stage(state)]) == 0:
             _weigh_words(forks, state, ask, branch)
         move = ask(state)
@@ -212,18 +200,18 @@ def play_round(forks: Forks, ask: Ask, branch: Branch) -> None:
 
 @kernel
 def _nothing_to_copy(is_fork: bool) -> None:
-    """Compiled strategies keep no state."""
+    """Do nothing before a fork, as compiled strategies keep no state."""
 
 
 @Entry
 def play_compiled_round(address: int, unused: int) -> int:
-    """`play_round`, where every seat is compiled."""
+    """Run `play_round` where every seat is compiled."""
     play_round(forks_at(address), ask_compiled, _nothing_to_copy)
     return 0
 
 
 class Tallies(NamedTuple):
-    """By game and seat; the last two also by word, stage and target."""
+    """What the forks found, by game and seat; the last two also by word, stage and target."""
 
     entrants: NDArray[np.int64]
     positions: NDArray[np.int64]
@@ -238,59 +226,31 @@ class Forking:
     tables: Sequence[str] = ("games",)
 
     def perform(self, match: Match, steps: Iterable[Chunk]) -> Tallies:
-        table = _ForkedTable(match)
-        games = [table.play(game) for step in steps for game in range(*step)]
+        forks = Forks(state=ctypes.addressof(match.state))
+        games = [_play_game(match, forks, game) for step in steps for game in range(*step)]
         return Tallies(*map(np.stack, zip(*games, strict=True)))
 
 
-class _ForkedTable:
-    def __init__(self, match: Match) -> None:
-        match.prepare(0)
-        self._match = match
-        self._forks = Forks(state=ctypes.addressof(match.state))
-        self._real: list[Any] = []
+def _play_game(match: Match, forks: Forks, game: int) -> Tallies:
+    state = match.state
+    clear(forks.positions)
+    clear(forks.gains)
 
-    def play(self, game: int) -> Tallies:
-        match, forks, players = self._match, self._forks, self._match.state.players
-        clear(forks.positions)
-        clear(forks.gains)
-        begin_game(match.batch, match.state, game)
-        with match.playing():
-            match.seat_instances()
-            self._real = match.instances
-            while not match.state.over:
-                self._play_round()
-        positions, gains = (
-            np.ctypeslib.as_array(tally).reshape(TALLY_SHAPE)[:players]
-            for tally in (forks.positions, forks.gains)
-        )
-        whole_gains = np.rint(gains * (players - 1)).astype(np.int64)
-        return Tallies(np.array(match.batch.seating[:players]), positions.copy(), whole_gains)
+    def branch(is_fork: bool) -> None:
+        match.players = match.copies(real) if is_fork else real
 
-    def _play_round(self) -> None:
-        advance.call(self._forks.state, DEAL)
-        if all(instance is None for instance in self._real):
-            play_compiled_round.call(ctypes.addressof(self._forks), 0)
-            return
-        self._match.call_hooks("on_round_start")
-        play_round(self._forks, self._ask, self._branch)
-        self._match.call_hooks("on_round_end")
-
-    def _ask(self, state: Workspace) -> int:
-        return ask_compiled(state) if self._real[state.seat] is None else self._match.ask()
-
-    def _branch(self, is_fork: bool) -> None:
-        seats = range(len(self._real))
-        self._match.instances = [self._copy(seat) for seat in seats] if is_fork else self._real
-
-    def _copy(self, seat: int) -> Any:
-        self._match.state.hooked_seat = seat + 1  # who is to blame if this fails
-        try:
-            twin = self._match.copy_instance(self._real[seat])
-        except Exception as error:
-            raise RunError(
-                f"timing copies each Python strategy before it tries a move, and could not: "
-                f"{error}. Keep such objects outside the instance, or define __deepcopy__."
-            ) from None
-        self._match.state.hooked_seat = 0
-        return twin
+    with match.playing():
+        real = match.begin(game)
+        while not state.over:
+            match.answer(state.apply(DEAL))
+            if all(player.instance is None for player in real):
+                play_compiled_round.call(ctypes.addressof(forks), 0)
+            else:
+                play_round(forks, lambda state: match.ask(), branch)
+            match.answer(ROUND_ENDED)
+    positions, gains = (
+        np.ctypeslib.as_array(tally).reshape(TALLY_SHAPE)[: state.players]
+        for tally in (forks.positions, forks.gains)
+    )
+    whole_gains = np.rint(gains * (state.players - 1)).astype(np.int64)
+    return Tallies(np.array(match.batch.seating[: state.players]), positions.copy(), whole_gains)

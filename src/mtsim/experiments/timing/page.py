@@ -12,7 +12,7 @@ from mtsim.experiments.timing.table import (
     timing_advice,
 )
 from mtsim.report import drawing
-from mtsim.report.charts import Chart
+from mtsim.report.charts import Section
 from mtsim.report.claims import Finding
 from mtsim.report.drawing import Canvas
 from mtsim.rules.words import TARGETED_WORDS
@@ -56,21 +56,25 @@ def _no_targets(study: StudySubject) -> str:
 
 _NO_ESTIMATE = f"A strategy has no dot where fewer than {MIN_GAMES} games gave it that choice."
 
-BY_STAGE = Chart(
-    "timing",
+TIMING_SECTION = Section[StudySubject]("Timing")
+
+
+@TIMING_SECTION.chart(
+    _by_stage,
     "Play a word now, or wait a move?",
     f"Right of the dashed line, playing it now is better. {_NO_ESTIMATE}",
-    lambda canvas, study: _gains(canvas, study, _by_stage(study), "stage", STAGES),
-    _by_stage,
 )
-BY_TARGET = Chart(
-    "timing_targets",
+def draw_timing(canvas: Canvas, study: StudySubject, table: pd.DataFrame) -> None:
+    _gains(canvas, study, table, "stage", STAGES)
+
+
+@TIMING_SECTION.chart(
+    _by_target,
     "Whom to aim a word at",
     "The target is the next player, the opponent with fewest tiles, or the one with the "
     "lowest total. A word's targets are tried on the same positions, so the findings can "
     "tell two apart even where their bars overlap.",
-    lambda canvas, study: _gains(canvas, study, _by_target(study), "target", _RULES_OF_THUMB),
-    _by_target,
     _no_targets,
 )
-TIMING_SECTIONS = {"Timing": [BY_STAGE, BY_TARGET]}
+def draw_timing_targets(canvas: Canvas, study: StudySubject, table: pd.DataFrame) -> None:
+    _gains(canvas, study, table, "target", _RULES_OF_THUMB)

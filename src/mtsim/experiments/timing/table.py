@@ -57,7 +57,7 @@ class TimingTable:
         self._edges: dict[Cell, Sums] = defaultdict(Sums)
 
     def add(self, entrants: NDArray[Any], positions: NDArray[Any], gains: NDArray[Any]) -> None:
-        """Take in some games; see experiments.timing.forking.Tallies."""
+        """Take in some games; see `forks.Tallies`."""
         for label, cells in itertools.groupby(self._cells, key=lambda cell: cell[0]):
             seated = self._labels[entrants] == label
             counts, totals = (
@@ -146,7 +146,7 @@ Edges = dict[str, dict[str, dict[str, Estimate]]]
 
 
 def timing_advice(results: pd.DataFrame) -> dict[str, list[str]]:
-    """For each strategy, a paragraph on each word.
+    """Write a paragraph on each word, for each strategy.
 
     By Bonferroni's correction, the chance that any claim about any of them is false is under 5%.
     """
@@ -185,7 +185,10 @@ def _verdict(gain: Estimate) -> str:
 
 
 def _when(gains: dict[str, Estimate]) -> str:
-    """Each stage comes before its verdict: "play it late" would say that earlier is worse."""
+    """Say at which stages to play the word.
+
+    Each stage comes before its verdict: "play it late" would say that earlier is worse.
+    """
     stages: dict[str, list[str]] = {_PLAY: [], _KEEP: [], _SLIGHT: [], _UNCLEAR: []}
     for stage in STAGES:
         stages[_verdict(gains.get(stage, UNKNOWN))].append(stage)
@@ -235,7 +238,10 @@ def _beaten(pairs: dict[str, dict[str, Estimate]]) -> dict[str, list[str]]:
 
 
 def _preference(wins: dict[str, list[str]], pairs: dict[str, dict[str, Estimate]]) -> str:
-    """Only a target that beats all the rest is the one to aim at."""
+    """Say which target is better.
+
+    Only a target that beats all the rest is the one to aim at.
+    """
 
     def lead(target: str, other: str) -> str:
         value, low, high = pairs[target][other]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError, RunError, StrategyError
 from mtsim._util.limits import DEFAULT_GAMES, DEFAULT_TIMEOUT, read_games
 from mtsim._util.messages import counted, interval
@@ -24,19 +24,24 @@ from mtsim.cli.output import (
     rows_of,
 )
 from mtsim.experiments.timing.forks import Forking, play_compiled_round
-from mtsim.experiments.timing.table import ANY_STAGE, STAGES, TARGETS, TimingTable
+from mtsim.experiments.timing.table import (
+    ANY_STAGE,
+    STAGES,
+    TARGETS,
+    TIMING_NOTES,
+    TimingTable,
+    timing_advice,
+)
 from mtsim.game.config import Strategies, read_config
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.ruleset import words_in
-from mtsim.runner.jobs import LongJob
 from mtsim.runner.pool import Pool
+from mtsim.runner.studies import StudyJob
 from mtsim.store.layout import Chunk
 from mtsim.strategy.observation.engine_setup import announce_missing
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
+@shared_parameters
 def timing(
     strategies: Strategies,
     games: int | float | str = DEFAULT_GAMES,
@@ -50,11 +55,22 @@ def timing(
     timeout: float = DEFAULT_TIMEOUT,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """The points gained by playing each word now and not waiting a move, with 95% intervals.
+    """Measure the points gained by playing each word now, and not waiting a move.
 
-    There is a row for each strategy, word, stage of the round and target. The arguments are those
-    of `mtsim.run`. The table is also stored, in the folder named by its `attrs["path"]`. If
-    it cannot be stored it is still returned, and that is None.
+    Parameters
+    ----------
+    {strategies, games, players, seed, jobs, rules, set, out, timeout, scheduler}
+
+    Returns
+    -------
+    DataFrame
+        A row for each strategy, word, stage of the round and target, with 95% intervals.
+        `attrs["path"]` is its folder, or None if it could not be stored.
+
+    Examples
+    --------
+    >>> list(mtsim.timing("greedy", 5, seed=1).stage.unique())
+    ['any', 'early', 'middle', 'late']
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     config = read_config(strategies, players, seed, rules, set)
@@ -63,10 +79,10 @@ def timing(
             "These rules have no word dominoes, so there is nothing to time. Use --rules deluxe, "
             "or add some, as in --set count.wild=2."
         )
-    return play_timing(LongJob.new("timing", config, count, pool, out))
+    return play_timing(StudyJob.new("timing", config, count, pool, out))
 
 
-def play_timing(job: LongJob) -> pd.DataFrame:
+def play_timing(job: StudyJob) -> pd.DataFrame:
     config = job.table
     table = TimingTable(config.labels, words_in(config.rules), config.players)
     if job.progress.totals:
@@ -80,7 +96,7 @@ def play_timing(job: LongJob) -> pd.DataFrame:
         return job.finish(table.frame())
 
 
-def _play(job: LongJob, games: Chunk, table: TimingTable) -> None:
+def _play(job: StudyJob, games: Chunk, table: TimingTable) -> None:
     noun = "more game" if games.start else "game"
     notify(f"Playing {counted(games.games, noun)} with seed {job.table.seed}.")
     try:
@@ -107,8 +123,6 @@ def print_timing(results: pd.DataFrame, output: opt.Format) -> None:
 
 
 def _print_advice(results: pd.DataFrame) -> None:
-    from mtsim.experiments.timing.table import TIMING_NOTES, timing_advice
-
     for strategy, paragraphs in timing_advice(results).items():
         print_notes([f"If you play like {strategy}:", *paragraphs])
         rows = results[results.strategy == strategy]

@@ -8,23 +8,29 @@ from typing import Any, cast
 import numpy as np
 
 from mtsim._util.errors import RunError
+from mtsim._util.files import write_whole
 from mtsim._util.messages import counted, in_words, interval
 from mtsim._util.terminal import notify
 from mtsim.analysis.stats.intervals import Array, Sums, mean_interval
 from mtsim.experiments.train.fitting import Layers
 from mtsim.game.config import MatchConfig
+from mtsim.runner.job import Job
 from mtsim.runner.pool import Pool
 from mtsim.runner.work import MARGIN, WIN, Scoring
-from mtsim.store.layout import Chunk, write_whole
+from mtsim.store.layout import Chunk
 from mtsim.strategy.weights import Block, Weights
 
 _CHECKPOINTS, _SHARE_FOR_A_TEST, _FEWEST_TEST_GAMES, _MOST_TEST_GAMES = 10, 0.02, 20, 3_000
 
 
-class Curve:
-    """Every test is on the same deals, which come after all those that training plays."""
+class Curve(Job):
+    """Tests the model as it learns, and keeps the best.
+
+    Every test is on the same deals, which come after all those that training plays.
+    """
 
     def __init__(self, table: MatchConfig, path: Path, pool: Pool, games: int) -> None:
+        super().__init__()
         self._table, self._path, self._pool, self._games = table, path, pool, games
         tests = min(max(round(games * _SHARE_FOR_A_TEST), _FEWEST_TEST_GAMES), _MOST_TEST_GAMES)
         self._deals = Chunk(games, games + tests)
@@ -39,7 +45,9 @@ class Curve:
         games = counted(self._deals.games, "game")
         return f"Each test is {games} against {opponents}, with 95% intervals."
 
-    @property
+    def how_to_resume(self) -> str:
+        return ""  # `resume` does not take a model
+
     def kept(self) -> str:
         if not self._best:
             return "Nothing was stored."
@@ -67,8 +75,8 @@ class Curve:
             # Its last steps were the finest, so luck in a test should not cost it its place.
             row["kept"] = mean_interval(margins - self._best_margins).high >= 0
         if row["kept"]:
-            self._save(layers)
-            self._best, self._best_margins = row, margins
+            self._latest = layers, row, margins
+            self.checkpoint()
         self.rows.append(row)
         notify(
             f"{played:>9,} games: margin {interval(*margin, '+.1f')} points a round, "
@@ -82,10 +90,11 @@ class Curve:
         pieces = sorted(self._pool.play(work, [self._deals]), key=lambda piece: piece[0])
         return np.concatenate([result[0] for _, result in pieces])
 
-    def _save(self, layers: Layers) -> None:
-        content = io.BytesIO()
+    def _write(self) -> None:
+        content, (layers, row, margins) = io.BytesIO(), self._latest
         np.savez(content, **cast(Any, layers))
         try:
             write_whole(self._path, content.getvalue())
         except OSError as error:
-            raise RunError(f"Cannot write {self._path}: {error.strerror}. {self.kept}") from None
+            raise RunError(f"Cannot write {self._path}: {error.strerror}.") from None
+        self._best, self._best_margins = row, margins

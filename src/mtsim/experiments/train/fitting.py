@@ -18,7 +18,10 @@ _WHITENING_ROWS, _WHITENING_FLOOR = 32_768, 0.02
 
 
 def random_layers(rng: np.random.Generator) -> Layers:
-    """The first layer needs no bias, as the first input is always 1."""
+    """A new network.
+
+    The first layer needs no bias, as the first input is always 1.
+    """
     layers = {
         "first": rng.normal(0, 0.06, (INPUTS, FIRST_LAYER)),
         "second": rng.normal(0, FIRST_LAYER**-0.5, (FIRST_LAYER, SECOND_LAYER)),
@@ -30,7 +33,7 @@ def random_layers(rng: np.random.Generator) -> Layers:
 
 
 def gradients(layers: Layers, inputs: Array, targets: Array) -> Layers:
-    """Of half the mean squared error, each output by its emphasis."""
+    """The gradients of half the mean squared error, each output weighted by its emphasis."""
     first = np.maximum(inputs @ layers["first"], 0)
     second = np.maximum(first @ layers["second"] + layers["second_bias"], 0)
     error = (second @ layers["last"] + layers["last_bias"] - targets) * (_EMPHASIS / len(inputs))

@@ -67,7 +67,7 @@ class SelfPlay:
         lineup = 2 * (batch.players - MIN_PLAYERS) + batch.is_self_play
         match, games = self._match, []
         match.set_table(batch.rules, batch.players)
-        match.state.by_hand = batch.is_self_play  # forced moves are worth noting too
+        match.state.asks_forced = batch.is_self_play  # forced moves are worth noting too
         for game in range(batch.start, batch.stop):
             match.empty_log()
             self._notes.count[0] = 0
@@ -105,7 +105,10 @@ class SelfPlay:
 
 
 def _with_targets(notes: Array, outcomes: Array, is_last: Array) -> Examples:
-    """An opponent can change slots from one note to the next, so returns are kept by seat."""
+    """Pair each note's inputs with its TD(lambda) targets.
+
+    An opponent can change slots from one note to the next, so returns are kept by seat.
+    """
     slots = notes["slots"].astype(int)
     columns = np.full((len(notes), 2 + 2 * SLOTS), _MARGIN)
     columns[:, 1 : 1 + SLOTS] = np.where(slots, slots, _NOWHERE)

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim._util.limits import (
     DEFAULT_SELF_PLAY,
@@ -39,7 +40,6 @@ from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS, WORD_NAMES
 from mtsim.runner.cores import read_jobs
 from mtsim.runner.pool import Pool
 from mtsim.store.layout import make_folder
-from mtsim.store.writer import locked
 from mtsim.strategy.weights import Block, Weights
 
 _NUMBERS: dict[str, tuple[float, list[int | str]]] = {
@@ -55,7 +55,7 @@ _EACH_WORD = 0.3
 
 
 def varied_table(rules: Rules, players: int, rng: np.random.Generator) -> tuple[Rules, int]:
-    """Mostly a few changes from the given table, as people make them."""
+    """Draw rules and a player count: mostly a few changes from these, as people make."""
     while True:
         base = PRESETS["classic"] if rng.random() < _CLASSIC else rules
         seats = int(rng.integers(MIN_PLAYERS, MAX_PLAYERS + 1))
@@ -91,6 +91,7 @@ _FRESH_RATE, _FURTHER_RATE, _LAST_SHARE_OF_RATE = 6e-4, 2e-4, 0.02
 _MOST_PLAYING_THREADS = 3
 
 
+@shared_parameters
 def train(
     out: str | os.PathLike[str],
     against: Strategies = (),
@@ -106,10 +107,32 @@ def train(
     rules: RulesLike = "deluxe",
     set: Switches = None,
 ) -> pd.DataFrame:
-    """Teach `expert`, and write the best model so far to `out` at each checkpoint.
+    """Teach `expert`, and write the best model so far at each checkpoint.
 
-    It starts from the model in `from_`, from nothing if `fresh`, or else from its own. The rows are
-    the learning curve, and each one's `strategy` is the STRATEGY string that plays the model.
+    Parameters
+    ----------
+    out : path
+        A new file for the model.
+    {against, games, players, seed}
+    from_ : path, optional
+        The model to start from. By default, expert's own.
+    fresh : bool
+        Start from nothing.
+    self_play : float
+        With `against`, the share of games against itself.
+    variety : float
+        The share of games under other rules and with other numbers of players.
+    {jobs, rules, set}
+
+    Returns
+    -------
+    DataFrame
+        The learning curve. Each row's `strategy` is the STRATEGY string that plays the model.
+
+    Examples
+    --------
+    >>> mtsim.train("mine.npz", games=4, seed=1, jobs=1).strategy[0]
+    'expert,model=mine.npz'
     """
     count, pool, path = read_games(games), Pool(jobs), _free_file(out)
     ruleset, chosen_seed = load_rules(rules, set), read_seed(seed)
@@ -123,53 +146,37 @@ def train(
     shares = read_number("self_play", self_play, 0, 1), read_number("variety", variety, 0, 1)
     rng = np.random.default_rng(chosen_seed)
     layers = random_layers(rng) if fresh else _layers_of(start)
-    curve = Curve(table, path, pool, count)
-    with (
-        _reserved(path),
-        pool.ready_for(table),
-        threadpool_limits(1),
-        progress("Training", count) as advance,
-    ):
-        notify(f"Training for {counted(count, 'game')} with seed {chosen_seed}. {curve.key}")
-        try:
+    batches = _batches(table, count, shares[0] if field else 1, shares[1], rng.spawn(1)[0])
+    rate = _FRESH_RATE if fresh else _FURTHER_RATE
+    with Curve(table, path, pool, count) as curve:
+        curve.hold(path, leaves_lock=False)
+        _free_file(path)  # another training may have written it meanwhile
+        with (
+            pool.ready_for(table),
+            threadpool_limits(1),
+            progress("Training", count) as advance,
+            curve.explaining_stops(),
+        ):
+            notify(f"Training for {counted(count, 'game')} with seed {chosen_seed}. {curve.key}")
             curve.test(layers, 0)
-            batches = _batches(table, count, shares[0] if field else 1, shares[1], rng.spawn(1)[0])
-            rate = _FRESH_RATE if fresh else _FURTHER_RATE
-            for played in _learn(
-                Fitter(layers, rng), batches, field, table, rate, count, read_jobs(jobs)
-            ):
+            fitter = Fitter(layers, rng)
+            for played in _learn(fitter, batches, field, table, rate, count, read_jobs(jobs)):
                 advance(played - curve.played)
                 curve.reach(layers, played)
-        except KeyboardInterrupt:
-            notify(f"Interrupted. {curve.kept}")
-            raise
-    notify(curve.kept)
+    notify(curve.kept())
     return pd.DataFrame(curve.rows)
 
 
 def _free_file(out: str | os.PathLike[str]) -> Path:
     path = read_path(out)
     if os.path.lexists(path):
-        raise _taken(path)
+        raise InputError(f"{path} exists, and mtsim never overwrites it. Choose another --out.")
     if "," in str(path) or str(path) != str(path).strip():
         raise InputError(
             "A comma in --out, or a space at its end, would break the strategy's name. Drop it."
         )
     make_folder(path.parent)
     return path
-
-
-def _taken(path: Path) -> InputError:
-    return InputError(f"{path} exists, and mtsim never overwrites it. Choose another --out.")
-
-
-@contextlib.contextmanager
-def _reserved(path: Path) -> Iterator[None]:
-    """Keep any other training from the file."""
-    with locked(path, leaves_file=False):
-        if os.path.lexists(path):
-            raise _taken(path)
-        yield
 
 
 def _starting_model(path: str | os.PathLike[str] | None) -> Entrant:
@@ -215,11 +222,11 @@ def _learn(
         tables.put(SelfPlay(model, field, table.seed))
 
     def play(batch: BatchSpec) -> Examples:
-        practice = tables.get()
+        self_play = tables.get()
         try:
-            return practice.play(batch)
+            return self_play.play(batch)
         finally:
-            tables.put(practice)
+            tables.put(self_play)
 
     played, owed = 0, 0.0
     players = ThreadPoolExecutor(threads)

@@ -8,13 +8,14 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from mtsim._jit.entries import compiler_undisturbed
+from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError, suggest
 from mtsim._util.limits import DEFAULT_TIMEOUT, DEFAULT_TUNING_GAMES, read_games
 from mtsim._util.messages import as_text, command_line, interval
@@ -27,14 +28,11 @@ from mtsim.experiments.opponents import DEFAULT_OPPONENT, against_flags, table_f
 from mtsim.game.config import MatchConfig, Strategies
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve
 from mtsim.rules.files import RulesLike, Switches
-from mtsim.runner.jobs import LongJob, Out, table_flags
 from mtsim.runner.pool import Pool
+from mtsim.runner.studies import StudyJob, table_flags
 from mtsim.runner.work import MARGIN, SCORE, WIN, Scoring
-from mtsim.store.layout import Chunk
+from mtsim.store.layout import Chunk, Out
 from mtsim.strategy.parameters import defaults_of, parameter_types
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Bounds = tuple[float, float]
 #: Parameters by name, each with its range or None.
@@ -66,6 +64,7 @@ class _Axis:
         return min(max(round(exact, digits), self.bounds[0]), self.bounds[1])
 
 
+@shared_parameters
 def tune(
     strategy: StrategyLike,
     against: Strategies = DEFAULT_OPPONENT,
@@ -81,18 +80,35 @@ def tune(
     timeout: float = DEFAULT_TIMEOUT,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Search for better parameters, then measure them against the starting ones on fresh games.
+    """Search for better parameters, then measure them on fresh games.
 
-    `games` is the whole budget. `vary` names the parameters to search, or maps each to its
-    (low, high); by default it is every int and float. The one row's `tuned` is a STRATEGY string.
-    Keep `start` if `verdict` is "worse": `tuned` then clearly wins less, or scores worse.
+    Parameters
+    ----------
+    {strategy, against}
+    games : int or str
+        The whole budget.
+    {players, seed}
+    vary : list or dict, optional
+        The parameters to search, or each one's (low, high). By default, every int and float.
+    {jobs, rules, set, out, timeout, scheduler}
+
+    Returns
+    -------
+    DataFrame
+        One row, whose `tuned` is a STRATEGY string. Keep `start` if `verdict` is "worse".
+
+    Examples
+    --------
+    >>> found = mtsim.tune("hoarder", games=600, seed=1, vary=["follow"], jobs=1)
+    >>> found.tuned[0].startswith("hoarder")
+    True
     """
     budget, pool = read_games(games), Pool(jobs, scheduler, timeout)
     table = table_for([resolve(strategy)], against, players, seed, rules, set)
     start, *field = table.entrants
     ranges = {axis.name: axis.given_range for axis in _axes(start, vary)}
     flags = [word for each in ranges.items() for word in ("--vary", _as_flag(*each))]
-    job = LongJob.new(
+    job = StudyJob.new(
         "tune",
         table,
         budget,
@@ -110,7 +126,7 @@ def _as_flag(name: str, ends: Bounds | None) -> str:
     return f"{name}={':'.join(map(as_text, ends))}" if ends else name
 
 
-def play_tuning(job: LongJob) -> pd.DataFrame:
+def play_tuning(job: StudyJob) -> pd.DataFrame:
     options, (first, *field) = job.plan.options, job.table.entrants
     if job.plan.games != options["budget"]:
         raise InputError(
@@ -170,7 +186,10 @@ def _bounds(name: str, kind: type, given: Sequence[object] | None) -> Bounds:
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
-    """Two threads that each set the warning filters aside would put back each other's."""
+    """Ignore warnings in the block, one thread at a time.
+
+    Two threads that each set the warning filters aside would put back each other's.
+    """
     with compiler_undisturbed(), warnings.catch_warnings(action="ignore"):
         yield
 
@@ -192,7 +211,10 @@ def _optimiser(axes: list[_Axis], seed: int) -> Any:
 
 
 class _Search:
-    """Each generation's candidates share deals, and no deal is ever used twice."""
+    """The search for better parameters.
+
+    Each generation's candidates share deals, and no deal is ever used twice.
+    """
 
     def __init__(self, table: MatchConfig, axes: list[_Axis], budget: int) -> None:
         self._table, self._axes = table, axes
@@ -212,8 +234,11 @@ class _Search:
         #: A resumed job plays a few of their games again, to see that no plugin has changed.
         self.first_lineups = self._lineups(map(self._at, self._points))
 
-    def run(self, job: LongJob, advance: Callable[[int], None]) -> None:
-        """A generation that the job has kept is told to the optimiser again, and not played."""
+    def run(self, job: StudyJob, advance: Callable[[int], None]) -> None:
+        """Run the search.
+
+        A generation that the job has kept is told to the optimiser again, and not played.
+        """
         losses = job.progress.totals or []
         for generation in range(self._generations):
             points = self._optimiser.ask() if generation else self._points
@@ -231,7 +256,7 @@ class _Search:
             self.best = self._at(self._optimiser.result.xfavorite)
 
     def play(
-        self, candidates: list[Entrant], games: int, job: LongJob, advance: Callable[[int], None]
+        self, candidates: list[Entrant], games: int, job: StudyJob, advance: Callable[[int], None]
     ) -> NDArray[np.float64]:
         lineups = self._lineups(candidates)
         deals = Chunk(self._next_game, self._next_game + games)

@@ -21,7 +21,7 @@ from mtsim.plugins.compiler.fingerprint import Fingerprint
 from mtsim.plugins.compiler.handles import wrap
 from mtsim.plugins.compiler.parameters import WAY_OUT, StoredParameters, parameters_at
 from mtsim.plugins.compiler.translation import Translation
-from mtsim.plugins.compiler.views import MOVE, MOVE_LIST, VIEW
+from mtsim.plugins.compiler.views import MOVE, moves_of, new_view
 from mtsim.strategy.classes import CompiledStrategy, best_scored, defines
 from mtsim.strategy.introspection import module_digest
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
@@ -34,15 +34,16 @@ _entries: dict[str, tuple[Entry, Fingerprint]] = {}
 
 @intrinsic
 def _code_of(typing_context: Any, move: Any) -> Any:
-    """Also takes a Move that may be None, and fails at run time if it is."""
+    """A Move's code. It also takes a Move that may be None, and fails at run time if it is."""
     return types.int64(MOVE), lambda context, builder, _, args: builder.extract_value(args[0], 0)
 
 
 @kernel
-def _begin_choice(address: int, parameters: int) -> Workspace:
+def _begin_choice(address: int, parameters: int) -> Any:
+    """The mover's view."""
     state = workspace_at(address)
-    state.listings.ready, state.rollouts = 0, parameters_at(parameters).rollouts
-    return state
+    state.views_free, state.rollouts = state.views_start, parameters_at(parameters).rollouts
+    return new_view(address, state.listings, address)
 
 
 def _key(found: Fingerprint, stored: StoredParameters) -> str:
@@ -57,13 +58,12 @@ def _new_entry(cls: type[CompiledStrategy], digest: str, stored: StoredParameter
     handle = Translation(cls, digest, {}).describe(stored, {}).handle
 
     def by_score(address: int, parameters: int) -> Any:
-        state, strategy = _begin_choice(address, parameters), wrap(handle, (parameters,))
-        moves = wrap(MOVE_LIST, (address, 0, 1, state.move_count))
-        return _code_of(best_scored(strategy, wrap(VIEW, (address,)), moves, state.scores))
+        view, strategy = _begin_choice(address, parameters), wrap(handle, (parameters,))
+        return _code_of(best_scored(strategy, view, moves_of(view), workspace_at(address).scores))
 
     def by_choice(address: int, parameters: int) -> Any:
-        moves = wrap(MOVE_LIST, (address, 0, 1, _begin_choice(address, parameters).move_count))
-        return _code_of(wrap(handle, (parameters,)).choose(wrap(VIEW, (address,)), moves))
+        view = _begin_choice(address, parameters)
+        return _code_of(wrap(handle, (parameters,)).choose(view, moves_of(view)))
 
     chooser = by_choice if defines(cls, "choose") else by_score
     chooser.__qualname__ = f"chooser_{digest}"
@@ -110,7 +110,7 @@ class Chooser:
         return f"{wanted}\n  {place}"
 
     def policy(self, rollouts: Workspace | None = None) -> PolicyPointer:
-        """It points into this object and the sandbox, so keep both while it is in use."""
+        """What the engine calls. It points into this object and `rollouts`, so keep both."""
         self.compile()
         self._stored.memory.rollouts = 0 if rollouts is None else ctypes.addressof(rollouts)
         return PolicyPointer(self.entry.address, self._stored.address)

@@ -127,7 +127,7 @@ def _is_text(value: Any) -> bool:
 
 
 def _is_number(state: Any, value: ir.Var) -> bool:
-    """Also `str(number)`: compiled, a tile has no name."""
+    """Whether the value is a number, or the text of one: compiled, a tile has no name."""
     made = guard(get_definition, state.func_ir, value)
     if getattr(made, "op", "") == "call" and len(made.args) == 1:
         called = getattr(state.typemap[made.func.name], "typing_key", None)

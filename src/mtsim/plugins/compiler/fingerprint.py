@@ -52,7 +52,10 @@ class Fingerprint:
         self.digest = digest.hexdigest()[:20]
 
     def _parts(self, value: Any, names: list[str]) -> Parts:
-        """`names` are those that the function which reached `value` could look up in it."""
+        """The texts that describe a value.
+
+        `names` are those that the function which reached `value` could look up in it.
+        """
         if isinstance(value, type):
             yield str([getattr(value, name, None) for name in names if name in self._ignoring])
         if isinstance(value, _SCALARS):
@@ -109,7 +112,10 @@ class Fingerprint:
             self.opaque.append(value)
 
     def _follows(self, value: object) -> bool:
-        """A library's code counts where it becomes part of the strategy's machine code."""
+        """Whether to look inside a function, a class or a module.
+
+        A library's code counts where it becomes part of the strategy's machine code.
+        """
         name = module_name(value)
         if is_own(value, self._strategy):
             self.own_modules.add(name)
@@ -145,7 +151,7 @@ class Fingerprint:
                     yield from self._parts(default, [])  # from a dataclass's field
 
     def _hints(self, annotations: object) -> str:
-        """Without their modules' names, as a plugin's module has a new one at each load."""
+        """The annotations without their modules, as a plugin's has a new name at each load."""
         return re.sub(r"(\w+\.)+", "", str(annotations))
 
     def _is_bookkeeping(self, name: str, member: object) -> bool:

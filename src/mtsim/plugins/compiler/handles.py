@@ -25,7 +25,7 @@ from numba.extending import (
     register_model,
 )
 
-from mtsim._jit.kernels import KERNEL_OPTIONS, always, compile_once
+from mtsim._jit.kernels import KERNEL_OPTIONS, always
 from mtsim.rules.tiles import MEXICAN
 
 
@@ -41,9 +41,9 @@ class _HandleModel(models.UniTupleModel):
         super().__init__(manager, types.UniTuple(types.int64, handle.size))
 
 
-def new_handle(name: str) -> Any:
-    """A type of its own, holding one integer."""
-    return type(name, (Handle,), {})(name)
+def new_handle(name: str, size: int = 1) -> Any:
+    """A type of its own, holding `size` integers."""
+    return type(name, (Handle,), {"size": size})(name)
 
 
 @intrinsic
@@ -62,14 +62,12 @@ def add_attribute(handle: Any, name: str, getter: Callable[..., Any], **options:
     overload_attribute(type(handle), name, jit_options=KERNEL_OPTIONS | options, strict=False)(
         always(getter)
     )
-    compile_once()
 
 
 def add_method(handle: Any, name: str, method: Callable[..., Any], **options: Any) -> None:
     overload_method(type(handle), name, jit_options=KERNEL_OPTIONS | options, strict=False)(
         always(method)
     )
-    compile_once()
 
 
 def add_lowered_attribute(handle: Any, name: str, result: Any, read: Callable[..., Any]) -> None:
@@ -136,7 +134,6 @@ def _for_sequences(function: Any, **options: Any) -> Callable[[Callable[..., Any
             return implement(*args) if args and isinstance(args[0], Sequence) else None
 
         overload(function, jit_options=KERNEL_OPTIONS | options, strict=False)(select)
-        compile_once()
 
     return register
 

@@ -36,7 +36,10 @@ def offset_of(index: int) -> int:
 
 
 class StoredParameters:
-    """`address` is what compiled code has for `self`, and is good while this object lives."""
+    """A strategy's parameters in memory.
+
+    `address` is what compiled code has for `self`, and is good while this object lives.
+    """
 
     def __init__(self, cls: type, parameters: Mapping[str, object]) -> None:
         values, kinds = defaults_of(cls) | dict(parameters), parameter_types(cls)
@@ -73,7 +76,7 @@ _WORD = ir.IntType(64)
 
 @functools.cache
 def weights_handle(plan: Plan, writable: bool, key: str) -> Any:
-    """It holds the address of a Block. `key` names the type."""
+    """The compiled type of a Block, which holds its address. `key` names the type."""
     handle = new_handle(f"Weights_{key}")
     for name, dtype, shape, offset in plan:
         item = numba.from_dtype(np.dtype(dtype))

@@ -87,7 +87,10 @@ def _float_of_truth(value: Any) -> Any:
 
 @_stands_in_for("sorted")
 def _sorted(values: Any, key: Any = None, reverse: Any = False) -> Any:
-    """Numba's own sort moves equal items about, where Python's keeps them in order."""
+    """A stable sort.
+
+    Numba's own sort moves equal items about, where Python's keeps them in order.
+    """
 
     def by_key(values: Any, key: Any = None, reverse: bool = False) -> list[Any]:
         items = list(values)
@@ -154,7 +157,10 @@ _linked: dict[str, StoredParameters] = {}
 
 
 class Held:
-    """Its `self`. Code finds the parameters by a symbol, as an address could not be cached."""
+    """A strategy that another one holds.
+
+    Its `self`. Code finds the parameters by a symbol, as an address could not be cached.
+    """
 
     def __init__(self, handle: Any, symbol: str, parameters: StoredParameters | None) -> None:
         self._numba_type_, self.symbol = handle, symbol
@@ -223,7 +229,10 @@ class Translation:
         return self
 
     def _hold(self, strategy: BaseStrategy) -> Held:
-        """Instances that differ only in their parameters share a type, and so their code."""
+        """The compiled twin of a held strategy.
+
+        Instances that differ only in their parameters share a type, and so their code.
+        """
         if id(strategy) in self._held:
             return cast(Held, self._held[id(strategy)][0])
         cls, name = type(strategy), f"{self._digest}_held_{len(self._held)}"
@@ -262,7 +271,10 @@ class Translation:
 
     @staticmethod
     def _options(inline: bool = False) -> dict[str, Any]:
-        """Users' code fails as Python would, where the engine's is trusted."""
+        """The compiler's options for a strategy's functions.
+
+        Users' code fails as Python would, where the engine's is trusted.
+        """
         checked = {"boundscheck": True, "error_model": "python", "_nrt": True}
         compiler = {"forceinline": inline, "pipeline_class": StrategyCompiler}
         return KERNEL_OPTIONS | checked | compiler
@@ -347,7 +359,10 @@ class Translation:
 
 
 def _without_keyword_only(code: CodeType) -> CodeType:
-    """Numba would give a keyword-only parameter the last positional argument."""
+    """The code with its keyword-only parameters made positional.
+
+    Numba would give a keyword-only parameter the last positional argument.
+    """
     return code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
 
 

@@ -10,12 +10,23 @@ from numba import types
 from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 from mtsim._jit.entries import call_address
-from mtsim._jit.kernels import KERNEL_OPTIONS, compile_once, compiled_as, kernel
+from mtsim._jit.kernels import KERNEL_OPTIONS, compiled_as, count_bits, kernel, lowest_bit
 from mtsim._jit.structs import Pointer, address_of, copy_into
+from mtsim._util.errors import IllegalMove
 from mtsim.engine import chance, codes
 from mtsim.engine.hands import list_hand
+from mtsim.engine.legal import is_listed
 from mtsim.engine.seats import absolute_seat
-from mtsim.engine.state import TRAINS, Stream, Table, table_at
+from mtsim.engine.state import (
+    TRAINS,
+    State,
+    Stream,
+    Table,
+    bytes_in_use,
+    play_at,
+    state_at,
+    table_at,
+)
 from mtsim.plugins.compiler.handles import (
     Sequence,
     add_attribute,
@@ -45,12 +56,20 @@ from mtsim.strategy.observation.chains import (
     leave_out,
     list_best_chain,
 )
-from mtsim.strategy.observation.lookahead import goes_out
+from mtsim.strategy.observation.lookahead import begin_trial, goes_out, try_move
 from mtsim.strategy.observation.sampling import roll_out
-from mtsim.strategy.observation.workspace import Workspace, workspace_at
+from mtsim.strategy.observation.workspace import (
+    VIEWS_BYTES,
+    Listings,
+    Workspace,
+    listings_at,
+    workspace_at,
+)
 from mtsim.strategy.rng import checked_below
 
-VIEW, MOVE, RNG = new_handle("View"), new_handle("Move"), new_handle("Rng")
+#: A view holds three addresses: of its position, its Listings and the Workspace.
+VIEW = new_handle("View", size=3)
+MOVE, RNG = new_handle("Move"), new_handle("Rng")
 
 # Where each listing lives in `state.listings`.
 _HAND, _UNSEEN, _FIRST_TRAIN = range(3)
@@ -62,98 +81,172 @@ compiled_as(tiles.tile_code)(tiles.tile)
 
 
 @kernel
-def state_of(handle: Any) -> Workspace:
-    return workspace_at(unwrap(handle)[0])
+def state_of(handle: Any) -> State:
+    return state_at(unwrap(handle)[0])
 
 
 @kernel
-def own_stream(state: Workspace) -> Stream:
+def _listings_of(view: Any) -> Listings:
+    return listings_at(unwrap(view)[1])
+
+
+@kernel
+def _workspace_of(view: Any) -> Workspace:
+    return workspace_at(unwrap(view)[2])
+
+
+@kernel
+def new_view(state: int, listings: Listings, workspace: int) -> Any:
+    listings.state, listings.ready = state, 0
+    return wrap(VIEW, (state, address_of(listings), workspace))
+
+
+@kernel
+def own_stream(state: State) -> Stream:
     return state.rngs[state.seat]
 
 
 @kernel
 def _read_move(address: int, index: int) -> Any:
-    return wrap(MOVE, (workspace_at(address).moves[index],))
+    return wrap(MOVE, (state_at(address).moves[index],))
 
 
 @kernel
 def _read_tile(address: int, index: int) -> int:
-    return workspace_at(address).listings.tiles[index]
+    return listings_at(address).tiles[index]
 
 
-MOVE_LIST = Sequence("Moves", _read_move, MOVE)
+_MOVES = Sequence("Moves", _read_move, MOVE)
 _TILES = Sequence("Tiles", _read_tile, types.int64)
 
 
 @kernel
-def _is_stale(state: Workspace, listing: int) -> bool:
-    return state.listings.ready >> listing & 1 == 0
+def moves_of(view: Any) -> Any:
+    return wrap(_MOVES, (unwrap(view)[0], 0, 1, state_of(view).move_count))
 
 
 @kernel
-def _keep(state: Workspace, listing: int, size: int) -> None:
-    state.listings.ready |= 1 << listing
-    state.listings.sizes[listing] = size
+def _is_stale(listings: Listings, listing: int) -> bool:
+    return listings.ready >> listing & 1 == 0
 
 
 @kernel
-def _listed(state: Workspace, listing: int) -> Any:
-    return wrap(_TILES, (address_of(state), listing * MAX_TILES, 1, state.listings.sizes[listing]))
+def _keep(listings: Listings, listing: int, size: int) -> None:
+    listings.ready |= 1 << listing
+    listings.sizes[listing] = size
+
+
+@kernel
+def _listed(listings: Listings, listing: int) -> Any:
+    return wrap(_TILES, (address_of(listings), listing * MAX_TILES, 1, listings.sizes[listing]))
 
 
 def _listing(listing: int, lister: Callable[..., int]) -> Callable[[Any], Any]:
     def tiles(view: Any) -> Any:
-        state = state_of(view)
-        if _is_stale(state, listing):
-            _keep(state, listing, lister(state, state.listings.tiles, listing * MAX_TILES))
-        return _listed(state, listing)
+        listings = _listings_of(view)
+        if _is_stale(listings, listing):
+            _keep(listings, listing, lister(state_of(view), listings.tiles, listing * MAX_TILES))
+        return _listed(listings, listing)
 
     return tiles
 
 
 @kernel
 def _read_train(address: int, train: int) -> Any:
-    state, listing = workspace_at(address), _FIRST_TRAIN + train
-    if _is_stale(state, listing):
-        start = listing * MAX_TILES
-        _keep(state, listing, facts.list_train(state, train, state.listings.tiles, start))
-    return _listed(state, listing)
+    listings, listing = listings_at(address), _FIRST_TRAIN + train
+    if _is_stale(listings, listing):
+        state, start = state_at(listings.state), listing * MAX_TILES
+        _keep(listings, listing, facts.list_train(state, train, listings.tiles, start))
+    return _listed(listings, listing)
 
 
 def _best_chain(view: Any, end: int) -> Any:
-    state, listing = state_of(view), _FIRST_CHAIN + end
+    state, listings, listing = state_of(view), _listings_of(view), _FIRST_CHAIN + end
     facts.check_pip(state, end)
-    if _is_stale(state, listing):
+    if _is_stale(listings, listing):
         start = listing * MAX_TILES
-        _keep(state, listing, list_best_chain(state, end, state.listings.tiles, start))
-    return _listed(state, listing)
+        size = list_best_chain(_workspace_of(view), state, end, listings.tiles, start)
+        _keep(listings, listing, size)
+    return _listed(listings, listing)
+
+
+def _chain_length(view: Any, end: int, without: int = NONE) -> int:
+    return chain_length(_workspace_of(view), state_of(view), end, without)
 
 
 def _chain_without(view: Any, end: int, tiles: Any) -> Any:
     """An array of its own, as a strategy may keep any number of them."""
-    state = state_of(view)
-    begin_chain(state, end)
+    workspace = _workspace_of(view)
+    begin_chain(workspace, state_of(view), end)
     for tile in tiles:
-        leave_out(state, tile)
-    chain = np.empty(finish_chain(state, end), np.int64)
+        leave_out(workspace, tile)
+    chain = np.empty(finish_chain(workspace, end), np.int64)
     for index in range(len(chain)):
-        chain[index] = chain_tile(state, index)
+        chain[index] = chain_tile(workspace, index)
     return chain
 
 
-def _add_seat_sequence(name: str, read: Callable[[int, int], Any], item: Any) -> None:
+#: A view takes a slot: its Listings, and then its State up to its last move. Many moves take more.
+_SLOT_BYTES, _STATE_START = 32_768 + 1_024, ctypes.sizeof(Listings) + 63 & -64
+_LAST_SLOT = VIEWS_BYTES - _STATE_START - ctypes.sizeof(State)
+
+
+@kernel
+def _copy_position(trial: State, source: State) -> None:
+    """Copy a position into a slot, which mostly has the rules already."""
+    if trial.rules_id != source.rules_id:
+        copy_into(trial.rules, source.rules)
+    copy_into(trial, play_at(address_of(source)))
+
+
+def _after(view: Any, move: Any) -> Any:
+    """A view in the next free slot, where it lasts until the next choice."""
+    workspace, code = _workspace_of(view), unwrap(move)[0]
+    if not is_listed(state_of(view), code):
+        raise IllegalMove("that move is not legal in this position")
+    slot = workspace.views_free
+    if slot - workspace.views_start > _LAST_SLOT:
+        raise MemoryError("view.after() can be called about 4,000 times in one choice")
+    trial = state_at(slot + _STATE_START)
+    _copy_position(trial, state_of(view))
+    begin_trial(trial, workspace.advance_entry)
+    trial.recording = False
+    try_move(trial, code)
+    workspace.views_free += ((_STATE_START + bytes_in_use(trial)) // _SLOT_BYTES + 1) * _SLOT_BYTES
+    return new_view(address_of(trial), listings_at(slot), address_of(workspace))
+
+
+@kernel
+def _read_train_bit(trains: int, index: int) -> int:
+    for _ in range(index):
+        trains &= trains - 1
+    return lowest_bit(trains)
+
+
+_TRAINS = Sequence("Trains", _read_train_bit, types.int64)
+
+
+def _open_trains(view: Any, seat: int) -> Any:
+    trains = facts.open_trains(state_of(view), seat)
+    return wrap(_TRAINS, (trains, 0, 1, count_bits(trains)))
+
+
+def _add_seat_sequence(
+    name: str, read: Callable[[int, int], Any], item: Any, part: int = 0
+) -> None:
+    """Give views a sequence by seat. `read` gets the address that is this `part`."""
     sequence = Sequence(name, read, item, by_train=name not in facts.BY_SEAT)
     add_attribute(
-        VIEW, name, lambda view: wrap(sequence, (unwrap(view)[0], 0, 1, state_of(view).players))
+        VIEW, name, lambda view: wrap(sequence, (unwrap(view)[part], 0, 1, state_of(view).players))
     )
 
 
-def _add_seat_fact(name: str, fact: Callable[[Workspace, int], Any]) -> None:
-    read = kernel(lambda address, seat: fact(workspace_at(address), seat))
+def _add_seat_fact(name: str, fact: Callable[[State, int], Any]) -> None:
+    read = kernel(lambda address, seat: fact(state_at(address), seat))
     _add_seat_sequence(name, read, types.boolean if fact is facts.marker else types.int64)
 
 
-def _add_number(name: str, fact: Callable[[Workspace], int]) -> None:
+def _add_number(name: str, fact: Callable[[State], int]) -> None:
     add_attribute(VIEW, name, lambda view: fact(state_of(view)))
 
 
@@ -167,15 +260,16 @@ for _name, _fact in (facts.BY_SEAT | facts.BY_TRAIN).items():
     _add_seat_fact(_name, _fact)
 for _name, _field in codes.MOVE_FIELDS.items():
     _add_move_field(_name, _field)
-_add_seat_sequence("trains", _read_train, _TILES)
+_add_seat_sequence("trains", _read_train, _TILES, part=1)
 
 add_attribute(VIEW, "hand", _listing(_HAND, facts.list_own_hand))
 add_attribute(VIEW, "unseen", _listing(_UNSEEN, facts.list_unseen))
-add_attribute(VIEW, "rng", lambda view: wrap(RNG, unwrap(view)))
+add_attribute(VIEW, "rng", lambda view: wrap(RNG, (unwrap(view)[2],)))
+add_attribute(VIEW, "moves", lambda view: moves_of(view))
+add_method(VIEW, "after", _after)
+add_method(VIEW, "open_trains", _open_trains)
 add_method(VIEW, "best_chain", _best_chain)
-add_method(
-    VIEW, "chain_length", lambda view, end, without=NONE: chain_length(state_of(view), end, without)
-)
+add_method(VIEW, "chain_length", _chain_length)
 add_method(VIEW, "points", lambda view, tile: facts.points(state_of(view), tile))
 add_method(VIEW, "held_fitting", lambda view, pip: facts.held_fitting(state_of(view), pip))
 add_method(VIEW, "unseen_fitting", lambda view, pip: facts.unseen_fitting(state_of(view), pip))
@@ -183,7 +277,11 @@ add_method(VIEW, "lacks", lambda view, seat, pip: facts.lacks(state_of(view), se
 add_method(
     VIEW, "could_hold", lambda view, seat, wanted: facts.could_hold(state_of(view), seat, wanted)
 )
-add_method(VIEW, "goes_out", lambda view, move: goes_out(state_of(view), unwrap(move)[0]))
+add_method(
+    VIEW,
+    "goes_out",
+    lambda view, move: goes_out(_workspace_of(view), state_of(view), unwrap(move)[0]),
+)
 add_method(VIEW, "chain_without", _chain_without, _nrt=True)
 add_method(RNG, "random", lambda rng: chance.fraction(own_stream(state_of(rng))))
 add_method(RNG, "integers", lambda rng, n: checked_below(own_stream(state_of(rng)), n))
@@ -230,7 +328,7 @@ def _reader(switch: Switch) -> Callable[[Any], Any]:
 
 
 def _add_view_of(parent: Any, name: str, handle: Any) -> None:
-    add_attribute(parent, name, lambda value: wrap(handle, unwrap(value)))
+    add_attribute(parent, name, lambda value: wrap(handle, (unwrap(value)[0],)))
 
 
 _add_view_of(VIEW, "rules", _RULES)
@@ -274,7 +372,7 @@ _MEMORY = types.uint8[::1]
 
 
 class _PositionType(types.Type):
-    """A Table in an array of its own, so that a strategy can keep many, and a sandbox."""
+    """A Table in an array of its own, so that a strategy can keep many, and its rollouts."""
 
 
 @register_model(_PositionType)
@@ -315,13 +413,13 @@ def _parts(position: Any) -> tuple[Table, Workspace]:
 
 
 def _sample(view: Any) -> Any:
-    state = state_of(view)
+    state = _workspace_of(view)
     rollouts = state.rollouts
     if not rollouts:
         raise TypeError("view.sample() cannot be called here")
     position = _new_position(np.empty(_TABLE_BYTES, np.uint8), rollouts)
     table, workspace = _parts(position)
-    copy_into(workspace, table_at(address_of(state)))
+    copy_into(workspace, table_at(unwrap(view)[0]))
     call_address(workspace.guess_entry, rollouts, chance.next_bits(own_stream(state)))
     copy_into(table, workspace)
     return position
@@ -347,13 +445,16 @@ add_method(_POSITION, "hand", _hand, _nrt=True)
 
 def _observe(view: Any) -> Any:
     out: Any = np.zeros(OBSERVATION_SIZE, np.float32)
-    write_observation(state_of(view), out)
+    write_observation(_workspace_of(view), state_of(view), out)
     return out
 
 
 def _describe(view: Any, move: Any) -> Any:
     out: Any = np.zeros(DESCRIPTION_SIZE, np.float32)
-    write_description(state_of(view), unwrap(move)[0], note_plan(state_of(view)), out, 0)
+    workspace, state, code = _workspace_of(view), state_of(view), unwrap(move)[0]
+    if not is_listed(state, code):
+        raise IllegalMove("that move is not legal in this position")
+    write_description(workspace, state, code, note_plan(workspace, state), out, 0)
     return out
 
 
@@ -363,7 +464,6 @@ def _action_of(move: Any) -> int:
 
 def _compile(function: Callable[..., Any], select: Callable[..., Any]) -> None:
     overload(function, jit_options=KERNEL_OPTIONS | {"_nrt": True}, strict=False)(select)
-    compile_once()
 
 
 # Each takes only its own kinds of handle, since any other would be read as an address.

@@ -168,7 +168,7 @@ def as_floats(values: NDArray[np.int16]) -> Encoded:
 
 
 def with_nulls(values: Encoded, present: NDArray[Any]) -> Encoded:
-    """`present` has a flag for each row, and `values` a value for each flag that is set."""
+    """Add nulls. `present` has a flag for each row, and `values` a value for each set flag."""
     page = [_with_length(*packed_run(present, 1)), *values.page]
     return values._replace(entries=len(present), page=page, nulls=len(present) - values.entries)
 

@@ -28,7 +28,10 @@ _ARROW_SCHEMA = "ARROW:schema"
 
 
 def write_arrow(file: BinaryIO, table: Any, stored_as: Any, metadata: Mapping[str, str]) -> None:
-    """In the schema `stored_as`, an integer column may be wider, and one of int16 a float32."""
+    """Write the table as a Parquet file.
+
+    In the schema `stored_as`, an integer column may be wider, and one of int16 a float32.
+    """
     schema = pa.schema(map(_required, stored_as))
     writer = PageWriter(file, schema)
     if table.num_rows:

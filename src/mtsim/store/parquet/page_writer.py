@@ -64,7 +64,7 @@ def _statistics(field: Any, column: Encoded) -> Fields:
 
 
 class PageWriter:
-    """Each column of a row group is one page, after its dictionary."""
+    """Writes a Parquet file. Each column of a row group is one page, after its dictionary."""
 
     def __init__(self, file: BinaryIO, schema: Any) -> None:
         self._file, self._fields = file, list(schema)

@@ -31,7 +31,7 @@ def is_ours(footer: bytes) -> bool:
 def read_groups(
     file: BinaryIO, footer: bytes, schema: Any, wanted: Mapping[str, Sequence[str]]
 ) -> Iterator[dict[str, Decoded]]:
-    """Each row group in turn. `wanted` has each column's name and, for text, the names it uses."""
+    """Read each row group in turn. `wanted` has each column and, for text, its names."""
     for group in decode(footer)[0][4]:
         described = {chunk[3][3][0].decode(): chunk[3] for chunk in group[1]}
         yield {
@@ -85,7 +85,7 @@ def _plain(page: memoryview, kind: int, count: int) -> NDArray[Any]:
 
 
 def _numbers(places: NDArray[Any], dictionary: NDArray[Any]) -> NDArray[Any]:
-    """A dictionary of numbers counts up by one from its first."""
+    """Look the places up in a dictionary of numbers, which counts up by one from its first."""
     lowest, highest = int(dictionary[0]), int(dictionary[-1])
     if not lowest:
         return places

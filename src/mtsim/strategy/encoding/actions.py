@@ -20,7 +20,7 @@ LARGEST = (1 << 15) - 1
 
 @kernel
 def write(out: list[int], at: int, values: tuple[Any, ...]) -> int:
-    """Returns where the next value goes, as does each kernel that is built on it."""
+    """Write the values, and return where the next goes, as does each kernel built on this."""
     for index in range(len(values)):
         out[at + index] = min(values[index], LARGEST)
     return at + len(values)
@@ -63,7 +63,7 @@ def _tile_number(tile: int) -> int:
 
 @kernel
 def _variant(move: int) -> int:
-    """Its place among the moves of its kind."""
+    """The move's place among those of its kind."""
     kind, train, target = codes.move_kind(move), codes.move_train(move), codes.move_target(move)
     if kind == codes.PLACE:
         tile = _among(_tile_number(codes.move_tile(move)), NUMBERED_TILES)

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from mtsim._jit.entries import Entry
 from mtsim._jit.kernels import kernel
-from mtsim._jit.structs import Struct, pointer_to, struct
+from mtsim._jit.structs import Struct, address_of, copy_into, pointer_to, struct
 from mtsim.engine import codes
 from mtsim.engine.hands import copies_held
 from mtsim.engine.legal import usable_trains
-from mtsim.engine.seats import absolute_seat, absolute_train, wrapped
-from mtsim.engine.state import COVER, COVER_DRAWN, DRAWN, EXTRA, ROUND_OVER, Table
-from mtsim.rules.tiles import FIRST_WORD, MEXICAN, NONE, Kind, RelativeSeat, numbered_tiles
+from mtsim.engine.seats import absolute_seat, absolute_train
+from mtsim.engine.state import COVER, COVER_DRAWN, DRAWN, EXTRA, ROUND_OVER, Table, table_at
+from mtsim.rules.tiles import FIRST_WORD, MEXICAN, NONE, RelativeSeat, numbered_tiles
 from mtsim.strategy.encoding.actions import (
     KIND_COUNT,
     KNOWN_KINDS,
@@ -27,6 +27,7 @@ from mtsim.strategy.encoding.actions import (
 )
 from mtsim.strategy.observation import facts
 from mtsim.strategy.observation.chains import chain_length, chain_tile
+from mtsim.strategy.observation.lookahead import begin_trial, try_move
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
 
 #: A chain's tiles and its points.
@@ -90,7 +91,7 @@ def _write_words(table: Table, out: list[int], at: int) -> int:
 
 @kernel
 def _is_my_turn(table: Table) -> bool:
-    return (table.watching == 0) & (table.phase != ROUND_OVER)
+    return facts.to_move(table) == 0
 
 
 @kernel
@@ -138,18 +139,18 @@ def _write_turn(table: Table, out: list[int], at: int) -> int:
 
 
 @kernel
-def best_chain_worth(state: Workspace, end: int, without: int) -> Worth:
-    """It is the same whichever of several best chains is found."""
-    tiles, points = chain_length(state, end, without), 0
+def best_chain_worth(state: Workspace, table: Table, end: int, without: int) -> Worth:
+    """The tiles and points of the best chain, which are the same for any that tie."""
+    tiles, points = chain_length(state, table, end, without), 0
     for index in range(tiles):
         points += state.rules.points[chain_tile(state, index)]
     return tiles, points
 
 
 @kernel
-def _write_hand(state: Workspace, out: list[int], at: int) -> int:
-    tiles, points = best_chain_worth(state, facts.end(state, 0), NONE)
-    return write(out, at, (state.hands[state.seat].points, tiles, points))
+def _write_hand(state: Workspace, table: Table, out: list[int], at: int) -> int:
+    tiles, points = best_chain_worth(state, table, facts.end(table, 0), NONE)
+    return write(out, at, (table.hands[table.seat].points, tiles, points))
 
 
 @kernel
@@ -162,17 +163,17 @@ def _write_switches(table: Table, out: list[int], at: int) -> int:
 
 
 @kernel
-def write_observation(state: Workspace, out: list[int]) -> None:
-    """`out` must hold zeros, which stay for the seats and numbers that this table lacks."""
-    at = _write_tiles(state, out, 0)
-    at = _write_numbers(state, out, at)
-    at = _write_words(state, out, at)
-    at = _write_seats(state, out, at)
-    at = _write_lacks(state, out, at)
-    at = _write_game(state, out, at)
-    at = _write_turn(state, out, at)
-    at = _write_hand(state, out, at)
-    _write_switches(state, out, at)
+def write_observation(state: Workspace, table: Table, out: list[int]) -> None:
+    """Write the observation. `out` must hold zeros, which stay for what is absent."""
+    at = _write_tiles(table, out, 0)
+    at = _write_numbers(table, out, at)
+    at = _write_words(table, out, at)
+    at = _write_seats(table, out, at)
+    at = _write_lacks(table, out, at)
+    at = _write_game(table, out, at)
+    at = _write_turn(table, out, at)
+    at = _write_hand(state, table, out, at)
+    _write_switches(table, out, at)
 
 
 _OF_A_PLACEMENT = (
@@ -188,7 +189,6 @@ MOVE_NAMES = (
     *("chain_tiles_after", "chain_points_after"),
 )
 DESCRIPTION_SIZE = len(MOVE_NAMES)
-_TWIST, _DERAIL = int(Kind.TWIST), int(Kind.DERAIL)
 
 
 @kernel
@@ -214,7 +214,7 @@ def _write_placement(table: Table, move: int, out: list[int], at: int) -> int:
 
 @kernel
 def _write_opponent(table: Table, move: int, out: list[int], at: int) -> int:
-    """The one at whom a word is aimed, or on whose train a tile goes."""
+    """Describe the one at whom a word is aimed, or on whose train a tile goes."""
     seat = codes.move_train(move) if codes.is_placement(move) else codes.move_target(move)
     if not 0 < seat < table.players:
         return write(out, at, (0, 0, 0))
@@ -222,46 +222,43 @@ def _write_opponent(table: Table, move: int, out: list[int], at: int) -> int:
 
 
 @kernel
-def _my_end_after(table: Table, move: int) -> int:
-    kind = codes.move_kind(move)
-    if codes.move_train(move) == 0:
-        return codes.move_far(move)
-    if kind == _TWIST and codes.move_target(move) == 0:
-        return facts.inner_end(table, 0)
-    if kind == _DERAIL and facts.length(table, 0):
-        for distance in range(1, table.players):
-            source = wrapped(table, -codes.move_direction(move) * distance)
-            if facts.length(table, source):
-                return facts.end(table, source)
-    return facts.end(table, 0)
+def _my_end_after(state: Workspace, table: Table, move: int) -> int:
+    if codes.is_placement(move) or move == codes.PASS:
+        return codes.move_far(move) if codes.move_train(move) == 0 else facts.end(table, 0)
+    copy_into(state.trial, table_at(address_of(table)))
+    begin_trial(state.trial, state.advance_entry)
+    try_move(state.trial, move)
+    return facts.end(state.trial, 0)
 
 
 @kernel
-def note_plan(state: Workspace) -> Worth:
+def note_plan(state: Workspace, table: Table) -> Worth:
     """My best chain as things stand, which most moves leave alone. Its tiles go in spare_tiles."""
-    plan = best_chain_worth(state, facts.end(state, 0), NONE)
+    plan = best_chain_worth(state, table, facts.end(table, 0), NONE)
     for index in range(plan[0]):
         state.spare_tiles[index] = chain_tile(state, index)
     return plan
 
 
 @kernel
-def _plan_after(state: Workspace, move: int, plan: Worth) -> Worth:
-    end, gave = _my_end_after(state, move), codes.move_gave(move)
+def _plan_after(state: Workspace, table: Table, move: int, plan: Worth) -> Worth:
+    end, gave = _my_end_after(state, table, move), codes.move_gave(move)
     parted_with = codes.move_tile(move) if gave == NONE else gave
-    is_changed = end != facts.end(state, 0)
+    is_changed = end != facts.end(table, 0)
     for index in range(plan[0]):
         is_changed |= state.spare_tiles[index] == parted_with
-    return best_chain_worth(state, end, parted_with) if is_changed else plan
+    return best_chain_worth(state, table, end, parted_with) if is_changed else plan
 
 
 @kernel
-def write_description(state: Workspace, move: int, plan: Worth, out: list[int], at: int) -> int:
-    """`plan` is from `note_plan`, and `out` must hold zeros."""
-    at = _write_kind(state, move, out, at)
-    at = _write_placement(state, move, out, at)
-    at = _write_opponent(state, move, out, at)
-    return write(out, at, _plan_after(state, move, plan))
+def write_description(
+    state: Workspace, table: Table, move: int, plan: Worth, out: list[int], at: int
+) -> int:
+    """Write a move's description. `plan` is from `note_plan`; `out` must hold zeros."""
+    at = _write_kind(table, move, out, at)
+    at = _write_placement(table, move, out, at)
+    at = _write_opponent(table, move, out, at)
+    return write(out, at, _plan_after(state, table, move, plan))
 
 
 _ANY_LENGTH = 1 << 40
@@ -279,17 +276,17 @@ int16s_at = pointer_to(Int16Memory)
 
 @Entry
 def fill_observation(address: int, out: int) -> int:
-    write_observation(workspace_at(address), int16s_at(out).values)
+    write_observation(workspace_at(address), workspace_at(address), int16s_at(out).values)
     return 0
 
 
 @Entry
 def fill_descriptions(address: int, out: int) -> int:
-    """Of each move that the state lists, one after another."""
+    """Describe each move that the state lists, one after another."""
     state = workspace_at(address)
-    plan, at = note_plan(state), 0
+    plan, at = note_plan(state, state), 0
     for index in range(state.move_count):
-        at = write_description(state, state.moves[index], plan, int16s_at(out).values, at)
+        at = write_description(state, state, state.moves[index], plan, int16s_at(out).values, at)
     return 0
 
 

@@ -1,4 +1,4 @@
-"""The encoding as Python calls it. strategy.compiler.encoding_type does so for compiled code."""
+"""The encoding as Python calls it. `plugins.compiler.views` does so for compiled code."""
 
 import contextlib
 import functools
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim._util.errors import IllegalMove, InputError
+from mtsim.rules.tiles import is_word
 from mtsim.strategy.encoding.actions import action_number
 from mtsim.strategy.encoding.features import (
     DESCRIPTION_SIZE,
@@ -26,20 +27,71 @@ _EXAMPLES = 4
 
 
 def observe(view: View) -> NDArray[np.float32]:
-    """The position as that seat sees it. `OBSERVATION_NAMES` says what each element is."""
+    """Put a position into numbers, as one seat sees it.
+
+    Parameters
+    ----------
+    view : View
+
+    Returns
+    -------
+    ndarray of float32
+        `OBSERVATION_NAMES` says what each element is.
+
+    Examples
+    --------
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> float(mtsim.rl.observe(game.view())[mtsim.rl.OBSERVATION_NAMES.index("players")])
+    2.0
+    """
     return filled(fill_observation, scratch_for(_snapshot_of(view)).address, OBSERVATION_SIZE)
 
 
 def describe(view: View, move: Move) -> NDArray[np.float32]:
-    """One of that seat's legal moves. `MOVE_NAMES` says what each element is."""
+    """Put a legal move into numbers.
+
+    Parameters
+    ----------
+    view : View
+    move : Move
+        One of that seat's legal moves.
+
+    Returns
+    -------
+    ndarray of float32
+        `MOVE_NAMES` says what each element is.
+
+    Examples
+    --------
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> float(mtsim.rl.describe(game.view(), game.moves[0])[mtsim.rl.MOVE_NAMES.index("far")])
+    1.0
+    """
     action_of(move)  # which refuses what is no move at all
     scratch = scratch_for(_snapshot_of(view))
+    if is_word(move.tile):  # the engine tries it, and trusts it to be legal
+        view._check_legal(move)
     scratch.state.moves[0], scratch.state.move_count = code_of(move), 1
     return filled(fill_descriptions, scratch.address, DESCRIPTION_SIZE)
 
 
 def action_of(move: Move) -> int:
-    """The move's number, which is the same in every position and under every rule set."""
+    """Give a move's number, which is the same in every position.
+
+    Parameters
+    ----------
+    move : Move
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> mtsim.rl.action_of(game.moves[0])
+    46
+    """
     try:
         return _action_of_code(code_of(move))
     except ValueError:
@@ -50,7 +102,29 @@ def action_of(move: Move) -> int:
 
 
 def move_of(action: int, moves: Iterable[Move]) -> Move:
-    """The one of `moves` that has this number."""
+    """Find the move that has a number.
+
+    Parameters
+    ----------
+    action : int
+    moves : list of Move
+        The legal moves.
+
+    Returns
+    -------
+    Move
+
+    Raises
+    ------
+    IllegalMove
+        If none of them has it.
+
+    Examples
+    --------
+    >>> game = mtsim.testing.position(["9-4 9-1", "6-0"], {0: "12-9", 1: "12-7"})
+    >>> mtsim.rl.move_of(46, game.moves)
+    <9-1 on my train>
+    """
     by_action = {action_of(move): move for move in moves}
     if (number := whole_action(action)) not in by_action:
         raise illegal_action(action, by_action)

@@ -1,13 +1,14 @@
 """The best chain in a hand: the longest, and of those the heaviest.
 
 A hand is a graph, with a point for each number and an edge for each tile, and a chain is a trail.
-With few cycles there are few trails, and all are tried. With more, see sight.trimming.
+With few cycles there are few trails, and all are tried. With more, see `longest_trail`.
 """
 
 from mtsim._jit.entries import Entry, call_address
 from mtsim._jit.kernels import count_bits, kernel, lowest_bit
 from mtsim._jit.structs import address_of, copy_into
 from mtsim.engine.hands import tile_with
+from mtsim.engine.state import Table
 from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, MAX_PIP, NONE
 from mtsim.strategy.observation.facts import check_pip
 from mtsim.strategy.observation.longest_trail import WORTH_OF_A_TILE, joined_to, trim_to_a_chain
@@ -71,17 +72,18 @@ def _cycles(state: Workspace, reach: int) -> int:
 def find_best_chain(address: int, end: int) -> int:
     """Leave in `trail.best` the numbers along the best chain of `trail.fits`. Gives its length."""
     state = workspace_at(address)
-    is_small = state.hands[state.seat].size <= _FEW_TILES
+    is_small = state.trail.hand_size <= _FEW_TILES
     if is_small or _cycles(state, joined_to(state.trail, end, 0)) <= _FEW_CYCLES:
         return _try_every_chain(state, state.trail, end)
     return trim_to_a_chain(state, end)
 
 
 @kernel
-def begin_chain(state: Workspace, end: int) -> None:
-    """Take up the hand of the player to move."""
-    check_pip(state, end)
-    copy_into(state.trail.fits, state.hands[state.seat].fits)
+def begin_chain(state: Workspace, table: Table, end: int) -> None:
+    """Copy the viewer's hand at `table` into the working memory."""
+    check_pip(table, end)
+    state.trail.hand_size = table.hands[table.seat].size
+    copy_into(state.trail.fits, table.hands[table.seat].fits)
 
 
 @kernel
@@ -105,16 +107,16 @@ def chain_tile(state: Workspace, index: int) -> int:
 
 
 @kernel
-def chain_length(state: Workspace, end: int, without: int) -> int:
-    begin_chain(state, end)
+def chain_length(state: Workspace, table: Table, end: int, without: int) -> int:
+    begin_chain(state, table, end)
     leave_out(state, without)
     return finish_chain(state, end)
 
 
 @kernel
-def list_best_chain(state: Workspace, end: int, out: list[int], start: int) -> int:
+def list_best_chain(state: Workspace, table: Table, end: int, out: list[int], start: int) -> int:
     """Write the best chain from `end`, and return its length."""
-    length = chain_length(state, end, NONE)
+    length = chain_length(state, table, end, NONE)
     for index in range(length):
         out[start + index] = chain_tile(state, index)
     return length
@@ -122,12 +124,12 @@ def list_best_chain(state: Workspace, end: int, out: list[int], start: int) -> i
 
 @Entry
 def list_chain(address: int, request: int) -> int:
-    """For Python. The request is `count << END_BITS | end`.
+    """Find a chain for Python. The request is `count << END_BITS | end`.
 
     `spare_tiles` holds that many tiles to leave out, and afterwards the chain.
     """
     state, end = workspace_at(address), request & END_MASK
-    begin_chain(state, end)
+    begin_chain(state, state, end)
     for index in range(request >> END_BITS):
         leave_out(state, state.spare_tiles[index])
     length = finish_chain(state, end)

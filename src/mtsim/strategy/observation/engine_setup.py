@@ -1,6 +1,7 @@
 """Getting the engine ready: compiled, and with a rule set written into its structs."""
 
 import functools
+import hashlib
 
 from mtsim._jit.entries import Entry
 from mtsim._util.terminal import notify
@@ -42,10 +43,12 @@ def connect(state: Workspace, has_views: bool = True) -> Workspace:
 
 def configure(
     state: Workspace, rules: Rules, players: int, seed: int, has_views: bool = True
-) -> Workspace:
+) -> None:
+    """Write the rules, the number of players and the seed into a state, and connect it."""
     _write_rules(state.rules, rules.changed({"hand_size": tiles_each(rules, players)}))
     state.players, state.seed = players, seed
-    return connect(state, has_views)
+    state.rules_id = int.from_bytes(hashlib.blake2b(bytes(state.rules), digest_size=7).digest())
+    connect(state, has_views)
 
 
 def _write_rules(switches: RuleValues, rules: Rules) -> None:

@@ -9,8 +9,15 @@ from mtsim._jit.kernels import count_bits, kernel, lowest_bit
 from mtsim._jit.structs import clear
 from mtsim.engine.hands import copies_held, list_hand
 from mtsim.engine.knowledge import drop_sighting, lacked_before
-from mtsim.engine.seats import absolute_seat, absolute_train, relative_train, wrapped
-from mtsim.engine.state import TAKINGS_KEPT, Table
+from mtsim.engine.legal import trains_open_to
+from mtsim.engine.seats import (
+    absolute_seat,
+    absolute_train,
+    relative_train,
+    relative_trains,
+    wrapped,
+)
+from mtsim.engine.state import ROUND_OVER, TAKINGS_KEPT, Table
 from mtsim.rules.tiles import (
     END_BITS,
     END_MASK,
@@ -19,6 +26,7 @@ from mtsim.rules.tiles import (
     TILE_CODES,
     WORD_KINDS,
     RelativeSeat,
+    Seat,
 )
 
 #: How long a round of the default game takes, which counts as one more round in the pace.
@@ -78,6 +86,11 @@ def next_player(table: Table) -> RelativeSeat:
 
 
 @kernel
+def to_move(table: Table) -> RelativeSeat:
+    return NONE if table.phase == ROUND_OVER else table.mover
+
+
+@kernel
 def rounds_left(table: Table) -> int:
     """This round and those after it. Against a clock, as many as fit at the pace so far."""
     planned, played = table.rules.rounds - table.round + 1, table.round - 1
@@ -102,6 +115,13 @@ def check_seat(table: Table, seat: RelativeSeat) -> None:
 
 
 @kernel
+def open_trains(table: Table, seat: RelativeSeat) -> int:
+    """A bit for each train that the seat could use in an ordinary turn."""
+    check_seat(table, seat)
+    return relative_trains(table, trains_open_to(table, absolute_seat(table, seat)))
+
+
+@kernel
 def lacks(table: Table, seat: RelativeSeat, pip: int) -> bool:
     check_seat(table, seat)
     check_pip(table, pip)
@@ -110,7 +130,7 @@ def lacks(table: Table, seat: RelativeSeat, pip: int) -> bool:
 
 @kernel
 def could_hold(table: Table, seat: RelativeSeat, wanted: int) -> int:
-    """`wanted` is a number or a word."""
+    """The most tiles that a seat could hold with `wanted`, which is a number or a word."""
     check_seat(table, seat)
     if not FIRST_WORD <= wanted < TILE_CODES:
         check_pip(table, wanted)
@@ -203,6 +223,13 @@ def list_train(table: Table, train: RelativeSeat, out: list[int], start: int) ->
 
 
 @kernel
+def look_from(table: Table, viewer: Seat) -> None:
+    """Make `viewer` the seat that the facts are counted from."""
+    table.mover = wrapped(table, absolute_seat(table, table.mover) - viewer)
+    table.seat = viewer
+
+
+@kernel
 def hide_secrets(table: Table) -> None:
     """Blank everything that the player to move cannot know."""
     for seat in range(table.players):
@@ -224,6 +251,8 @@ def hide_secrets(table: Table) -> None:
 NUMBERS = {
     "boneyard": kernel(lambda table: table.boneyard),
     "round": kernel(lambda table: table.round),
+    "turn": kernel(lambda table: table.turn),
+    "to_move": to_move,
     "rounds_left": rounds_left,
     "players": kernel(lambda table: table.players),
     "direction": kernel(lambda table: table.direction),

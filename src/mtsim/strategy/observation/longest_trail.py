@@ -39,7 +39,10 @@ def _toggle(tiles: list[int], one: int, other: int) -> None:
 
 @kernel
 def _least_loss(trail: Trail, odd: int, last: int) -> int:
-    """Each odd number costs an end of a tile, or a whole one if no other odd number shares it."""
+    """A lower bound on what mending the odd numbers loses.
+
+    Each odd number costs an end of a tile, or a whole one if no other odd number shares it.
+    """
     total = dearest = 0
     waiting = odd
     while waiting:
@@ -76,7 +79,7 @@ def _cut_off(trail: Trail, live: int, one: int, other: int) -> int:
 
 @kernel
 def _worth_of(state: Workspace, pips: int) -> int:
-    """Of all tiles on these numbers; EVERYTHING if this branch has settled on keeping one."""
+    """The worth of all tiles on these numbers; EVERYTHING if this branch must keep one."""
     trail, worth = state.trail, 0
     while pips:
         pip = lowest_bit(pips)
@@ -164,7 +167,7 @@ def _lay_out(trail: Trail) -> int:
 
 @kernel
 def trim_to_a_chain(state: Workspace, end: int) -> int:
-    """As strategy.sight.chains.find_best_chain."""
+    """Do the work of `chains.find_best_chain` for a large hand."""
     trail, odd = state.trail, 0
     trail.first, trail.doubles, trail.least_lost = end, 0, _EVERYTHING
     for pip in range(PIPS):

@@ -1,4 +1,4 @@
-"""Whether a move lets its player go out in this turn, found by trying moves on the engine."""
+"""Trying a seat's own moves on the engine, with no hidden tile: `after` and `goes_out`."""
 
 from mtsim._jit.kernels import count_bits, kernel, lowest_bit
 from mtsim._jit.structs import address_of, copy_into
@@ -7,9 +7,10 @@ from mtsim.engine.codes import NO_MOVE, WILD_TILE
 from mtsim.engine.hands import copies_held
 from mtsim.engine.legal import WILD_SLOT
 from mtsim.engine.loop import run_engine
-from mtsim.engine.state import ROUND_OVER, Hand, State, Table, table_at
+from mtsim.engine.state import EVERY_SEAT, ROUND_OVER, Hand, State, Table, table_at
 from mtsim.rules.switches import option
 from mtsim.rules.tiles import WORD_ROW
+from mtsim.strategy.observation.facts import look_from, to_move
 from mtsim.strategy.observation.workspace import Workspace
 
 _FIRST_TURN_CHAIN = option("first_turn", "chain")
@@ -18,11 +19,35 @@ _MOST_TRIES = 10_000
 
 
 @kernel
+def begin_trial(trial: State, engine: int) -> None:
+    """Make the position in `trial` blind, and have the engine stop at its every move."""
+    trial.advance_entry, trial.stops = engine, EVERY_SEAT
+    trial.asks_forced, trial.blind = True, 1 << trial.seat
+
+
+@kernel
+def try_move(trial: State, move: int) -> None:
+    """Apply a legal move, and leave the position as its player sees it."""
+    viewer = trial.seat
+    run_engine(trial, move)
+    look_from(trial, viewer)
+    trial.move_count *= to_move(trial) == 0
+
+
+@kernel
 def _is_worth_trying(table: Table, move: int) -> bool:
     """A short cut, for speed alone: any other move ends the turn with tiles in hand."""
-    may_go_on = codes.move_is_double(move) | (table.rules.first_turn == _FIRST_TURN_CHAIN)
-    is_last = table.hands[table.seat].size == 1
-    return move != codes.PASS and (is_last or (codes.is_placement(move) and may_go_on))
+    hand = table.hands[table.seat]
+    if hand.size == 1 or not codes.is_placement(move):
+        return hand.size == 1 and move != codes.PASS
+    if table.rules.first_turn == _FIRST_TURN_CHAIN:
+        return True
+    if not codes.move_is_double(move):
+        return False
+    doubles = copies_held(hand, WILD_TILE)
+    for pip in range(table.rules.max_pip + 1):
+        doubles += hand.fits[pip] >> pip & 1
+    return hand.size <= doubles + 1
 
 
 @kernel
@@ -46,10 +71,10 @@ def _gaps(table: Table, hand: Hand, end: int) -> int:
 
 
 @kernel
-def _may_yet_go_out(state: Workspace, move: int) -> bool:
+def _may_yet_go_out(trial: State, table: Table, move: int) -> bool:
     """Whether the turn goes on after this trial move, and all the other tiles could follow."""
-    trial, hand = state.trial, state.trial.hands[state.seat]
-    if trial.turn != state.turn or trial.phase == ROUND_OVER or not codes.is_placement(move):
+    hand = trial.hands[table.seat]
+    if trial.turn != table.turn or trial.phase == ROUND_OVER or not codes.is_placement(move):
         return False
     has_other_words = hand.fits[WORD_ROW] & ~WILD_SLOT != 0
     wilds = copies_held(hand, WILD_TILE)
@@ -57,11 +82,11 @@ def _may_yet_go_out(state: Workspace, move: int) -> bool:
 
 
 @kernel
-def _replay(state: Workspace, depth: int) -> State:
+def _replay(state: Workspace, table: Table, depth: int) -> State:
     """Put the trial table where the first `depth` moves of the line lead, with its moves listed."""
     trial = state.trial
-    copy_into(trial, table_at(address_of(state)))
-    trial.advance_entry, trial.by_hand = state.advance_entry, True
+    copy_into(trial, table_at(address_of(table)))
+    begin_trial(trial, state.advance_entry)
     run_engine(trial, NO_MOVE)
     for step in range(depth):
         run_engine(trial, trial.moves[state.line[step]])
@@ -69,17 +94,17 @@ def _replay(state: Workspace, depth: int) -> State:
 
 
 @kernel
-def _search(state: Workspace) -> bool:
+def _search(state: Workspace, table: Table) -> bool:
     """Depth first, among the lines that begin with the move at `state.line[0]`."""
     depth = 0
     for _ in range(_MOST_TRIES):
-        trial = _replay(state, depth)
+        trial = _replay(state, table, depth)
         if state.line[depth] < trial.move_count:
             move = trial.moves[state.line[depth]]
             run_engine(trial, move)
-            if trial.phase == ROUND_OVER and trial.winner == state.seat:
+            if trial.phase == ROUND_OVER and trial.winner == table.seat:
                 return True
-            if _may_yet_go_out(state, move):
+            if _may_yet_go_out(trial, table, move):
                 depth += 1
                 state.line[depth] = 0
                 continue
@@ -92,13 +117,13 @@ def _search(state: Workspace) -> bool:
 
 
 @kernel
-def goes_out(state: Workspace, move: int) -> bool:
-    """Whether `move` is legal, and empties the hand alone or with others in the same turn."""
-    if state.watching or state.phase == ROUND_OVER or not _is_worth_trying(state, move):
+def goes_out(state: Workspace, table: Table, move: int) -> bool:
+    """Whether `move` is legal at `table`, and empties the hand alone or with others in the turn."""
+    if to_move(table) != 0 or not _is_worth_trying(table, move):
         return False
-    trial = _replay(state, 0)
+    trial = _replay(state, table, 0)
     for index in range(trial.move_count):
         if trial.moves[index] == move:
             state.line[0] = index
-            return _search(state)
+            return _search(state, table)
     return False

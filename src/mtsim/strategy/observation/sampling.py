@@ -2,15 +2,16 @@
 
 from mtsim._jit.entries import Entry
 from mtsim._jit.kernels import kernel
-from mtsim._jit.structs import copy_into
+from mtsim._jit.structs import clear, copy_into
 from mtsim._util.errors import IllegalMove
 from mtsim.engine.chance import below, seed_streams
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.hands import add_tile, copies_held, end_bits, take_from_pile
+from mtsim.engine.legal import is_listed
 from mtsim.engine.loop import run_engine
-from mtsim.engine.state import Table
+from mtsim.engine.state import EVERY_SEAT, Table
 from mtsim.rules.tiles import FIRST_WORD, Seat
-from mtsim.strategy.observation.facts import hide_secrets, list_unseen
+from mtsim.strategy.observation.facts import hide_secrets, list_unseen, to_move
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
 
 _MAX_REPAIRS = 20_000
@@ -110,7 +111,9 @@ def guess_hidden_tiles(address: int, key: int) -> int:
     seed_streams(state, key)
     state.boneyard = list_unseen(state, state.pile, 0)
     for seat in range(state.players):
-        state.undealt[seat] = state.hands[seat].size * (seat != state.seat)
+        state.undealt[seat] = state.counted[seat] if seat == state.seat else state.hands[seat].size
+    clear(state.counted)
+    state.blind = False
     _give_known_tiles(state)
     possible = _arrange(state)
     _deal_arranged(state)
@@ -129,16 +132,12 @@ def margin(table: Table, seat: Seat) -> float:
 
 @kernel
 def roll_out(rollouts: Workspace, position: Table, move: int) -> float:
-    """Make `move`, let the sandbox's strategies finish the round, and return the mover's margin."""
+    """Make `move`, let the strategies in `rollouts` finish the round, and return the margin."""
     copy_into(rollouts, position)
-    policy = rollouts.policies[rollouts.seat]
-    # Stop at once, by hand, so that the engine lists the moves that this one must be among.
-    entry, policy.entry, rollouts.by_hand = policy.entry, 0, True
-    rollouts.move_count = 0
+    rollouts.stops, rollouts.asks_forced = EVERY_SEAT, True
     run_engine(rollouts, NO_MOVE)
-    policy.entry, rollouts.by_hand = entry, False
-    for index in range(0 if position.watching else rollouts.move_count):
-        if rollouts.moves[index] == move:
-            run_engine(rollouts, move)
-            return margin(rollouts, position.seat)
-    raise IllegalMove("that move is not legal in this position")
+    if to_move(position) != 0 or not is_listed(rollouts, move):
+        raise IllegalMove("that move is not legal in this position")
+    rollouts.stops = rollouts.asks_forced = 0
+    run_engine(rollouts, move)
+    return margin(rollouts, position.seat)

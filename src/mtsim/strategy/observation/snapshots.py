@@ -66,7 +66,10 @@ def counted_from(table: Table, event: int, origin: Seat) -> int:
 
 @kernel
 def as_key(event: int) -> int:
-    """Its own inverse. A dict goes by an integer's lowest bits, which many events share."""
+    """Scramble an event for use in a dict, or unscramble it.
+
+    Its own inverse. A dict goes by an integer's lowest bits, which many events share.
+    """
     return event ^ (event >> _HASHED_BITS) % _HASH_PRIME
 
 
@@ -104,16 +107,16 @@ def _write_tiles(table: Table, sheet: FactSheet) -> None:
 
 
 @kernel
-def _write_own_chain(state: Workspace, sheet: FactSheet, viewer: Seat) -> None:
+def _write_own_chain(state: Workspace, table: Table, sheet: FactSheet) -> None:
     """The one that most strategies ask for, where finding it takes less time than asking."""
-    if viewer == state.seat and sheet.hand_count <= _QUICK_HAND:
+    if table.mover == 0 and sheet.hand_count <= _QUICK_HAND:
         sheet.chain_end = sheet.ends[0]
-        sheet.chain_count = list_best_chain(state, sheet.ends[0], sheet.chain, 0)
+        sheet.chain_count = list_best_chain(state, table, sheet.ends[0], sheet.chain, 0)
 
 
 @kernel
 def _write_events(state: Workspace, viewer: Seat) -> None:
-    """Most are there already, from this viewer's last snapshot."""
+    """Write the events as the viewer saw them. Most are there from their last snapshot."""
     stamp = viewer + MAX_PLAYERS * state.players
     for index in range(state.event_count):
         event = state.events[index]
@@ -130,7 +133,7 @@ def take_snapshot(address: int, request: int) -> int:
     snapshot = state.snapshot
     table, sheet = table_at(address_of(snapshot)), snapshot.sheet
     copy_into(table, state)
-    table.seat, table.watching = viewer, viewer != state.seat
+    facts.look_from(table, viewer)
     facts.hide_secrets(table)
     clear(sheet)  # another seat's tiles may lie past the end of a list
     sheet.open_double, sheet.next_player = facts.open_double(table), facts.next_player(table)
@@ -140,7 +143,7 @@ def take_snapshot(address: int, request: int) -> int:
     _write_tiles(table, sheet)
     sheet.chain_end = NO_CHAIN
     if request & WITH_CHAIN:
-        _write_own_chain(state, sheet, viewer)
+        _write_own_chain(state, table, sheet)
     _write_events(state, viewer)
     return EVENTS_OFFSET + _EVENT_BYTES * state.event_count
 

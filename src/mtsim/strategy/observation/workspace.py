@@ -1,5 +1,7 @@
 """The engine's state, with the memory that views, guesses and rollouts work in."""
 
+import ctypes
+import mmap
 from ctypes import c_bool, c_double, c_int16, c_int32, c_int64, c_uint8, c_uint16, c_uint32
 from typing import Annotated, TypeAlias
 
@@ -17,7 +19,7 @@ _Tiles: TypeAlias = Annotated[list[int], c_uint16 * MAX_TILES]
 
 @struct
 class FactSheet(Struct):
-    """What sight.facts says of a position, under the names of a view."""
+    """What `facts` says of a position, under the names of a view."""
 
     open_double: int
     next_player: int
@@ -56,6 +58,7 @@ class Snapshot(Table):
 class Listings(Struct):
     """Sequences that a compiled strategy has asked for, kept for one decision."""
 
+    state: int  # the address of the position that they are of
     ready: int  # a bit for each listing
     sizes: Annotated[list[int], c_int16 * (2 + TRAINS + PIPS)]
     tiles: Annotated[list[int], c_uint16 * ((2 + TRAINS + PIPS) * MAX_TILES)]
@@ -65,12 +68,13 @@ class Listings(Struct):
 class Trail(Struct):
     """Working memory for the search for a chain."""
 
+    hand_size: int
     fits: Annotated[list[int], c_uint32 * HAND_ROWS]
     pips: Annotated[list[int], c_uint8 * MAX_TILES]
     untried: Annotated[list[int], c_uint32 * MAX_TILES]
     worth: Annotated[list[int], c_int32 * MAX_TILES]
     best: Annotated[list[int], c_uint8 * MAX_TILES]
-    # For a large hand; see strategy.sight.trimming.
+    # For a large hand; see `longest_trail`.
     first: int
     doubles: int  # a bit for each number
     lost: int
@@ -86,6 +90,9 @@ class Workspace(State):
     chain_entry: int
     trim_entry: int
     rollouts: int  # the address of the Workspace in which the mover's rollouts run
+    # Addresses of the memory for a compiled `view.after`: its start, and its first free byte.
+    views_start: int
+    views_free: int
     # For the parent process, which reads them if this one dies.
     lineup: int
     hooked_seat: int  # one more than the seat whose hook is running, or 0
@@ -102,4 +109,13 @@ class Workspace(State):
     shown_to: Annotated[list[int], c_uint8 * MAX_EVENTS]
 
 
-workspace_at = pointer_to(Workspace)
+workspace_at, listings_at = pointer_to(Workspace), pointer_to(Listings)
+
+#: Room for about 4,000 views in one choice. Only the pages that are touched cost anything.
+VIEWS_BYTES = 128 << 20
+
+
+def reserve_views(state: Workspace) -> None:
+    """Give a Workspace the memory that its compiled strategies need for `view.after`."""
+    memory = vars(state)["_views"] = mmap.mmap(-1, VIEWS_BYTES, access=mmap.ACCESS_COPY)
+    state.views_start = ctypes.addressof(ctypes.c_char.from_buffer(memory))

@@ -1,13 +1,12 @@
-"""A long job that keeps what it has played in a folder, and can go on from there.
+"""A study, such as a sweep or a ranking, as a job that can be resumed.
 
-A command makes a `LongJob.new` and hands it to a function of its own, to which `resume` hands a
+A command makes a `StudyJob.new` and hands it to a function of its own, to which `resume` hands a
 reopened one. That function must therefore read everything from the job. Inside `underway` it
 either adds up `play` and calls `keep`, or stores whole runs with `run`. It ends with `finish`.
 """
 
 import contextlib
 import dataclasses
-import os
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -16,27 +15,25 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from mtsim._util.errors import InputError, RunError
-from mtsim._util.signals import interrupts_deferred
 from mtsim._util.terminal import notify
 from mtsim.game.config import MatchConfig
 from mtsim.rules.files import rule_options
-from mtsim.runner import runs
+from mtsim.runner.job import Job
 from mtsim.runner.pool import Piece, Pool
-from mtsim.runner.rechecking import WorkOf, recheck_witness, witness_of
+from mtsim.runner.rechecking import WorkOf, recheck, recheck_witness, witness_of
 from mtsim.runner.records import check_trust, record_of, restore_config, updated_records
+from mtsim.runner.runs import RunJob, new_manifest
 from mtsim.runner.trust import trust
-from mtsim.store.layout import MANIFEST, PLAN, Chunk, choose_folder, claim_folder
+from mtsim.store.layout import MANIFEST, PLAN, Chunk, Out, choose_folder, make_folder
 from mtsim.store.manifest import read_manifest, resume_command
 from mtsim.store.plans import Plan, Progress, has_plan, read_plan, read_progress
 from mtsim.store.studies import Study, load_study, save_study
 from mtsim.store.writer import RunWriter, locked
 
-Out = str | os.PathLike[str] | None
-
 _SECONDS_BETWEEN_SAVES, _SECONDS_WORTH_KEEPING = 1.0, 5.0
 
 
-class LongJob:
+class StudyJob(Job):
     def __init__(
         self,
         plan: Plan,
@@ -45,14 +42,13 @@ class LongJob:
         progress: Progress,
         folder: Path | None = None,
     ) -> None:
+        super().__init__()
         #: `table` has every entrant once loaded, whether or not they sit down together.
         self.plan, self.table, self.pool, self.progress = plan, table, pool, progress
-        #: None until it has one, and if it can have none.
-        self.folder = folder
+        self.path, self.resume_options = folder, pool.options
         self._is_resumed = folder is not None
         self._out: Out = None
         self._lineups: Sequence[MatchConfig] = ()
-        self._lock = contextlib.ExitStack()
         self._written: Plan | None = None
         self._patience = self._next_save = 0.0
         self._trouble: Exception | None = None
@@ -72,7 +68,7 @@ class LongJob:
         flags: Sequence[object] | None = None,
         only_if_long: bool = False,
     ) -> Self:
-        """See `Plan`. By default the command has the entrants, and the flags that `table` needs.
+        """Plan a study. By default its command has the entrants, and the flags of `table`.
 
         With `only_if_long` and no `out`, a job that is soon over leaves no folder.
         """
@@ -93,13 +89,13 @@ class LongJob:
     def underway(self, *lineups: MatchConfig) -> Iterator[None]:
         """Compile, take the folder, and say how to go on if the block is broken off."""
         self._lineups = lineups
-        with self.pool.ready_for(*lineups), self._lock:
+        with self.pool.ready_for(*lineups), self:
             if self._out is not None:
                 self._claim()  # so that a bad one is refused now, and not after playing
             self._next_save = time.monotonic() + self._patience
             if not (self._patience or self._is_resumed):
                 self._save()
-            with runs.explaining_stops(self._salvage, self._how_to_resume):
+            with self.explaining_stops():
                 yield
 
     def play(
@@ -131,28 +127,33 @@ class LongJob:
 
     def run(self, name: str, config: MatchConfig, log: str, title: str) -> Path:
         """Make the run in the subfolder `name` whole, with the job's number of games."""
-        if self.folder is None:
+        if self.path is None:
             raise InputError(str(self._trouble))
-        manifest, folder = runs.new_manifest(config, self.plan.games, log), self.folder / name
-        with runs.opened_run(manifest, folder) as writer:
+        manifest, folder = new_manifest(config, self.plan.games, log), self.path / name
+        make_folder(folder)
+        with RunJob(self.pool) as job:
+            job.hold(folder)
+            writer = job.open(manifest, manifest.games)
             if writer.game_count:
                 planned = {each.target for each in self.plan.entrants}
                 others = [each for each in writer.manifest.entrants if each.target not in planned]
-                check_trust(others, self.folder, rerun=False)
-                config = runs.checked_config(writer, self.pool, again=not self._is_rechecked)
+                check_trust(others, self.path, rerun=False)
+                config = job.restored_config()
+                if not self._is_rechecked:
+                    recheck(config, writer, self.pool)
                 self._is_rechecked = True
             self._begin()
-            runs.fill(config, writer, self.pool, title)
+            job.fill(config, title)
         self._save()
         return folder
 
     def store(self, results: pd.DataFrame, **fields: Any) -> None:
         """Store a table, whole or not. `fields` are those of `Study` that differ from the plan."""
-        if self.folder:
+        if self.path:
             plan = self.plan
             table = (plan.rules, plan.players, plan.games, plan.seed, plan.command, plan.versions)
             study = Study(plan.kind, results, [each.spec for each in plan.entrants], *table)
-            save_study(self.folder, dataclasses.replace(study, **fields))
+            save_study(self.path, dataclasses.replace(study, **fields))
 
     def finish(self, results: pd.DataFrame, **fields: Any) -> pd.DataFrame:
         """Store the whole table. Its `attrs["path"]` says where, or is None if it is nowhere."""
@@ -162,10 +163,10 @@ class LongJob:
         except RunError as error:  # raising would lose what was played
             notify(f"The result is not stored. {error}")
             return results
-        if self.folder:
+        if self.path:
             self.progress = dataclasses.replace(self.progress, finished=self.plan.games)
             self._save()
-            results.attrs["path"] = str(self.folder)
+            results.attrs["path"] = str(self.path)
         return results
 
     def _begin(self) -> None:
@@ -175,47 +176,44 @@ class LongJob:
             self._save()
 
     def _claim(self) -> Path:
-        folder = claim_folder(self._out, f"{self.plan.kind}-")
-        self._lock.enter_context(locked(folder))
-        self.folder = choose_folder(folder)  # this refuses if another process took it meanwhile
-        return self.folder
+        return self.claim(self._out, f"{self.plan.kind}-")
 
     def _save(self) -> None:
-        """A job that cannot write plays on, as its result can still be returned."""
+        """Checkpoint, or say once that it failed.
+
+        A job that cannot write plays on, as its result can still be returned.
+        """
         try:
-            with interrupts_deferred():
-                self._write(self.folder or self._claim())
+            self.checkpoint()
         except (OSError, InputError) as error:
             if not self._trouble:
                 notify(f"What is played cannot be kept. {error}")
             self._trouble = error
         self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
-    def _write(self, folder: Path) -> None:
+    def _write(self) -> None:
+        folder = self.path or self._claim()
         records = updated_records(self.plan.entrants, self.table, self.pool.files_of)
         self.plan = dataclasses.replace(self.plan, entrants=records)
         if self.plan != self._written:
             self.plan.write(folder)
         self.progress.write(folder, self.plan)
         if not (self._written or self._is_resumed):
-            notify(f"Storing it in {folder}. If it is stopped: {self._resume_command(folder)}")
+            command = resume_command(folder, *self.resume_options)
+            notify(f"Storing it in {folder}. If it is stopped: {command}")
         self._written = self.plan
 
-    def _salvage(self) -> str:
+    def kept(self) -> str:
         if self._written or (self.progress.totals and not self._is_resumed):
             self._save()
-        return f"What was played is kept in {self.folder}." if self._is_kept else ""
+        return f"What was played is kept in {self.path}." if self._is_kept else ""
 
     @property
     def _is_kept(self) -> bool:
         return bool(self._written or self._is_resumed)
 
-    def _how_to_resume(self) -> str:
-        return f"To go on: {self._resume_command(self.folder)}" if self._is_kept else ""
-
-    def _resume_command(self, folder: Path | None) -> str:
-        assert folder
-        return resume_command(folder, *self.pool.options)
+    def how_to_resume(self) -> str:
+        return super().how_to_resume() if self._is_kept else ""
 
 
 def table_flags(table: MatchConfig) -> list[object]:
@@ -225,11 +223,11 @@ def table_flags(table: MatchConfig) -> list[object]:
 class ResumeHandler(NamedTuple):
     """How to play one kind of job to its end, and how to print its table in a given format."""
 
-    play: Callable[[LongJob], pd.DataFrame]
+    play: Callable[[StudyJob], pd.DataFrame]
     show: Callable[[pd.DataFrame, Any], None]
 
 
-def resume_job(
+def resume_study(
     folder: Path, games: int | None, pool: Pool, handlers: Mapping[str, ResumeHandler], rerun: bool
 ) -> pd.DataFrame:
     """The job's table, with its kind in `attrs["kind"]`."""
@@ -254,13 +252,13 @@ def resume_job(
         if results is None:
             check_trust(plan.entrants, folder, rerun)
             table = restore_config(plan, files_are_here=pool.shares_disk)
-            results = handlers[plan.kind].play(LongJob(plan, table, pool, progress, folder))
+            results = handlers[plan.kind].play(StudyJob(plan, table, pool, progress, folder))
     results.attrs["kind"] = plan.kind
     return results
 
 
 def _has_whole_runs(folder: Path, plan: Plan) -> bool:
-    """It refuses if one of the job's runs already has more games than the plan."""
+    """Whether the study's runs lack no game. Refuses if one has more than the plan."""
     places = [path.parent for path in sorted(folder.glob(f"*/{MANIFEST}"))]
     writers = [RunWriter(place, read_manifest(place)) for place in places]
     for writer in writers:

@@ -1,35 +1,18 @@
-"""`mtsim winrates`."""
-
-from __future__ import annotations
+"""The table of a run's win rates."""
 
 import math
 from collections.abc import Callable
 from operator import itemgetter
-from typing import Annotated
 
-import typer
-
-import mtsim
+from mtsim.analysis.stats.intervals import estimate_in
+from mtsim.analysis.win_rates import win_rate_rows
 from mtsim.cli import options as opt
 from mtsim.cli.output import Row, print_data, print_notes, print_table, with_interval
+from mtsim.experiments.runs import Run
+from mtsim.report.claims import against_par
 
 
-def command(
-    run: opt.RunFolder,
-    by: Annotated[
-        str | None, typer.Option(metavar="seat", help="Split each strategy's row by seat.")
-    ] = None,
-    output: opt.Output = opt.Format.TABLE,
-) -> None:
-    """Print a run's win rates, with intervals."""
-    print_win_rates(mtsim.load(run), output, by)
-
-
-def print_win_rates(run: mtsim.Run, output: opt.Format, by: str | None = None) -> None:
-    from mtsim.analysis.stats.intervals import estimate_in
-    from mtsim.analysis.win_rates import win_rate_rows
-    from mtsim.report.claims import against_par
-
+def print_win_rates(run: Run, output: opt.Format, by: str | None = None) -> None:
     rates = win_rate_rows(run._stored, by)
     if print_data(rates, output):
         return

@@ -1,35 +1,22 @@
-"""`mtsim words`: the tables of the words' values."""
+"""The tables of the words' values."""
 
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Callable
 from operator import itemgetter
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
-import typer
-
-from mtsim._util.errors import InputError
 from mtsim._util.limits import POOLED
 from mtsim._util.messages import as_text
-from mtsim._util.terminal import notify
-from mtsim._util.values import read_path
-from mtsim.cli import options as opt
 from mtsim.cli.output import (
     Columns,
     Row,
-    print_data,
     print_notes,
     print_table,
-    rows_of,
     say,
     with_interval,
 )
-
-if TYPE_CHECKING:
-    from mtsim.store.manifest import Manifest
 
 _NAME: Columns = {"Word": lambda row: row["word"].capitalize()}
 _WORD: Columns = {"Strategy": itemgetter("strategy"), **_NAME}
@@ -104,7 +91,7 @@ def change_cell(name: str, form: str) -> Callable[[Row], str]:
 
 
 def print_habits(values: list[dict[str, Any]], has_turns: bool, key: str = "") -> None:
-    """`key` is that of a sweep, if they are a sweep's."""
+    """Print how the words were played. `key` is the sweep's, if they are from one."""
     names = {**_WORD, **(_setting_column(key) if key else {})}
     left = range(len(names))
     say("\nDescriptive only. These show what players did, and not what it caused:\n")
@@ -114,75 +101,3 @@ def print_habits(values: list[dict[str, Any]], has_turns: bool, key: str = "") -
     if aimed:
         say("\nWhom the words were aimed at (descriptive; players who tie share the count):\n")
         print_table(aimed, {**names, **_TARGETS}, left)
-
-
-_MORE = "--details adds the effects on going out and winning, and how the words were played."
-
-
-def command(
-    run: Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a run or a sweep.")],
-    details: opt.Details = False,
-    output: opt.Output = opt.Format.TABLE,
-) -> None:
-    """Print what each word domino is worth, with intervals."""
-    from mtsim.analysis.words.notes import tuning_note
-    from mtsim.store.layout import MANIFEST
-
-    folder = read_path(run)
-    is_run = os.path.isfile(folder / MANIFEST) or not _is_study(folder)  # noqa: PTH113 (never raises)
-    manifests = (_of_run if is_run else _of_sweep)(folder, details, output)
-    if caution := tuning_note(manifests):
-        notify(caution)
-
-
-def _is_study(folder: Path) -> bool:
-    from mtsim.store.studies import is_study  # it needs pandas, and a run does not
-
-    return is_study(folder)
-
-
-def _of_sweep(folder: Path, details: bool, output: opt.Format) -> list[Manifest]:
-    from mtsim.analysis.words.notes import DRAWN_MEANING, MEANING, break_even_notes, shown_rows
-    from mtsim.analysis.words.values import NOT_IN_SET
-    from mtsim.experiments.report.study_subject import StudySubject
-    from mtsim.experiments.sweep.table import runs_of, sweep_word_rows
-    from mtsim.store.studies import load_study
-
-    stored = load_study(folder)
-    if stored.kind != "sweep":
-        raise InputError(f"{folder} is from `mtsim {stored.kind}`. Give a run or a sweep.")
-    study = StudySubject(stored, folder)
-    if study.partial_note:
-        notify(f"{study.partial_note} {study.how_to_finish}")
-    runs = runs_of(folder, stored.results)
-    values = sweep_word_rows(runs.items(), with_habits=True)
-    has_turns = all(run.has("turns") for run in runs.values())
-    if not print_data(values, output):
-        shown = shown_rows([row for row in values if row["note"] != NOT_IN_SET])
-        print_by_setting(study.swept_key, rows_of(shown), details)
-        meanings = [MEANING, DRAWN_MEANING] if has_turns else [MEANING]
-        zeros = break_even_notes(study.swept_key, shown)
-        print_notes([*zeros, *meanings] if shown else ["These sets have no words."])
-        if shown and details:
-            print_habits(shown, has_turns, study.swept_key)
-    return [run.manifest for run in runs.values()]
-
-
-def _of_run(folder: Path, details: bool, output: opt.Format) -> list[Manifest]:
-    from mtsim.analysis.words.notes import shown_rows, word_notes
-    from mtsim.analysis.words.values import NOT_IN_SET, word_rows
-    from mtsim.store.reader import StoredRun
-
-    stored = StoredRun(folder)
-    values = word_rows(stored)
-    if print_data(values, output):
-        return [stored.manifest]
-    shown = shown_rows([row for row in values if row["note"] != NOT_IN_SET])
-    if shown:
-        print_values(shown, stored.has("turns"), details)
-    print_notes(word_notes(stored, values))
-    if shown and details:
-        print_habits(shown, stored.has("turns"))
-    elif shown:
-        print_notes([_MORE])
-    return [stored.manifest]
