@@ -176,7 +176,7 @@ def test_the_engines_own_table_gives_away_no_hidden_tile(game):
     assert out == rl.observe(game.view()).tolist()
     for index, move in enumerate(game.moves[:5]):
         out = [0] * len(rl.MOVE_NAMES)
-        write_description(state, state.moves[index], note_plan(state), out, 0)
+        write_description(state, state, state.moves[index], note_plan(state, state), out, 0)
         assert out == rl.describe(game.view(), move).tolist()
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import errno
+import json
 import multiprocessing
 import os
 import shutil
@@ -152,3 +153,14 @@ def test_polars_after_a_fork_is_refused_and_does_not_hang(here):
     with forking.Pool(1) as pool, pytest.raises(mtsim.RunError, match="spawn"):
         pool.apply_async(getattr, (run, "games")).get(60)
     assert run.games.collect().height == 8
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"), [({"note": 1}, "unknown key 'note'"), ({"seed": "x"}, "in 'seed'")]
+)
+def test_a_wrong_edit_of_the_manifest_names_its_key(run, edit, cause):
+    content = json.loads((run / "run.json").read_text()) | edit
+    content.pop("checksum", None)
+    (run / "run.json").write_text(json.dumps(content))
+    with pytest.raises(RunError, match=cause):
+        mtsim.load(run)

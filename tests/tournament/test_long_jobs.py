@@ -181,8 +181,8 @@ def test_a_folder_with_no_plan_opens_and_says_how_to_play_it_afresh():
 
 def test_a_job_of_whole_runs_extends_and_mends_them(monkeypatch):
     def play(job):
-        with job.underway(job.table):
-            runs = [mtsim.load(job.run(name, job.table, "games", name)) for name in "ab"]
+        with job.running(job.config):
+            runs = [mtsim.load(job.run(name, job.config, "games", name)) for name in "ab"]
             return job.finish(pd.concat([run.win_rates() for run in runs], ignore_index=True))
 
     def start(games, out):

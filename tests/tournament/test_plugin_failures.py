@@ -134,3 +134,16 @@ def test_debug_opens_the_debugger(line, options):
     assert "<View of round 1" in done.stdout
     assert "Traceback" not in done.stderr
     assert done.returncode in (1, 130), done.stderr  # newer Pythons quit by sys.exit(1)
+
+
+@pytest.mark.slow
+def test_a_failure_in_one_worker_keeps_the_earlier_games_of_the_others():
+    write("strategies/mine.py", rarely(python, "raise ValueError"))
+    firsts = []
+    for jobs in (1, 4):
+        with pytest.raises(StrategyError) as caught:
+            mtsim.run(["mine", "greedy"], 2000, 3, seed=1, jobs=jobs, set=SHORT, out=f"r{jobs}")
+        firsts.append(int(re.search(r"in game (\d+)", str(caught.value))[1]))
+        kept = set(mtsim.load(f"r{jobs}").games.collect()["game"])
+        assert kept >= set(range(firsts[-1]))
+    assert firsts[0] == firsts[1]

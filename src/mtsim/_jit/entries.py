@@ -1,4 +1,4 @@
-"""The doors into compiled code. Each takes a struct's address and an integer, and returns one.
+"""Entry points of compiled code. Each takes a struct's address and an integer, and returns one.
 
 With one signature for all, the engine can call a strategy, and a strategy the engine, through an
 address, so each is compiled and cached apart from the other.

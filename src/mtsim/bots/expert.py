@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mtsim import NONE, CompiledStrategy, Kind, Move, View, Weights
 from mtsim.bots._expert import families
-from mtsim.bots._expert.beliefs import take_in, weigh_rivals
+from mtsim.bots._expert.beliefs import init_context, weigh_rivals
 from mtsim.bots._expert.board import read_after, read_view
 from mtsim.bots._expert.inputs import describe_board, describe_rules
 from mtsim.bots._expert.network import forward, worth_of_outputs
@@ -56,7 +56,7 @@ def new_scratch(view: View, spread: float) -> Any:
         np.empty(SHAPES, SHAPE),
     )
     context = contexts[0]
-    take_in(context, view)
+    init_context(context, view)
     if spread != math.inf:
         weigh_rivals(context, view, spread)
     describe_rules(context, view)
@@ -85,10 +85,10 @@ def _is_a_cover_to_try(cover: Move, has_numbered: bool, wild_far: int) -> bool:
     return cover.kind == Kind.PLACE if has_numbered else cover.far == wild_far
 
 
-def value_move(model: Weights, scratch: Any, view: View, move: Move, settle: bool) -> float:
+def value_move(model: Weights, scratch: Any, view: View, move: Move, keeps_best: bool) -> float:
     """Value `view.after(move)`, and a double with its best cover.
 
-    With `settle`, the context ends on the best board.
+    With `keeps_best`, the context ends on the best board.
     """
     boards = scratch[1]
     boards[MOVED] = boards[NOW]
@@ -99,17 +99,17 @@ def value_move(model: Weights, scratch: Any, view: View, move: Move, settle: boo
     read_after(boards[MOVED], view, move, after)
     if after.open_double == NONE or len(after.moves) == 0 or after.moves[0].kind == Kind.PASS:
         return _value_board(model, scratch, boards[MOVED], view, after)
-    return _value_covers(model, scratch, view, after, settle)
+    return _value_covers(model, scratch, view, after, keeps_best)
 
 
-def _value_covers(model: Weights, scratch: Any, view: View, after: View, settle: bool) -> float:
+def _value_covers(model: Weights, scratch: Any, view: View, after: View, keeps_best: bool) -> float:
     """The best of my numbered covers or, with none, the likeliest Wild."""
     contexts, boards, shapes = scratch
     context, covers = contexts[0], after.moves
     has_numbered = covers[0].kind == Kind.PLACE
     wild_far = NONE if has_numbered else _likeliest_wild(context, boards[MOVED], shapes[NOW])
     best, best_index = -math.inf, 0
-    for step in range(len(covers) + settle):
+    for step in range(len(covers) + keeps_best):
         index = step if step < len(covers) else best_index
         if _is_a_cover_to_try(covers[index], has_numbered, wild_far):
             boards[COVERED] = boards[MOVED]

@@ -52,9 +52,9 @@ class Disagreement(Exception):
 
 @struct
 class Follower(Struct):
-    """A place in a log. A table is written to its `sheet` by entries, which are given this."""
+    """A place in a log. A table is written to its `output` by entries, which are given this."""
 
-    sheet: int
+    output: int
     #: The entry to call at a real choice, with the move that is about to be made; or 0.
     before_choice: int
     #: The entry to call after a deal or a move, with the first of its rows; or 0.
@@ -96,7 +96,7 @@ def _agrees(follower: Follower, state: Workspace) -> bool:
 
 @kernel
 def _logged_move(state: Workspace, logged: LoggedRow) -> int:
-    """NO_MOVE if the log could not have come from here. Any action but a play follows a pass."""
+    """The legal move that gave a row, or NO_MOVE. Any action but a play follows a pass."""
     is_play = bits_of(logged.event, journal.ACTION) in (journal.PLACED, journal.PLAYED_WORD)
     if bits_of(logged.stats, journal.CHOICES) == state.move_count:
         for index in range(state.move_count):

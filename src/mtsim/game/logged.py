@@ -26,7 +26,7 @@ from mtsim.store.schemas import TILE_NAMES
 
 
 def _packed(fields: dict[tuple[int, int], pl.Expr]) -> pl.Expr:
-    """A null leaves its bits at zero."""
+    """Pack columns into one integer. A null leaves its bits at zero."""
     parts = [value.cast(pl.Int64) * (1 << first_bit) for (first_bit, _), value in fields.items()]
     return pl.sum_horizontal(parts)
 

@@ -80,7 +80,7 @@ class Match:
     """Plays any of `lineups`, which differ only in their entrants.
 
     `play` runs whole games. To step through one, call `begin`, and then pass each status that the
-    engine returns to `answer`. Entrants whose label is in `uncompiled` run as Python.
+    engine returns to `handle_stop`. Entrants whose label is in `uncompiled` run as Python.
     """
 
     def __init__(
@@ -134,7 +134,7 @@ class Match:
             with self.playing():
                 while (status := step(address, move)) != BATCH_ENDED:
                     is_usual = status == NEEDS_CHOICE and state.game == self._seated_game
-                    move = self.ask() if is_usual else self.answer(status)
+                    move = self.ask() if is_usual else self.handle_stop(status)
             if self.batch.next_game >= stop:
                 return
             yield
@@ -165,7 +165,7 @@ class Match:
         """Apply a move as `state.apply` does, and add each round that ends to `log`."""
         return play_batch.call(ctypes.addressof(self.batch), move)
 
-    def answer(self, status: int) -> int:
+    def handle_stop(self, status: int) -> int:
         """Ask the seat or call the hooks that the engine stopped for. Returns what to apply."""
         if self.state.game != self._seated_game:
             self._seat_lineup()
@@ -237,8 +237,10 @@ class Match:
         self.batch.pauses, self._seated_game = other.batch.pauses, other._seated_game
         own = dict(zip(other._entrants.values(), self._entrants.values(), strict=True))
         players = [each._replace(loaded=own[each.loaded]) for each in other.players]
-        self.seat(self.copies(players, other))
-        self._run_as(None)
+        try:
+            self.seat(self.copies(players, other))
+        finally:
+            self._run_as(None)
 
     @contextlib.contextmanager
     def playing(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""`GameState`: a position and the engine that steps it. Everything that plays a game uses one."""
+"""`GameState`: a position and the engine that steps it."""
 
 import ctypes
 from typing import Self

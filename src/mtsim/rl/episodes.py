@@ -177,7 +177,7 @@ class Episodes:
             if status == ROUND_ENDED:
                 earlier = enumerate(self.margins or [0.0] * self._config.players)
                 self.margins = [each + margin(self._state, seat) for seat, each in earlier]
-            status = self._go_on(self._address, self._match.answer(status))
+            status = self._go_on(self._address, self._match.handle_stop(status))
         return status
 
     def _explained(self, error: Exception) -> StrategyError:

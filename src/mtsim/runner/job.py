@@ -47,8 +47,8 @@ class Job(contextlib.ExitStack):
     def _write(self) -> None:
         raise NotImplementedError
 
-    def kept(self) -> str:
-        """A sentence on what is stored, for a job that has been broken off."""
+    def save_and_summarize(self) -> str:
+        """Store what a job that was broken off has done, and say so in a sentence."""
         return ""
 
     def how_to_resume(self) -> str:
@@ -60,11 +60,13 @@ class Job(contextlib.ExitStack):
         try:
             yield
         except KeyboardInterrupt:
-            notify(f"Interrupted. {self.kept()} {self.how_to_resume()}".rstrip())
+            notify(f"Interrupted. {self.save_and_summarize()} {self.how_to_resume()}".rstrip())
             raise
         except StrategyError as error:
-            raise StrategyError(f"{error}\n{self.kept()}".rstrip()) from None
+            raise StrategyError(f"{error}\n{self.save_and_summarize()}".rstrip()) from None
         except (OSError, RunError) as error:
             is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
             cause = "The disk is full. Free some space." if is_full else str(error)
-            raise RunError(f"{cause}\n{self.kept()} {self.how_to_resume()}".rstrip()) from None
+            raise RunError(
+                f"{cause}\n{self.save_and_summarize()} {self.how_to_resume()}".rstrip()
+            ) from None

@@ -28,7 +28,7 @@ from mtsim.runner.cluster import Cluster
 from mtsim.runner.cores import may_start_processes, read_jobs
 from mtsim.runner.task import Outcome, Task, last_state, overrun, run_task, was_stuck
 from mtsim.runner.work import Work
-from mtsim.store.layout import Chunk
+from mtsim.store.layout import Chunk, gaps
 from mtsim.strategy.classes import Strategy
 from mtsim.strategy.observation.workspace import Workspace
 from mtsim.strategy.weights import Weights
@@ -62,6 +62,11 @@ class ChunkQueue:
     @property
     def games(self) -> int:
         return sum(chunk.games for chunk in self._ranges)
+
+    @property
+    def left_out(self) -> list[Chunk]:
+        """The games before its last that it does not hold."""
+        return gaps(self._ranges, self._ranges[-1].stop if self._ranges else 0)
 
     @property
     def seconds(self) -> float:
@@ -113,7 +118,7 @@ class Pool:
         self._cluster: Cluster | None = None
         self._processes: processes.Processes | None = None
         self._cleanup = contextlib.ExitStack()
-        self._out: dict[Chunk, Task] = {}
+        self._in_flight: dict[Chunk, Task] = {}
         self._files: dict[str, dict[str, str]] = {}
         #: How much more play may stay in this process. A number of jobs that was given is obeyed.
         self._seconds_here = _SECONDS_IN_PROCESS if jobs is None and not scheduler else 0.0
@@ -170,7 +175,7 @@ class Pool:
 
     def _check_sendable(self, lineups: Sequence[MatchConfig]) -> None:
         """Pickle classes here, where a failure can be explained, and not in a worker's feeder."""
-        if not _are_stock(lineups) and not self._stays_in_process(lineups):
+        if not _are_default_builtins(lineups) and not self._stays_in_process(lineups):
             for lineup in lineups:
                 for entrant in lineup.entrants:
                     entrant.origin.__reduce_ex__(2)
@@ -178,24 +183,25 @@ class Pool:
     def play(self, work: Work, ranges: Iterable[Chunk]) -> Generator[Piece, None, None]:
         """Play these games, and yield each chunk's result in any order. Close it to stop early."""
         queue = ChunkQueue(ranges, work.most_games)
-        failed = None
+        failed, played = None, queue.left_out
         try:
             while queue and not failed:
-                with contextlib.closing(self._wave(work, queue)) as wave:
-                    for outcome in wave:
+                with contextlib.closing(self._dispatch_batch(work, queue)) as batch:
+                    for outcome in batch:
                         if outcome.failure:
                             failed = outcome
                             break
                         self._note_files(work, outcome)
                         if self._processes:
                             self._processes.note_growth(outcome.grown_bytes)
-                        del self._out[outcome.planned]
+                        del self._in_flight[outcome.planned]
                         queue.report(outcome.planned, outcome.done, outcome.seconds)
+                        played.append(outcome.done)
                         yield outcome.done, outcome.result
         except BrokenExecutor:
             failed = self._find_killer(work)
         if failed and failed.failure:
-            yield from self._games_before(work, failed.planned, failed.failure)
+            yield from self._games_before(work, played, failed.failure)
             raise failed.failure.as_error(work.lineups[failed.failure.lineup])
 
     def play_in_order(self, work: Work, games: Chunk) -> Generator[Piece, None, None]:
@@ -228,14 +234,14 @@ class Pool:
     def _note_files(self, work: Work, outcome: Outcome) -> None:
         for entrant in (each for lineup in work.lineups for each in lineup.entrants):
             if seen := outcome.files.get(entrant.label):
-                merged(entrant.files, seen)
+                merged(entrant.files, seen)  # raises if a file has changed since loading
                 self._files[entrant.label] = merged(self._files.get(entrant.label, {}), seen)
 
-    def _wave(self, work: Work, queue: ChunkQueue) -> Generator[Outcome, None, None]:
-        """Play starts in this process if that is safe, and goes to workers once it proves long."""
-        if self._seconds_here > 0 and _are_stock(work.lineups):
+    def _dispatch_batch(self, work: Work, queue: ChunkQueue) -> Generator[Outcome, None, None]:
+        """Hand out a batch of chunks: to this process while that is safe and short, or workers."""
+        if self._seconds_here > 0 and _are_default_builtins(work.lineups):
             task = Task(work, queue.take(), self._seconds_here, self._timeout)
-            self._out = {task.chunk: task}
+            self._in_flight = {task.chunk: task}
             outcome = _run_here(task)
             self._seconds_here -= outcome.seconds
             yield outcome
@@ -244,14 +250,14 @@ class Pool:
             yield from self._run(work, self._tasks(work, queue), min(self._workers, queue.games))
 
     def _tasks(self, work: Work, queue: ChunkQueue) -> Iterator[Task]:
-        """One wave. It also ends when a cluster grows, as joblib cannot widen a call midway."""
-        self._out.clear()
+        """One batch. It also ends when a cluster grows, as joblib cannot widen a call midway."""
+        self._in_flight.clear()
         workers = self._workers
-        while queue and len(self._out) < _BACKLOG * workers and self._workers <= workers:
+        while queue and len(self._in_flight) < _BACKLOG * workers and self._workers <= workers:
             task = self._task(work, queue.take(), 2 * queue.seconds)
-            self._out[task.chunk] = task
+            self._in_flight[task.chunk] = task
             yield task
-            if self._processes and self._processes.are_bloated:  # the next wave starts new ones
+            if self._processes and self._processes.are_bloated:  # the next batch starts new ones
                 return
 
     def _task(self, work: Work, chunk: Chunk, seconds: float = math.inf) -> Task:
@@ -293,31 +299,29 @@ class Pool:
             yield from parallel.in_parallel(tasks, self._processes, at_once)
 
     def _alone(self, work: Work, chunk: Chunk) -> Outcome:
-        self._out = {chunk: self._task(work, chunk)}
-        [outcome] = self._run(work, self._out.values(), 1)
+        self._in_flight = {chunk: self._task(work, chunk)}
+        [outcome] = self._run(work, self._in_flight.values(), 1)
         return outcome
 
-    def _games_before(self, work: Work, planned: Chunk, failure: Failure) -> Iterator[Piece]:
-        """The failed chunk's finished games, played again so that they can be kept."""
+    def _games_before(self, work: Work, played: list[Chunk], failure: Failure) -> Iterator[Piece]:
+        """Play the unfinished games before a failure, so that the first failure is the one told."""
         if failure.is_hung:
             self._stop_processes()
-        if planned.start < failure.game:
-            with contextlib.suppress(BrokenExecutor):
-                outcome = self._alone(work, Chunk(planned.start, failure.game))
-                if not outcome.failure:
-                    self._note_files(work, outcome)
-                    yield outcome.done, outcome.result
+        earlier = [chunk for chunk in played if chunk.start < failure.game]
+        yield from self.play(work, gaps(earlier, failure.game))
 
     def _find_killer(self, work: Work) -> Outcome:
         """A dead worker's error names no task, so play each unfinished game again, alone."""
         self._stop_processes()
-        suspects = [(task, state) for task in self._out.values() if (state := last_state(task))]
+        suspects = [
+            (task, state) for task in self._in_flight.values() if (state := last_state(task))
+        ]
         for task, state in suspects:
             try:
                 failure = self._alone(work, Chunk(state.game, state.game + 1)).failure
             except BrokenExecutor:
                 self._stop_processes()
-                [again] = self._out.values()
+                [again] = self._in_flight.values()
                 what = overrun(self._timeout) if was_stuck(again) else "killed its worker process"
                 failure = Failure.at(last_state(again) or state, what)
             if failure:
@@ -336,7 +340,7 @@ def _machine_code_of(lineup: MatchConfig) -> tuple[object, ...]:
     return tuple(map(shape, lineup.entrants))
 
 
-def _are_stock(lineups: Sequence[MatchConfig]) -> bool:
+def _are_default_builtins(lineups: Sequence[MatchConfig]) -> bool:
     """Whether every entrant is a built-in with its own parameters.
 
     Built-ins with no parameter changed neither crash nor hang, so they need no guard.

@@ -24,7 +24,7 @@ from mtsim.store.layout import Chunk
 from mtsim.store.writer import RunWriter
 
 WorkOf = Callable[[Sequence[MatchConfig]], Work]
-Witness = dict[str, Any]
+ReplayChecksum = dict[str, Any]
 
 _MOST_GAMES, _MOST_SECONDS = 100, 1.0
 
@@ -55,9 +55,12 @@ def recheck(config: MatchConfig, writer: RunWriter, pool: Pool) -> None:
         _object(f"Game {games.start + place // config.players}", [config], is_steady)
 
 
-def witness_of(
-    piece: Piece, played: Sequence[int], lineups: Sequence[MatchConfig], known: Sequence[Witness]
-) -> Witness | None:
+def first_checksum(
+    piece: Piece,
+    played: Sequence[int],
+    lineups: Sequence[MatchConfig],
+    known: Sequence[ReplayChecksum],
+) -> ReplayChecksum | None:
     """For a job that keeps only totals: a trace of this piece, if it is the first of a plugin."""
     codes = {each.code for each in _plugins([lineups[number] for number in played])}
     if codes <= {code for witness in known for code in witness["codes"]}:
@@ -67,8 +70,8 @@ def witness_of(
     return {"codes": sorted(codes), "lineups": list(played), **trace}
 
 
-def recheck_witness(
-    witness: Witness, work_of: WorkOf, lineups: Sequence[MatchConfig], pool: Pool
+def recheck_checksum(
+    witness: ReplayChecksum, work_of: WorkOf, lineups: Sequence[MatchConfig], pool: Pool
 ) -> None:
     work, games = work_of([lineups[each] for each in witness["lineups"]]), Chunk(*witness["games"])
     first = _checksum(pool.play_once(work, games))

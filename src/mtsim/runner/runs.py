@@ -96,11 +96,13 @@ class RunJob(Job):
             contextlib.closing(pool.play(work, writer.missing)) as pieces,
         ):
             for chunk, drafts in pieces:
-                writer.describe(updated_records(writer.manifest.entrants, config, pool.files_of))
+                writer.update_entrants(
+                    updated_records(writer.manifest.entrants, config, pool.files_of)
+                )
                 writer.commit(chunk, drafts)
                 advance(chunk.games)
 
-    def kept(self) -> str:
+    def save_and_summarize(self) -> str:
         stored, wanted = self.writer.game_count, self.writer.manifest.games
         return f"{stored:,} of {wanted:,} games are stored in {self.path}."
 

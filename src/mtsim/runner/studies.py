@@ -1,7 +1,7 @@
 """A study, such as a sweep or a ranking, as a job that can be resumed.
 
 A command makes a `StudyJob.new` and hands it to a function of its own, to which `resume` hands a
-reopened one. That function must therefore read everything from the job. Inside `underway` it
+reopened one. That function must therefore read everything from the job. Inside `running` it
 either adds up `play` and calls `keep`, or stores whole runs with `run`. It ends with `finish`.
 """
 
@@ -20,7 +20,7 @@ from mtsim.game.config import MatchConfig
 from mtsim.rules.files import rule_options
 from mtsim.runner.job import Job
 from mtsim.runner.pool import Piece, Pool
-from mtsim.runner.rechecking import WorkOf, recheck, recheck_witness, witness_of
+from mtsim.runner.rechecking import WorkOf, first_checksum, recheck, recheck_checksum
 from mtsim.runner.records import check_trust, record_of, restore_config, updated_records
 from mtsim.runner.runs import RunJob, new_manifest
 from mtsim.runner.trust import trust
@@ -44,14 +44,14 @@ class StudyJob(Job):
     ) -> None:
         super().__init__()
         #: `table` has every entrant once loaded, whether or not they sit down together.
-        self.plan, self.table, self.pool, self.progress = plan, table, pool, progress
+        self.plan, self.config, self.pool, self.progress = plan, table, pool, progress
         self.path, self.resume_options = folder, pool.options
         self._is_resumed = folder is not None
         self._out: Out = None
         self._lineups: Sequence[MatchConfig] = ()
         self._written: Plan | None = None
-        self._patience = self._next_save = 0.0
-        self._trouble: Exception | None = None
+        self._first_save_delay = self._next_save = 0.0
+        self._write_error: Exception | None = None
         self._is_rechecked = not self._is_resumed
 
     @classmethod
@@ -79,21 +79,21 @@ class StudyJob(Job):
         texts = [str(each) for each in (table_flags(table) if flags is None else flags)]
         played = (games, table.seed, table.players, table.rules, records)
         job = cls(Plan(kind, *played, options or {}, words, texts), table, pool, Progress())
-        job._out, job._patience = (
+        job._out, job._first_save_delay = (
             out,
             _SECONDS_WORTH_KEEPING if only_if_long and out is None else 0.0,
         )
         return job
 
     @contextlib.contextmanager
-    def underway(self, *lineups: MatchConfig) -> Iterator[None]:
+    def running(self, *lineups: MatchConfig) -> Iterator[None]:
         """Compile, take the folder, and say how to go on if the block is broken off."""
         self._lineups = lineups
         with self.pool.ready_for(*lineups), self:
             if self._out is not None:
                 self._claim()  # so that a bad one is refused now, and not after playing
-            self._next_save = time.monotonic() + self._patience
-            if not (self._patience or self._is_resumed):
+            self._next_save = time.monotonic() + self._first_save_delay
+            if not (self._first_save_delay or self._is_resumed):
                 self._save()
             with self.explaining_stops():
                 yield
@@ -107,7 +107,7 @@ class StudyJob(Job):
         with contextlib.closing(self.pool.play_in_order(work, games)) as pieces:
             for piece in pieces:
                 known = self.progress.witnesses
-                if first := witness_of(piece, lineups, self._lineups, known):
+                if first := first_checksum(piece, lineups, self._lineups, known):
                     self.progress = dataclasses.replace(self.progress, witnesses=[*known, first])
                 yield piece
 
@@ -115,12 +115,12 @@ class StudyJob(Job):
         """Refuse to go on if a plugin's first games no longer end as they did."""
         if not self._is_rechecked:
             for witness in self.progress.witnesses:
-                recheck_witness(witness, work_of, self._lineups, self.pool)
+                recheck_checksum(witness, work_of, self._lineups, self.pool)
             self._is_rechecked = True
         self._begin()
 
     def keep(self, totals: Any, reached: int) -> None:
-        """`totals` come back as `progress.totals`. They must not change after this call."""
+        """Note the progress, and save it if that is due. `totals` must not change afterwards."""
         self.progress = dataclasses.replace(self.progress, totals=totals, reached=reached)
         if time.monotonic() >= self._next_save:
             self._save()
@@ -128,7 +128,7 @@ class StudyJob(Job):
     def run(self, name: str, config: MatchConfig, log: str, title: str) -> Path:
         """Make the run in the subfolder `name` whole, with the job's number of games."""
         if self.path is None:
-            raise InputError(str(self._trouble))
+            raise InputError(str(self._write_error))
         manifest, folder = new_manifest(config, self.plan.games, log), self.path / name
         make_folder(folder)
         with RunJob(self.pool) as job:
@@ -186,14 +186,14 @@ class StudyJob(Job):
         try:
             self.checkpoint()
         except (OSError, InputError) as error:
-            if not self._trouble:
+            if not self._write_error:
                 notify(f"What is played cannot be kept. {error}")
-            self._trouble = error
+            self._write_error = error
         self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
     def _write(self) -> None:
         folder = self.path or self._claim()
-        records = updated_records(self.plan.entrants, self.table, self.pool.files_of)
+        records = updated_records(self.plan.entrants, self.config, self.pool.files_of)
         self.plan = dataclasses.replace(self.plan, entrants=records)
         if self.plan != self._written:
             self.plan.write(folder)
@@ -203,7 +203,7 @@ class StudyJob(Job):
             notify(f"Storing it in {folder}. If it is stopped: {command}")
         self._written = self.plan
 
-    def kept(self) -> str:
+    def save_and_summarize(self) -> str:
         if self._written or (self.progress.totals and not self._is_resumed):
             self._save()
         return f"What was played is kept in {self.path}." if self._is_kept else ""
@@ -260,10 +260,13 @@ def resume_study(
 def _has_whole_runs(folder: Path, plan: Plan) -> bool:
     """Whether the study's runs lack no game. Refuses if one has more than the plan."""
     places = [path.parent for path in sorted(folder.glob(f"*/{MANIFEST}"))]
-    writers = [RunWriter(place, read_manifest(place)) for place in places]
-    for writer in writers:
-        writer.aim_for(plan.games)
-    return not any(writer.missing for writer in writers)
+    missing = []
+    for place in places:
+        with locked(place):  # a writer removes stray files, which another's commit also looks like
+            writer = RunWriter(place, read_manifest(place))
+            writer.aim_for(plan.games)
+            missing += writer.missing
+    return not missing
 
 
 def _stored_table(folder: Path) -> pd.DataFrame | None:

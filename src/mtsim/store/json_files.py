@@ -49,7 +49,7 @@ class JsonFile(NamedTuple):
 
 def read_json(path: Path, essentials: Callable[[Content], Content] = dict) -> JsonFile:
     """Read and verify a file. Raises RunError if it is damaged, and InputError if too new."""
-    with suspecting(path):
+    with reporting_damage(path):
         content: Content = json.loads(path.read_bytes())
         format = read_whole("format", content["format"], 1, MAX_GAMES)
     if format > FORMAT:
@@ -57,7 +57,7 @@ def read_json(path: Path, essentials: Callable[[Content], Content] = dict) -> Js
             f"{path} is in format {format}, from a newer mtsim. This one ({__version__}) "
             f"reads up to format {FORMAT}. Upgrade mtsim to open it."
         )
-    with suspecting(path):
+    with reporting_damage(path):
         sums = content.pop(CHECKSUM).split(" ") if CHECKSUM in content else []
         if sums and sums[0] != json_checksum(essentials(content)):
             raise RunError(
@@ -71,17 +71,19 @@ def read_json(path: Path, essentials: Callable[[Content], Content] = dict) -> Js
 
 def as_record(kind: type[Record], content: Content, **ready: object) -> Record:
     """The dataclass with these fields, each checked against its type. `ready` need no check."""
-    hints = get_type_hints(kind)
-    fields = {
-        name: msgspec.convert(value, hints[name])
-        for name, value in content.items()
-        if name not in ready
-    }
-    return kind(**fields, **ready)
+    hints, fields = get_type_hints(kind), dict(ready)
+    for name in content.keys() - ready.keys():
+        if name not in hints:
+            raise ValueError(f"it has the unknown key '{name}'")
+        try:
+            fields[name] = msgspec.convert(content[name], hints[name])
+        except msgspec.ValidationError as error:
+            raise ValueError(f"in '{name}': {error}") from None
+    return kind(**fields)
 
 
 @contextlib.contextmanager
-def suspecting(path: Path) -> Iterator[None]:
+def reporting_damage(path: Path) -> Iterator[None]:
     """Blame the file for whatever goes wrong in making sense of it."""
     try:
         yield

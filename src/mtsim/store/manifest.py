@@ -18,7 +18,7 @@ from mtsim._util.terminal import notify
 from mtsim._util.values import read_whole
 from mtsim.rules.files import rule_options
 from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
-from mtsim.store.json_files import as_record, read_json, suspecting, write_json
+from mtsim.store.json_files import as_record, read_json, reporting_damage, write_json
 from mtsim.store.layout import MANIFEST, PERSON, Chunk, chunk_named, tables_of
 
 
@@ -145,7 +145,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{folder} is not a run: {problem}. {_nearby_run(folder)}")
     file = read_json(path, _essentials)
     content = file.content
-    with suspecting(path):
+    with reporting_damage(path):
         rules = Rules(dict(content["rules"]))
         players = read_players(rules, content["players"])
         read_whole("the number of entrants", len(content["entrants"]), players, MAX_ENTRANTS)

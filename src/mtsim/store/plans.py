@@ -10,7 +10,7 @@ from mtsim._util.errors import RunError
 from mtsim._util.limits import read_games, read_seed
 from mtsim.rules.ruleset import Rules
 from mtsim.store.checksums import MISMATCH
-from mtsim.store.json_files import as_record, json_checksum, read_json, suspecting, write_json
+from mtsim.store.json_files import as_record, json_checksum, read_json, reporting_damage, write_json
 from mtsim.store.layout import PLAN
 from mtsim.store.manifest import EntrantRecord, current_versions, strategy_command
 
@@ -70,7 +70,7 @@ def has_plan(folder: str | os.PathLike[str]) -> bool:
 
 def read_plan(folder: Path) -> Plan:
     content = read_json(folder / PLAN).content
-    with suspecting(folder / PLAN):
+    with reporting_damage(folder / PLAN):
         games, seed = read_games(content["games"]), read_seed(str(content["seed"]))
         return as_record(Plan, content, games=games, seed=seed, rules=Rules(dict(content["rules"])))
 
@@ -81,7 +81,7 @@ def read_progress(folder: Path, plan: Plan) -> Progress:
         return Progress()
     try:
         file = read_json(path)
-        with suspecting(path):
+        with reporting_damage(path):
             if not file.has_checksum:
                 raise ValueError(f"it {MISMATCH}")
             if file.content.pop("plan", "") != plan.stamp:

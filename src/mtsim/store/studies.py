@@ -15,7 +15,7 @@ from mtsim._util.errors import RunError
 from mtsim._util.files import write_whole
 from mtsim.rules.ruleset import Rules
 from mtsim.store.checksums import BLANK, MISMATCH, is_intact, seal
-from mtsim.store.json_files import as_record, damaged, read_json, suspecting, write_json
+from mtsim.store.json_files import as_record, damaged, read_json, reporting_damage, write_json
 from mtsim.store.layout import MANIFEST, PLAN, STAMP
 from mtsim.store.manifest import resume_command
 from mtsim.store.plans import has_plan
@@ -85,5 +85,5 @@ def load_study(folder: Path) -> Study:
         raise RunError(f"{folder} has no table yet. To finish it: {resume_command(folder)}")
     file = read_json(folder / _DESCRIPTION)
     results = _read_results(folder / _RESULTS, has_checksum=file.format != 1)
-    with suspecting(folder / _DESCRIPTION):
+    with reporting_damage(folder / _DESCRIPTION):
         return as_record(Study, file.content, results=results, rules=Rules(file.content["rules"]))

@@ -103,7 +103,7 @@ class RunWriter:
         games = Chunk(start, min(stop, start + most_games))
         return games, scores[: games.games * self.manifest.players].tolist()
 
-    def describe(self, entrants: list[EntrantRecord]) -> None:
+    def update_entrants(self, entrants: list[EntrantRecord]) -> None:
         """Record what has been learned of the strategies, before the games that showed it."""
         if entrants != self.manifest.entrants:
             self.manifest = dataclasses.replace(self.manifest, entrants=entrants)

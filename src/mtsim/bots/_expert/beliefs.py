@@ -13,7 +13,7 @@ _USUAL_POINTS = 1592 / 105
 _HALVINGS = 6
 
 
-def take_in(context: Record, view: View) -> None:
+def init_context(context: Record, view: View) -> None:
     rules = view.rules
     context.players, context.numbers, context.blank = (
         view.players,
@@ -94,6 +94,6 @@ def weigh_rivals(context: Record, view: View, spread: float) -> None:
 def rivalry(view: View, spread: float) -> list[float]:
     """How much each seat matters as a rival: `weigh_rivals`, for Python."""
     context = np.zeros(1, CONTEXT)[0]
-    take_in(context, view)
+    init_context(context, view)
     weigh_rivals(context, view, spread)
     return list(context.rivalry[: view.players])

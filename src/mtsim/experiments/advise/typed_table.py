@@ -78,7 +78,7 @@ def _played_in_like_positions(known: Table, rules: Rules, has_lengths: bool) -> 
     played: list[int] = []
     for game in range(_ROUNDS):
         match.begin(game)
-        move = match.answer(state.apply(DEAL))
+        move = match.handle_stop(state.apply(DEAL))
         while len(played) < _MOST_POSITIONS and state.apply(move) == NEEDS_CHOICE:
             features.append(_features(state, has_lengths))
             played.append(state.played.size)

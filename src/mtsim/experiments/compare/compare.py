@@ -254,12 +254,12 @@ def _read_tolerance(measure: str, tolerance: object, margin: object) -> float:
 
 
 def play_comparison(job: StudyJob) -> pd.DataFrame:
-    options, seed, (a, b, *field) = job.plan.options, job.plan.seed, job.table.labels
+    options, seed, (a, b, *field) = job.plan.options, job.plan.seed, job.config.labels
     test, deal = PairedTest(options["tolerance"], job.plan.games, options["measure"]), 0
     if job.progress.totals:
         deal, totals = job.progress.totals
         test.restore(totals)
-    with job.underway(*lineups_of(job.table, 2)):
+    with job.running(*lineups_of(job.config, 2)):
         if not test.is_over:
             notify(
                 f"Comparing {a} with {b} against {in_words(dict.fromkeys(field))}, in up to "
@@ -284,7 +284,7 @@ def _say_so_far(test: PairedTest) -> None:
 
 def _play(job: StudyJob, test: PairedTest, first_deal: int) -> None:
     # With more opponents than seats, A and B sit some games out, so more must be dealt.
-    sit_out = len(job.table.entrants) - 1 > job.table.players
+    sit_out = len(job.config.entrants) - 1 > job.config.players
     deals = Chunk(first_deal, MAX_GAMES if sit_out else job.plan.games)
     with (
         progress("Comparing", job.plan.games, test.pairs) as advance,

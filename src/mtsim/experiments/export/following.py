@@ -52,9 +52,9 @@ class Following:
         """A field of each row's stats. Nothing is written for a row until it is found right."""
         return np.asarray((self._rows["stats"] & mask_of(field)) >> field[0])
 
-    def fill(self, sheet: Struct, before_choice: int = 0, after_step: int = 0) -> Array:
+    def fill(self, output: Struct, before_choice: int = 0, after_step: int = 0) -> Array:
         """Follow each game with these entries. Returns the actor's margin for each row."""
-        follower = Follower(ctypes.addressof(sheet), before_choice, after_step)
+        follower = Follower(ctypes.addressof(output), before_choice, after_step)
         with explaining_disagreement(self._stored.manifest):
             for log in logs_of(self._stored, self.games, self._rows):
                 list(follow(self._state, log, NOWHERE, follower))

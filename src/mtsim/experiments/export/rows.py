@@ -68,7 +68,7 @@ _BySeat: TypeAlias = Annotated[list[int], c_int16 * MAX_PLAYERS]
 class StateRow(Struct):
     """A row of `states`. Each field but the first is the column of its name."""
 
-    hand_start: int  # where in the sheet's `hands` the actor's tiles go
+    hand_start: int  # where in the output's `hands` the actor's tiles go
     near: int
     hand_sizes: _BySeat
     markers: _BySeat
@@ -82,13 +82,13 @@ class StateRow(Struct):
 
 
 @struct
-class StateSheet(Struct):
+class StateOutput(Struct):
     rows: int  # the address of this game's first row
     hands: int  # an address
     table: Table  # a copy, on which actions are taken back
 
 
-_row_at, _states_at = pointer_to(StateRow), pointer_to(StateSheet)
+_row_at, _states_at = pointer_to(StateRow), pointer_to(StateOutput)
 _ROW_BYTES = ctypes.sizeof(StateRow)
 
 
@@ -123,17 +123,17 @@ def _take_back(table: Table, event: int) -> None:
 def note_states(address: int, first: int) -> int:
     """Write the states of the new rows, from the last back to the first."""
     follower = follower_at(address)
-    sheet, state = _states_at(follower.sheet), workspace_at(follower.state)
-    table, hands = sheet.table, int16s_at(sheet.hands).values
+    output, state = _states_at(follower.output), workspace_at(follower.state)
+    table, hands = output.table, int16s_at(output.hands).values
     copy_into(table, state)
     for place in range(follower.row - 1, first - 1, -1):
         event = state.events[place - follower.round_start]
-        row = _row_at(sheet.rows + place * _ROW_BYTES)
+        row = _row_at(output.rows + place * _ROW_BYTES)
         _write_row(row, table, event)
         list_hand(table, table.hands[bits_of(event, journal.ACTOR)], hands, row.hand_start)
         _take_back(table, event)
     if follower.row == follower.stop:
-        sheet.rows += follower.row * _ROW_BYTES
+        output.rows += follower.row * _ROW_BYTES
     return 0
 
 
@@ -146,8 +146,8 @@ def state_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame:
     sizes = following.logged(journal.HAND_SIZE)
     rows, hands = np.zeros(len(games), StateRow), np.zeros(sizes.sum(), np.int16)
     rows["hand_start"] = sizes.cumsum() - sizes
-    sheet = StateSheet(rows.ctypes.data, hands.ctypes.data)
-    columns = {"margin": pl.Series(following.fill(sheet, after_step=note_states.address))}
+    output = StateOutput(rows.ctypes.data, hands.ctypes.data)
+    columns = {"margin": pl.Series(following.fill(output, after_step=note_states.address))}
     if "hand" in wanted:
         columns["hand"] = as_lists(pa.array(TILE_NAMES).take(TILE_PLACES[hands]), sizes)
     for name in set(wanted) & set(rows.dtype.names or ()):
@@ -176,7 +176,7 @@ _NUMBER_BYTES = ctypes.sizeof(ctypes.c_int16)
 
 
 @struct
-class DecisionSheet(Struct):
+class DecisionOutput(Struct):
     """The address at which each column goes on. The entries are 0 for columns not wanted."""
 
     observation: int
@@ -187,24 +187,24 @@ class DecisionSheet(Struct):
     describing_entry: int
 
 
-_decisions_at = pointer_to(DecisionSheet)
+_decisions_at = pointer_to(DecisionOutput)
 
 
 @Entry
 def note_decision(address: int, move: int) -> int:
     follower = follower_at(address)
-    sheet, state = _decisions_at(follower.sheet), workspace_at(follower.state)
+    output, state = _decisions_at(follower.output), workspace_at(follower.state)
     for index in range(state.move_count):
-        int16s_at(sheet.legal).values[index] = action_number(state.moves[index])
-    sheet.legal += state.move_count * _NUMBER_BYTES
-    int16s_at(sheet.chosen).values[0] = action_number(move)
-    sheet.chosen += _NUMBER_BYTES
-    if sheet.observing_entry:
-        call_address(sheet.observing_entry, follower.state, sheet.observation)
-        sheet.observation += OBSERVATION_SIZE * _NUMBER_BYTES
-    if sheet.describing_entry:
-        call_address(sheet.describing_entry, follower.state, sheet.described)
-        sheet.described += state.move_count * DESCRIPTION_SIZE * _NUMBER_BYTES
+        int16s_at(output.legal).values[index] = action_number(state.moves[index])
+    output.legal += state.move_count * _NUMBER_BYTES
+    int16s_at(output.chosen).values[0] = action_number(move)
+    output.chosen += _NUMBER_BYTES
+    if output.observing_entry:
+        call_address(output.observing_entry, follower.state, output.observation)
+        output.observation += OBSERVATION_SIZE * _NUMBER_BYTES
+    if output.describing_entry:
+        call_address(output.describing_entry, follower.state, output.described)
+        output.described += state.move_count * DESCRIPTION_SIZE * _NUMBER_BYTES
     return 0
 
 
@@ -220,10 +220,10 @@ def decision_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame
     observation = np.zeros(len(counts) * OBSERVATION_SIZE if observes else 0, np.int16)
     described = np.zeros(counts.sum() * DESCRIPTION_SIZE if describes else 0, np.int16)
     legal, chosen = np.zeros(counts.sum(), np.int16), np.zeros(len(counts), np.int16)
-    sheet = DecisionSheet(*(each.ctypes.data for each in (observation, legal, chosen, described)))
-    sheet.observing_entry = fill_observation.address if observes else 0
-    sheet.describing_entry = fill_descriptions.address if describes else 0
-    margins = following.fill(sheet, before_choice=note_decision.address)
+    output = DecisionOutput(*(each.ctypes.data for each in (observation, legal, chosen, described)))
+    output.observing_entry = fill_observation.address if observes else 0
+    output.describing_entry = fill_descriptions.address if describes else 0
+    margins = following.fill(output, before_choice=note_decision.address)
     columns = {
         "legal": as_lists(pa.array(legal), counts),
         "chosen": pl.Series(chosen),

@@ -74,12 +74,12 @@ class InteractiveGame:
     def deal(self) -> None:
         self.scenes = []
         with self._blaming():
-            move = self.match.answer(self.match.step(DEAL))
+            move = self.match.handle_stop(self.match.step(DEAL))
         self._advance(move)
 
     def end_round(self) -> None:
         with self._blaming():
-            self.match.answer(ROUND_ENDED)
+            self.match.handle_stop(ROUND_ENDED)
 
     def play(self, move: Move) -> None:
         self._advance(code_of(move))

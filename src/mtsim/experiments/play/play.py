@@ -60,7 +60,11 @@ def play(
         try:
             loop.play_game()
         except (Quit, KeyboardInterrupt, RunError) as stop:
-            loop.break_off()
+            try:
+                loop.break_off()
+            except RunError:  # the disk is still full, yet earlier rounds are stored
+                loop.say_where_it_is()
+                raise
             if not isinstance(stop, Quit):
                 loop.say_where_it_is()
                 raise

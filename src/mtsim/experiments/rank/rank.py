@@ -92,12 +92,12 @@ def rank(
 
 
 def play_ranking(job: StudyJob) -> pd.DataFrame:
-    ranked, budget, labels = job.plan.options["ranked"], job.plan.games, job.table.labels
+    ranked, budget, labels = job.plan.options["ranked"], job.plan.games, job.config.labels
     against = in_words(dict.fromkeys(labels[ranked:]))
     race = Race(ranked)
     if job.progress.totals:
         race.restore(job.progress.totals)
-    with job.underway(*lineups_of(job.table, ranked)):
+    with job.running(*lineups_of(job.config, ranked)):
         notify(
             f"Ranking {ranked:,} {'strategy' if ranked == 1 else 'strategies'} against {against}, "
             f"in {counted(budget, 'game')} with seed {job.plan.seed}."

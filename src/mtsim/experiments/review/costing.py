@@ -85,10 +85,11 @@ class _Pricer:
                 self._judges_streams = [bytes(rng) for rng in self._streams]
             for seat in list(self._unpriced):
                 self._price(seat, margin(state, seat))
-            for match.players in (self._judges, self._real):
+            for players in (self._judges, self._real):
+                match.players = players
                 for seat in range(state.players):
                     self._swap_streams(seat)
-                match.answer(status)
+                match.handle_stop(status)
 
     def _swap_streams(self, seat: Seat) -> None:
         stream = bytes(self._streams[seat])

@@ -110,7 +110,7 @@ class GameReviewer:
         match.begin(log.game, seating=range(state.players))
         for status, played in follow(state, log, CHOICES):
             if status != NEEDS_CHOICE:
-                match.answer(status)
+                match.handle_stop(status)
             elif state.seat in seats:  # asked every time, as a judge may have a memory
                 best, loss = appraise(match, played, self._appraisal)
                 choice = Choice(log.game, state.round, state.event_count, state.seat)

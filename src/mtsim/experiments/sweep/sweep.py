@@ -118,7 +118,7 @@ def sweep(
 
 def resume_sweep(job: StudyJob) -> pd.DataFrame:
     assert job.path
-    table, options = job.table, job.plan.options
+    table, options = job.config, job.plan.options
     given = options.get("held"), options.get("names_rounds", False)
     base = Base(table.entrants, table.players, table.seed, table.rules, *given)
     values, rule_sets = options["values"], options.get("rule_sets")
@@ -153,7 +153,7 @@ def _play(job: StudyJob, configs: dict[Value, MatchConfig], place: Path) -> pd.D
         "values": options["values"],
         "held": options.get("held", {}),
     }
-    with job.underway(*configs.values()):
+    with job.running(*configs.values()):
         notify(
             f"Playing {counted(games, 'game')} at each of {counted(len(configs), 'value')} with "
             f"seed {job.plan.seed}."

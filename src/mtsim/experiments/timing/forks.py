@@ -242,12 +242,12 @@ def _play_game(match: Match, forks: Forks, game: int) -> Tallies:
     with match.playing():
         real = match.begin(game)
         while not state.over:
-            match.answer(state.apply(DEAL))
+            match.handle_stop(state.apply(DEAL))
             if all(player.instance is None for player in real):
                 play_compiled_round.call(ctypes.addressof(forks), 0)
             else:
                 play_round(forks, lambda state: match.ask(), branch)
-            match.answer(ROUND_ENDED)
+            match.handle_stop(ROUND_ENDED)
     positions, gains = (
         np.ctypeslib.as_array(tally).reshape(TALLY_SHAPE)[: state.players]
         for tally in (forks.positions, forks.gains)

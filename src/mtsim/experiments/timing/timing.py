@@ -83,11 +83,11 @@ def timing(
 
 
 def play_timing(job: StudyJob) -> pd.DataFrame:
-    config = job.table
+    config = job.config
     table = TimingTable(config.labels, words_in(config.rules), config.players)
     if job.progress.totals:
         table.restore(job.progress.totals)
-    with job.underway(config):
+    with job.running(config):
         for entry in announce_missing("the timing study", play_compiled_round):
             entry.load()
         if caution := tuning_note([job.plan]):
@@ -98,7 +98,7 @@ def play_timing(job: StudyJob) -> pd.DataFrame:
 
 def _play(job: StudyJob, games: Chunk, table: TimingTable) -> None:
     noun = "more game" if games.start else "game"
-    notify(f"Playing {counted(games.games, noun)} with seed {job.table.seed}.")
+    notify(f"Playing {counted(games.games, noun)} with seed {job.config.seed}.")
     try:
         with (
             progress("Timing", games.stop, games.start) as advance,

@@ -23,7 +23,7 @@ from mtsim.strategy.weights import Block, Weights
 _CHECKPOINTS, _SHARE_FOR_A_TEST, _FEWEST_TEST_GAMES, _MOST_TEST_GAMES = 10, 0.02, 20, 3_000
 
 
-class Curve(Job):
+class ModelCheckpointer(Job):
     """Tests the model as it learns, and keeps the best.
 
     Every test is on the same deals, which come after all those that training plays.
@@ -31,7 +31,7 @@ class Curve(Job):
 
     def __init__(self, table: MatchConfig, path: Path, pool: Pool, games: int) -> None:
         super().__init__()
-        self._table, self._path, self._pool, self._games = table, path, pool, games
+        self._config, self._path, self._pool, self._games = table, path, pool, games
         tests = min(max(round(games * _SHARE_FOR_A_TEST), _FEWEST_TEST_GAMES), _MOST_TEST_GAMES)
         self._deals = Chunk(games, games + tests)
         self._best: dict[str, Any] = {}
@@ -41,14 +41,14 @@ class Curve(Job):
 
     @property
     def key(self) -> str:
-        opponents = in_words(dict.fromkeys(self._table.labels[1:]))
+        opponents = in_words(dict.fromkeys(self._config.labels[1:]))
         games = counted(self._deals.games, "game")
         return f"Each test is {games} against {opponents}, with 95% intervals."
 
     def how_to_resume(self) -> str:
         return ""  # `resume` does not take a model
 
-    def kept(self) -> str:
+    def save_and_summarize(self) -> str:
         if not self._best:
             return "Nothing was stored."
         if self._best["games"] == self._games:
@@ -84,9 +84,9 @@ class Curve(Job):
         )
 
     def _play(self, layers: Layers) -> Array:
-        expert, *others = self._table.entrants
+        expert, *others = self._config.entrants
         pupil = dataclasses.replace(expert, parameters={"model": Weights._of(Block(layers))})
-        work = Scoring([dataclasses.replace(self._table, entrants=(pupil, *others))])
+        work = Scoring([dataclasses.replace(self._config, entrants=(pupil, *others))])
         pieces = sorted(self._pool.play(work, [self._deals]), key=lambda piece: piece[0])
         return np.concatenate([result[0] for _, result in pieces])
 

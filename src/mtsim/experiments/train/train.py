@@ -28,7 +28,7 @@ from mtsim._util.terminal import notify, progress
 from mtsim._util.values import read_number, read_path
 from mtsim.bots.expert import Expert
 from mtsim.experiments.opponents import seated_opponents
-from mtsim.experiments.train.curve import Curve
+from mtsim.experiments.train.curve import ModelCheckpointer
 from mtsim.experiments.train.fitting import BATCH, Fitter, Layers, random_layers
 from mtsim.experiments.train.self_play import BatchSpec, Examples, SelfPlay
 from mtsim.game.config import USUAL_PLAYERS, MatchConfig, Strategies, repeated
@@ -148,7 +148,7 @@ def train(
     layers = random_layers(rng) if fresh else _layers_of(start)
     batches = _batches(table, count, shares[0] if field else 1, shares[1], rng.spawn(1)[0])
     rate = _FRESH_RATE if fresh else _FURTHER_RATE
-    with Curve(table, path, pool, count) as curve:
+    with ModelCheckpointer(table, path, pool, count) as curve:
         curve.hold(path, leaves_lock=False)
         _free_file(path)  # another training may have written it meanwhile
         with (
@@ -163,7 +163,7 @@ def train(
             for played in _learn(fitter, batches, field, table, rate, count, read_jobs(jobs)):
                 advance(played - curve.played)
                 curve.reach(layers, played)
-    notify(curve.kept())
+    notify(curve.save_and_summarize())
     return pd.DataFrame(curve.rows)
 
 

@@ -127,17 +127,17 @@ def _as_flag(name: str, ends: Bounds | None) -> str:
 
 
 def play_tuning(job: StudyJob) -> pd.DataFrame:
-    options, (first, *field) = job.plan.options, job.table.entrants
+    options, (first, *field) = job.plan.options, job.config.entrants
     if job.plan.games != options["budget"]:
         raise InputError(
             "A tuning shares out its whole budget at the start, so --games cannot change it. "
             "Resume without --games, or tune again from the values that it found."
         )
     start = dataclasses.replace(first, target=options["target"])  # as it was typed
-    table = dataclasses.replace(job.table, entrants=(start, *field))
+    table = dataclasses.replace(job.config, entrants=(start, *field))
     axes = _axes(start, dict(options["vary"]))
     search = _Search(table, axes, job.plan.games)
-    with job.underway(*search.first_lineups):
+    with job.running(*search.first_lineups):
         job.recheck(Scoring)
         notify(f"Tuning {len(axes)} of {start.label}'s parameters with seed {table.seed}.")
         try:

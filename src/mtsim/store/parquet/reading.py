@@ -1,4 +1,4 @@
-"""Columns of a file that `writing` made, as narrow arrays. Any other file needs a full reader."""
+"""Columns of a file from `page_writer`, as narrow arrays. Any other file needs a full reader."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO, NamedTuple

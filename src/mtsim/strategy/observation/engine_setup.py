@@ -11,12 +11,12 @@ from mtsim.rules.ruleset import Rules, tile_points, tile_set, tiles_each, turn_l
 from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import WORD_NAMES, Word
 from mtsim.strategy.observation.chains import find_best_chain, list_chain
-from mtsim.strategy.observation.longest_trail import mend_a_number
+from mtsim.strategy.observation.longest_trail import fix_odd_degree
 from mtsim.strategy.observation.sampling import guess_hidden_tiles
 from mtsim.strategy.observation.snapshots import take_snapshot
 from mtsim.strategy.observation.workspace import Workspace
 
-CHAIN_ENTRIES = (find_best_chain, mend_a_number)
+CHAIN_ENTRIES = (find_best_chain, fix_odd_degree)
 #: Only strategies in Python, and those that guess, need these.
 VIEW_ENTRIES = (take_snapshot, list_chain, guess_hidden_tiles)
 
@@ -36,7 +36,7 @@ def connect(state: Workspace, has_views: bool = True) -> Workspace:
     for entry in announce_missing("the players' views", *wanted):
         entry.load()
     state.advance_entry = advance.address
-    state.chain_entry, state.trim_entry = find_best_chain.address, mend_a_number.address
+    state.chain_entry, state.odd_degree_entry = find_best_chain.address, fix_odd_degree.address
     state.guess_entry = guess_hidden_tiles.address if has_views else 0
     return state
 

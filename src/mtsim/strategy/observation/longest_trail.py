@@ -102,7 +102,9 @@ def _branch(state: Workspace, odd: int, last: int, live: int, lost: int) -> None
         copy_into(trail.kept, trail.fits)
     elif lost + _least_loss(trail, odd, last) < trail.least_lost:
         trail.lost = lost
-        call_address(state.trim_entry, address_of(state), odd | last << PIPS | live << 2 * PIPS)
+        call_address(
+            state.odd_degree_entry, address_of(state), odd | last << PIPS | live << 2 * PIPS
+        )
 
 
 @kernel
@@ -126,7 +128,7 @@ def _drop_each(state: Workspace, pip: int, odd: int, last: int, live: int, lost:
 
 
 @Entry
-def mend_a_number(address: int, masks: int) -> int:
+def fix_odd_degree(address: int, masks: int) -> int:
     """One step of the search. The masks: odd numbers, the chain's last one, those within reach."""
     state = workspace_at(address)
     odd, last, live = masks & _EVERY_PIP, masks >> PIPS & _EVERY_PIP, masks >> 2 * PIPS

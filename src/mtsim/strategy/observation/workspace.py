@@ -88,7 +88,7 @@ class Workspace(State):
     # Addresses, through which a compiled strategy uses these without compiling them again.
     guess_entry: int
     chain_entry: int
-    trim_entry: int
+    odd_degree_entry: int
     rollouts: int  # the address of the Workspace in which the mover's rollouts run
     # Addresses of the memory for a compiled `view.after`: its start, and its first free byte.
     views_start: int
