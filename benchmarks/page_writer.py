@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import typer
 from measuring import Results
 
+import mtsim
 from mtsim.game.config import read_config
 from mtsim.game.match import Match
 from mtsim.store.chunk_files import turn_column
@@ -42,7 +43,9 @@ def played_log():
 def by_mtsim(log):
     file = io.BytesIO()
     writer = PageWriter(file, SCHEMA)
-    writer.write_group((turn_column(log, field) for field in SCHEMA), log.turns.rows)
+    writer.write_group(
+        (turn_column(log, field, mtsim.Rules().words) for field in SCHEMA), log.turns.rows
+    )
     writer.finish({"mtsim": ""})
     return file.getvalue()
 

@@ -35,7 +35,8 @@ def table(folder, name):
 
 def assert_same_rows(folder, expected, tables=TABLES):
     for name in tables:
-        assert table(folder, name).equals(table(expected, name)), name
+        rows = table(expected, name)  # which, in an earlier format, has fewer columns
+        assert table(folder, name).select(rows.columns).equals(rows), name
 
 
 def assert_consistent(folder, reference):
@@ -129,3 +130,20 @@ class Started:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
         self.process.wait()
+
+
+def word(aim, *effects, count=2, points=40):
+    return {"count": count, "points": points, "aim": aim, "effects": list(effects)}
+
+
+AMBUSH = {"words": {"ambush": word("opponent", "target draws 2", "target skips 1")}}
+#: Five invented words, which with the printed ones have every verb.
+EVERY_EFFECT = {
+    "words": {
+        "ambush": word("opponent", "target draws 2", "next skips 1", "others owe 1"),
+        "barter": word("player", "target gives", "you give", "target marks"),
+        "carousel": word("side", "everyone gives", "all trains derail"),
+        "pickpocket": word("side", "everyone takes", "you unmark", "you play again"),
+        "switcheroo": word("opponent", "you swap hands", "play reverses", "everyone twists"),
+    }
+}

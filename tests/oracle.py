@@ -5,12 +5,18 @@ logic, or the two would agree on each other's mistakes. Tiles are names ("12-5",
 are absolute, and the Mexican train is -1, all as in a stored turn log.
 """
 
+import contextlib
 import random
 from collections.abc import Callable
 from typing import NamedTuple
 
 MEXICAN = -1
-WORDS = ("skip", "draw", "reverse", "trade", "twist", "derail", "wild")
+#: Unchanged, these two have one row in the log.
+ONE_ROW = {
+    "draw": ("opponent", ["target draws 1"]),
+    "trade": ("opponent", ["you take", "you give"]),
+}
+BETWEEN_HANDS = ("take", "give", "swap")
 
 
 class Play(NamedTuple):
@@ -24,6 +30,13 @@ class Play(NamedTuple):
     gave: str | None = None
 
 
+class Gift(NamedTuple):
+    """The move of a seat that must hand over a tile."""
+
+    tile: str
+    target: int
+
+
 class Laid(NamedTuple):
     tile: str
     near: int
@@ -33,24 +46,38 @@ class Laid(NamedTuple):
 PASS = Play()
 
 
+def is_word(tile: str | None) -> bool:
+    return tile is not None and "-" not in tile
+
+
+def words_of(rules: dict) -> list[str]:
+    return [key.removeprefix("count.") for key in rules if key.startswith("count.")]
+
+
+def parsed(effect: str) -> tuple[str, str, int]:
+    """Who, the verb without its s, and the number."""
+    who, verb, *rest = effect.replace("all trains", "all").split()
+    return who, verb.removesuffix("s"), int(rest[0]) if rest and rest[0].isdigit() else 1
+
+
 def pips(tile: str) -> tuple[int, ...]:
-    return () if tile in WORDS else tuple(int(end) for end in tile.split("-"))
+    return () if is_word(tile) else tuple(int(end) for end in tile.split("-"))
 
 
 def is_double(tile: str) -> bool:
-    return tile not in WORDS and pips(tile)[0] == pips(tile)[1]
+    return not is_word(tile) and pips(tile)[0] == pips(tile)[1]
 
 
 def full_set(rules: dict) -> list[str]:
     numbered = [f"{high}-{low}" for high in range(rules["max_pip"] + 1) for low in range(high + 1)]
-    return numbered + [word for word in WORDS for _ in range(rules[f"count.{word}"])]
+    return numbered + [word for word in words_of(rules) for _ in range(rules[f"count.{word}"])]
 
 
 class Oracle:
     """One game, always waiting at a decision of `seat` until it is `over`.
 
     `shuffle(round, tiles)` returns the tiles in the order in which they are dealt and drawn.
-    `steal(hand)` returns the tile that a Trade takes from that hand.
+    `steal(hand, n)` returns the tile taken at random from that hand, as an effect's nth.
     """
 
     def __init__(
@@ -58,7 +85,7 @@ class Oracle:
         rules: dict,
         players: int,
         shuffle: Callable[[int, list[str]], list[str]],
-        steal: Callable[[list[str]], str],
+        steal: Callable[[list[str], int], str],
     ):
         self.rules = rules
         self.players = players
@@ -73,9 +100,34 @@ class Oracle:
         self.start_round()
 
     def points(self, tile: str) -> int:
-        if tile in WORDS:
+        if is_word(tile):
             return self.rules[f"points.{tile}"]
-        return self.rules["double_blank"] if tile == "0-0" else sum(pips(tile))
+        if tile == "0-0":
+            return self.rules["double_blank"]
+        return sum(end or self.rules["blank_half"] for end in pips(tile))
+
+    def team(self, seat: int) -> set[int]:
+        return (
+            {seat, (seat + self.players // 2) % self.players} if self.rules["partners"] else {seat}
+        )
+
+    def team_totals(self) -> list[int]:
+        return [sum(self.totals[each] for each in self.team(seat)) for seat in self.seats]
+
+    def engines(self) -> list[int]:
+        named, every = self.rules["engines"], list(range(self.rules["max_pip"] + 1))
+        orders = {
+            "up": every,
+            "down": every[::-1],
+            "even": every[::2][::-1],
+            "odd": every[1::2][::-1],
+        }
+        return orders[named] if isinstance(named, str) else list(named)
+
+    @property
+    def open_double(self) -> int | None:
+        """The train that must be covered."""
+        return self.doubles[0] if self.doubles and not self.roaming else None
 
     def hand_points(self, seat: int) -> int:
         return sum(self.points(tile) for tile in self.hands[seat])
@@ -83,18 +135,19 @@ class Oracle:
     def end(self, train: int) -> int:
         return self.trains[train][-1].far if self.trains[train] else self.engine
 
-    def record(self, action: str, **fields) -> None:
+    def record(self, action: str, seat: int | None = None, **fields) -> None:
+        seat = self.seat if seat is None else seat
         row = {
             "round": self.round,
             "step": self.step,
             "turn": self.turn,
-            "seat": self.seat,
+            "seat": seat,
             "action": action,
             **PASS._asdict(),
             "got": None,
             "choices": None,
-            "hand_size": len(self.hands[self.seat]),
-            "hand_points": self.hand_points(self.seat),
+            "hand_size": len(self.hands[seat]),
+            "hand_points": self.hand_points(seat),
             "boneyard": len(self.boneyard),
         }
         self.log.append(row | fields)
@@ -115,8 +168,7 @@ class Oracle:
         if size != "by_players":
             return size
         size = 15 if self.players <= 4 else 12 if self.players <= 6 else 10
-        numbers = self.rules["max_pip"] + 1
-        whole = numbers * (numbers + 1) // 2 + sum(self.rules[f"count.{word}"] for word in WORDS)
+        whole = len(full_set(self.rules))
         if size * self.players > whole - (self.rules["engine"] == "placed"):
             while whole - size * self.players < whole / 4:
                 size -= 1
@@ -130,9 +182,12 @@ class Oracle:
         self.markers = [False] * self.players
         self.skips = [0] * self.players
         self.direction = 1
-        self.open_double = None
+        self.owes = [0] * self.players
+        self.doubles = []
+        self.roaming = False
+        self.asked = None
         first = (self.round - 1) % self.players
-        self.engine = self.rules["max_pip"] - self.round + 1
+        self.engine = self.engines()[(self.round - 1) % len(self.engines())]
 
         tiles = full_set(self.rules)
         if self.rules["engine"] == "placed":
@@ -151,7 +206,9 @@ class Oracle:
     def can_open(self, tile: str) -> bool:
         if self.rules["engine"] == "hunt":
             return tile == f"{self.engine}-{self.engine}"
-        return is_double(tile) and all(pips(tile)[0] != past["engine"] for past in self.results)
+        this_cycle = self.results[len(self.results) - len(self.results) % len(self.engines()) :]
+        unused = set(self.engines()) - {past["engine"] for past in this_cycle}
+        return is_double(tile) and pips(tile)[0] in unused
 
     def find_engine(self, dealt: list[str], first: int) -> str:
         found = [tile for tile in dealt if self.can_open(tile)]
@@ -190,7 +247,8 @@ class Oracle:
         )
         seconds = sum(past["turns"] for past in self.results) * self.rules["seconds_per_turn"]
         out_of_time = self.rules["minutes"] > 0 and seconds >= self.rules["minutes"] * 60
-        if out_of_time or self.round == self.rules["rounds"]:
+        reached = 0 < self.rules["target_score"] <= max(self.team_totals())
+        if out_of_time or reached or self.round == self.rules["rounds"]:
             self.over = True
         else:
             self.start_round()
@@ -203,12 +261,23 @@ class Oracle:
         self.opening = False
         self.chaining = False
         self.laid_double = False
-        self.has_drawn = False
+        self.drawn = 0
+        self.roaming = False
+        if not self.rules["others_cover"]:
+            self.doubles = []
+        self.began_clear = not self.doubles
         if self.skips[seat]:
             self.skips[seat] -= 1
             self.stuck_turns = 0
             self.record("skipped")
             self.end_turn()
+        else:
+            owed, self.owes[seat] = self.owes[seat], 0
+            self.gain_from_boneyard(seat, owed)
+
+    def gain_from_boneyard(self, seat: int, count: int) -> None:
+        for _ in range(min(count, len(self.boneyard))):
+            self.record("gain", seat, tile=self.draw(seat))
 
     def end_turn(self) -> None:
         self.start_turn((self.seat + self.direction) % self.players)
@@ -220,7 +289,7 @@ class Oracle:
             return False
         if self.open_double is not None:
             return train == self.open_double
-        if train == self.seat:
+        if train == self.seat or train in self.doubles:
             return True
         started = bool(self.trains[self.seat])
         if self.opening or self.chaining or (not started and self.rules["first_turn"] != "free"):
@@ -228,13 +297,19 @@ class Oracle:
         if train == MEXICAN:
             all_started = all(self.trains[seat] for seat in self.seats)
             opens = self.rules["mexican_opens"]
-            return opens == "at_once" or (opens == "after_all" and all_started)
-        if self.markers[train]:
+            lapped = opens == "after_lap" and self.turn > self.players
+            return opens == "at_once" or lapped or (opens == "after_all" and all_started)
+        if self.markers[train] or train in self.team(self.seat):
             return True
         return started and not self.trains[train] and self.rules["start_others"]
 
     def placements(self, tile: str, train: int) -> list[Play]:
         if tile == "wild":
+            if self.rules["words.wild.aim"] == "own_train" and train not in (
+                self.seat,
+                *self.doubles,
+            ):
+                return []
             return [Play(tile, train, far) for far in range(self.rules["max_pip"] + 1)]
         ends = list(pips(tile))
         if self.end(train) not in ends:
@@ -243,36 +318,39 @@ class Oracle:
         return [Play(tile, train, ends[0])]
 
     def word_plays(self, word: str) -> list[Play]:
-        opponents = [seat for seat in self.seats if seat != self.seat]
-        targets = self.seats if self.rules["self_target"] else opponents
-        if word in ("skip", "draw"):
-            return [Play(word, target=seat) for seat in targets]
-        if word == "twist":
-            return [Play(word, target=seat) for seat in targets if len(self.trains[seat]) >= 2]
-        if word == "derail":
-            return [Play(word, direction=1), Play(word, direction=-1)]
-        if word == "reverse":
-            return [Play(word)]
+        aim, effects = self.rules[f"words.{word}.aim"], self.rules[f"words.{word}.effects"]
         rest = list(self.hands[self.seat])
-        rest.remove("trade")
-        if not rest:
+        rest.remove(word)
+        if aim == "none" or (not rest and any(parsed(e)[1] in BETWEEN_HANDS for e in effects)):
             return [Play(word)]
-        return [Play(word, target=seat, gave=t) for seat in opponents for t in sorted(set(rest))]
+        if aim == "side":
+            return [Play(word, direction=1), Play(word, direction=-1)]
+        targets = list(self.trains if aim == "train" else self.seats)
+        if aim == "opponent" and not (
+            self.rules["self_target"] and word in ("skip", "draw", "twist")
+        ):
+            targets = [seat for seat in targets if seat not in self.team(self.seat)]
+        if "target twists" in effects:
+            targets = [train for train in targets if len(self.trains[train]) >= 2]
+        gifts = sorted(set(rest)) if "you give" in effects else [None]
+        return [Play(word, target=target, gave=gift) for target in targets for gift in gifts]
 
     def moves(self) -> list[Play]:
         if self.over:
             return []
-        no_double = self.open_double is None
+        if self.asked is not None:
+            return [Gift(tile, self.asked) for tile in sorted(set(self.hands[self.seat]))]
+        no_double = not self.doubles
         may_stop = no_double and (self.opening or self.chaining)
         usable = [train for train in self.trains if self.may_use(train)]
         moves = []
         for tile in sorted(set(self.hands[self.seat])):
-            if tile == "wild" or tile not in WORDS:
+            if tile == "wild" or not is_word(tile):
                 for train in usable:
                     moves += self.placements(tile, train)
             elif no_double and not may_stop:
                 moves += self.word_plays(tile)
-        only_words = all(move.tile in WORDS for move in moves)
+        only_words = all(is_word(move.tile) for move in moves)
         if not moves or may_stop or (only_words and not self.rules["must_play_words"]):
             moves.append(PASS)
         return moves
@@ -283,13 +361,18 @@ class Oracle:
         """Make a move. A caller that already has the legal `moves` may pass them in."""
         moves = moves or self.moves()
         assert move in moves, f"{move} is not legal"
+        if isinstance(move, Gift):
+            self.record("give", **move._asdict(), choices=len(moves))
+            self.go_on(move.tile)
+            return
         if move == PASS:
             self.decline(len(moves))
             return
         self.hands[self.seat].remove(move.tile)
         self.stuck_turns = 0
         if move.train is None:
-            self.play_word(move, len(moves))
+            self.word = self.play_word(move, len(moves))
+            self.go_on(None)
         else:
             self.place(move, len(moves))
 
@@ -309,8 +392,14 @@ class Oracle:
         self.laid_double = near == move.far and not (
             self.rules["dead_double"] == "released" and self.all_laid(near)
         )
-        self.open_double = move.train if self.laid_double else None
-        self.has_drawn = False
+        is_free = self.began_clear and not self.opening and not self.chaining
+        self.roaming = self.rules["after_double"] == "anywhere" and is_free
+        if self.roaming:
+            self.doubles = [train for train in self.doubles if train != move.train]
+            self.doubles += [move.train] * self.laid_double
+        else:
+            self.doubles[:1] = [move.train] * self.laid_double
+        self.drawn = 0
         self.record("place", **move._asdict(), choices=choices)
 
         held_back = self.laid_double and self.boneyard and not self.rules["out_on_double"]
@@ -319,38 +408,112 @@ class Oracle:
         elif not self.laid_double and not self.chaining:
             self.end_turn()
 
-    def play_word(self, move: Play, choices: int) -> None:
-        got = None
-        if move.tile == "skip":
-            self.skips[move.target] += 1
-        elif move.tile == "draw":
-            got = self.draw(move.target)
-        elif move.tile == "reverse":
-            self.direction = -self.direction
-        elif move.tile == "trade" and move.target is not None:
-            got = self.steal(list(self.hands[move.target]))
-            self.hands[move.target].remove(got)
-            self.hands[move.target].append(move.gave)
-            self.hands[self.seat].remove(move.gave)
-            self.hands[self.seat].append(got)
-        elif move.tile == "twist":
-            last = self.trains[move.target].pop()
-            self.trains[move.target].append(Laid(last.tile, near=last.far, far=last.near))
-        elif move.tile == "derail":
-            started = [seat for seat in self.seats if self.trains[seat]]
-            lifted = [self.trains[seat].pop() for seat in started]
-            for index, last in enumerate(lifted):
-                self.trains[started[(index + move.direction) % len(started)]].append(last)
-        self.record("word", **move._asdict(), got=got, choices=choices)
-        if self.hands[self.seat]:
-            self.end_turn()
+    def go_on(self, answer: str | None) -> None:
+        """Carry the word on, until it is done or asks a seat for a tile."""
+        with contextlib.suppress(StopIteration):
+            self.seat, self.asked = self.word.send(answer)
+
+    def play_word(self, move: Play, choices: int):
+        """A generator, which yields a giver and a receiver and is sent the tile chosen."""
+        you, again = self.seat, False
+        aim, effects = (self.rules[f"words.{move.tile}.{key}"] for key in ("aim", "effects"))
+        if not self.hands[you] and any(parsed(each)[1] in BETWEEN_HANDS for each in effects):
+            effects = []
+        if ONE_ROW.get(move.tile) == (aim, list(effects)):
+            got = self.draw(move.target) if move.gave is None else self.trade(move)
+            self.record("word", **move._asdict(), got=got, choices=choices)
+            effects = []
         else:
-            self.end_round(self.seat)
+            self.record("word", **move._asdict(), choices=choices)
+        for who, verb, amount in map(parsed, effects):
+            if verb in BETWEEN_HANDS:
+                yield from self.move_tiles(you, move, who, verb)
+                self.seat, self.asked = you, None
+            elif verb == "derail":
+                self.derail([*self.seats, *[MEXICAN] * (who == "all")], move.direction)
+            elif verb == "reverse":
+                self.direction = -self.direction
+            elif verb == "play":
+                again = True
+            else:
+                for seat in self.subjects(you, move, who):
+                    self.affect(seat, verb, amount)
+        empty = [seat for seat in self.clockwise(you) if not self.hands[seat]]
+        if empty:
+            self.end_round(empty[0])
+        elif again:
+            self.start_turn(you)
+        else:
+            self.end_turn()
+
+    def trade(self, move: Play) -> str:
+        got = self.steal(list(self.hands[move.target]), 0)
+        self.hands[move.target].remove(got)
+        self.hands[move.target].append(move.gave)
+        self.hands[self.seat].remove(move.gave)
+        self.hands[self.seat].append(got)
+        return got
+
+    def clockwise(self, first: int) -> list[int]:
+        return [(first + step) % self.players for step in self.seats]
+
+    def subjects(self, you: int, move: Play, who: str) -> list[int]:
+        return {
+            "target": [move.target],
+            "you": [you],
+            "next": [(you + self.direction) % self.players],
+            "others": [seat for seat in self.clockwise(you) if seat not in self.team(you)],
+            "everyone": self.clockwise(you),
+        }[who]
+
+    def affect(self, seat: int, verb: str, amount: int) -> None:
+        if verb == "draw":
+            self.gain_from_boneyard(seat, amount)
+        elif verb == "owe":
+            self.owes[seat] += amount
+        elif verb == "skip":
+            self.skips[seat] += amount
+        elif verb in ("mark", "unmark"):
+            self.markers[seat] = verb == "mark"
+        elif len(self.trains[seat]) >= 2:
+            last = self.trains[seat].pop()
+            self.trains[seat].append(Laid(last.tile, near=last.far, far=last.near))
+
+    def derail(self, ring: list[int], direction: int) -> None:
+        started = [train for train in ring if self.trains[train]]
+        lifted = [self.trains[train].pop() for train in started]
+        for index, last in enumerate(lifted):
+            self.trains[started[(index + direction) % len(started)]].append(last)
+
+    def in_order(self, hand: list[str]) -> list[str]:
+        words = words_of(self.rules)
+        return sorted(hand, key=lambda t: (1, words.index(t)) if is_word(t) else (0, *pips(t)))
+
+    def move_tiles(self, you: int, move: Play, who: str, verb: str):
+        if who == "everyone":
+            pairs = [(s, (s + move.direction) % self.players) for s in self.clockwise(you)]
+        else:
+            pairs = [(you, move.target) if who == "you" else (move.target, you)]
+        moved = []
+        for subject, other in (pair for pair in pairs if pair[0] != pair[1]):
+            if verb == "swap":
+                moved += [(other, subject, tile) for tile in self.in_order(self.hands[other])]
+                moved += [(subject, other, tile) for tile in self.in_order(self.hands[subject])]
+            elif verb == "take" and self.hands[other]:
+                moved.append((other, subject, self.steal(list(self.hands[other]), len(moved))))
+            elif verb == "give" and self.hands[subject]:
+                moved.append(
+                    (subject, other, move.gave if who == "you" else (yield subject, other))
+                )
+        for giver, taker, tile in moved:
+            self.hands[giver].remove(tile)
+            self.hands[taker].append(tile)
+            self.record("gain", taker, tile=tile, target=giver)
 
     def decline(self, choices: int) -> None:
         if not self.laid_double:
             duty = "announce" if self.opening or self.chaining else "draw"
-        elif self.has_drawn or not self.hands[self.seat]:
+        elif self.drawn or not self.hands[self.seat]:
             duty = "draw"
         else:
             duty = self.rules["own_double"]
@@ -359,8 +522,8 @@ class Oracle:
             self.stuck_turns = 0
             self.record("pass", choices=choices)
             self.end_turn()
-        elif duty == "draw" and self.boneyard and not self.has_drawn:
-            self.has_drawn = True
+        elif duty == "draw" and self.boneyard and self.drawn != self.rules["draws"]:
+            self.drawn += 1
             self.record("draw", tile=self.draw(self.seat), choices=choices)
         else:
             self.mark(choices)
@@ -382,7 +545,12 @@ class Oracle:
 
 def play_greedy(rules: dict, players: int, rng: random.Random) -> Oracle:
     """Play a whole game in which every seat sheds its dearest tile, and passes only if it must."""
-    game = Oracle(rules, players, lambda _, tiles: rng.sample(tiles, len(tiles)), rng.choice)
+    game = Oracle(
+        rules,
+        players,
+        lambda _, tiles: rng.sample(tiles, len(tiles)),
+        lambda hand, _: rng.choice(hand),
+    )
     while not game.over:
         moves = game.moves()
         worth = [-1 if move == PASS else game.points(move.tile) for move in moves]

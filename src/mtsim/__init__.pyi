@@ -22,6 +22,8 @@ from .experiments.timing.timing import timing as timing
 from .experiments.train.train import train as train
 from .experiments.tune.tune import tune as tune
 from .game.game import Game as Game
+from .rules.effects import Verb as Verb
+from .rules.effects import Who as Who
 from .rules.ruleset import Rules as Rules
 from .rules.tiles import MEXICAN as MEXICAN
 from .rules.tiles import NONE as NONE

@@ -64,7 +64,7 @@ def refusal(here, monkeypatch, capsys):
         ("greedy --set max_pip=19", "from 6 to 18"),
         ("greedy --set count.wild=9", "from 0 to 8"),
         ("greedy --set points.wild=1001", "from 0 to 1,000"),
-        ("greedy --set rounds=14", "engines for only 13"),
+        ("greedy --set rounds=101", "from 1 to 100"),
         ("greedy --set max_pip", "needs a key and a value"),
         ("greedy --set hand_size=27", "Set hand_size to 26 or less"),
         ("greedy --rules clasic", "Did you mean 'classic'?"),

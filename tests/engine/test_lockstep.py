@@ -7,17 +7,21 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import mtsim
 import oracle
 from mtsim import MEXICAN, NONE, Game, Rules
 from mtsim.engine import journal
 from mtsim.engine.codes import bits_of
 from mtsim.engine.deal import clear_table
 from mtsim.engine.hands import draw_tile, take_from_pile
+from mtsim.rules.ruleset import engine_order
 from mtsim.rules.switches import SWITCHES
-from mtsim.rules.tiles import TILES, parse_tile
+from mtsim.rules.tiles import WORD_NAMES, parse_tile
+from mtsim.strategy.move import decoder_of
 from mtsim.strategy.observation.workspace import Workspace
 from mtsim.testing import rule_sets
-from oracle import WORDS, Oracle, Play
+from mtsim.testing.generators import _words
+from oracle import Oracle, Play
 
 SEEDED = settings(
     derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -48,7 +52,7 @@ def logged(field, value):
         return None
     if field in ("tile", "gave", "got"):
         return str(value)
-    return oracle.MEXICAN if field == "train" and value == MEXICAN else value
+    return oracle.MEXICAN if field in ("train", "target") and value == MEXICAN else value
 
 
 def as_play(game, move):
@@ -56,6 +60,8 @@ def as_play(game, move):
         return seat if seat in (NONE, MEXICAN) else (game.seat + seat) % game.players
 
     move = move._replace(train=absolute(move.train), target=absolute(move.target))
+    if move.kind == mtsim.Kind.GIVE:
+        return oracle.Gift(str(move.tile), move.target)
     return Play(*(logged(field, getattr(move, field)) for field in Play._fields))
 
 
@@ -71,9 +77,10 @@ def shuffled_by_engine(game, number):
     state.round = number
     clear_table(state)
     if game.rules.engine == "placed":
-        pip = game.rules.max_pip + 1 - number
+        order = engine_order(game.rules)
+        pip = order[(number - 1) % len(order)]
         take_from_pile(state, list(state.pile).index(parse_tile(f"{pip}-{pip}")))
-    return [str(TILES[draw_tile(state, 0)]) for _ in range(state.boneyard)]
+    return [str(decoder_of(state).tiles[draw_tile(state, 0)]) for _ in range(state.boneyard)]
 
 
 class Pair:
@@ -87,10 +94,11 @@ class Pair:
             rules, game.players, lambda number, _: shuffled_by_engine(game, number), self.stolen
         )
 
-    def stolen(self, hand):
+    def stolen(self, hand, earlier):
         game, number = self.game, self.oracle.round
         history = game.rounds[number - 1].history if len(game.rounds) >= number else game.history
-        got = str(history[self.oracle.step].got)
+        action = history[self.oracle.step + earlier]
+        got = str(action.tile if action.action == "gain" else action.got)
         assert got in hand
         return got
 
@@ -114,9 +122,10 @@ class Pair:
         plays = [as_play(self.game, move) for move in moves]
         assert Counter(plays) == Counter(self.oracle.moves())
         for move, play in zip(moves, plays, strict=True):
-            near = NONE if play.train is None else self.oracle.end(play.train)
+            train = getattr(play, "train", None)
+            near = NONE if train is None else self.oracle.end(train)
             assert move.near == near
-            assert move.is_double == (near == play.far)
+            assert move.is_double == (train is not None and near == play.far)
             assert move.points == (self.oracle.points(play.tile) if play.tile else 0)
         return dict(zip(moves, plays, strict=True))
 
@@ -125,6 +134,8 @@ class Pair:
         assert (game.round, game.seat, view.engine) == (model.round, model.seat, model.engine)
         assert list(map(names, game.hands)) == list(map(sorted, model.hands))
         assert (list(view.markers), list(view.skips)) == (model.markers, model.skips)
+        assert list(view.owes) == model.owes
+        assert [logged("train", train) for train in view.open_doubles] == model.doubles
         assert (view.direction, view.boneyard) == (model.direction, len(model.boneyard))
         assert logged("train", view.open_double) == model.open_double
         for train in (*range(game.players), MEXICAN):
@@ -168,15 +179,21 @@ def small_tables(draw):
     """A double-6 set with every switch thrown at random, where rare positions are common."""
     players = draw(st.integers(2, 8))
     switches = {key: draw(st.sampled_from(values)) for key, values in CHOICES.items()}
-    switches |= {f"count.{word}": draw(st.sampled_from([0, 1, 2, 8])) for word in WORDS}
-    most = (27 + sum(switches[f"count.{word}"] for word in WORDS)) // players
+    switches |= {f"count.{word}": draw(st.sampled_from([0, 1, 2, 8])) for word in WORD_NAMES}
+    switches["partners"] &= players in (4, 6, 8)
+    switches["draws"] = draw(st.sampled_from([1, 2, "until_able"]))
+    switches |= draw(st.just({}) | _words())
+    most = (27 + sum(switches[f"count.{word}"] for word in WORD_NAMES)) // players
     hand_size = draw(
         st.sampled_from([1, 2, 3, most // 2, most, "by_players", (most, 1, 2, 3, 1, 2, 3)])
     )
-    return Rules(switches | {"max_pip": 6, "rounds": 3, "hand_size": hand_size}), players
+    return Rules(switches | {"max_pip": 6, "rounds": 4, "hand_size": hand_size}), players
 
 
-@pytest.mark.parametrize(("preset", "players"), [("deluxe", 4), ("classic", 3)])
+@pytest.mark.parametrize(
+    ("preset", "players"),
+    [("deluxe", 4), ("classic", 3), ("partners", 6), ("short", 2), ("word_play", 5)],
+)
 def test_a_whole_game_of_each_preset(preset, players):
     lock_step(preset, players, seed=players)
 
@@ -199,6 +216,13 @@ CHANGES = [
     ("minutes", 7.5),
     ("double_blank", 50),
     ("points.twist", 7),
+    ("draws", 2),
+    ("draws", "until_able"),
+    ("blank_half", 25),
+    ("target_score", 50),
+    ("engines", (3, 5)),
+    ("words.wild.aim", "own_train"),
+    ("words.twist.aim", "train"),
 ]
 
 
@@ -209,14 +233,14 @@ def test_each_switch_on_a_game_that_it_changes(key, value):
 
     def matters(seed):
         try:
-            lock_step(rules, 3, seed, oracle_rules=SMALL)
+            lock_step(rules, 4, seed, oracle_rules=SMALL)
         except AssertionError:
             return True
         return False
 
     seed = next(filter(matters, range(20)), None)
     assert seed is not None
-    lock_step(rules, 3, seed)
+    lock_step(rules, 4, seed)
 
 
 def test_the_oracles_greedy_game_adds_up():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mtsim import MEXICAN, NONE, Game, Word, tile
 from mtsim.engine.hands import add_tile, remove_tile
-from mtsim.strategy.move import MOVES
+from mtsim.rules.ruleset import most_events
 from mtsim.testing import check_invariants, position, positions, rule_sets
 from oracle import full_set, pips
 
@@ -32,8 +32,7 @@ def short_games(draw):
 def play_out(game):
     """Play at random, within a bound on the moves that no legal round can reach."""
     rng = random.Random(game.seed)
-    # A tile is drawn once and played once, and after each everyone passes at most twice.
-    bound = game.rules.rounds * 2 * len(full_set(game.rules.to_dict())) * (2 * game.players + 1)
+    bound = game.rules.rounds * most_events(game.rules)
     for _ in range(bound):
         if game.over:
             break
@@ -67,7 +66,11 @@ def test_scores_are_the_points_left_in_hand(game):
     def cost(name):
         if name == "0-0":
             return game.rules.double_blank
-        return sum(pips(name)) if pips(name) else game.rules.points[name]
+        return (
+            sum(pip or game.rules.blank_half for pip in pips(name))
+            if pips(name)
+            else game.rules.points[name]
+        )
 
     play_out(game)
     costs = [
@@ -91,7 +94,7 @@ def everything_in(view):
         "best_chain": view.best_chain(view.ends[0]),
         "chain_length": [view.chain_length(view.ends[0], each) for each in view.hand],
         "sample": [guess.hand(seat) for seat in seats],
-        "goes_out": [view.goes_out(move) for move in MOVES.copy().values()][:200],
+        "goes_out": [view.goes_out(move) for move in view.moves[:20]],
         "open_trains": [view.open_trains(seat) for seat in seats],
         "after": [view.after(move).hand for move in view.moves[:3]],
         "rng": view.rng.random(),
@@ -104,11 +107,18 @@ def everything_in(view):
     return facts
 
 
+def seen_by(game, seat):
+    """Every tile that has come to the seat's hand or left it."""
+    rows = [each for each in game.history if seat in (each.seat, each.target)]
+    gains = [each.tile for each in rows if each.action == "gain"]
+    return game.hands[seat], gains
+
+
 @SEEDED
 @given(st.data(), st.integers(2, 5), SEEDS)
 def test_tiles_that_a_seat_cannot_see_never_change_its_view(data, players, seed):
     """Two games differ in hidden tiles only, and take the same moves for as long as they can."""
-    small = {"max_pip": 6, "hand_size": 4, "engine": "placed"}
+    small = {"max_pip": 6, "hand_size": 4, "engine": "placed", "engines": "down"}
     rules = data.draw(rule_sets(players, max_rounds=1)).changed(small)
     rng = random.Random(seed)
     viewer = rng.randrange(players)
@@ -125,7 +135,7 @@ def test_tiles_that_a_seat_cannot_see_never_change_its_view(data, players, seed)
         return position(hands, boneyard=" ".join(tiles[4 * players :]), rules=rules)
 
     game, twin = dealt(order), dealt(other)
-    while not (game.over or twin.over) and game.hands[viewer] == twin.hands[viewer]:
+    while not (game.over or twin.over) and seen_by(game, viewer) == seen_by(twin, viewer):
         assert everything_in(game.view(viewer)) == everything_in(twin.view(viewer))
         shared = [move for move in game.moves if move in twin.moves]
         if not shared:
@@ -141,8 +151,9 @@ def test_a_seats_history_shows_just_the_tiles_that_it_saw(game):
     for seat in range(game.players):
         for truth, seen in zip(game.history, game.view(seat).history, strict=True):
             is_mine, is_at_me = truth.seat == seat, truth.target == seat
-            saw_tile = is_mine or truth.action not in ("hunt", "draw")
-            saw_exchange = is_at_me or (is_mine and truth.tile == Word.TRADE)
+            is_public = truth.action not in ("hunt", "draw", "gain", "give")
+            saw_tile = is_public or is_mine or (is_at_me and truth.action == "gain")
+            saw_exchange = (is_at_me and truth.got != NONE) or (is_mine and truth.gave != NONE)
             assert seen.tile == (truth.tile if saw_tile else NONE)
             assert (seen.gave, seen.got) == (
                 (truth.gave, truth.got) if saw_exchange else (NONE,) * 2

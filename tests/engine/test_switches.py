@@ -6,8 +6,8 @@ import pytest
 
 from mtsim import NONE, Game, InputError, Kind, Word, high_end, is_double, tile
 from mtsim.engine.deal import dealt_tile
+from mtsim.rules.tiles import WORD_NAMES
 from mtsim.testing import position
-from oracle import WORDS
 from stepping import TWO_TRAINS, actions, finish, first_game, hunters, legal, play
 
 SMALL = {"max_pip": 6, "hand_size": 3}
@@ -112,8 +112,8 @@ def test_by_players_leaves_a_quarter_of_a_small_set(max_pip, players, each):
 
 def test_one_key_sets_every_word_and_a_words_own_outranks_it():
     rules = Game(4, set={"count.wild": 3, "count.all": 1, "points.all": 25}).rules
-    assert [rules.count[word] for word in WORDS] == [1] * 6 + [3]
-    assert [rules.points[word] for word in WORDS] == [25] * 7
+    assert [rules.count[word] for word in WORD_NAMES] == [1] * 6 + [3]
+    assert [rules.points[word] for word in WORD_NAMES] == [25] * 7
 
 
 def test_hands_that_the_set_cannot_deal_are_refused():

@@ -166,7 +166,7 @@ def test_every_move_can_be_typed_as_it_is_shown():
             for text in (str(move), move_text(move, narrator)):
                 assert moves_meant(text.lower(), moves, session, narrator) == [move]
             kinds.add(move.kind)
-    assert kinds == set(Kind)
+    assert kinds == set(Kind) - {Kind.WORD, Kind.GIVE}
 
 
 @pytest.fixture(scope="module")

@@ -14,6 +14,7 @@ from mtsim import CompiledStrategy, Kind, Strategy, Word
 from mtsim.experiments.timing import forks
 from mtsim.experiments.timing.forks import TALLY_SHAPE
 from mtsim.experiments.timing.table import MIN_GAMES, TimingTable, timing_advice
+from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.studies import load_study
 
@@ -205,7 +206,9 @@ def planted(rng, games, gains):
     shape = (games, 2, *TALLY_SHAPE[1:])
     positions = np.repeat(rng.poisson(2, (*shape[:-1], 1)), shape[-1], axis=-1)
     noise = rng.normal(0, 8, (games, 1, shape[2], 1, 1)) + rng.normal(0, 4, shape)
-    table = TimingTable(["a", "a"], WORD_NAMES[:2], players=2)
+    table = TimingTable(
+        ["a", "a"], Rules({"count.all": 0, "count.skip": 2, "count.draw": 2}), players=2
+    )
     table.add(np.tile([0, 1], (games, 1)), positions, np.rint(positions * (noise + gains)))
     return table.frame()
 

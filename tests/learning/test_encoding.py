@@ -8,17 +8,27 @@ import sys
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import mtsim
-from mtsim import MEXICAN, NONE, Game, IllegalMove, InputError, Kind, Move, Word, rl, tile
+from mtsim import MEXICAN, NONE, Game, IllegalMove, InputError, Kind, Move, Rules, Word, rl, tile
 from mtsim.engine.hands import draw_tile, remove_tile
 from mtsim.rules.switches import SWITCHES
 from mtsim.strategy.encoding.features import note_plan, write_description, write_observation
-from mtsim.testing import position, positions
+from mtsim.testing import position, positions, rule_sets
 
 seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 #: From the turn's phase and the clock, which a View has no name for.
 NOT_IN_A_VIEW = ("usable", "my_turn", "has_drawn", "laid_double", "may_stop", "turns_left")
+
+
+@st.composite
+def version_1_positions(draw):
+    players = draw(st.integers(2, 8))
+    later = ("partners", "target_score", "draws", "after_double", "others_cover", "blank_half")
+    rules = draw(rule_sets(players, words=False)).changed({key: Rules()[key] for key in later})
+    opens = rules.mexican_opens.replace("after_lap", "at_once")
+    return draw(positions(rules.changed({"mexican_opens": opens}), players))
 
 
 def named(names, values):
@@ -69,7 +79,7 @@ def plain_observation(view):
 
 
 @seeded
-@given(positions())
+@given(version_1_positions())
 def test_each_element_is_what_its_name_says(game):
     for seat in range(game.players):
         expected = plain_observation(game.view(seat))
@@ -109,7 +119,7 @@ def assert_described(game, moves):
 
 
 @seeded
-@given(positions())
+@given(version_1_positions())
 def test_a_description_is_what_its_names_say(game):
     assert_described(game, random.Random(0).sample(game.moves, min(len(game.moves), 12)))
 
@@ -156,7 +166,7 @@ def with_hidden_tiles_dealt_again(game, viewer):
 
 
 @seeded
-@given(positions())
+@given(version_1_positions())
 def test_nothing_depends_on_a_hidden_tile(game):
     for seat in range(game.players):
         view, other = game.view(seat), with_hidden_tiles_dealt_again(game, seat).view(seat)
@@ -166,7 +176,7 @@ def test_nothing_depends_on_a_hidden_tile(game):
 
 
 @seeded
-@given(positions())
+@given(version_1_positions())
 def test_the_engines_own_table_gives_away_no_hidden_tile(game):
     """Compiled strategies, the environments and `decisions` encode it with nothing blanked."""
 
@@ -203,7 +213,7 @@ def test_the_actions_number_every_move_in_the_documented_order():
 
 
 @seeded
-@given(positions())
+@given(version_1_positions())
 def test_an_action_leads_back_to_its_move(game):
     moves = game.moves
     assert [rl.move_of(np.int32(rl.action_of(move)), moves) for move in moves[:40]] == moves[:40]

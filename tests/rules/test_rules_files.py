@@ -64,10 +64,10 @@ def test_other_ways_to_type_it(read, clean, typed):
         ("seconds_per_turn = 0,500", "no comma"),
         ("minutes = '1,500'", "no comma"),
         ("points.wild = 0,500", "whole number"),
-        ("rounds = 0", "from 1 to 13"),
+        ("rounds = 0", "from 1 to 100"),
         ("minutes = nan", "must be a number"),
         ("points.wild = 1.000", "could mean 1 or 1000"),
-        ("rounds = 14", "engines for only 13"),
+        ("rounds = 101", "from 1 to 100"),
         ("a." * 5000 + "b = 1", "over the limit"),
     ],
     ids=lambda text: text[:30],
@@ -86,11 +86,9 @@ def test_a_short_file_with_an_odd_character(read, text, encoding, padding):
     assert read(padding + text, encoding).rounds == 3
 
 
-def test_the_range_of_rounds_follows_the_set(read):
-    with pytest.raises(InputError, match=r"line 1: .*from 1 to 10,"):
-        read("rounds = 0\nmax_pip = 9")
-    with pytest.raises(InputError, match="from 1 to 7,"):
-        load_rules({"max_pip": 6}, {"rounds": 20})
+def test_a_file_with_more_rounds_than_engines_says_so(read, capsys):
+    assert read("rounds = 13\nmax_pip = 9").rounds == 13
+    assert "13 rounds and 10 engines" in capsys.readouterr().err
 
 
 def test_a_rule_that_has_slipped_under_a_heading(read):
@@ -117,7 +115,7 @@ def test_printed_rules_read_back(read, rules):
     assert read(to_toml(rules)) == rules
     options = rule_options(rules)
     switches = dict(word.split("=") for word in options if "=" in word)
-    assert load_rules("classic" if "classic" in options else "deluxe", switches) == rules
+    assert load_rules(next(iter(PRESETS.keys() & options), "deluxe"), switches) == rules
 
 
 def test_counts_and_points_are_mappings_by_name_or_tile():

@@ -156,10 +156,11 @@ def test_polars_after_a_fork_is_refused_and_does_not_hang(here):
 
 
 @pytest.mark.parametrize(
-    ("edit", "cause"), [({"note": 1}, "unknown key 'note'"), ({"seed": "x"}, "in 'seed'")]
+    ("edit", "cause"), [({"code": 1}, "in 'entrants'.*code"), ({"files": []}, "files")]
 )
 def test_a_wrong_edit_of_the_manifest_names_its_key(run, edit, cause):
-    content = json.loads((run / "run.json").read_text()) | edit
+    content = json.loads((run / "run.json").read_text())
+    content["entrants"][0] |= edit
     content.pop("checksum", None)
     (run / "run.json").write_text(json.dumps(content))
     with pytest.raises(RunError, match=cause):

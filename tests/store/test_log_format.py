@@ -12,13 +12,14 @@ import pyarrow.parquet as pq
 import pytest
 
 import mtsim
-from harness import TABLES, table
+from harness import EVERY_EFFECT, TABLES, table
 from mtsim.rules.switches import SWITCHES
-from oracle import PASS, WORDS, Oracle, Play
+from mtsim.rules.tiles import WORD_NAMES
+from oracle import PASS, Gift, Oracle, Play
 
 GAMES = 130  # more than one file's worth
 COLUMNS = {
-    "games": "game seat entrant strategy score win",
+    "games": "game seat entrant strategy score win team",
     "rounds": "game round seat strategy engine dealt left score went_out turns",
     "turns": "game round step turn seat action tile train far target direction gave got choices "
     "hand_size hand_points boneyard",
@@ -39,10 +40,10 @@ def folder(tmp_path_factory):
 
 def test_the_manifest_describes_the_run(folder):
     manifest = json.loads((folder / "run.json").read_text())
-    assert (manifest["format"], manifest["seed"], manifest["players"]) == (2, 5, 3)
+    assert (manifest["format"], manifest["seed"], manifest["players"]) == (3, 5, 3)
     assert [each["label"] for each in manifest["entrants"]] == ["greedy", "random", "greedy"]
     assert all(each["code"] for each in manifest["entrants"])
-    assert list(manifest["rules"]) == list(SWITCHES)
+    assert list(manifest["rules"]) == list(mtsim.Rules().to_dict())
     assert manifest["versions"]["mtsim"] == mtsim.__version__
     assert manifest["versions"]["rules"] >= 1
 
@@ -57,7 +58,7 @@ def test_pandas_polars_and_duckdb_read_a_folder_alike(folder, name):
     assert kinds == {column: NOT_INTEGERS.get(column, "INTEGER") for column in by_polars.columns}
     assert by_duckdb.pl().equals(by_polars)
     assert pl.from_pandas(pd.read_parquet(folder / name)).cast(by_polars.schema).equals(by_polars)
-    assert getattr(mtsim.load(folder), name).collect().equals(by_polars)
+    assert getattr(mtsim.load(folder), name).drop("total", strict=False).collect().equals(by_polars)
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -100,7 +101,7 @@ def test_a_field_that_does_not_apply_is_null(folder):
     }
     assert set(turns["action"]) == ACTIONS
     assert set(turns["train"]) == {None, -1, 0, 1, 2}
-    assert set(turns.filter(is_word)["tile"]) == set(WORDS) - {"wild"}
+    assert set(turns.filter(is_word)["tile"]) == set(WORD_NAMES) - {"wild"}
     for column, condition in applies.items():
         assert turns.select(condition).to_series().equals(turns[column].is_not_null()), column
 
@@ -126,7 +127,7 @@ def replayed_by_oracle(run, game):
         first = (number - 1) % run.players
         order = [tile for lap in zip(*hands[first:], *hands[:first], strict=True) for tile in lap]
         for row in turns.filter(round=number).to_dicts():
-            if row["action"] in ("hunt", "draw"):
+            if row["action"] in ("hunt", "draw", "gain") and row["target"] is None:
                 order.append(row["tile"])
             elif row["tile"] == "draw" and row["got"]:
                 order.append(row["got"])
@@ -135,18 +136,26 @@ def replayed_by_oracle(run, game):
             undrawn.remove(tile)
         return order + undrawn
 
-    model = Oracle(run.rules.to_dict(), run.players, shuffle, lambda _: rows[len(model.log)]["got"])
+    def steal(_, earlier):
+        row = rows[len(model.log) + earlier]
+        return row["got"] or row["tile"]
+
+    model = Oracle(run.rules.to_dict(), run.players, shuffle, steal)
     while not model.over:
         row = rows[len(model.log)]
         is_play = row["action"] in ("place", "word")
-        model.play(Play(*(row[field] for field in Play._fields)) if is_play else PASS)
+        move = Play(*(row[field] for field in Play._fields)) if is_play else PASS
+        model.play(Gift(row["tile"], row["target"]) if row["action"] == "give" else move)
     return model, rounds.to_dicts(), rows
 
 
 def random_switches(seed):
     luck = random.Random(seed)
     free = {key: each.options or (True, False) for key, each in SWITCHES.items() if not each.bounds}
-    return {key: luck.choice(values) for key, values in free.items()} | {"rounds": 3}
+    return {key: luck.choice(values) for key, values in free.items()} | {
+        "rounds": 3,
+        "partners": seed in (2, 4),
+    }
 
 
 @pytest.mark.parametrize(
@@ -155,7 +164,9 @@ def random_switches(seed):
         (4, "deluxe"),
         (3, "classic"),
         (5, {"minutes": 45}),
-        (8, {"max_pip": 18, "rounds": 2, "hand_size": 25, **{f"count.{w}": 8 for w in WORDS}}),
+        (3, "word_play"),
+        (4, EVERY_EFFECT | {"partners": True, "target_score": 200}),
+        (8, {"max_pip": 18, "rounds": 2, "hand_size": 25, **{f"count.{w}": 8 for w in WORD_NAMES}}),
         (2, {"max_pip": 6, "hand_size": 1, "double_blank": 1000, "points.wild": 1000}),
         *((2 + seed % 7, random_switches(seed)) for seed in range(10)),
     ],

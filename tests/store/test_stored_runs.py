@@ -9,11 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import mtsim
-from harness import TABLES, assert_same_rows, files_in
+from harness import EVERY_EFFECT, TABLES, assert_same_rows, files_in
 from mtsim.rules.ruleset import RULES_VERSION
 
 FORMAT_1 = Path(__file__).parents[1] / "stored" / "format-1"
-FORMAT_2 = FORMAT_1.with_name("format-2")
+FORMAT_2, FORMAT_3 = FORMAT_1.with_name("format-2"), FORMAT_1.with_name("format-3")
 
 
 @pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2], ids=lambda path: path.name)
@@ -27,6 +27,20 @@ def test_a_run_in_each_format_opens(folder, capsys):
     assert run.win_rates().set_index("strategy")["win_rate"].to_dict() == {"greedy": 0.5, "last": 0}
     assert "wild" in set(run.word_values()["word"])
     assert "last (seat 1) puts the engine, 12-12, on the hub" in run.replay(0)
+
+
+def test_earlier_formats_have_teams_and_totals():
+    for folder in (FORMAT_1, FORMAT_2):
+        run = mtsim.load(folder)
+        assert run.games.collect()["team"].to_list() == [0, 1, 2] * 3
+        assert run.rounds.filter(round=2).collect()["total"].to_list()[:3] == [53, 89, 73]
+
+
+def test_a_run_with_invented_words_and_partners_opens():
+    run = mtsim.load(FORMAT_3)
+    assert run.rules == mtsim.Rules(EVERY_EFFECT | {"partners": True, "rounds": 2})
+    assert "carousel" in set(run.word_values()["word"]) and "as partners" in run.replay(0)
+    assert {"gain", "give"} <= set(run.turns.collect()["action"])
 
 
 def test_every_format_gives_the_same_figures():

@@ -5,9 +5,11 @@ import random
 import pytest
 from hypothesis import given, settings
 
+from harness import EVERY_EFFECT
 from hosting import scores
-from mtsim import MEXICAN, NONE, CompiledStrategy, IllegalMove, Kind, Move
+from mtsim import MEXICAN, NONE, CompiledStrategy, IllegalMove, Kind, Move, Verb, Who
 from mtsim._jit.structs import address_of
+from mtsim.engine.state import GIVING
 from mtsim.strategy.move import code_of
 from mtsim.strategy.observation.sampling import guess_hidden_tiles
 from mtsim.testing import position, positions
@@ -15,7 +17,18 @@ from mtsim.testing import position, positions
 QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 PUBLIC = (
     *("hand_sizes", "markers", "skips", "ends", "inner_ends", "lengths", "trains", "laid_by"),
-    *("plays_since", "open_double", "boneyard", "direction", "next_player", "to_move", "turn"),
+    *(
+        "owes",
+        "open_doubles",
+        "partner",
+        "plays_since",
+        "open_double",
+        "boneyard",
+        "direction",
+        "next_player",
+        "to_move",
+        "turn",
+    ),
 )
 
 
@@ -41,16 +54,20 @@ def test_it_matches_the_game(game):
     for move in some_moves(game):
         after, then = view.after(move), game.copy()
         then._state.apply(code_of(move))  # and no new deal
+        while then._state.phase == GIVING and then.seat != seat:  # choices that I do not see
+            then._state.apply(then._state.moves[0])
         real = then.view(seat)
+        if then._state.phase == GIVING != after._table.phase:
+            continue  # I must give one of the tiles that were only counted
         assert [getattr(after, n) for n in PUBLIC] == [getattr(real, n) for n in PUBLIC]
         assert after.ends[MEXICAN] == real.ends[MEXICAN] and after.scores == view.scores
-        told = [action[:2] for action in after.history]
-        assert told == [action[:2] for action in real.history]
+        told, truth = ([a[:2] for a in v.history if a.action != "give"] for v in (after, real))
+        assert told == truth
         counted = list(real.hand)
         for tile in after.hand:
             counted.remove(tile)
         assert sorted(after.unseen) == sorted([*real.unseen, *counted])
-        if not counted:
+        if len(after.hand) == after.hand_sizes[0]:
             assert after.moves == real.moves
         guess = after.sample()
         assert tuple(len(guess.hand(each)) for each in range(game.players)) == real.hand_sizes
@@ -94,7 +111,12 @@ def digest(view):
     for seat in range(view.players):
         total = 7 * total + view.hand_sizes[seat] + view.ends[seat] + view.scores[seat]
         total += sum(view.trains[seat]) + view.traded[seat] + sum(view.open_trains(seat))
-        total %= 10_007
+        total = (total + view.owes[seat] + view.partner + sum(view.open_doubles)) % 10_007
+    for move in view.moves[:5]:
+        total += ("you give" in move.effects) + 3 * len(move.effects)
+        for effect in move.effects:
+            total += effect.amount + (effect.verb == Verb.OWE) + 2 * (effect == "you take")
+            total += 5 * (effect.who == Who.TARGET)
     return total + sum(view.hand) + 3 * sum(view.unseen) + len(view.moves) + view.to_move
 
 
@@ -111,6 +133,8 @@ class TwoMoves(CompiledStrategy):
         return moves[total % len(moves)]
 
 
-@pytest.mark.parametrize("switches", [{"count.all": 4}, {"first_turn": "chain", "hand_size": 3}])
+@pytest.mark.parametrize(
+    "switches", [{"count.all": 4}, {"first_turn": "chain", "hand_size": 3}, EVERY_EFFECT]
+)
 def test_compiled_code_gets_the_same_views(switches):
     assert scores(TwoMoves, **switches) == scores(TwoMoves, uncompiled=True, **switches)

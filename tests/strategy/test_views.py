@@ -50,12 +50,14 @@ def of_rules(rules):
         *(int(rules.minutes), int(rules.seconds_per_turn), rules["count.wild"], points["wild"]),
         *(count.skip, count.draw, count.reverse, count.trade, count.twist, count.derail),
         *(points.skip, points.draw, points.reverse, points.trade, points.twist, points.derail),
+        *(rules.target_score, rules.blank_half),
         *(count.wild, points.wild, count[Word.SKIP], points[Word.TWIST]),
     ]
     truths = (
         *(rules.start_others, rules.out_on_double, rules.must_play_words, rules.self_target),
         *(rules.skip_blocks_train, rules.engine == "hunt", rules.first_turn == "chain"),
         *(rules.mexican_opens == "at_once", rules.marker_down == "own_train"),
+        *(rules.partners, rules.others_cover, rules.after_double == "anywhere"),
         *(rules.own_double == "mark", rules.dead_double == "released"),
     )
     return fold(fold(0, numbers), truths)
@@ -76,6 +78,7 @@ def of_table(view):
         digest = fold(digest, [view.lacks(seat, pip) for seat in range(view.players)])
         digest = fold(digest, (view.could_hold(1, pip), view.could_hold(1, Word.WILD)))
     digest = fold(fold(digest, view.plays_since), view.traded)
+    digest = fold(fold(digest + view.partner, view.owes), view.open_doubles)
     digest = fold(digest, view.chain_without(view.ends[0], view.hand[:2]))
     digest = fold(digest, (view.chain_length(0), view.chain_length(view.ends[0], view.hand[0])))
     return fold(digest + int(view.rng.random() * 99), view.best_chain(view.ends[0]))
@@ -86,7 +89,7 @@ def of_move(view, move):
     digest = fold(digest, (move.direction, move.gave, move.points, high_end(move.tile)))
     digest = fold(digest, (move.is_double, is_double(move.tile), is_word(move.tile)))
     digest = fold(digest, (fits(move.tile, move.far), move.tile in view.hand, view.goes_out(move)))
-    digest = fold(digest, view.after(move).hand_sizes)
+    digest = fold(fold(digest, view.after(move).hand_sizes), [each.verb for each in move.effects])
     return fold(digest, (low_end(move.gave), view.points(view.hand[-1])))
 
 
@@ -110,7 +113,7 @@ def test_the_probe_reads_every_name():
         *" ".join(SWITCHES).replace(".", " ").split(),
     }
     public = {name for name in names if not name.startswith("_")}
-    assert public - Fingerprint(Everything).view_names == {"history"}
+    assert public - Fingerprint(Everything).view_names == {"history", "engines", "draws"}
 
 
 @pytest.mark.parametrize("table", SCENARIOS)

@@ -224,8 +224,8 @@ def test_commands_that_start_together_get_their_own_folders(here):
 
 
 def test_a_newer_format_gets_a_clear_message(run):
-    edit_manifest(run, format=3)
-    with pytest.raises(InputError, match=r"format 3, from a newer mtsim.*Upgrade"):
+    edit_manifest(run, format=4)
+    with pytest.raises(InputError, match=r"format 4, from a newer mtsim.*Upgrade"):
         mtsim.load(run)
     assert_refused(run, InputError, "from a newer mtsim")
 

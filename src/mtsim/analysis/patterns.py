@@ -10,8 +10,9 @@ import polars as pl
 from mtsim._util.limits import POOLED
 from mtsim.analysis.stats.intervals import WIN_PARTS
 from mtsim.analysis.stats.ratios import Mean, Ratios, Share
-from mtsim.rules.ruleset import Rules
-from mtsim.rules.tiles import WORD_NAMES
+from mtsim.analysis.teams import par_of
+from mtsim.rules.ruleset import Rules, team_size
+from mtsim.rules.words import PRINTED
 from mtsim.store.reader import StoredRun
 
 _FEWEST_BINS, _MOST_BINS = 8, 60
@@ -38,17 +39,36 @@ def binned(counts: Counter[tuple[str, int]], group: str, name: str) -> pd.DataFr
 _GAMES_PAIRED_AT_ONCE = 20_000
 
 
+def with_team_scores(seats: pl.LazyFrame, stored: StoredRun) -> pl.LazyFrame:
+    """Rows of `games` or `rounds`, with each seat's `team` and the team's `score`."""
+    teams = stored.manifest.players // team_size(stored.manifest.rules)
+    seats = seats.with_columns(team=pl.col("seat") % teams)
+    if not stored.manifest.rules.partners:
+        return seats
+    keys = [key for key in ("game", "round", "team") if key in seats.collect_schema()]
+    return seats.with_columns(pl.col("score").sum().over(keys))
+
+
 def head_to_head(stored: StoredRun) -> pd.DataFrame:
-    """How often a seat of `strategy` scores less than one of `opponent`. A tie counts half."""
+    """How often a seat of `strategy` scores less than one of `opponent`. A tie counts half.
+
+    With partners the scores are the teams', and a seat is not compared with its partner.
+    """
     mine, theirs = pl.col("score"), pl.col("opponent_score")
     ahead = (mine < theirs) + (mine == theirs) / 2
     tally = Ratios(["strategy", "opponent"], ahead=Share(ahead, parts=2))
     for piece in stored.pieces("games"):
-        seats = piece.select("game", "strategy", "score").collect()
+        seats = (
+            with_team_scores(piece, stored).select("game", "strategy", "score", "team").collect()
+        )
         for some in seats.iter_slices(_GAMES_PAIRED_AT_ONCE * stored.manifest.players):
             others = some.rename({"strategy": "opponent", "score": "opponent_score"})
             pairs = some.lazy().join(others.lazy(), on="game")
-            tally.add(pairs.filter(pl.col("strategy") != pl.col("opponent")))
+            tally.add(
+                pairs.filter(
+                    pl.col("strategy") != pl.col("opponent"), pl.col("team") != pl.col("team_right")
+                )
+            )
     return tally.frame()
 
 
@@ -57,7 +77,7 @@ def seat_win_rates(stored: StoredRun) -> pd.DataFrame:
     tally = Ratios(["seat"], win_rate=Share(pl.col("win"), parts=WIN_PARTS))
     for piece in stored.pieces("games"):
         tally.add(piece)
-    return tally.frame().assign(par=1 / stored.manifest.players)
+    return tally.frame().assign(par=par_of(stored.manifest.rules, stored.manifest.players))
 
 
 def score_histogram(stored: StoredRun) -> pd.DataFrame:
@@ -125,15 +145,19 @@ def leaders(stored: StoredRun) -> pd.DataFrame:
     total, final = pl.col("total"), pl.col("final")
     tally = Ratios(["round"], wins=Share(pl.col("wins")))
     for piece in stored.pieces("rounds"):
-        seats = piece.select(
-            "game",
-            "round",
-            total=pl.col("score").cum_sum().over("game", "seat"),
-            final=pl.col("score").sum().over("game", "seat"),
-        ).with_columns(
-            leads=total == total.min().over("game", "round"),
-            wins=final == final.min().over("game"),
-            goes_on=pl.col("round") < pl.col("round").max().over("game"),
+        seats = (
+            with_team_scores(piece, stored)
+            .select(
+                "game",
+                "round",
+                total=pl.col("score").cum_sum().over("game", "seat"),
+                final=pl.col("score").sum().over("game", "seat"),
+            )
+            .with_columns(
+                leads=total == total.min().over("game", "round"),
+                wins=final == final.min().over("game"),
+                goes_on=pl.col("round") < pl.col("round").max().over("game"),
+            )
         )
         leading = seats.filter("leads", "goes_on")
         tally.add(leading.group_by("game", "round").agg(pl.col("wins").mean()))
@@ -169,7 +193,8 @@ def word_plays(stored: StoredRun) -> pd.DataFrame:
     )
     for turns, rounds in _sample(stored):
         plays = turns.filter(
-            pl.col("action").is_in(["word", "place"]), pl.col("tile").is_in(WORD_NAMES)
+            pl.col("action").is_in(["word", "place"]),
+            pl.col("tile").is_in(list(stored.manifest.rules.words)),
         )
         tally.add(plays.join(rounds, on=_SEAT).rename({"tile": "word"}))
     table = tally.frame()
@@ -180,10 +205,13 @@ def hand_sizes(stored: StoredRun) -> pd.DataFrame:
     """The tiles held after a turn, in each tenth of a round. `progress` is that tenth's middle."""
     turn = pl.col("turn")
     ends_a_turn = (turn != turn.shift(-1)) | (pl.col("step").shift(-1) == 0)
+    # A word's effects have rows for other seats too.
+    is_movers = pl.col("seat") == pl.col("seat").first().over("game", "round", "turn")
     stage = (turn * _STAGES - 1) // pl.col("turns")
     tally = Ratios(["strategy", "progress"], tiles=Mean(pl.col("hand_size")))
     for turns, rounds in _sample(stored):
-        ends = turns.filter(ends_a_turn.fill_null(True) & (turn > 0)).join(rounds, on=_SEAT)
+        own = turns if stored.manifest.rules.words == PRINTED else turns.filter(is_movers)
+        ends = own.filter(ends_a_turn.fill_null(True) & (turn > 0)).join(rounds, on=_SEAT)
         tally.add(ends.with_columns(progress=stage))
     table = tally.frame()
     return table.assign(progress=(table["progress"] + 0.5) / _STAGES)

@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from mtsim.analysis.patterns import with_team_scores
 from mtsim.analysis.stats.intervals import UNKNOWN, WIN_PARTS, Array, Estimate, t_critical
 from mtsim.analysis.stats.ratios import Ratios, Share
 from mtsim.analysis.stats.regression import BATCHES, NOT_MEASURED, Batched, batch_sums
+from mtsim.analysis.teams import margin_scale, scaled_margins
+from mtsim.rules.ruleset import team_size
 from mtsim.store.arrays import read_arrays
 from mtsim.store.reader import StoredRun
 
@@ -42,16 +45,17 @@ def margin_sums(games: Array, strategy: Array, margin: Array, strategies: int) -
 
 def split_of(stored: StoredRun) -> Split:
     players, strategies = stored.manifest.players, len(stored.manifest.labels)
-    sums = np.zeros((BATCHES, strategies, 3))
+    sums, partners = np.zeros((BATCHES, strategies, 3)), stored.manifest.rules.partners
     for chunks in stored.portions("games"):
         with stored.suspecting_files(chunks):
             columns = ("game", "strategy", "score")
             read = read_arrays(stored.files("games", chunks), stored.manifest, *columns)
             game, strategy, score = (read[name].values.reshape(-1, players) for name in columns)
-            # Times the number of opponents. Whole numbers sum exactly, in any order.
-            margin = score.sum(axis=1, keepdims=True, dtype=float) - players * score
+            margin = scaled_margins(score.astype(float), partners)  # whole numbers sum exactly
             sums += margin_sums(game[:, 0], strategy, margin, strategies)
-    return split_variance(sums / float(players - 1) ** np.arange(3), stored.game_count)
+    return split_variance(
+        sums / float(margin_scale(players, partners)) ** np.arange(3), stored.game_count
+    )
 
 
 def split_variance(sums: Array, games: int) -> Split:
@@ -106,11 +110,15 @@ def rounds_to_show(skill: Estimate, rounds: float) -> Estimate:
 
 
 def round_wins(stored: StoredRun) -> pd.DataFrame:
-    """How often a seat of each strategy has a round's lowest score. A tie shares the round."""
+    """How often a seat of each strategy, or its team, has a round's lowest score.
+
+    A tie shares the round."""
     tally = Ratios(["strategy"], wins=Share(pl.col("wins"), parts=WIN_PARTS))
     is_lowest = pl.col("score") == pl.col("score").min().over("game", "round")
+    lowest, size = pl.col("lowest"), team_size(stored.manifest.rules)
     for piece in stored.pieces("rounds"):
-        seats = piece.select("game", "round", "strategy", lowest=is_lowest)
-        lowest = pl.col("lowest")
-        tally.add(seats.with_columns(wins=lowest / lowest.sum().over("game", "round")))
+        seats = with_team_scores(piece, stored).select(
+            "game", "round", "strategy", lowest=is_lowest
+        )
+        tally.add(seats.with_columns(wins=size * lowest / lowest.sum().over("game", "round")))
     return tally.frame()

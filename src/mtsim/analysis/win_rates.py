@@ -15,6 +15,8 @@ from mtsim._util.deferred import pd
 from mtsim._util.errors import InputError
 from mtsim._util.messages import safe_repr
 from mtsim.analysis.stats.intervals import WIN_PARTS, Array, Estimate, Sums
+from mtsim.analysis.teams import par_of
+from mtsim.rules.ruleset import team_size
 from mtsim.store.arrays import read_arrays
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
@@ -87,9 +89,10 @@ def fewest_seats(manifest: Manifest, label: str) -> int:
 def _row(manifest: Manifest, sums: dict[str, Sums], label: str, seat: int | None) -> dict[str, Any]:
     key = {"strategy": label} if seat is None else {"strategy": label, "seat": seat}
     seats = fewest_seats(manifest, label) if seat is None else 1
-    wins, par = sums["win"].scaled(WIN_PARTS), 1 / manifest.players
-    # Its seats share at most one win a game, and all of it if nobody else plays.
-    rate = Estimate(par, par, par) if seats == manifest.players else wins.share(1 / seats)
+    wins, par = sums["win"].scaled(WIN_PARTS), par_of(manifest.rules, manifest.players)
+    # Its seats share at most one team's win a game, and all of it if nobody else plays.
+    most = min(1, team_size(manifest.rules) / seats)
+    rate = Estimate(par, par, par) if seats == manifest.players else wins.share(most)
     score = sums["score"].mean()
     return {
         **key,

@@ -1,4 +1,5 @@
 from mtsim import MEXICAN, NONE, CompiledStrategy, Kind, Move, View
+from mtsim.bots._effects import aims_at_a_seat, extra_turns, harms_my_side
 
 VERSION = 1
 _LAST_RESORT = -1e6
@@ -13,9 +14,10 @@ def chance_to_match(view: View, seat: int, pip: int) -> float:
 
 
 def chance_of_blocking(view: View, train: int, pip: int) -> float:
-    """How likely it is that whoever wants that train next cannot match `pip`."""
-    is_opponents = train != 0 and train != MEXICAN
-    return 1.0 - chance_to_match(view, train if is_opponents else view.next_player, pip)
+    """The chance that whoever wants that train next cannot match `pip` or, if my partner, can."""
+    seat = train if train != 0 and train != MEXICAN else view.next_player
+    chance = chance_to_match(view, seat, pip)
+    return chance if seat == view.partner else 1.0 - chance
 
 
 class Blocker(CompiledStrategy):
@@ -30,20 +32,23 @@ class Blocker(CompiledStrategy):
     word: float = 10.0  # what playing a word is worth, in pips
 
     def score(self, view: View, move: Move) -> float:
-        if move.kind == Kind.PASS or move.target == 0:
+        if move.kind == Kind.PASS or harms_my_side(view, move):
             return _LAST_RESORT
+        if move.kind == Kind.GIVE:
+            return move.points
         if move.kind == Kind.PLACE:
             return move.points + self.leaving(view, move, view.held_fitting(move.far) > 1)
         if move.kind == Kind.WILD:
             return self.leaving(view, move, view.held_fitting(move.far) > 0) - self.follow
-        if move.kind == Kind.TWIST:
+        worth = self.word * (1 + extra_turns(view, move))
+        if "target twists" in move.effects:
             now = chance_of_blocking(view, move.target, view.ends[move.target])
             then = chance_of_blocking(view, move.target, view.inner_ends[move.target])
-            return self.word + self.block * (then - now)
-        if move.target == NONE:
-            return self.word
-        gift = view.points(move.gave) if move.kind == Kind.TRADE else 0
-        return self.word + (self.block + gift) / view.hand_sizes[move.target] / 2
+            return worth + self.block * (then - now)
+        if not aims_at_a_seat(move):
+            return worth
+        gift = view.points(move.gave) if move.gave != NONE else 0
+        return worth + (self.block + gift) / view.hand_sizes[move.target] / 2
 
     def leaving(self, view: View, move: Move, can_follow: bool) -> float:
         if move.is_double:

@@ -8,16 +8,27 @@ from mtsim import (
     Kind,
     Move,
     Rules,
+    Verb,
     View,
     Word,
     high_end,
     is_word,
     low_end,
 )
+from mtsim.bots._effects import (
+    aims_at_a_seat,
+    extra_turns,
+    harms_my_side,
+    is_friend,
+)
 
 VERSION = 3
-#: The penalties for which the weights were tuned, in the order of `Word`.
-_USUAL_POINTS = (30, 30, 30, 30, 40, 40, 50)
+#: The penalties for which the weights were tuned, in the order of `Word`; then any invented.
+_USUAL_POINTS = (30, 30, 30, 30, 40, 40, 50, 30, 30, 30, 30, 30)
+#: In pips. A turn gained counts for little, as the word would gain it later too.
+_A_TURN_GAINED, _A_TURN_LOST = 4.0, 20.0
+#: In pips, for laying a tile on my partner's train.
+_PARTNERS_MARKED, _PARTNERS_UNMARKED = 5.0, -30.0
 _NEVER = -1e6
 _ROUNDING = 1e-6
 _SCORERS = ("score", "score_tile", "score_wild", "score_word")
@@ -25,7 +36,7 @@ _SCORERS = ("score", "score_tile", "score_wild", "score_word")
 
 def plays_as(version: str, rules: Rules) -> bool:
     """Whether an earlier version made the same moves under these rules."""
-    usual = zip(Word, _USUAL_POINTS, strict=True)
+    usual = zip(Word, _USUAL_POINTS, strict=False)
     return version == "2" and all(rules.points[w] <= n or not rules.count[w] for w, n in usual)
 
 
@@ -103,7 +114,7 @@ class Planner(CompiledStrategy):
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
         """The move that `score` puts first. Most moves are ways to play a word that cannot be."""
-        if not self._is_plain:
+        if not self._is_plain or moves[0].kind == Kind.GIVE:
             return super().choose(view, moves)
         best, first, last, index = -math.inf, 0, 0, 0
         while index < len(moves):
@@ -151,13 +162,14 @@ class Planner(CompiledStrategy):
         aim = max(self.aim, 0.0) + max(self.aim_open, 0.0)
         if move.kind == Kind.WILD and move.train != 0:
             return self.wild + 2 * max(self.follow_bonus, 0.0)
-        if move.kind == Kind.TRADE:
-            heaviest = max(2 * view.rules.max_pip, view.rules.double_blank)
+        effects, rules = move.effects, view.rules
+        if len(effects) == 2 and effects[0] == "you take" and effects[1] == "you give":
+            heaviest = max(rules.max_pip + max(rules.max_pip, rules.blank_half), rules.double_blank)
             gift = max(self.trade_points, 0.0) * heaviest + max(-self.chain_bonus, 0.0)
             return max(self.trade + aim + gift, _NEVER)
-        if move.kind == Kind.SKIP or move.kind == Kind.DRAW:
-            return max(aim + (self.skip if move.kind == Kind.SKIP else self.draw), _NEVER)
-        if move.kind != Kind.WILD and move.kind != Kind.DERAIL:
+        if len(effects) == 1 and (effects[0] == "target skips 1" or effects[0] == "target draws 1"):
+            return max(aim + self._readiness(effects[0].verb), _NEVER)
+        if move.kind != Kind.WILD and not (len(effects) == 1 and effects[0].verb == Verb.DERAIL):
             return math.inf
         planned = len(view.best_chain(view.ends[0]))
         if move.kind == Kind.WILD and planned > 1:
@@ -172,6 +184,8 @@ class Planner(CompiledStrategy):
             return self.score_tile(view, move)
         if move.kind == Kind.PASS:
             return self.decline
+        if move.kind == Kind.GIVE:
+            return self._parting_with(view, move.tile)
         if move.kind == Kind.WILD:
             return self._pressure(view, move) + self.score_wild(view, move)
         return self._pressure(view, move) + self.score_word(view, move)
@@ -191,6 +205,10 @@ class Planner(CompiledStrategy):
         others = view.held_fitting(move.far) - 1
         if move.train != 0:
             score += self.spoil_bonus * (move.train != MEXICAN)
+            if (
+                move.train == view.partner
+            ):  # which frees a partner who is stuck, or breaks their chain
+                score += _PARTNERS_MARKED if view.markers[view.partner] else _PARTNERS_UNMARKED
             score += self.follow_bonus * min(others, 2)
             score += self.lonely_bonus * view.unseen_fitting(move.far) / 4
         if move.is_double:
@@ -207,21 +225,46 @@ class Planner(CompiledStrategy):
         return self.wild + self.wild_chain * (len(view.best_chain(move.far)) - planned)
 
     def score_word(self, view: View, move: Move) -> float:
-        if move.kind == Kind.REVERSE:
-            ahead, behind = view.hand_sizes[view.direction], view.hand_sizes[-view.direction]
-            return self.reverse + self.reverse_away * (1 / ahead - 1 / behind)
-        if move.kind == Kind.DERAIL:
-            derailed = len(view.best_chain(view.after(move).ends[0]))
-            return self.derail + self.derail_chain * (derailed - len(view.best_chain(view.ends[0])))
-        if move.target == NONE:
+        """Score any word but Wild by its effects."""
+        if not move.effects:
             return self.trade
-        if move.target == 0:
+        if harms_my_side(view, move):
             return _NEVER
-        score = self.aim / view.hand_sizes[move.target] + self.aim_open * view.markers[move.target]
-        if move.kind == Kind.TRADE:
-            given = 0.0 if move.gave >= Word.SKIP else self.trade_points * view.points(move.gave)
-            is_planned = move.gave in view.best_chain(view.ends[0])
-            return score + self.trade + given - self.chain_bonus * is_planned
-        if move.kind == Kind.SKIP:
-            return score + self.skip
-        return score + (self.draw if move.kind == Kind.DRAW else self.twist)
+        score = readiness = 0.0
+        if aims_at_a_seat(move) and not is_friend(view, move.target):
+            score = self.aim / view.hand_sizes[move.target]
+            score += self.aim_open * view.markers[move.target]
+        for effect in move.effects:
+            readiness += self._readiness(effect.verb)
+        score += readiness / len(move.effects)
+        for effect in move.effects:
+            if effect.verb == Verb.REVERSE:
+                ahead, behind = view.hand_sizes[view.direction], view.hand_sizes[-view.direction]
+                score += self.reverse_away * (1 / ahead - 1 / behind)
+            elif effect.verb == Verb.DERAIL:
+                derailed = len(view.best_chain(view.after(move).ends[0]))
+                score += self.derail_chain * (derailed - len(view.best_chain(view.ends[0])))
+        if move.gave != NONE:
+            score += self._parting_with(view, move.gave)
+        extra = extra_turns(view, move)
+        return score + extra * (_A_TURN_GAINED if extra > 0 else _A_TURN_LOST)
+
+    def _readiness(self, verb: int) -> float:
+        """How ready I am to play a word with this effect, as against keeping it for later."""
+        if verb == Verb.TAKE or verb == Verb.GIVE or verb == Verb.SWAP_HANDS:
+            return self.trade
+        if verb == Verb.DRAW or verb == Verb.OWE:
+            return self.draw
+        if verb == Verb.TWIST:
+            return self.twist
+        return (
+            self.derail
+            if verb == Verb.DERAIL
+            else self.reverse
+            if verb == Verb.REVERSE
+            else self.skip
+        )
+
+    def _parting_with(self, view: View, tile: int) -> float:
+        shed = 0.0 if is_word(tile) else self.trade_points * view.points(tile)
+        return shed - self.chain_bonus * (tile in view.best_chain(view.ends[0]))

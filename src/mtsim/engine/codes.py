@@ -6,8 +6,8 @@ Each optional field is stored plus one, so that zero bits mean "does not apply".
 from mtsim._jit.kernels import kernel
 from mtsim.rules.tiles import NONE, Kind, Word
 
-PLACE, WILD, PASS = int(Kind.PLACE), int(Kind.WILD), int(Kind.PASS)
-WILD_TILE, TRADE_TILE = int(Word.WILD), int(Word.TRADE)
+PLACE, WILD, PASS, GIVE = map(int, (Kind.PLACE, Kind.WILD, Kind.PASS, Kind.GIVE))
+WILD_TILE = int(Word.WILD)
 #: Not a move: what to pass when there is none to apply.
 NO_MOVE = -1
 
@@ -35,6 +35,11 @@ def bits_of(code: int, field: tuple[int, int]) -> int:
 @kernel
 def put(field: tuple[int, int], value: int) -> int:
     return (value + 1) << field[0]
+
+
+@kernel
+def without(code: int, field: tuple[int, int]) -> int:
+    return code & ~(bits_of(code, field) << field[0])
 
 
 @kernel

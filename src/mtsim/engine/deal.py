@@ -47,7 +47,7 @@ def set_engine(table: Table, pip: int) -> None:
 
 @kernel
 def _scheduled_engine(table: Table) -> int:
-    return table.rules.max_pip + 1 - table.round
+    return table.rules.engine_order[(table.round - 1) % table.rules.engine_count]
 
 
 @kernel
@@ -105,7 +105,9 @@ def start_round(state: State) -> None:
     """Deal the next round and get its engine onto the hub."""
     state.round += 1
     clear_table(state)
-    engines = ~state.used_engines
+    if not state.rules.engine_bits & ~state.used_engines:
+        state.used_engines = 0
+    engines = state.rules.engine_bits & ~state.used_engines
     if state.rules.engine == _HUNT:
         engines = 1 << _scheduled_engine(state)
     elif state.rules.engine == _PLACED:

@@ -2,8 +2,8 @@
 
 from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine.chance import below
-from mtsim.engine.state import HIDDEN, Hand, Table
-from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, WORD_KINDS, WORD_ROW, Seat
+from mtsim.engine.state import HIDDEN, Hand, State, Table
+from mtsim.rules.tiles import END_BITS, END_MASK, WORD_ROW, Seat
 
 
 @kernel
@@ -59,11 +59,13 @@ def list_hand(table: Table, hand: Hand, out: list[int], start: int) -> int:
             out[end] = high << END_BITS | lowest_bit(lows)
             lows &= lows - 1
             end += 1
-    if hand.fits[WORD_ROW]:
-        for word in range(FIRST_WORD, FIRST_WORD + WORD_KINDS):
-            for _ in range(hand.copies[word & END_MASK]):
-                out[end] = word
-                end += 1
+    slots = hand.fits[WORD_ROW]
+    while slots:
+        slot = lowest_bit(slots)
+        slots &= slots - 1
+        for _ in range(hand.copies[slot]):
+            out[end] = WORD_ROW << END_BITS | slot
+            end += 1
     return end - start
 
 
@@ -101,3 +103,32 @@ def draw_in_play(table: Table, seat: Seat) -> int:
         table.boneyard -= 1
         return count_in(table, seat)
     return draw_tile(table, seat)
+
+
+@kernel
+def random_tile(state: State, seat: Seat) -> int:
+    """One of a seat's tiles, which stays in its hand. On a blind table it is HIDDEN."""
+    if state.blind:
+        return HIDDEN
+    held = list_hand(state, state.hands[seat], state.spare_tiles, 0)
+    return state.spare_tiles[below(state.trades, held)]
+
+
+@kernel
+def is_hidden(table: Table, seat: Seat) -> bool:
+    """Whether the table is blind to this seat's tiles."""
+    return table.blind != 0 and table.blind >> seat & 1 == 0
+
+
+@kernel
+def count_out(state: State, seat: Seat) -> None:
+    """Take a tile from a seat without saying which. The viewer is left sure of fewer tiles."""
+    hand, previous = state.hands[seat], HIDDEN
+    if not is_hidden(state, seat):
+        for index in range(list_hand(state, hand, state.spare_tiles, 0)):
+            if state.spare_tiles[index] != previous:
+                previous = state.spare_tiles[index]
+                remove_tile(state, hand, previous)
+                count_in(state, seat)
+        state.counted[seat] -= 1
+    hand.size -= 1

@@ -9,36 +9,45 @@ from mtsim.engine import codes
 from mtsim.engine.codes import bits_of, put
 from mtsim.engine.seats import wrapped
 from mtsim.engine.state import State, Table
-from mtsim.rules.tiles import ACTION_NAMES, NONE
+from mtsim.rules.tiles import ACTION_NAMES, NONE, Seat
 
-HUNTED, OPENED, PLACED, PLAYED_WORD, DREW, MARKED, PASSED, SKIPPED = range(len(ACTION_NAMES))
+(HUNTED, OPENED, PLACED, PLAYED_WORD, DREW, MARKED, PASSED, SKIPPED, GAINED, GAVE) = range(
+    len(ACTION_NAMES)
+)
 
 # Fields of an event, after those of its move.
-ACTION = (44, 3)
-ACTOR = (47, 3)
-GOT = (50, 10)
+ACTION = (44, 4)
+ACTOR = (48, 3)
+GOT = (51, 10)
 # Fields of an event's stats.
 TURN_NUMBER = (0, 14)
-CHOICES = (14, 12)
-HAND_SIZE = (26, 8)
-HAND_POINTS = (34, 17)
-BONEYARD = (51, 8)
+CHOICES = (14, 14)
+HAND_SIZE = (28, 8)
+HAND_POINTS = (36, 17)
+BONEYARD = (53, 8)
 
 _MOVE_BITS = (1 << ACTION[0]) - 1
 
 
 @kernel
-def event_of(table: Table, action: int, move: int) -> int:
-    return move & _MOVE_BITS | action << ACTION[0] | table.seat << ACTOR[0]
+def record(state: State, action: int, move: int, got: int, choices: int) -> None:
+    """Note what the player to move has just done. `choices` is 0 where they had no say."""
+    if state.recording:
+        _write(state, state.seat, action, move, got, choices)
 
 
 @kernel
-def record(state: State, action: int, move: int, got: int, choices: int) -> None:
-    """Note what the player to move has just done. `choices` is 0 where they had no say."""
-    if not state.recording:
-        return
-    hand = state.hands[state.seat]
-    event = event_of(state, action, move)
+def record_gain(state: State, seat: Seat, tile: int, giver: Seat) -> None:
+    """Note a tile that an effect has brought a seat. `giver` is NONE for the boneyard."""
+    if state.recording:
+        source = 0 if giver == NONE else put(codes.TARGET, wrapped(state, giver - seat))
+        _write(state, seat, GAINED, codes.PASS | put(codes.TILE, tile) | source, NONE, 0)
+
+
+@kernel
+def _write(state: State, seat: Seat, action: int, move: int, got: int, choices: int) -> None:
+    hand = state.hands[seat]
+    event = move & _MOVE_BITS | action << ACTION[0] | seat << ACTOR[0]
     state.events[state.event_count] = event if got == NONE else event | put(GOT, got)
     state.event_stats[state.event_count] = (
         state.turn << TURN_NUMBER[0]

@@ -2,16 +2,27 @@
 
 from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine import codes
-from mtsim.engine.codes import TRADE_TILE, WILD_TILE, put, tile_move
-from mtsim.engine.hands import list_hand, tile_with
+from mtsim.engine.codes import WILD_TILE, put, tile_move
+from mtsim.engine.doubles import queued_trains
+from mtsim.engine.hands import copies_held, list_hand, tile_with
 from mtsim.engine.seats import (
-    absolute_seat,
     absolute_train,
     all_seats,
+    partner_of,
     relative_train,
     relative_trains,
 )
-from mtsim.engine.state import EXTRA, Hand, State, Table
+from mtsim.engine.state import (
+    DRAWN,
+    EXTRA,
+    GIVING,
+    MOVES_TILES,
+    NEEDS_TWO_TILES,
+    TAKES_A_GIFT,
+    Hand,
+    State,
+    Table,
+)
 from mtsim.rules.switches import option
 from mtsim.rules.tiles import (
     END_BITS,
@@ -20,23 +31,17 @@ from mtsim.rules.tiles import (
     MEXICAN,
     NONE,
     WORD_ROW,
-    Kind,
     RelativeSeat,
     Seat,
 )
-from mtsim.rules.words import WORDS, Aim
+from mtsim.rules.words import AIMS
 
 WILD_SLOT = 1 << (WILD_TILE & END_MASK)
 _EVERY_SLOT = -1
 TILES_TO_TWIST = 2
 FIRST_TURN_FREE = option("first_turn", "free")
-_MEXICAN_AT_ONCE = option("mexican_opens", "at_once")
-_MEXICAN_NEVER = option("mexican_opens", "never")
-
-# The table of words, as compiled code can read it.
-_KINDS = tuple(int(Kind[word.name]) for word in WORDS)
-_AIMS = tuple(int(rule.aim) for rule in WORDS.values())
-_NOTHING, _PLAYER, _LONG_TRAIN, _SWAP, _SIDE, _ = map(int, Aim)
+_MEXICAN_AFTER_ALL = option("mexican_opens", "after_all")
+_SIDE, _OWN_TRAIN = AIMS.index("side"), AIMS.index("own_train")
 
 
 @kernel
@@ -45,12 +50,12 @@ def _blocked_trains(table: Table) -> int:
 
 
 @kernel
-def _trains_early_on(table: Table, seat: Seat, unstarted: int) -> int:
-    """The trains open to a seat while a personal train is empty."""
+def _trains_early_on(table: Table, seat: Seat, unstarted: int, later: int) -> int:
+    """The trains open to a seat while a personal train is empty. `later` are those once none is."""
     rules, own = table.rules, 1 << seat
     own_started = table.started & own != 0
-    trains = own | table.marked | unstarted * (own_started & rules.start_others)
-    trains |= (rules.mexican_opens == _MEXICAN_AT_ONCE) << MEXICAN
+    trains = later | unstarted * (own_started & rules.start_others)
+    trains &= ~((rules.mexican_opens == _MEXICAN_AFTER_ALL) << MEXICAN)
     return own if (rules.first_turn != FIRST_TURN_FREE) & (not own_started) else trains
 
 
@@ -58,10 +63,11 @@ def _trains_early_on(table: Table, seat: Seat, unstarted: int) -> int:
 def trains_open_to(table: Table, seat: Seat) -> int:
     """A bit for each train on which a seat may place in an ordinary turn, with no double open."""
     unstarted = all_seats(table) & ~table.started
+    mexican = (table.turn >= table.rules.mexican_turn) << MEXICAN
+    trains = 1 << seat | 1 << partner_of(table, seat) | table.marked | mexican
     if unstarted:
-        return _trains_early_on(table, seat, unstarted) & ~_blocked_trains(table)
-    mexican = (table.rules.mexican_opens != _MEXICAN_NEVER) << MEXICAN
-    return (1 << seat | table.marked | mexican) & ~_blocked_trains(table)
+        trains = _trains_early_on(table, seat, unstarted, trains)
+    return trains & ~_blocked_trains(table)
 
 
 @kernel
@@ -71,13 +77,21 @@ def usable_trains(table: Table) -> int:
         return 1 << table.open_double & ~_blocked_trains(table)
     if table.phase == EXTRA:
         return 1 << table.seat & ~_blocked_trains(table)
-    return trains_open_to(table, table.seat)
+    return trains_open_to(table, table.seat) | queued_trains(table) & ~_blocked_trains(table)
+
+
+@kernel
+def wild_trains(table: Table, usable: int) -> int:
+    """Those of the usable trains on which a Wild may go."""
+    if table.rules.words[WILD_TILE - FIRST_WORD].aim != _OWN_TRAIN or table.open_double != NONE:
+        return usable
+    return usable & (1 << table.seat | queued_trains(table))
 
 
 @kernel
 def words_allowed(table: Table) -> bool:
     """Whether a word other than Wild may be played now."""
-    return (table.open_double == NONE) & (table.phase != EXTRA)
+    return (table.open_double == NONE) & (table.phase <= DRAWN)
 
 
 @kernel
@@ -128,7 +142,7 @@ def _add_covers(state: State, hand: Hand) -> int:
 @kernel
 def _add_wilds(state: State, trains: int, count: int) -> int:
     wild = tile_move(codes.WILD, WILD_TILE, state.rules.points[WILD_TILE])
-    trains = relative_trains(state, trains)
+    trains = relative_trains(state, wild_trains(state, trains))
     while trains:
         train = lowest_bit(trains)
         trains &= trains - 1
@@ -141,46 +155,60 @@ def _add_wilds(state: State, trains: int, count: int) -> int:
 
 
 @kernel
-def _add_trades(state: State, hand: Hand, move: int, count: int) -> int:
-    gifts, distinct, previous = state.spare_tiles, 0, NONE
-    only_trade = hand.copies[TRADE_TILE & END_MASK] == 1
-    for index in range(list_hand(state, hand, gifts, 0)):
-        tile = gifts[index]
-        gifts[distinct] = tile
-        distinct += (tile != previous) & ((tile != TRADE_TILE) | (not only_trade))
+def _list_distinct(state: State, hand: Hand, played: int) -> int:
+    """Put each different tile, once `played` has gone, in `spare_tiles`. Returns their number."""
+    tiles, distinct, previous = state.spare_tiles, 0, NONE
+    gone = played if played != NONE and copies_held(hand, played) == 1 else NONE
+    for index in range(list_hand(state, hand, tiles, 0)):
+        tile = tiles[index]
+        tiles[distinct] = tile
+        distinct += (tile != previous) & (tile != gone)
         previous = tile
-    for target in range(1, state.players):
-        for index in range(distinct):
-            state.moves[count] = move | put(codes.TARGET, target) | put(codes.GAVE, gifts[index])
+    return distinct
+
+
+@kernel
+def _list_gifts(state: State) -> int:
+    state.move_count = _list_distinct(state, state.hands[state.seat], NONE)
+    for index in range(state.move_count):
+        tile = state.spare_tiles[index]
+        gift = tile_move(codes.GIVE, tile, state.rules.points[tile])
+        state.moves[index] = gift | put(codes.TARGET, state.receiver)
+    return state.move_count
+
+
+@kernel
+def _add_aimed(state: State, hand: Hand, move: int, count: int) -> int:
+    """A move for each target and, if one is to be given, each tile."""
+    tile = codes.get(move, codes.TILE)
+    word = state.rules.words[tile - FIRST_WORD]
+    targets, has_gift = word.targets, word.traits & TAKES_A_GIFT != 0
+    gifts = _list_distinct(state, hand, tile) if has_gift else 1
+    needed = TILES_TO_TWIST * (word.traits & NEEDS_TWO_TILES != 0)
+    while targets:
+        target = lowest_bit(targets)
+        targets &= targets - 1
+        for index in range(gifts * (state.lengths[absolute_train(state, target)] >= needed)):
+            gave = put(codes.GAVE, state.spare_tiles[index]) * has_gift
+            state.moves[count] = move | put(codes.TARGET, target) | gave
             count += 1
     return count
 
 
 @kernel
-def _add_targets(state: State, move: int, tiles_needed: int, count: int) -> int:
-    for target in range(1 - state.rules.self_target, state.players):
-        state.moves[count] = move | put(codes.TARGET, target)
-        count += state.lengths[absolute_seat(state, target)] >= tiles_needed
-    return count
-
-
-@kernel
-def _add_word(state: State, hand: Hand, word: int, count: int) -> int:
+def _add_word(state: State, hand: Hand, tile: int, count: int) -> int:
     """Any word but Wild, which is placed."""
-    aim = _AIMS[word - FIRST_WORD]
-    move = tile_move(_KINDS[word - FIRST_WORD], word, state.rules.points[word])
-    if aim == _SIDE:
+    word = state.rules.words[tile - FIRST_WORD]
+    move = tile_move(word.kind, tile, state.rules.points[tile])
+    is_idle = (word.traits & MOVES_TILES != 0) & (hand.size == 1)
+    if word.targets and not is_idle:
+        return _add_aimed(state, hand, move, count)
+    if word.aim == _SIDE and not is_idle:
         state.moves[count] = move | put(codes.LEFTWARD, 1)
         state.moves[count + 1] = move | put(codes.LEFTWARD, 0)
         return count + 2
-    if aim == _NOTHING or (aim == _SWAP and hand.size == 1):
-        state.moves[count] = move
-        return count + 1
-    if aim == _SWAP:
-        return _add_trades(state, hand, move, count)
-    if aim in (_PLAYER, _LONG_TRAIN):
-        return _add_targets(state, move, TILES_TO_TWIST * (aim == _LONG_TRAIN), count)
-    raise NotImplementedError("no moves are listed for that aim")
+    state.moves[count] = move
+    return count + 1
 
 
 @kernel
@@ -198,6 +226,8 @@ def _add_words(state: State, hand: Hand, trains: int, count: int) -> int:
 @kernel
 def list_moves(state: State) -> int:
     """Fill `state.moves`, and return how many there are: always at least one."""
+    if state.phase == GIVING:
+        return _list_gifts(state)
     hand, trains = state.hands[state.seat], usable_trains(state)
     # A short cut, as an open double leaves just one train to look at.
     covering = state.open_double != NONE and trains != 0

@@ -46,3 +46,23 @@ def relative_trains(table: Table, trains: int) -> int:
     seats = trains & all_seats(table)
     rotated = (seats | seats << table.players) >> table.seat & all_seats(table)
     return rotated | trains & (1 << MEXICAN)
+
+
+@kernel
+def partner_of(table: Table, seat: Seat) -> Seat:
+    """The seat opposite or, without partners, the seat itself."""
+    other = seat + table.rules.partner
+    return other - table.players if other >= table.players else other
+
+
+@kernel
+def team_total(table: Table, seat: Seat) -> int:
+    return table.totals[seat] + table.totals[partner_of(table, seat)] * table.rules.partners
+
+
+@kernel
+def highest_total(table: Table) -> int:
+    highest = 0
+    for seat in range(table.players):
+        highest = max(highest, team_total(table, seat))
+    return highest

@@ -1,44 +1,48 @@
 """Everything that the engine remembers, as C structs. Seats are absolute here."""
 
 import ctypes
-from ctypes import c_double, c_int32, c_int64, c_uint8, c_uint16, c_uint32
+from ctypes import c_double, c_int16, c_int32, c_int64, c_uint8, c_uint16, c_uint32
 from typing import TYPE_CHECKING, Annotated
 
 from mtsim._jit.kernels import kernel
 from mtsim._jit.structs import Struct, pointer_to, struct
+from mtsim.rules.ruleset import MAX_EVENTS, MAX_MOVES
 from mtsim.rules.switches import SWITCHES
 from mtsim.rules.tiles import (
     FIRST_SLOT,
-    MAX_COPIES,
     MAX_PIP,
     MAX_PLAYERS,
     MAX_TILES,
+    MAX_WORDS,
     TILE_CODES,
-    WORD_KINDS,
     RelativeSeat,
     Seat,
 )
+from mtsim.rules.words import MAX_INVENTED, MAX_LETTERS
 
 TRAINS = MAX_PLAYERS + 1
 PIPS = MAX_PIP + 1
-HAND_ROWS = FIRST_SLOT + WORD_KINDS
+HAND_ROWS = FIRST_SLOT + MAX_WORDS
 EVERY_SEAT = (1 << MAX_PLAYERS) - 1
 #: In place of a tile that came blind. A field of an event that holds it is empty.
 HIDDEN = -1
 TAKINGS_KEPT = 8
-MAX_SIGHTINGS = 2 * MAX_COPIES  # two for each Trade
-#: Trade (7 opponents x 197 tiles), tiles and Wilds (2 x 9 trains x 19 numbers), other words.
-MAX_MOVES = 2048
-#: A round has under 1,000 events that change the table, with fewer than 8 passes after each.
-MAX_EVENTS = 8192
+SIGHTINGS_KEPT = 12  # by each seat
 
 # Where in a turn the player to move is.
 TURN = 0  # an ordinary turn, before any draw
-DRAWN = 1  # they have drawn, and will not draw again
+DRAWN = 1  # they have drawn
 COVER = 2  # they have just placed a double
 COVER_DRAWN = 3  # they have drawn for their own double
 EXTRA = 4  # they may add to their own train or stop: after the engine, or in a chain
 ROUND_OVER = 5
+GIVING = 6  # a word's effect waits for them to choose a tile
+
+# A word's traits, which follow from its effects and the switches.
+MOVES_TILES = 1  # between hands
+TAKES_A_GIFT = 2  # its player chooses a tile with the move
+NEEDS_TWO_TILES = 4  # on the target's train
+ONE_ROW = 8  # the tile that it brings is logged in its own row
 
 
 class _PlainSwitches(Struct):
@@ -56,10 +60,31 @@ class _PlainSwitches(Struct):
 
 
 @struct
+class WordValues(Struct):
+    effects: int  # see rules.effects.packed
+    #: A bit for each seat or train at which it may be aimed, counted from its player; or 0.
+    targets: Annotated[int, c_uint16]
+    aim: Annotated[int, c_uint8]
+    kind: Annotated[int, c_uint8]
+    traits: Annotated[int, c_uint8]
+    copies: Annotated[int, c_uint8]
+
+
+@struct
 class RuleValues(_PlainSwitches):
     turn_limit: int
     box_size: int
-    copies: Annotated[list[int], c_uint8 * WORD_KINDS]
+    most_events: int
+    partner: RelativeSeat  # 0 without partners
+    mexican_turn: int  # the first in which that train may be used
+    engine_count: int
+    engine_bits: int
+    always_playable: int  # a bit for the slot of each word that cannot lack a target
+    is_as_printed: int  # whether moves read as under the default rules
+    word_count: int
+    words: Annotated[list[WordValues], WordValues * MAX_WORDS]
+    names: Annotated[list[int], c_uint32 * (MAX_INVENTED * MAX_LETTERS)]  # of invented words
+    engine_order: Annotated[list[int], c_uint8 * PIPS]
     points: Annotated[list[int], c_uint16 * TILE_CODES]
     box: Annotated[list[int], c_uint16 * MAX_TILES]
 
@@ -85,7 +110,7 @@ class Hand(Struct):
 
 @struct
 class Sighting(Struct):
-    """`witness` saw `tile` go to `holder` in a Trade."""
+    """`witness` saw `tile` go from their hand to that of `holder`."""
 
     tile: Annotated[int, c_uint16]
     holder: Annotated[int, c_uint8]
@@ -102,10 +127,13 @@ class Round(Struct):
     turn: int
     boneyard: int
     engine: int  # its pip
-    open_double: Seat  # a train, or NONE
+    open_double: Seat  # the train that must be covered, or NONE
+    other_doubles: int  # the queue of other trains with an open double; see engine.doubles
     marked: int  # a bit for each seat
     started: int  # a bit for each train
     skipping: int  # a bit for each seat with a Skip on its train
+    owing: int  # a bit for each seat that owes tiles
+    draws_left: int  # after a draw
     chaining: int  # the player to move started their train in this turn, under `chain`
     stuck: int  # turns in a row that count towards a block
     winner: Seat  # the seat that went out, or NONE
@@ -116,7 +144,17 @@ class Round(Struct):
     wanted: int  # a bit for each number that the player to move could match
     laid_count: int
     sighting_count: int
-    skips: Annotated[list[int], c_uint8 * MAX_PLAYERS]
+    # The word that is being carried out.
+    word_move: int
+    word_seat: Seat
+    effects_left: int
+    plays_again: int
+    older_sightings: int  # how many are from before it
+    receiver: RelativeSeat  # of the tile that is being chosen, counted from its giver
+    chosen: int  # a bit for each seat that has chosen a tile to give
+    gifts: Annotated[list[int], c_int16 * MAX_PLAYERS]
+    skips: Annotated[list[int], c_uint16 * MAX_PLAYERS]
+    owes: Annotated[list[int], c_uint16 * MAX_PLAYERS]
     ends: Annotated[list[int], c_uint8 * TRAINS]
     inner: Annotated[list[int], c_uint8 * TRAINS]  # the other number on each train's last tile
     lengths: Annotated[list[int], c_uint8 * TRAINS]
@@ -130,7 +168,7 @@ class Round(Struct):
     counted: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # tiles in each hand that came blind
     played: Hand  # on the hub, on a train or out of play
     hands: Annotated[list[Hand], Hand * MAX_PLAYERS]
-    sightings: Annotated[list[Sighting], Sighting * MAX_SIGHTINGS]
+    sightings: Annotated[list[Sighting], Sighting * (MAX_PLAYERS * SIGHTINGS_KEPT)]
     laid: Annotated[list[int], c_uint16 * MAX_TILES]
     laid_on: Annotated[list[int], c_uint8 * MAX_TILES]
     pile: Annotated[list[int], c_uint16 * MAX_TILES]  # the boneyard, then the tiles drawn from it
@@ -170,6 +208,15 @@ class PolicyPointer(Struct):
 
 
 @struct
+class Transfer(Struct):
+    """A tile that an effect is about to move between hands."""
+
+    tile: Annotated[int, c_int16]
+    giver: Annotated[int, c_uint8]
+    taker: Annotated[int, c_uint8]
+
+
+@struct
 class State(Table):
     """A position, with who plays it and the engine's working memory."""
 
@@ -180,6 +227,9 @@ class State(Table):
     recording: int
     event_count: int
     move_count: int
+    got: int  # the first tile that the word being played has brought
+    transfer_count: int
+    transfers: Annotated[list[Transfer], Transfer * MAX_TILES]
     spare_tiles: Annotated[list[int], c_uint16 * MAX_TILES]
     # These come last, so that a copy can leave out what is not in use.
     moves: Annotated[list[int], c_int64 * MAX_MOVES]

@@ -3,18 +3,19 @@
 from mtsim._jit.kernels import count_bits, kernel
 from mtsim.engine import codes, journal, knowledge
 from mtsim.engine.codes import get, put
+from mtsim.engine.doubles import pass_doubles_on, requeue
 from mtsim.engine.hands import add_tile, draw_in_play, end_bits, remove_tile
-from mtsim.engine.journal import record
-from mtsim.engine.seats import absolute_train, wrapped
+from mtsim.engine.journal import record, record_gain
+from mtsim.engine.seats import absolute_seat, absolute_train, highest_total, wrapped
 from mtsim.engine.state import COVER, COVER_DRAWN, DRAWN, EXTRA, ROUND_OVER, TURN, State, Table
-from mtsim.engine.words import apply_word
+from mtsim.engine.words import begin_word, carry_out, choose_gift
 from mtsim.rules.switches import option
 from mtsim.rules.tiles import NONE, WORD_ROW, Seat
 
 _FIRST_TURN_CHAIN = option("first_turn", "chain")
 _MARKER_ANY_TRAIN = option("marker_down", "any_train")
 _DOUBLE_ANNOUNCE, _DOUBLE_DRAW = option("own_double", "announce"), option("own_double", "draw")
-_DEAD_RELEASED = option("dead_double", "released")
+_DEAD_RELEASED, _ANYWHERE = option("dead_double", "released"), option("after_double", "anywhere")
 
 
 @kernel
@@ -26,7 +27,8 @@ def end_round(table: Table, winner: Seat) -> None:
         table.totals[seat] += table.hands[seat].points
     table.earlier_turns += table.turn
     out_of_time = 0 < table.rules.turn_limit <= table.earlier_turns
-    table.over = out_of_time or table.round == table.rules.rounds
+    reached = 0 < table.rules.target_score <= highest_total(table)
+    table.over = out_of_time or reached or table.round == table.rules.rounds
 
 
 @kernel
@@ -45,13 +47,27 @@ def _serve_skip(state: State) -> None:
 
 
 @kernel
+def _draw_owed(state: State) -> None:
+    for _ in range(min(state.owes[state.seat], state.boneyard)):
+        knowledge.after_draw(state, state.seat)
+        record_gain(state, state.seat, draw_in_play(state, state.seat), NONE)
+    state.owes[state.seat] = 0
+    state.owing ^= 1 << state.seat
+
+
+@kernel
 def _end_turn(state: State) -> None:
     state.phase = TURN
     state.chaining = False
+    if state.other_doubles | (state.rules.others_cover == 0):
+        pass_doubles_on(state)
     _next_seat(state)
-    while state.skipping >> state.seat & 1:
-        _serve_skip(state)
-        _next_seat(state)
+    if (state.skipping | state.owing) >> state.seat & 1:
+        while state.skipping >> state.seat & 1:
+            _serve_skip(state)
+            _next_seat(state)
+        if state.owing >> state.seat & 1:
+            _draw_owed(state)
 
 
 @kernel
@@ -87,6 +103,12 @@ def _needs_cover(table: Table, pip: int) -> bool:
 
 
 @kernel
+def _is_free_to_roam(table: Table) -> bool:
+    """Whether this turn began with no double open, and is no opening and no first chain."""
+    return table.open_double == NONE and table.phase != EXTRA and not table.chaining
+
+
+@kernel
 def _place(state: State, move: int) -> bool:
     """Lay a numbered tile or a Wild. Returns whether the turn is over."""
     train, far = absolute_train(state, get(move, codes.TRAIN)), get(move, codes.FAR)
@@ -96,8 +118,12 @@ def _place(state: State, move: int) -> bool:
     extend_train(state, train, get(move, codes.TILE), far)
     knowledge.after_new_end(state, train, True)
     record(state, journal.PLACED, move, NONE, state.move_count)
-    if far == get(move, codes.NEAR) and _needs_cover(state, far):
-        state.open_double, state.phase = train, COVER
+    is_open = far == get(move, codes.NEAR) and _needs_cover(state, far)
+    roams = state.rules.after_double == _ANYWHERE and _is_free_to_roam(state)
+    if roams:
+        requeue(state, train, is_open)
+    if is_open:
+        state.open_double, state.phase = NONE if roams else train, COVER
         return False
     state.open_double, state.phase = NONE, EXTRA
     return not state.chaining
@@ -111,26 +137,44 @@ def _is_out(table: Table) -> bool:
 
 
 @kernel
-def _play_tile(state: State, move: int) -> bool:
-    """Place a tile or play a word. Returns whether the turn is over."""
-    discard(state, get(move, codes.TILE))
-    knowledge.after_play(state, move)
-    if codes.is_placement(move):
-        turn_over = _place(state, move)
-    else:
-        record(state, journal.PLAYED_WORD, move, apply_word(state, move), state.move_count)
-        turn_over = True
-    if _is_out(state):
-        end_round(state, state.seat)
+def _finish_word(state: State) -> bool:
+    """Carry out the effects that are left. Returns whether the turn is over."""
+    if not carry_out(state):
         return False
-    return turn_over
+    for place in range(state.players):
+        if not state.hands[absolute_seat(state, place)].size:
+            end_round(state, absolute_seat(state, place))
+            return False
+    if state.plays_again:  # so that the next seat is this one
+        state.seat, state.plays_again = wrapped(state, state.seat - state.direction), False
+    return True
+
+
+@kernel
+def _play_tile(state: State, move: int) -> bool:
+    """Place a tile, play a word, or choose a tile for one. Returns whether the turn is over."""
+    if codes.move_kind(move) == codes.GIVE:
+        choose_gift(state, move)
+    else:
+        discard(state, get(move, codes.TILE))
+        knowledge.after_play(state, move)
+        if codes.is_placement(move):
+            turn_over = _place(state, move)
+            if _is_out(state):
+                end_round(state, state.seat)
+                return False
+            return turn_over
+        begin_word(state, move)
+    return _finish_word(state)
 
 
 @kernel
 def _draw(state: State) -> int:
     tile = draw_in_play(state, state.seat)
     knowledge.after_draw(state, state.seat)
-    state.phase = DRAWN if state.phase == TURN else COVER_DRAWN
+    is_first = (state.phase == TURN) | (state.phase == COVER)
+    state.draws_left = (state.rules.draws if is_first else state.draws_left) - 1
+    state.phase = DRAWN if state.phase <= DRAWN else COVER_DRAWN
     record(state, journal.DREW, codes.PASS | put(codes.TILE, tile), NONE, state.move_count)
     return tile
 
@@ -162,7 +206,7 @@ def _raise_marker(state: State) -> bool:
 def _may_draw(table: Table) -> bool:
     if table.phase == COVER:  # an empty hand here has not gone out on its double
         return table.rules.own_double == _DOUBLE_DRAW or table.hands[table.seat].size == 0
-    return table.phase == TURN
+    return (table.phase == TURN) | (table.draws_left > 0)
 
 
 @kernel
@@ -181,7 +225,7 @@ def _pass(state: State) -> bool:
     if _just_stops(state):
         record(state, journal.PASSED, codes.PASS, NONE, state.move_count)
         return True
-    if _may_draw(state) & (state.boneyard > 0):
+    while _may_draw(state) & (state.boneyard > 0):
         if not _must_pass_again(state, _draw(state)):
             return False
         knowledge.after_pass(state)

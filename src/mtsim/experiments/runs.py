@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mtsim._util.deferred import pl
 from mtsim._util.messages import counted
 from mtsim._util.signals import interrupts_deferred
 from mtsim.rules.ruleset import Rules
@@ -13,7 +14,6 @@ from mtsim.store.reader import StoredRun
 
 if TYPE_CHECKING:
     import pandas as pd
-    import polars as pl
 
     from mtsim.game.game import Game
 
@@ -74,8 +74,9 @@ class Run:
 
     @property
     def rounds(self) -> pl.LazyFrame:
-        """A row for each game, round and seat."""
-        return self._stored.scan("rounds")
+        """A row for each game, round and seat. `total` is the seat's points so far."""
+        total = pl.col("score").cum_sum().over("game", "seat")
+        return self._stored.scan("rounds").with_columns(total=total)
 
     @property
     def turns(self) -> pl.LazyFrame:

@@ -39,15 +39,26 @@ batch_at = pointer_to(Batch)
 
 @kernel
 def begin_game(batch: Batch, state: Workspace, game: int) -> None:
-    """Seat the first few entrants of a fresh shuffle."""
+    """Seat the first few entrants of a fresh shuffle or, with partners, every pair."""
     reset_game(state, game)
     restart(batch.seating_rng, seating_key(state.seed, game))
     seating = batch.seating
     for entrant in range(batch.entrant_count):
         seating[entrant] = entrant
-    for seat in range(state.players):
-        other = seat + below(batch.seating_rng, batch.entrant_count - seat)
+    teams = state.players - state.rules.partner
+    candidates = teams if state.rules.partners else batch.entrant_count
+    for seat in range(teams):
+        other = seat + below(batch.seating_rng, candidates - seat)
         seating[seat], seating[other] = seating[other], seating[seat]
+    for seat in range(
+        state.rules.partner
+    ):  # entrants i and i + teams sit opposite, either way round
+        first, swapped = seating[seat], below(batch.seating_rng, 2)
+        seating[seat], seating[seat + teams] = (
+            first + teams * swapped,
+            first + teams * (1 - swapped),
+        )
+    for seat in range(state.players):
         copy_into(state.policies[seat], batch.entrants[seating[seat]])
 
 
@@ -68,7 +79,7 @@ def play_batch(address: int, move: int) -> int:
     state = workspace_at(batch.state)
     while True:
         if move == DEAL and state.over:
-            if batch.next_game >= batch.stop or not has_room_for_a_game(batch.log):
+            if batch.next_game >= batch.stop or not has_room_for_a_game(batch.log, state):
                 return BATCH_ENDED
             begin_game(batch, state, batch.next_game)
             batch.next_game += 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mtsim._jit.precompile import compiled_meanwhile
+from mtsim._util.errors import InputError
 from mtsim._util.limits import read_seed
 from mtsim.engine.loop import advance
 from mtsim.game.batch import play_batch
@@ -59,7 +60,11 @@ class MatchConfig:
             entry.load()
 
 
-def default_players(strategies: int) -> int:
+def default_players(strategies: int, partners: bool = False) -> int:
+    """A seat for each strategy. With partners, up to three have a team each."""
+    if partners:
+        seats = 2 * strategies if strategies < USUAL_PLAYERS else strategies + strategies % 2
+        return min(max(seats, USUAL_PLAYERS), MAX_PLAYERS)
     return strategies if MIN_PLAYERS <= strategies <= MAX_PLAYERS else USUAL_PLAYERS
 
 
@@ -69,7 +74,13 @@ def repeated(entrants: Sequence[Entrant], seats: int) -> tuple[Entrant, ...]:
 
 
 def seat(entrants: Sequence[Entrant], players: object, rules: Rules, seed: int) -> MatchConfig:
-    seats = read_players(rules, default_players(len(entrants)) if players is None else players)
+    usual = default_players(len(entrants), rules.partners)
+    seats = read_players(rules, usual if players is None else players)
+    if rules.partners and len(entrants) > seats:
+        raise InputError(
+            f"With partners every strategy plays in every game, and {len(entrants)} do not fit "
+            f"{seats} seats. Name fewer, or seat more players."
+        )
     return MatchConfig(repeated(entrants, seats), rules, seats, seed)
 
 

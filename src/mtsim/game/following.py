@@ -22,6 +22,7 @@ from mtsim.strategy.observation.workspace import Workspace, workspace_at
 _KEY_BITS = mask_of(codes.TILE, codes.TRAIN, codes.FAR, codes.TARGET, codes.LEFTWARD, codes.GAVE)
 _NOT_LOGGED = mask_of(codes.KIND, codes.NEAR)
 
+_PLAYS = (journal.PLACED, journal.PLAYED_WORD, journal.GAVE)
 #: Where `follow` pauses: nowhere, or at each round's start and end and at these moves.
 NOWHERE, CHOICES, EVERY_MOVE = range(3)
 #: Besides what `advance` returns.
@@ -97,7 +98,7 @@ def _agrees(follower: Follower, state: Workspace) -> bool:
 @kernel
 def _logged_move(state: Workspace, logged: LoggedRow) -> int:
     """The legal move that gave a row, or NO_MOVE. Any action but a play follows a pass."""
-    is_play = bits_of(logged.event, journal.ACTION) in (journal.PLACED, journal.PLAYED_WORD)
+    is_play = bits_of(logged.event, journal.ACTION) in _PLAYS
     if bits_of(logged.stats, journal.CHOICES) == state.move_count:
         for index in range(state.move_count):
             if state.moves[index] & _KEY_BITS == (logged.event & _KEY_BITS) * is_play:

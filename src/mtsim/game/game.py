@@ -16,8 +16,8 @@ from mtsim.game.illegal import why_illegal
 from mtsim.game.state import GameState
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
-from mtsim.rules.tiles import NONE, TILES, Kind
-from mtsim.strategy.move import Action, Move, code_of
+from mtsim.rules.tiles import NONE, Kind
+from mtsim.strategy.move import Action, Move, code_of, decoder_of
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.view import View
 
@@ -33,7 +33,7 @@ class RoundResult(NamedTuple):
     left: Hands
     scores: tuple[int, ...]
     went_out: int
-    """A seat, or `NONE` if the round was blocked."""
+    """A seat, or `NONE` if the round was blocked. If a word empties several hands, the first."""
     turns: int
     history: tuple[Action, ...]
 
@@ -77,6 +77,7 @@ class Game:
         self.seed = read_seed(seed)
         #: The rounds that have ended.
         self.rounds: tuple[RoundResult, ...] = ()
+        self._opening_totals = (0,) * self.players  # other than 0 in a position set up by hand
         game = read_whole("number", number, 0, MAX_GAMES)
         self._state = GameState.new(self.rules, self.players, self.seed, game)
         self._advance(DEAL)
@@ -114,8 +115,8 @@ class Game:
     @property
     def boneyard(self) -> tuple[int, ...]:
         """The tiles left to draw, in the order in which they will come."""
-        table = Table.from_buffer_copy(self._state)
-        return tuple(TILES[draw_tile(table, 0)] for _ in range(table.boneyard))
+        table, tiles = Table.from_buffer_copy(self._state), decoder_of(self._state).tiles
+        return tuple(tiles[draw_tile(table, 0)] for _ in range(table.boneyard))
 
     @property
     def history(self) -> tuple[Action, ...]:

@@ -14,8 +14,8 @@ from mtsim.engine.codes import bits_of, get
 from mtsim.engine.deal import dealt_tile
 from mtsim.engine.hands import list_hand
 from mtsim.engine.journal import event_seat
-from mtsim.engine.seats import wrapped
-from mtsim.engine.state import MAX_EVENTS, PIPS, State
+from mtsim.engine.seats import partner_of, team_total, wrapped
+from mtsim.engine.state import State
 from mtsim.rules.tiles import MAX_PLAYERS, MAX_TILES, MEXICAN
 from mtsim.store.layout import MEXICAN_IN_LOG
 from mtsim.store.schemas import TILE_PLACES
@@ -23,6 +23,7 @@ from mtsim.store.schemas import TILE_PLACES
 # Each row group has a fixed cost, so they are large.
 # Not a power of two, which would make all the columns compete for the same cache lines.
 _TURN_ROWS = 1_100_000
+_HAVE_TARGETS = 1 << journal.PLAYED_WORD | 1 << journal.GAINED | 1 << journal.GAVE
 
 _Bytes: TypeAlias = Annotated[list[int], c_uint8 * _TURN_ROWS]
 _Shorts: TypeAlias = Annotated[list[int], c_uint16 * _TURN_ROWS]
@@ -69,13 +70,13 @@ class TurnColumns(Struct):
     got: RareColumn
     choices: WideOptionalColumn
     hand_size: _Bytes
-    hand_points: _Shorts  # the whole box, at the highest penalties, has under 62,000
+    hand_points: _Shorts  # the rules limit the points in a set
     boneyard: _Bytes
 
 
 @kernel
-def has_room_for_rounds(turns: TurnColumns, rounds: int) -> bool:
-    return turns.rows + rounds * MAX_EVENTS <= _TURN_ROWS
+def has_room_for_rounds(turns: TurnColumns, state: State, rounds: int) -> bool:
+    return turns.rows + rounds * state.rules.most_events <= _TURN_ROWS
 
 
 @kernel
@@ -120,7 +121,7 @@ def _log_event(turns: TurnColumns, state: State, row: int, event: int) -> None:
 @kernel
 def _log_word(turns: TurnColumns, state: State, row: int, event: int) -> None:
     target = event_seat(state, event, codes.TARGET)
-    _add_rare(turns.target, row, target, target >= 0)
+    _add_rare(turns.target, row, MEXICAN_IN_LOG if target == MEXICAN else target, target >= 0)
     _add_rare(turns.direction, row, codes.move_direction(event), get(event, codes.LEFTWARD) >= 0)
     gave, got = get(event, codes.GAVE), get(event, journal.GOT)
     _add_rare(turns.gave, row, TILE_PLACES[gave], gave >= 0)
@@ -146,7 +147,7 @@ def log_turns(turns: TurnColumns, state: State) -> None:
     for step in range(steps):
         event = state.events[step]
         _log_event(turns, state, first + step, event)
-        if bits_of(event, journal.ACTION) == journal.PLAYED_WORD:
+        if _HAVE_TARGETS >> bits_of(event, journal.ACTION) & 1:
             _log_word(turns, state, first + step, event)
     for step in range(steps):
         turns.step[first + step] = step
@@ -169,6 +170,7 @@ class GameColumns(Struct):
     entrant: _ByGame
     score: _ByGame
     win: Annotated[list[float], c_double * _GAME_ROWS]
+    team: _ByGame
 
 
 @struct
@@ -203,31 +205,32 @@ class Log(Struct):
 
 
 @kernel
-def has_room_for_a_game(log: Log) -> bool:
-    rounds = log.rounds
+def has_room_for_a_game(log: Log, state: State) -> bool:
+    rounds, most = log.rounds, state.rules.rounds
     tiles = max(rounds.dealt.offsets[rounds.rows], rounds.left.offsets[rounds.rows])
     return (
         log.games.rows + MAX_PLAYERS <= _GAME_ROWS
-        and rounds.rows + PIPS * MAX_PLAYERS < _ROUND_ROWS
-        and tiles + PIPS * MAX_TILES <= _ROUND_TILES
-        and has_room_for_rounds(log.turns, PIPS)
+        and rounds.rows + most * MAX_PLAYERS < _ROUND_ROWS
+        and tiles + most * MAX_TILES <= _ROUND_TILES
+        and has_room_for_rounds(log.turns, state, most)
     )
 
 
 @kernel
 def log_game(games: GameColumns, state: State, seating: list[int]) -> None:
-    lowest, winners = state.totals[0], 0
+    lowest, winners = team_total(state, 0), 0
     for seat in range(state.players):
-        lowest = min(lowest, state.totals[seat])
+        lowest = min(lowest, team_total(state, seat))
     for seat in range(state.players):
-        winners += state.totals[seat] == lowest
+        winners += (team_total(state, seat) == lowest) & (seat <= partner_of(state, seat))
     for seat in range(state.players):
         row = games.rows + seat
         games.game[row] = state.game
         games.seat[row] = seat
         games.entrant[row] = seating[seat]
         games.score[row] = state.totals[seat]
-        games.win[row] = (state.totals[seat] == lowest) / winners
+        games.win[row] = (team_total(state, seat) == lowest) / winners
+        games.team[row] = min(seat, partner_of(state, seat))
     games.rows += state.players
 
 
@@ -251,7 +254,7 @@ def log_round(rounds: RoundColumns, state: State, seating: list[int]) -> None:
         rounds.entrant[row] = seating[seat]
         rounds.engine[row] = state.engine
         rounds.score[row] = state.hands[seat].points
-        rounds.went_out[row] = seat == state.winner
+        rounds.went_out[row] = state.hands[seat].size == 0
         rounds.turns[row] = state.turn
         rounds.steps[row] = state.event_count
         _log_tiles(rounds, state, row, seat)

@@ -18,11 +18,11 @@ from mtsim.engine.loop import NEEDS_CHOICE
 from mtsim.game.following import EVERY_MOVE, Disagreement, GameLog, LoggedRow, follow
 from mtsim.game.game import Game
 from mtsim.rules.ruleset import RULES_VERSION
-from mtsim.rules.tiles import ACTION_NAMES, MEXICAN, TILES
+from mtsim.rules.tiles import ACTION_NAMES, MEXICAN, tiles_with
 from mtsim.store.layout import MEXICAN_IN_LOG
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
-from mtsim.store.schemas import TILE_NAMES
+from mtsim.store.schemas import tile_names
 
 
 def _packed(fields: dict[tuple[int, int], pl.Expr]) -> pl.Expr:
@@ -31,26 +31,30 @@ def _packed(fields: dict[tuple[int, int], pl.Expr]) -> pl.Expr:
     return pl.sum_horizontal(parts)
 
 
-def _tile(name: str) -> pl.Expr:
-    return pl.lit(pl.Series(list(map(int, TILES)))).gather(_place(name, TILE_NAMES))
+def _tile(name: str, words: tuple[str, ...]) -> pl.Expr:
+    codes_by_place = pl.Series(list(tiles_with(words)))
+    return pl.lit(codes_by_place).gather(_place(name, tile_names(words)))
 
 
 def _place(name: str, names: tuple[str, ...]) -> pl.Expr:
     return pl.col(name).cast(pl.Enum(names)).to_physical()
 
 
-@functools.cache
-def _event(players: int) -> pl.Expr:
-    seat, train = pl.col("seat"), pl.col("train")
-    owner = (train - seat) % players
+@functools.lru_cache
+def _event(players: int, words: tuple[str, ...]) -> pl.Expr:
+    seat = pl.col("seat")
+
+    def relative(train: pl.Expr) -> pl.Expr:
+        return pl.when(train == MEXICAN_IN_LOG).then(MEXICAN).otherwise((train - seat) % players)
+
     optional = {
-        codes.TILE: _tile("tile"),
-        codes.TRAIN: pl.when(train == MEXICAN_IN_LOG).then(MEXICAN).otherwise(owner),
+        codes.TILE: _tile("tile", words),
+        codes.TRAIN: relative(pl.col("train")),
         codes.FAR: pl.col("far"),
-        codes.TARGET: (pl.col("target") - seat) % players,
+        codes.TARGET: relative(pl.col("target")),
         codes.LEFTWARD: (pl.col("direction") == 1).cast(pl.Int64),
-        codes.GAVE: _tile("gave"),
-        journal.GOT: _tile("got"),
+        codes.GAVE: _tile("gave", words),
+        journal.GOT: _tile("got", words),
     }
     always = {journal.ACTION: _place("action", ACTION_NAMES), journal.ACTOR: seat}
     return _packed(always | {field: value + 1 for field, value in optional.items()})
@@ -67,10 +71,11 @@ _EVENT_STATS = _packed(
 )
 
 
-def decode(turns: pl.DataFrame, players: int) -> NDArray[Any]:
+def decode(turns: pl.DataFrame, manifest: Manifest) -> NDArray[Any]:
     """A LoggedRow for each row of a turn log."""
     rows = np.zeros(len(turns), LoggedRow)
-    for column in turns.select(event=_event(players), stats=_EVENT_STATS):
+    event = _event(manifest.players, tuple(manifest.rules.words))
+    for column in turns.select(event=event, stats=_EVENT_STATS):
         rows[column.name] = column.to_numpy()
     return rows
 
@@ -84,7 +89,7 @@ def logs_of(
     stored: StoredRun, turns: pl.DataFrame, rows: NDArray[Any] | None = None
 ) -> list[GameLog]:
     """The log of each game in these turns. `rows` is what `decode` gives for them."""
-    rows = decode(turns, stored.manifest.players) if rows is None else rows
+    rows = decode(turns, stored.manifest) if rows is None else rows
     return [
         GameLog(
             turns["game"][start], turns["round"][stop - 1], rows[start:stop], stored.is_unfinished

@@ -28,6 +28,7 @@ from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import MAX_PLAYERS, Seat
 from mtsim.strategy.asking import Asker
 from mtsim.strategy.observation.engine_setup import configure
+from mtsim.strategy.observation.rule_values import rule_values
 from mtsim.strategy.observation.workspace import Workspace, reserve_views
 
 
@@ -72,6 +73,7 @@ def seating(config: MatchConfig, game: int) -> list[int]:
     """The entrant in each seat."""
     batch, state = _new_batch(config), Workspace()
     state.players, state.seed = config.players, config.seed
+    state.rules = rule_values(config.rules, config.players)
     begin_game(batch, state, game)
     return batch.seating[: config.players]
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from mtsim._util.messages import counted
-from mtsim.rules.tiles import NONE, Kind, high_end, is_word, low_end, tile_name
+from mtsim.rules.effects import Verb, Who
+from mtsim.rules.tiles import MEXICAN, NONE, Kind, high_end, is_word, low_end, tile_name
 from mtsim.strategy.move import Move
 from mtsim.strategy.view import View
 from mtsim.strategy.wording import STRATEGY_NAMES, Names
@@ -37,6 +38,9 @@ def merits_of(view: View, move: Move, names: Names = STRATEGY_NAMES) -> Iterator
     if move.kind == Kind.PASS:
         yield "keeps your tiles for later"
         return
+    if move.kind == Kind.GIVE:
+        yield from _of_a_gift(view, move)
+        return
     if view.goes_out(move):
         yield "goes out" if len(view.hand) == 1 else "goes out in this turn"
     elif len(view.hand) == 1:
@@ -58,6 +62,16 @@ def merits_of(view: View, move: Move, names: Names = STRATEGY_NAMES) -> Iterator
         yield f"sheds {counted(move.points, 'point')}"
 
 
+def _of_a_gift(view: View, move: Move) -> Iterator[str]:
+    if view.goes_out(move):
+        yield "goes out"
+    if not is_word(move.tile) and len(chain_after(view, move)[1]) == len(
+        view.best_chain(view.ends[0])
+    ):
+        yield "parts with a tile that your chain does not need"
+    yield f"sheds {counted(move.points, 'point')}"
+
+
 def _of_the_chain(view: View, move: Move) -> Iterator[str]:
     before, after = view.best_chain(view.ends[0]), chain_after(view, move)[1]
     if move.kind == Kind.WILD and move.train == 0 and len(after) > len(before):
@@ -71,12 +85,19 @@ def _of_the_chain(view: View, move: Move) -> Iterator[str]:
 
 
 def _of_opponents(view: View, move: Move, names: Names) -> Iterator[str]:
-    is_idle = move.kind == Kind.DRAW and view.boneyard == 0
-    if move.target > 0 and move.kind != Kind.TRADE and not is_idle:
+    harms = (Verb.SKIP, Verb.MARK, Verb.TWIST, *((Verb.DRAW, Verb.OWE) if view.boneyard else ()))
+    is_attack = any(each.who == Who.TARGET and each.verb in harms for each in move.effects)
+    if is_attack and move.target not in (0, view.partner, MEXICAN):
         if view.hand_sizes[move.target] <= _NEARLY_OUT:
             yield f"aims at {names.player(move.target)} (who is nearly out)"
-        elif view.scores[move.target] == min(view.scores[1:]) < max(view.scores[1:]):
+        elif view.partner < 0 and view.scores[move.target] == min(view.scores[1:]) < max(
+            view.scores[1:]
+        ):
             yield f"aims at {names.player(move.target)} (who leads your opponents)"
-    is_turned = move.kind == Kind.REVERSE and view.players > 2 and not any(view.skips)
-    if is_turned and view.hand_sizes[view.next_player] <= _NEARLY_OUT:
+    is_turned = move.effects == ("play reverses",) and view.players > 2 and not any(view.skips)
+    if (
+        is_turned
+        and view.next_player != view.partner
+        and view.hand_sizes[view.next_player] <= _NEARLY_OUT
+    ):
         yield f"turns play away from {names.player(view.next_player)} (who is nearly out)"

@@ -11,7 +11,7 @@ from mtsim.engine.state import EVERY_SEAT, ROUND_OVER, bytes_in_use
 from mtsim.plugins.loaded import RolloutContext
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import Seat
-from mtsim.strategy.move import MOVES, Action, Move, read_action
+from mtsim.strategy.move import Action, Move, decoder_of, read_actions
 from mtsim.strategy.observation.engine_setup import configure
 from mtsim.strategy.observation.snapshots import take_snapshot
 from mtsim.strategy.observation.workspace import Workspace
@@ -54,12 +54,15 @@ class GameState(Workspace):
 
     @property
     def legal_moves(self) -> list[Move]:
-        return [MOVES[code] for code in self.legal_codes]
+        return [*map(decoder_of(self).moves.__getitem__, self.legal_codes)]
+
+    def move_of(self, code: int) -> Move:
+        return decoder_of(self).moves[code]
 
     @property
     def history(self) -> tuple[Action, ...]:
         """This round's actions, with no tile hidden."""
-        return tuple(read_action(self, event) for event in self.events[: self.event_count])
+        return read_actions(self, self.events[: self.event_count])
 
     def tiles_of(self, seat: Seat) -> tuple[int, ...]:
         return listed_tiles(list_hand, self, self.hands[seat])

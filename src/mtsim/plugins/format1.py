@@ -54,7 +54,7 @@ def released_code(cls: type[BaseStrategy], text_digest: str | None) -> str:
     found, texts = _Shallow(cls), json.loads(Path(__file__).with_suffix(".json").read_bytes())
     bots = {
         name.removeprefix(BUILT_INS) for name in found.own_modules if name.startswith(BUILT_INS)
-    }
+    } - {"_effects"}  # a helper that came later
     if found.samples and not cls.playout:
         bots.add(DEFAULT_PLAYOUT)
     parts = [texts.get(name, "") for name in sorted(bots)]

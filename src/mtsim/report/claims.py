@@ -6,20 +6,23 @@ from typing import NamedTuple
 from mtsim._util.limits import DEFAULT_MARGIN
 from mtsim._util.messages import in_words
 from mtsim.analysis.stats.intervals import Estimate
+from mtsim.rules.files import differences
 from mtsim.rules.ruleset import PRESETS, Rules
-from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES
+from mtsim.rules.switches import FOR_ALL_WORDS
 
 #: A figure with more strategies than this could not be read. Its table has them all.
 MOST_SHOWN = 16
 
 
 def rules_name(rules: Rules, but: str = "") -> str:
+    """What a page calls these rules. `but` is a key that a sweep varies."""
+    if rules.name:
+        return f"{rules.name}, otherwise" if but in rules.to_dict() else rules.name
     group = but.removesuffix("all") if but in FOR_ALL_WORDS else None
-    varied = {key for key in SWITCHES if key == but or (group and key.startswith(group))}
     for name, preset in PRESETS.items():
-        base = preset.changed({but: rules.max_pip}) if but == "max_pip" else preset
-        if all(base[key] == rules[key] for key in SWITCHES.keys() - varied):
-            return f"{name} rules otherwise" if varied else f"{name} rules"
+        changed = differences(rules, preset)
+        if all(key == but or (group and key.startswith(group)) for key in changed):
+            return f"{name} rules otherwise" if group or but in rules.to_dict() else f"{name} rules"
     return "custom rules"
 
 

@@ -13,7 +13,7 @@ from mtsim._util.terminal import printable
 from mtsim.report import palette
 from mtsim.report.claims import NAME_END, NAME_START, Finding
 from mtsim.rules.ruleset import Rules
-from mtsim.rules.switches import SWITCHES
+from mtsim.rules.switches import switches_of
 
 
 class GridRow(NamedTuple):
@@ -87,7 +87,8 @@ def _address(content: bytes, kind: str) -> str:
 
 
 def _switches(rules: Rules) -> list[tuple[str, str, str]]:
-    return [(key, as_text(rules[key]), SWITCHES[key].meaning) for key in SWITCHES]
+    switches = switches_of(tuple(rules.words))
+    return [(key, as_text(rules[key]), switch.meaning) for key, switch in switches.items()]
 
 
 def filled(template: str, **values: object) -> str:

@@ -6,11 +6,12 @@ Only the two environments need the extra `rl`.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
+from mtsim.rl import v2
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.strategy.encoding.actions import ENCODING_VERSION
 from mtsim.strategy.encoding.features import MOVE_NAMES, OBSERVATION_NAMES
@@ -30,6 +31,7 @@ __all__ = [
     "move_of",
     "observe",
     "solo_env",
+    "v2",
 ]
 
 
@@ -66,7 +68,7 @@ def env(
 
 @shared_parameters
 def solo_env(
-    against: Strategies,
+    against: Strategies | Callable[[Any], Strategies],
     rules: RulesLike = "deluxe",
     set: Switches = None,
     *,
@@ -76,8 +78,9 @@ def solo_env(
 
     Parameters
     ----------
-    against : strategy or list of strategies
-        One for each other seat.
+    against : strategy, list of strategies, or function
+        One for each other seat. A function is called at each `reset`, with the environment's
+        generator, and returns such a list.
     {rules, set, render_mode}
 
     Returns

@@ -1,6 +1,7 @@
 """`rl.env` and `rl.solo_env`, and their spaces."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -13,37 +14,34 @@ from pettingzoo import AECEnv
 from mtsim._util.errors import InputError
 from mtsim._util.limits import MAX_SEED
 from mtsim._util.values import read_whole
-from mtsim.game.config import Strategies, read_config
+from mtsim.game.config import MatchConfig, Strategies, read_config
 from mtsim.rl.episodes import LARGEST_SEED, RENDER_MODES, Agent, Episodes, copy_of
-from mtsim.rules.files import RulesLike, Switches
-from mtsim.rules.ruleset import tile_points, tile_set
+from mtsim.rules.files import RulesLike, Switches, load_rules
+from mtsim.rules.ruleset import Rules, tile_points, tile_set
 from mtsim.rules.tiles import MAX_PLAYERS, NONE
-from mtsim.strategy.encoding.actions import ACTION_COUNT, ENCODING_VERSION, LARGEST, NOTHING
-from mtsim.strategy.encoding.features import OBSERVATION_SIZE
+from mtsim.strategy.classes import BaseStrategy
+from mtsim.strategy.encoding.actions import ENCODING_VERSION, LARGEST, NOTHING
 from mtsim.strategy.encoding.functions import illegal_action
 from mtsim.strategy.move import Move
 from mtsim.strategy.view import View
 
 
-def observation_box() -> Space[Any]:
-    return Box(NOTHING, LARGEST, (OBSERVATION_SIZE,), np.float32)
+def observation_box(episodes: Episodes) -> Space[Any]:
+    return Box(NOTHING, LARGEST, (episodes.encoding.observation_size,), np.float32)
 
 
-def observation_with_mask() -> Dict:
-    mask = Box(0, 1, (ACTION_COUNT,), np.int8)
-    return Dict({"observation": observation_box(), "action_mask": mask})
+def observation_with_mask(episodes: Episodes) -> Dict:
+    mask = Box(0, 1, (episodes.action_count,), np.int8)
+    return Dict({"observation": observation_box(episodes), "action_mask": mask})
 
 
 class ActionSpace(Discrete):
     """Discrete's own sampling under a mask takes several times as long as a step."""
 
-    def __init__(self) -> None:
-        super().__init__(ACTION_COUNT)
-
     def sample(self, mask: Any = None, *others: Any, **named: Any) -> Any:
         """The action that Discrete would draw."""
         is_mask = isinstance(mask, np.ndarray) and mask.dtype == np.int8
-        if is_mask and mask.shape == (ACTION_COUNT,) and not others and not named:
+        if is_mask and mask.shape == (self.n,) and not others and not named:
             legal = mask.view(np.bool_).nonzero()[0]
             if 0 < len(legal) == mask.tobytes().count(1):
                 return legal[self.np_random.integers(len(legal))]
@@ -69,13 +67,20 @@ class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
         config = read_config(Agent, players, None, rules, switches)
         EzPickle.__init__(self, config.players, config.rules, None, render_mode)
         self._episodes = Episodes(config, render_mode)
+        self.metadata = self.metadata | {
+            "name": f"mexican_train_v{self._episodes.encoding.version}"
+        }
         self.possible_agents = [f"player_{seat}" for seat in range(config.players)]
         self.agent_selection = self.possible_agents[0]
         self.terminations: dict[str, bool] = {}
         self.truncations: dict[str, bool] = {}
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.observation_spaces = {agent: observation_with_mask() for agent in self._seats}
-        self.action_spaces = {agent: ActionSpace() for agent in self._seats}
+        self.observation_spaces = {
+            agent: observation_with_mask(self._episodes) for agent in self._seats
+        }
+        self.action_spaces = {
+            agent: ActionSpace(self._episodes.action_count) for agent in self._seats
+        }
 
     __deepcopy__ = copy_of
 
@@ -139,6 +144,18 @@ class EverySeatEnv(AECEnv[str, Any, Any], EzPickle):
 
 
 Observation = NDArray[np.float32]
+OpponentPool = Callable[[np.random.Generator], Strategies]
+_MOST_TABLES_KEPT = 16
+
+
+def _table_against(against: Strategies, rules: Rules) -> MatchConfig:
+    opponents: list[Any] = list(against) if isinstance(against, list | tuple) else [against]
+    if not 0 < len(opponents) < MAX_PLAYERS:
+        raise InputError(
+            f"Name from 1 to {MAX_PLAYERS - 1} opponents, one for each other seat, "
+            f"not {len(opponents):,}."
+        )
+    return read_config([Agent, *opponents], len(opponents) + 1, None, rules, None)
 
 
 class OneSeatEnv(gymnasium.Env[Observation, Any], EzPickle):
@@ -150,25 +167,25 @@ class OneSeatEnv(gymnasium.Env[Observation, Any], EzPickle):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012 (as Gymnasium's is)
 
     def __init__(
-        self, against: Strategies, rules: RulesLike, switches: Switches, render_mode: str | None
+        self,
+        against: Strategies | OpponentPool,
+        rules: RulesLike,
+        switches: Switches,
+        render_mode: str | None,
     ) -> None:
         self.render_mode = render_mode
-        opponents: list[Any] = list(against) if isinstance(against, list | tuple) else [against]
-        if not 0 < len(opponents) < MAX_PLAYERS:
-            raise InputError(
-                f"Name from 1 to {MAX_PLAYERS - 1} opponents, one for each other seat, "
-                f"not {len(opponents):,}."
-            )
-        config = read_config([Agent, *opponents], None, None, rules, switches)
-        EzPickle.__init__(self, opponents, config.rules, None, render_mode)
-        self._episodes, self._seat = Episodes(config, render_mode), 0
-        self._points_in_box = sum(
-            tile_points(config.rules, tile) for tile in tile_set(config.rules)
-        )
+        self._rules = load_rules(rules, switches)
+        EzPickle.__init__(self, against, self._rules, None, render_mode)
+        is_pool = callable(against) and not isinstance(against, type | BaseStrategy)
+        self._pool = cast("OpponentPool", against) if is_pool else None
+        self._tables: dict[tuple[object, ...], Episodes] = {}
+        first = self._pool(np.random.default_rng(0)) if self._pool else cast("Strategies", against)
+        self._episodes, self._seat = self._episodes_against(first), 0
+        self._points_in_box = sum(tile_points(self._rules, tile) for tile in tile_set(self._rules))
         #: The generator from which the present series of games came.
         self._seeded: np.random.Generator | None = None
-        self.observation_space = observation_box()
-        self.action_space = ActionSpace()
+        self.observation_space = observation_box(self._episodes)
+        self.action_space = ActionSpace(self._episodes.action_count)
 
     __deepcopy__ = copy_of
 
@@ -182,9 +199,23 @@ class OneSeatEnv(gymnasium.Env[Observation, Any], EzPickle):
         elif self.np_random is not self._seeded:  # the first game, or a generator was assigned
             seed, self._seeded = self.np_random_seed, self.np_random
             seed = int(self.np_random.integers(MAX_SEED)) if seed < 0 else seed
+        if self._pool:
+            self._episodes = self._episodes_against(self._pool(self.np_random))
+            seed = int(self.np_random.integers(MAX_SEED))
         self._episodes.begin(seed)
         self._seat = self._episodes.seat
         return self._episodes.observation(self._seat), self._info()
+
+    def _episodes_against(self, against: Strategies) -> Episodes:
+        """Seating strategies is slow, so the last few tables are kept."""
+        key = tuple(against) if isinstance(against, list | tuple) else (against,)
+        found = self._tables.pop(key, None)
+        self._tables[key] = found or Episodes(
+            _table_against(against, self._rules), self.render_mode
+        )
+        if len(self._tables) > _MOST_TABLES_KEPT:
+            del self._tables[next(iter(self._tables))]
+        return self._tables[key]
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """An illegal action forfeits the game. Gymnasium's own checks send some, so none raises."""

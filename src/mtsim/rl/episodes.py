@@ -19,11 +19,16 @@ from mtsim.engine.loop import DEAL, NEEDS_CHOICE, ROUND_ENDED
 from mtsim.game.batch import BATCH_ENDED, play_batch
 from mtsim.game.config import MatchConfig
 from mtsim.game.match import Failure, Match, StrategyFailed
+from mtsim.rules.ruleset import MAX_MOVES
 from mtsim.rules.tiles import NONE, Seat
 from mtsim.strategy.classes import Strategy
-from mtsim.strategy.encoding.actions import ACTION_COUNT, action_number
-from mtsim.strategy.encoding.features import OBSERVATION_SIZE, fill_observation
-from mtsim.strategy.encoding.functions import action_of, observe, whole_action
+from mtsim.strategy.encoding.extension import MOST_ACTIONS
+from mtsim.strategy.encoding.functions import (
+    action_for,
+    observation_in,
+    whole_action,
+)
+from mtsim.strategy.encoding.versions import V2, action_in, encoding_for
 from mtsim.strategy.move import Move
 from mtsim.strategy.observation.engine_setup import announce_missing
 from mtsim.strategy.observation.sampling import margin
@@ -40,9 +45,12 @@ class Prompt(Struct):
     state: int
     batch_entry: int
     observing_entry: int
-    observation: Annotated[list[int], c_int16 * OBSERVATION_SIZE]
-    mask: Annotated[list[int], c_int8 * ACTION_COUNT]
-    moves: Annotated[list[int], c_int64 * ACTION_COUNT]  # by action, where the mask is set
+    version: int
+    move_count: int
+    actions: Annotated[list[int], c_int16 * MAX_MOVES]  # those set in the mask
+    observation: Annotated[list[int], c_int16 * V2.observation_size]
+    mask: Annotated[list[int], c_int8 * MOST_ACTIONS]
+    moves: Annotated[list[int], c_int64 * MOST_ACTIONS]  # by action, where the mask is set
 
 
 _prompt_at = pointer_to(Prompt)
@@ -52,13 +60,16 @@ _prompt_at = pointer_to(Prompt)
 def play_to_a_prompt(address: int, move: int) -> int:
     """Play on as `play_batch` does. The mask is empty unless it returns PROMPTED."""
     prompt = _prompt_at(address)
-    clear(prompt.mask)
+    for index in range(prompt.move_count):
+        prompt.mask[prompt.actions[index]] = 0
+    prompt.move_count = 0
     status, state = call_address(prompt.batch_entry, prompt.batch, move), workspace_at(prompt.state)
     if status != NEEDS_CHOICE or not state.stops >> state.seat & 1:
         return status
     for index in range(state.move_count):
-        action = action_number(state.moves[index])
+        action = prompt.actions[index] = action_in(prompt.version, state.moves[index])
         prompt.mask[action], prompt.moves[action] = 1, state.moves[index]
+    prompt.move_count = state.move_count
     clear(prompt.observation)
     call_address(prompt.observing_entry, prompt.state, address_of(prompt.observation))
     return PROMPTED
@@ -93,14 +104,23 @@ class Episodes:
             advice = suggest(str(render_mode), RENDER_MODES)
             raise InputError(f"render_mode cannot be {render_mode!r}. {advice}")
         config.prepare()
-        announce_missing("the environment", fill_observation, play_to_a_prompt)
+        self.encoding = encoding = encoding_for(config.rules)
+        self.action_count, observing = (
+            encoding.action_count(config.rules),
+            encoding.fill_observation,
+        )
+        announce_missing("the environment", observing, play_to_a_prompt)
         self._config, self._match, self._render_mode = config, Match([config]), render_mode
         self._state, self._batch = self._match.state, self._match.batch
         addresses = ctypes.addressof(self._batch), ctypes.addressof(self._state)
-        self._prompt = prompt = Prompt(*addresses, play_batch.address, fill_observation.address)
+        self._prompt = prompt = Prompt(
+            *addresses, play_batch.address, observing.address, encoding.version
+        )
         self._go_on, self._address = play_to_a_prompt.call, ctypes.addressof(prompt)
-        self._observation = np.frombuffer(as_memory(prompt.observation), np.int16)
-        self._mask = np.frombuffer(as_memory(prompt.mask), np.int8)
+        self._observation = np.frombuffer(
+            as_memory(prompt.observation), np.int16, encoding.observation_size
+        )
+        self._mask = np.frombuffer(as_memory(prompt.mask), np.int8, self.action_count)
         self._codes = as_memory(prompt.moves)
         #: That of the agent which has a choice; NONE if no game is under way.
         self.seat: Seat = NONE
@@ -112,7 +132,8 @@ class Episodes:
         twin = Episodes(self._config, self._render_mode)
         twin._match.copy_from(self._match)
         twin.seat, twin.margins = self.seat, self.margins
-        for name in ("observation", "mask", "moves"):
+        twin._prompt.move_count = self._prompt.move_count
+        for name in ("observation", "mask", "moves", "actions"):
             copy_into(getattr(twin._prompt, name), getattr(self._prompt, name))
         return twin
 
@@ -125,7 +146,7 @@ class Episodes:
     def moves(self) -> dict[int, Move]:
         """The legal moves of the agent to move, by action."""
         moves = [] if self.seat == NONE else self._state.legal_moves
-        return {action_of(move): move for move in moves}
+        return {action_for(self.encoding, move): move for move in moves}
 
     def begin(self, seed: int | None) -> None:
         """The first game of that seed, or else the next. A game with no choice is passed over."""
@@ -152,7 +173,7 @@ class Episodes:
         if self.seat == NONE:
             raise InputError("No game is under way. Call reset() to begin one.")
         number = whole_action(action)
-        if not (0 <= number < ACTION_COUNT and self._mask[number]):
+        if not (0 <= number < self.action_count and self._mask[number]):
             return False
         self._play(self._codes[number])
         return True
@@ -194,8 +215,9 @@ class Episodes:
         return self._state.view(seat)
 
     def observation(self, seat: Seat) -> NDArray[np.float32]:
-        is_prompted = seat == self.seat
-        return self._observation.astype(np.float32) if is_prompted else observe(self.view(seat))
+        if seat == self.seat:
+            return self._observation.astype(np.float32)
+        return observation_in(self.encoding, self.view(seat))
 
     def mask(self, seat: Seat) -> NDArray[np.int8]:
         return self._mask.copy() if seat == self.seat else np.zeros_like(self._mask)

@@ -7,9 +7,11 @@ and its low end is a slot of its own, so a hand stores both kinds without a bran
 the `| 0`, which also refuses a float.
 """
 
+import functools
 import re
+from collections.abc import Iterable
 from enum import Enum
-from typing import TypeAlias
+from typing import Any, Self, TypeAlias
 
 from mtsim._util.errors import InputError, suggest
 
@@ -66,8 +68,25 @@ class Tile(NotText):
     __str__ = __repr__
 
 
+class InventedWord(Tile):
+    """A word from a rules file. Which one a number stands for depends on the rules."""
+
+    name: str
+
+    def __new__(cls, code: int, name: str) -> Self:
+        word = super().__new__(cls, code)
+        vars(word)["name"] = name
+        return word
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a tile cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InventedWord, (int(self), self.name)
+
+
 class Word(Tile, Enum):
-    """The seven word dominoes. Each is a tile.
+    """The seven printed word dominoes. Each is a tile.
 
     Examples
     --------
@@ -90,7 +109,9 @@ class Word(Tile, Enum):
 
 
 class Kind(NotText, Enum):
-    """What a move does: place a numbered tile, play one of the words, or pass.
+    """What a move does: place a numbered tile, play a word, pass, or hand over a tile.
+
+    `WORD` is any invented word. `GIVE` is offered where an effect has me choose a tile.
 
     Examples
     --------
@@ -107,6 +128,8 @@ class Kind(NotText, Enum):
     TWIST = 6
     DERAIL = 7
     PASS = 8
+    WORD = 9
+    GIVE = 10
 
     def __repr__(self) -> str:
         return f"Kind.{self.name}"
@@ -115,9 +138,11 @@ class Kind(NotText, Enum):
 
 
 WORD_NAMES = tuple(word.name.lower() for word in Word)
-WORD_KINDS = len(Word)
-TILE_CODES = FIRST_WORD + WORD_KINDS
-MAX_TILES = (MAX_PIP + 1) * (MAX_PIP + 2) // 2 + WORD_KINDS * MAX_COPIES
+#: A slot for each, up to the last bit of a hand's masks.
+MAX_WORDS = END_MASK + 1 - FIRST_SLOT
+TILE_CODES = FIRST_WORD + MAX_WORDS
+#: In a set, so that any count of tiles fits a byte.
+MAX_TILES = 255
 
 
 def tile_code(high: int, low: int) -> int:
@@ -246,8 +271,11 @@ def fits(tile: int, pip: int) -> bool:
 
 def tile_name(code: int) -> str:
     """`12-5` or `skip`, as the log spells it."""
+    if isinstance(code, InventedWord):
+        return code.name
     if is_word(code):
-        return WORD_NAMES[code - FIRST_WORD]
+        place = code - FIRST_WORD
+        return WORD_NAMES[place] if place < len(WORD_NAMES) else f"word {place + 1}"
     return f"{code >> END_BITS}-{code & END_MASK}"
 
 
@@ -255,8 +283,16 @@ def numbered_tiles(max_pip: int) -> list[Tile]:
     return [tile(high, low) for high in range(max_pip + 1) for low in range(high + 1)]
 
 
-#: Every tile of the largest set, by its code.
+#: Every tile of the largest printed set, by its code.
 TILES: dict[int, Tile] = {int(each): each for each in (*numbered_tiles(MAX_PIP), *Word)}
+
+
+@functools.lru_cache
+def tiles_with(words: tuple[str, ...]) -> dict[int, Tile]:
+    """TILES, and the invented ones among these words, which are a rule set's in order."""
+    named = enumerate(words, start=FIRST_WORD)
+    return TILES | {code: InventedWord(code, name) for code, name in named if code not in TILES}
+
 
 _TWO_ENDS = re.compile(r"\[?(\d{1,3})\s*[-|/:xX×–—−]\s*(\d{1,3})\]?")
 
@@ -267,7 +303,7 @@ def parse_ends(text: str) -> tuple[int, int] | None:
     return (int(match[1]), int(match[2])) if match else None
 
 
-def parse_tile(text: str, max_pip: int = MAX_PIP) -> Tile:
+def parse_tile(text: str, max_pip: int = MAX_PIP, words: Iterable[str] = WORD_NAMES) -> Tile:
     """A tile as people write it: `12-5`, `5|12`, `5/12` or `WILD`."""
     if ends := parse_ends(text):
         if max(ends) > max_pip:
@@ -275,13 +311,13 @@ def parse_tile(text: str, max_pip: int = MAX_PIP) -> Tile:
                 f"'{text}' is not in a double-{max_pip} set, whose numbers run from 0 to {max_pip}."
             )
         return tile(*ends)
-    name = text.strip().lower()
-    if name not in WORD_NAMES:
+    name, names = text.strip().lower(), tuple(words)
+    if name not in names:
         raise InputError(
             f"'{text}' is not a tile. Write two numbers, as in 12-5, or a word. "
-            + suggest(name, WORD_NAMES)
+            + suggest(name, names)
         )
-    return Word[name.upper()]
+    return tiles_with(names)[FIRST_WORD + names.index(name)]
 
 
-ACTION_NAMES = ("hunt", "open", "place", "word", "draw", "mark", "pass", "skipped")
+ACTION_NAMES = ("hunt", "open", "place", "word", "draw", "mark", "pass", "skipped", "gain", "give")

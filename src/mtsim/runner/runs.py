@@ -1,6 +1,7 @@
 """Playing a run into its folder, from the start or from where it stopped."""
 
 import contextlib
+import dataclasses
 import shutil
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from mtsim.store.writer import RunWriter
 
 # Measured on both presets at 2, 4 and 8 players, and rounded up.
 _BYTES_A_GAME_ROW, _BYTES_A_ROUND_ROW, _BYTES_A_LISTED_TILE, _BYTES_A_TURN_ROW = 3, 4, 1.7, 5.2
-_TURN_ROWS_A_TILE, _TURNS_A_TILE = 1.6, 0.7
+_TURN_ROWS_A_TILE, _TURNS_A_TILE, _POINTS_A_ROUND = 1.6, 0.7, 25
 
 _STORE_LESS = "Free some space, play fewer games, or start a run that stores less:"
 _WAYS_TO_FIT = {
@@ -38,6 +39,8 @@ def estimated_bytes(manifest: Manifest, games: int) -> float:
     rounds: float = rules.rounds
     if turn_limit(rules):
         rounds = min(rounds, 1 + turn_limit(rules) / (_TURNS_A_TILE * tiles))
+    if rules.target_score:
+        rounds = min(rounds, 1 + rules.target_score / _POINTS_A_ROUND)
     round_row = _BYTES_A_ROUND_ROW + _BYTES_A_LISTED_TILE * tiles_each(rules, players)
     a_game = {
         "games": players * _BYTES_A_GAME_ROW,
@@ -89,7 +92,7 @@ class RunJob(Job):
         """Play the missing games. The configuration must be prepared."""
         writer, manifest, pool = self.writer, self.writer.manifest, self.pool
         staging = writer.staging if pool.shares_disk else None
-        work = Storing([config], tables_of(manifest.log), manifest.run_id, staging)
+        work = Storing([config], dataclasses.replace(manifest, chunks=[]), staging)
         with (
             writer,
             progress(title, manifest.games, writer.game_count) as advance,

@@ -11,11 +11,13 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from mtsim.analysis.teams import margin_scale, scaled_margins
 from mtsim.game.config import MatchConfig
 from mtsim.game.match import Match
-from mtsim.rules.ruleset import turn_limit
+from mtsim.rules.ruleset import is_uneven
 from mtsim.store.chunk_files import ChunkWriter
-from mtsim.store.layout import Chunk
+from mtsim.store.layout import Chunk, tables_of
+from mtsim.store.manifest import Manifest
 
 
 class Work(Protocol):
@@ -38,11 +40,14 @@ class Storing:
     """Work that gives a draft of each table: a path in `staging` or, with no such disk, bytes."""
 
     lineups: Sequence[MatchConfig]
-    tables: Sequence[str]
-    run_id: str
+    manifest: Manifest
     staging: Path | None
 
     _MOST_GAMES: ClassVar = {"games": 200_000, "rounds": 20_000, "turns": 2_500}
+
+    @property
+    def tables(self) -> Sequence[str]:
+        return tables_of(self.manifest.log)
 
     @property
     def most_games(self) -> int:
@@ -58,7 +63,7 @@ class Storing:
     def _write(self, match: Match, steps: Iterable[Chunk], folder: Path) -> dict[str, Path]:
         paths = {table: folder / f"{uuid.uuid4().hex}.draft" for table in self.tables}
         played = []
-        with contextlib.closing(ChunkWriter(paths, self.run_id, self.lineups[0].labels)) as writer:
+        with contextlib.closing(ChunkWriter(paths, self.manifest)) as writer:
             for step in steps:
                 played.append(step)
                 for _ in match.play(*step):
@@ -86,9 +91,9 @@ class Scoring:
     def tables(self) -> Sequence[str]:
         """The tables to log.
 
-        Only the round log shows how many rounds a timed game had.
+        Only the round log shows how many rounds an uneven game had.
         """
-        return ("games", "rounds") if turn_limit(self.lineups[0].rules) else ("games",)
+        return ("games", "rounds") if is_uneven(self.lineups[0].rules) else ("games",)
 
     def perform(self, match: Match, steps: Iterable[Chunk]) -> NDArray[np.float64]:
         parts: list[list[NDArray[np.float64]]] = [[] for _ in self.lineups]
@@ -106,8 +111,9 @@ class Scoring:
             for column in (games.entrant, games.win, games.score)
         )
         is_own = entrant == 0
-        own = (score * is_own).sum(axis=1)
-        lead = (score.sum(axis=1) - own) / (players - 1) - own
+        own, partners = (score * is_own).sum(axis=1), self.lineups[0].rules.partners
+        margins = scaled_margins(score.astype(np.int64), partners) / margin_scale(players, partners)
+        lead = (margins * is_own).sum(axis=1)
         results = np.column_stack([(win * is_own).sum(axis=1), own, lead / self._rounds(match)])
         return np.where(is_own.any(axis=1, keepdims=True), results, np.nan)
 

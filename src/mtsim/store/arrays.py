@@ -1,6 +1,6 @@
 """The tables as NumPy sees them, which is quicker than polars both to import and to read.
 
-A label is its place in the manifest's `labels`, an action in ACTION_NAMES, a tile in TILE_NAMES.
+A label is its place in the manifest's `labels`, an action in ACTION_NAMES, a tile in tile_names.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,19 +14,17 @@ from mtsim.store.checksums import read_footer
 from mtsim.store.frames import decoded, scan_files
 from mtsim.store.manifest import Manifest
 from mtsim.store.parquet.reading import Decoded, is_ours, read_groups
-from mtsim.store.schemas import SCHEMAS, TILE_NAMES
+from mtsim.store.schemas import SCHEMAS, tile_names
 
-_NAMES = {
-    "action": ACTION_NAMES,
-    **dict.fromkeys(("tile", "gave", "got", "dealt", "left"), TILE_NAMES),
-}
+_TILE_COLUMNS = ("tile", "gave", "got", "dealt", "left")
 
 
 def row_groups(
     files: Sequence[Path], manifest: Manifest, *columns: str
 ) -> Iterator[dict[str, Decoded]]:
     """Read these columns of one table's files, some whole games at a time."""
-    names = {**_NAMES, "strategy": manifest.labels}
+    names: dict[str, Sequence[str]] = {"action": ACTION_NAMES, "strategy": manifest.labels}
+    names |= dict.fromkeys(_TILE_COLUMNS, tile_names(tuple(manifest.rules.words)))
     wanted = {column: names.get(column, ()) for column in columns}
     for path in files:
         with path.open("rb") as file:

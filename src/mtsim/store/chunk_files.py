@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from mtsim.rules.tiles import ACTION_NAMES
 from mtsim.store.checksums import BLANK, seal
 from mtsim.store.layout import STAMP, TABLES, Chunk, stamp
+from mtsim.store.manifest import Manifest
 from mtsim.store.parquet.encoding import (
     Encoded,
     as_names,
@@ -23,9 +24,8 @@ from mtsim.store.parquet.encoding import (
     with_nulls,
 )
 from mtsim.store.parquet.page_writer import PageWriter
-from mtsim.store.schemas import NAME, SCHEMAS, TILE_NAMES, TILE_PLACES
+from mtsim.store.schemas import NAME, TILE_PLACES, tile_names
 
-_TILE_DICTIONARY = dictionary_of(TILE_NAMES)
 _ACTION_DICTIONARY = dictionary_of(ACTION_NAMES)
 
 
@@ -33,7 +33,7 @@ def _first(column: Any, rows: int) -> NDArray[Any]:
     return np.ctypeslib.as_array(column)[:rows]
 
 
-def turn_column(log: Any, field: Any) -> Encoded:
+def turn_column(log: Any, field: Any, words: Iterable[str]) -> Encoded:
     turns, rounds = log.turns, log.rounds
     if field.name in ("game", "round"):
         opens_a_round = _first(rounds.seat, rounds.rows) == 0
@@ -42,12 +42,12 @@ def turn_column(log: Any, field: Any) -> Encoded:
         return as_numbers(values, field.type.byte_width, steps)
     column = getattr(turns, field.name)
     if not field.nullable:
-        return _turn_values(_first(column, turns.rows), field)
+        return _turn_values(_first(column, turns.rows), field, words)
     if field.name == "far":
         values, column = _first(column, turns.train.count), turns.train
     else:
         values = _first(column.values, column.count)
-    return with_nulls(_turn_values(values, field), _presence(column, turns.rows))
+    return with_nulls(_turn_values(values, field, words), _presence(column, turns.rows))
 
 
 def _presence(column: Any, rows: int) -> NDArray[Any]:
@@ -58,10 +58,16 @@ def _presence(column: Any, rows: int) -> NDArray[Any]:
     return flags
 
 
-def _turn_values(values: NDArray[Any], field: Any) -> Encoded:
+def _tile_dictionary(words: Iterable[str]) -> Any:
+    return dictionary_of(tile_names(tuple(words)))
+
+
+def _turn_values(values: NDArray[Any], field: Any, words: Iterable[str]) -> Encoded:
     if field.type == NAME:
-        return as_names(values, _ACTION_DICTIONARY if field.name == "action" else _TILE_DICTIONARY)
-    if field.name in ("train", "direction"):
+        return as_names(
+            values, _ACTION_DICTIONARY if field.name == "action" else _tile_dictionary(words)
+        )
+    if field.name in ("train", "target", "direction"):
         values = values.view(np.int8)
     return as_numbers(values, field.type.byte_width, tight=field.name == "hand_points")
 
@@ -76,13 +82,16 @@ def _start_saving(file: BinaryIO, start: int) -> None:
 class ChunkWriter:
     """Writes one chunk's files, a row group at a time, under temporary names."""
 
-    def __init__(self, paths: dict[str, Path], run_id: str, labels: Sequence[str]) -> None:
-        self._run_id = run_id
+    def __init__(self, paths: dict[str, Path], manifest: Manifest) -> None:
+        self._run_id, self._schemas = manifest.run_id, manifest.schemas
+        self._words, labels = manifest.rules.words, [each.label for each in manifest.entrants]
         distinct = list(dict.fromkeys(labels))
         self._labels = dictionary_of(tuple(distinct))
         self._label_of_entrant = np.array([distinct.index(label) for label in labels], np.uint16)
         self._files = {table: path.open("w+b") for table, path in paths.items()}
-        self._writers = {table: PageWriter(self._files[table], SCHEMAS[table]) for table in paths}
+        self._writers = {
+            table: PageWriter(self._files[table], self._schemas[table]) for table in paths
+        }
 
     def append(self, log: Any, tables: Sequence[str] = TABLES) -> None:
         """Write the rows of a `game.log_columns.Log`, to any of `tables` that are kept."""
@@ -90,7 +99,7 @@ class ChunkWriter:
             if table not in tables or not getattr(log, table).rows:
                 continue
             start = self._files[table].tell()
-            columns = (self._column(log, table, field) for field in SCHEMAS[table])
+            columns = (self._column(log, table, field) for field in self._schemas[table])
             writer.write_group(columns, getattr(log, table).rows)
             _start_saving(self._files[table], start)
 
@@ -108,7 +117,7 @@ class ChunkWriter:
 
     def _column(self, log: Any, table: str, field: Any) -> Encoded:
         if table == "turns":
-            return turn_column(log, field)
+            return turn_column(log, field, self._words)
         columns, name = getattr(log, table), field.name
         if name == "strategy":
             entrants = _first(columns.entrant, columns.rows)
@@ -116,7 +125,7 @@ class ChunkWriter:
         if name in ("dealt", "left"):
             offsets = _first(getattr(columns, name).offsets, columns.rows + 1)
             places = TILE_PLACES.take(_first(getattr(columns, name).tiles, offsets[-1]))
-            return in_lists(as_names(places, _TILE_DICTIONARY), np.diff(offsets))
+            return in_lists(as_names(places, _tile_dictionary(self._words)), np.diff(offsets))
         values = _first(getattr(columns, name), columns.rows)
         if name == "went_out":
             return as_plain(values.astype(bool))

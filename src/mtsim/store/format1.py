@@ -18,6 +18,7 @@ def is_usable(content: bytes, manifest: Manifest, table: str, chunk: Chunk) -> b
     }
     try:
         rows, schema = pl.scan_parquet(content), frame_schema(table)
+        schema.pop("team", None)  # which came with format 3
         # Picking one game, as a replay does, reads parts of the file that nothing else does.
         rows.filter(game=(chunk.start + chunk.stop) // 2).collect()
         games = rows.select("game").collect()

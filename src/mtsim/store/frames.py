@@ -33,13 +33,16 @@ def scan_files(table: str, files: Sequence[Path], wide: bool) -> pl.LazyFrame:
 
     If `wide`, every integer has 64 bits. A cast after the scan would keep filters out of it.
     """
-    return pl.scan_parquet(
+    rows = pl.scan_parquet(
         list(files),
         glob=False,
         hive_partitioning=False,
         schema=frame_schema(table, wide),
         cast_options=pl.ScanCastOptions(integer_cast="upcast"),
+        missing_columns="insert" if table == "games" else "raise",
     )
+    # Formats 1 and 2 have no teams.
+    return rows.with_columns(pl.col("team").fill_null(pl.col("seat"))) if table == "games" else rows
 
 
 def check_row_count(files: Sequence[Path]) -> None:

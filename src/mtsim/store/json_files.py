@@ -16,7 +16,7 @@ from mtsim._util.limits import MAX_GAMES
 from mtsim._util.values import read_whole
 from mtsim.store.checksums import MISMATCH
 
-FORMAT = 2
+FORMAT = 3
 CHECKSUM = "checksum"
 Content = dict[str, Any]
 Record = TypeVar("Record")

@@ -20,6 +20,7 @@ from mtsim.rules.files import rule_options
 from mtsim.rules.ruleset import RULES_VERSION, Rules, read_players
 from mtsim.store.json_files import as_record, read_json, reporting_damage, write_json
 from mtsim.store.layout import MANIFEST, PERSON, Chunk, chunk_named, tables_of
+from mtsim.store.schemas import SCHEMAS, SCHEMAS_WITHOUT_TEAMS
 
 
 def current_versions() -> dict[str, Any]:
@@ -62,6 +63,8 @@ class Manifest:
     chunks: list[Chunk] = field(default_factory=list)
     #: The same for any two runs whose games are the same. Every file is stamped with it.
     run_id: str = ""
+    #: Whether `games` has the column `team`: not in a run that was begun in format 1 or 2.
+    has_teams: bool = True
     #: Whether run.json has changed, in a part that no figure depends on. It is not stored.
     edited: bool = False
 
@@ -71,13 +74,18 @@ class Manifest:
                 [e.label, e.name, e.parameters, e.code, e.needs, sorted(e.files.values())]
                 for e in self.entrants
             ]
-            identity = repr([self.seed, self.players, entrants, self.rules.to_dict()])
+            rules = self.rules.to_dict() | {"name": ""}
+            identity = repr([self.seed, self.players, entrants, rules])
             object.__setattr__(self, "run_id", hashlib.sha256(identity.encode()).hexdigest()[:20])
 
     @property
     def labels(self) -> list[str]:
         """Each strategy's label once, in the order given."""
         return list(dict.fromkeys(entrant.label for entrant in self.entrants))
+
+    @property
+    def schemas(self) -> dict[str, Any]:
+        return SCHEMAS if self.has_teams else SCHEMAS_WITHOUT_TEAMS
 
     @property
     def has_person(self) -> bool:
@@ -152,6 +160,7 @@ def read_manifest(folder: Path) -> Manifest:
         return as_record(
             Manifest,
             {name: content[name] for name in ("entrants", "versions", "run_id")},
+            has_teams=content.get("has_teams") is True,
             seed=read_seed(str(content["seed"])),
             players=players,
             games=read_games(content["games"]),

@@ -1,12 +1,13 @@
 """The three tables' columns as they are stored, and the dictionary of tiles."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from mtsim.rules.tiles import TILE_CODES, TILES, WORD_KINDS
+from mtsim.rules.tiles import FIRST_WORD, MAX_WORDS, TILE_CODES, TILES, WORD_NAMES, tiles_with
 
 NUMBER = pa.int32()
 #: Text. Readers see plain strings.
@@ -19,7 +20,9 @@ def _schema(optional: Sequence[str] = (), **columns: Any) -> Any:
 
 
 SCHEMAS = {
-    "games": _schema(seat=NUMBER, entrant=NUMBER, strategy=NAME, score=NUMBER, win=pa.float64()),
+    "games": _schema(
+        seat=NUMBER, entrant=NUMBER, strategy=NAME, score=NUMBER, win=pa.float64(), team=NUMBER
+    ),
     "rounds": _schema(
         ("dealt", "left"),  # never null, but fastparquet misreads a list that cannot be
         round=NUMBER,
@@ -43,9 +46,18 @@ SCHEMAS = {
 }
 
 
-TILE_NAMES = tuple(str(tile) for tile in TILES.values())
-#: The words come last, in the order of WORD_NAMES.
-FIRST_WORD_PLACE = len(TILES) - WORD_KINDS
+#: A run that was begun in format 1 or 2 keeps these, so that all its files agree.
+SCHEMAS_WITHOUT_TEAMS = SCHEMAS | {"games": SCHEMAS["games"].remove(len(SCHEMAS["games"]) - 1)}
+
+
+@functools.lru_cache
+def tile_names(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The dictionary of a run with these words, which come last and in their order."""
+    return tuple(map(str, tiles_with(words).values()))
+
+
+FIRST_WORD_PLACE = len(TILES) - len(WORD_NAMES)
 #: By the tile's code.
 TILE_PLACES = np.zeros(TILE_CODES, np.uint8)
 TILE_PLACES[list(TILES)] = range(len(TILES))
+TILE_PLACES[FIRST_WORD:] = FIRST_WORD_PLACE + np.arange(MAX_WORDS)

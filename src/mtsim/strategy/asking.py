@@ -15,14 +15,13 @@ from mtsim.engine import chance
 from mtsim.engine.state import Stream
 from mtsim.rules.tiles import Seat
 from mtsim.strategy.classes import NOT_A_NUMBER, BaseStrategy, as_score
-from mtsim.strategy.move import MOVES, code_of
+from mtsim.strategy.move import code_of
 from mtsim.strategy.observation.snapshots import snapshot_taker
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.snapshot_fields import HistoryCache
 from mtsim.strategy.view import RolloutSource, View
 
-_move_of = MOVES.__getitem__
 _CHOOSE_BY_SCORE = BaseStrategy.choose
 
 
@@ -76,7 +75,7 @@ class Asker:
         choose: Any = strategy.choose  # which may be borrowed from another strategy
         if getattr(choose, "__func__", None) is _CHOOSE_BY_SCORE:
             return self._best_scored(choose.__self__, view, legal)
-        answer = choose(view, [*map(_move_of, legal)])
+        answer = choose(view, [*map(view._decoder.moves.__getitem__, legal)])
         self._seats_stream[:] = self._own_stream
         code = code_of(answer)
         if code not in legal:
@@ -86,9 +85,9 @@ class Asker:
         return code
 
     def _best_scored(self, strategy: BaseStrategy, view: View, legal: list[int]) -> int:
-        score, scores = strategy.score, []
+        score, scores, moves = strategy.score, [], view._decoder.moves
         for code in legal:  # quicker than a comprehension, before Python 3.12
-            scores.append(score(view, _move_of(code)))
+            scores.append(score(view, moves[code]))
         self._seats_stream[:] = self._own_stream
         try:
             _score_writer(len(legal))(self._scores, 0, *scores)

@@ -7,14 +7,12 @@ from operator import itemgetter
 from typing import Any, Generic, Self, SupportsIndex, TypeVar, overload
 
 from mtsim.engine.state import PIPS, RuleValues, Table
-from mtsim.rules.tiles import MAX_TILES, MEXICAN, NONE, TILE_CODES, TILES
-from mtsim.strategy.move import ACTIONS, Action
+from mtsim.rules.tiles import MAX_TILES, MEXICAN
+from mtsim.strategy.move import PRINTED_DECODER, Action, Decoder, decoder_of
 from mtsim.strategy.observation.workspace import FactSheet, Snapshot
 
 Item = TypeVar("Item")
 Reader = Callable[[bytes], tuple[int, ...]]
-_action_of = ACTIONS.__getitem__
-_BY_CODE = [TILES.get(code, NONE) for code in range(TILE_CODES)]
 _RULES_START = vars(Table)["rules"].offset
 RULES_BYTES = slice(_RULES_START, _RULES_START + ctypes.sizeof(RuleValues))
 #: Where a name is looked for, in order.
@@ -107,15 +105,15 @@ class TileTuple(tuple[int, ...]):
             return tuple.__contains__(self, tile)
 
 
-def tiles_of(codes: Sequence[int]) -> tuple[int, ...]:
+def tiles_of(codes: Sequence[int], decoder: Decoder) -> tuple[int, ...]:
     if len(codes) > 1:  # for fewer, `itemgetter` gives no tuple
-        tiles: tuple[int, ...] = itemgetter(*codes)(_BY_CODE)
+        tiles: tuple[int, ...] = itemgetter(*codes)(decoder.tiles)
         return tiles
-    return (_BY_CODE[codes[0]],) if codes else ()
+    return (decoder.tiles[codes[0]],) if codes else ()
 
 
-def as_tiles(codes: Sequence[int]) -> tuple[int, ...]:
-    found = TileTuple(tiles_of(codes))
+def as_tiles(codes: Sequence[int], decoder: Decoder = PRINTED_DECODER) -> tuple[int, ...]:
+    found = TileTuple(tiles_of(codes, decoder))
     found._codes = codes
     return found
 
@@ -128,14 +126,16 @@ class HistoryCache:
         #: WITH_CHAIN, once the seat has asked for a chain; it will probably ask again.
         self.extras = 0
 
-    def history(self, events: bytes) -> tuple[Action, ...]:
+    def history(self, events: bytes, decoder: Decoder) -> tuple[Action, ...]:
         known, actions = self._last if events.startswith(self._last[0]) else (b"", ())
-        actions += tuple(map(_action_of, memoryview(events[len(known) :]).cast("q")))
+        actions += tuple(
+            map(decoder.actions.__getitem__, memoryview(events[len(known) :]).cast("q"))
+        )
         self._last = events, actions
         return actions
 
 
-def listed_tiles(lister: Callable[..., int], *subject: Any) -> tuple[int, ...]:
+def listed_tiles(lister: Callable[..., int], table: Table, *subject: Any) -> tuple[int, ...]:
     """What one of the `list_...` kernels writes, as tiles."""
     out = [0] * MAX_TILES
-    return as_tiles(out[: lister(*subject, out, 0)])
+    return as_tiles(out[: lister(table, *subject, out, 0)], decoder_of(table))

@@ -19,11 +19,12 @@ from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import END_BITS, MAX_PLAYERS, MEXICAN, NONE, TILES
-from mtsim.strategy.move import MOVES, Action, Move, as_tile, code_of
+from mtsim.strategy.move import PRINTED_DECODER, Action, Move, code_of, house_decoder
 from mtsim.strategy.observation import facts
 from mtsim.strategy.observation.chains import list_chain
-from mtsim.strategy.observation.engine_setup import connect, read_rules
+from mtsim.strategy.observation.engine_setup import connect
 from mtsim.strategy.observation.lookahead import begin_trial, goes_out, try_move
+from mtsim.strategy.observation.rule_values import read_rules
 from mtsim.strategy.observation.sampling import guess_hidden_tiles, roll_out
 from mtsim.strategy.observation.snapshots import EVENTS_OFFSET, WITH_CHAIN, snapshot_taker
 from mtsim.strategy.observation.workspace import NO_CHAIN, Workspace
@@ -106,7 +107,7 @@ class Position:
     def rollout(self, move: Move) -> float:
         """Make `move` and play the round out, with the strategy's `playout` in every seat.
 
-        Returns the mean of the opponents' points for the round less mine, so higher is better.
+        Returns the mean of the opponents' points for the round less my team's. Higher is better.
         Every rollout of one position draws the same tiles, which makes moves easy to compare.
         """
         try:
@@ -126,6 +127,7 @@ _hand, _unseen, _own_chain = map(readers, ("hand", "unseen", "chain"))
 
 # Where single bytes are in a snapshot.
 _SEATS, _PIPS, _CHAIN_END = map(place_of, ("seat_count", "pip_count", "chain_end"))
+_AS_PRINTED = place_of("is_as_printed")
 _HELD, _UNSEEN, _CHAINED = map(place_of, ("hand_count", "unseen_count", "chain_count"))
 _HELD_FITTING, _UNSEEN_FITTING = by_pip("held_fitting"), by_pip("unseen_fitting")
 _LACKS = [by_pip("lacks", seat) for seat in range(MAX_PLAYERS)]
@@ -154,6 +156,8 @@ class View:
     ) -> None:
         self._snapshot, self._history_cache = snapshot, history_cache
         self._seats, self._pips = snapshot[_SEATS], snapshot[_PIPS]
+        is_printed = snapshot[_AS_PRINTED]
+        self._decoder = PRINTED_DECODER if is_printed else house_decoder(snapshot[RULES_BYTES])
         self._rollouts = rollouts
         self._chains: dict[int, tuple[int, ...]] = {}
         self.rng = rng
@@ -172,12 +176,12 @@ class View:
     @once
     def hand(self) -> tuple[int, ...]:
         """My tiles, in ascending order, words last."""
-        return as_tiles(_hand[self._snapshot[_HELD]](self._snapshot))
+        return as_tiles(_hand[self._snapshot[_HELD]](self._snapshot), self._decoder)
 
     @once
     def unseen(self) -> tuple[int, ...]:
         """The tiles in the boneyard and in other hands, in ascending order."""
-        return as_tiles(_unseen[self._snapshot[_UNSEEN]](self._snapshot))
+        return as_tiles(_unseen[self._snapshot[_UNSEEN]](self._snapshot), self._decoder)
 
     @once
     def hand_sizes(self) -> tuple[int, ...]:
@@ -200,6 +204,11 @@ class View:
         return _skips[self._seats](self._snapshot)
 
     @once
+    def owes(self) -> tuple[int, ...]:
+        """How many tiles each seat must draw at the start of its next turn."""
+        return tuple([facts.owes(self._table, seat) for seat in range(self._seats)])
+
+    @once
     def ends(self) -> ByTrain[int]:
         """The open number of each train; the engine's, for one not started."""
         return by_train(_ends[self._seats + 1](self._snapshot))
@@ -218,7 +227,7 @@ class View:
     def trains(self) -> ByTrain[tuple[int, ...]]:
         """Each train's tiles, from the hub outward."""
         lengths = _lengths[self._seats + 1](self._snapshot)
-        laid, start, trains = tiles_of(_trains[sum(lengths)](self._snapshot)), 0, []
+        laid, start, trains = tiles_of(_trains[sum(lengths)](self._snapshot), self._decoder), 0, []
         for length in lengths:
             trains.append(laid[start : (start := start + length)])
         return by_train(tuple(trains))
@@ -237,13 +246,24 @@ class View:
 
     @once
     def traded(self) -> tuple[int, ...]:
-        """The last tile that each seat got from me in a Trade and surely holds, or `NONE`."""
-        return tuple([as_tile(facts.traded(self._table, seat)) for seat in range(self._seats)])
+        """The last tile that each seat got from me through a word and surely holds, or `NONE`."""
+        return tuple([self._decoder.tile(facts.traded(self._table, n)) for n in range(self._seats)])
 
     @property
     def open_double(self) -> int:
         """The train whose double must be covered, or `NONE`."""
         return _open_double(self._snapshot)[0]
+
+    @once
+    def open_doubles(self) -> tuple[int, ...]:
+        """Every train with an open double, oldest first. Only `after_double` allows several."""
+        trains = [0] * (MEXICAN + 2)
+        return tuple(trains[: facts.list_open_doubles(self._table, trains, 0)])
+
+    @property
+    def partner(self) -> int:
+        """My partner's seat, or -1 if I have none."""
+        return facts.partner(self._table)
 
     @property
     def boneyard(self) -> int:
@@ -268,11 +288,12 @@ class View:
     @once
     def moves(self) -> tuple[Move, ...]:
         """My legal moves; none if it is not my move."""
-        return tuple([MOVES[code] for code in scratch_for(self._snapshot).list_moves()])
+        codes = scratch_for(self._snapshot).list_moves()
+        return tuple([self._decoder.moves[code] for code in codes])
 
     @property
     def rounds_left(self) -> int:
-        """How many rounds are still to end, this one included. In a timed game, an estimate."""
+        """How many rounds are still to end, this one included. In an uneven game, an estimate."""
         return facts.rounds_left(self._table)
 
     @property
@@ -298,7 +319,8 @@ class View:
     @once
     def history(self) -> tuple[Action, ...]:
         """This round's actions, as I saw them. Not in compiled strategies."""
-        return (self._history_cache or HistoryCache()).history(self._snapshot[EVENTS_OFFSET:])
+        cache = self._history_cache or HistoryCache()
+        return cache.history(self._snapshot[EVENTS_OFFSET:], self._decoder)
 
     def points(self, tile: int) -> int:
         """What a tile costs if left in hand."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -66,6 +67,12 @@ class Names:
 STRATEGY_NAMES = Names([f"opponent {seat}" for seat in range(MEXICAN + 1)])
 
 
+def with_partner(names: Names, partner: int, name: str = "my partner") -> Names:
+    """The names, with this seat called by `name`. A `partner` below 1 is none."""
+    seats = [name if seat == partner > 0 else each for seat, each in enumerate(names.seats)]
+    return dataclasses.replace(names, seats=seats)
+
+
 def by_seat_number(seat: int, players: int) -> Names:
     """Names for this seat's moves, with each opponent called by their place at the table."""
     seats = [f"seat {(seat + step) % players}" for step in range(players)]
@@ -76,7 +83,7 @@ def tile_text(tile: int) -> str:
     """`12-5`, `Wild` or, for a hidden one, `a tile`."""
     if tile == NONE:
         return "a tile"
-    return tile_name(tile).title() if is_word(tile) else tile_name(tile)
+    return tile_name(tile).capitalize() if is_word(tile) else tile_name(tile)
 
 
 def hand_text(hand: Sequence[int]) -> str:
@@ -85,11 +92,18 @@ def hand_text(hand: Sequence[int]) -> str:
     return " ".join(map(tile_text, hand)) or "nothing"
 
 
+def is_aimed_at_a_train(effects: Sequence[str], target: int) -> bool:
+    """Whether a sentence should name a word's target as a train, and not as a player."""
+    return target == MEXICAN or tuple(effects) == ("target twists",)
+
+
 def move_text(move: Move, names: Names = STRATEGY_NAMES) -> str:
     """A move as an item in a list, such as `9-4 on my train`."""
     if move.kind == Kind.PASS:
         return "pass"
-    word = Kind(move.kind).name.title()
+    if move.kind == Kind.GIVE:
+        return f"give {tile_text(move.tile)} to {_or_number(names.target, move.target)}"
+    word = tile_text(move.tile) if move.kind == Kind.WORD else Kind(move.kind).name.title()
     if move.kind in (Kind.PLACE, Kind.WILD):
         ends = f"{move.near}-{move.far}"
         laid = f"Wild as {ends}" if move.kind == Kind.WILD else ends
@@ -100,8 +114,8 @@ def move_text(move: Move, names: Names = STRATEGY_NAMES) -> str:
         return word
     if move.gave != NONE:
         return f"{word} with {_or_number(names.target, move.target)}, giving {tile_name(move.gave)}"
-    if move.kind == Kind.TWIST:
-        return f"Twist {_or_number(names.train, move.target)}"
+    if is_aimed_at_a_train(move.effects, move.target):
+        return f"{word} {_or_number(names.train, move.target)}"
     return f"{word} on {_or_number(names.target, move.target)}"
 
 

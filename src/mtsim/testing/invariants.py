@@ -5,7 +5,7 @@ from collections import Counter
 from mtsim.engine.hands import list_hand
 from mtsim.game.game import Game
 from mtsim.rules.ruleset import tile_points, tile_set
-from mtsim.rules.tiles import MEXICAN, NONE, Kind, fits, tile
+from mtsim.rules.tiles import MEXICAN, NONE, Kind, fits, is_word, tile
 from mtsim.strategy.snapshot_fields import listed_tiles
 
 
@@ -60,7 +60,8 @@ def _check_scores(game: Game) -> None:
         emptied = [seat for seat, hand in enumerate(result.left) if not hand]
         _require(emptied == [result.went_out] * (result.went_out != NONE), "the wrong seat is out")
     totals = tuple(
-        sum(result.scores[seat] for result in game.rounds) for seat in range(game.players)
+        sum((result.scores[seat] for result in game.rounds), opening)
+        for seat, opening in enumerate(game._opening_totals)
     )
     _require(game.scores == totals, "the totals are not the sums of the rounds")
 
@@ -78,6 +79,13 @@ def _check_views(game: Game) -> None:
         lacking = [pip for pip in range(game.rules.max_pip + 1) if view.lacks(seat, pip)]
         holds = any(fits(each, pip) for each in hand for pip in lacking)
         _require(not holds, "a seat holds a number that it is said to lack")
+        for word in filter(is_word, hand):
+            _require(view.could_hold(seat, word) >= hand.count(word), "could_hold is too low")
+        given = game.view(seat).traded
+        is_right = all(
+            t == NONE or t in hands[(seat + n) % game.players] for n, t in enumerate(given)
+        )
+        _require(is_right, "a seat lacks a tile that it is known to hold")
 
 
 def _check_moves(game: Game) -> None:

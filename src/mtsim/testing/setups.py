@@ -10,8 +10,10 @@ from mtsim.engine.deal import reset_game
 from mtsim.game.arrange import Layout, Link, arrange, check_supply, stack_boneyard
 from mtsim.game.game import Game
 from mtsim.rules.files import RulesLike, Switches, load_rules
-from mtsim.rules.ruleset import tile_set
+from mtsim.rules.ruleset import Rules, engine_order, tile_set
+from mtsim.rules.switches import MAX_TARGET
 from mtsim.rules.tiles import MEXICAN, NONE, Word, parse_ends, parse_tile
+from mtsim.rules.words import PRINTED
 
 
 @shared_parameters
@@ -26,8 +28,10 @@ def position(
     rules: RulesLike = "deluxe",
     set: Switches = None,
     seed: int = 0,
+    round: int = 1,
+    totals: Sequence[int] = (),
 ) -> Game:
-    """Set up a Game in round 1, at the start of an ordinary turn of seat 0.
+    """Set up a Game at the start of an ordinary turn of seat 0.
 
     Parameters
     ----------
@@ -48,6 +52,10 @@ def position(
     {rules, set}
     seed : int
         It shuffles the boneyard.
+    round : int
+        It decides the engine, and how many rounds are left.
+    totals : list of int
+        Each seat's points from earlier rounds.
 
     Returns
     -------
@@ -61,12 +69,15 @@ def position(
     """
     ruleset = load_rules(rules, set)
     game = Game(len(hands), seed, rules=ruleset)
-    top = ruleset.max_pip
+    top, engines = ruleset.max_pip, engine_order(ruleset)
+    number = read_whole("round", round, 1, ruleset.rounds)
+    if totals and len(totals) != len(hands):
+        raise InputError(f"totals needs a number for each of the {len(hands)} seats.")
     layout = Layout(
-        hands=[_tiles(hand, top) for hand in hands],
-        engine=top,
+        hands=[_tiles(hand, ruleset) for hand in hands],
+        engine=engines[(number - 1) % len(engines)],
         trains={train: _links(text, top) for train, text in (trains or {}).items()},
-        out_of_play=[Word.SKIP] * len(skips),
+        out_of_play=[Word.SKIP] * len(skips) * (ruleset.words == PRINTED),
         markers=markers,
         skips=skips,
         open_double=open_double,
@@ -75,15 +86,17 @@ def position(
     reset_game(game._state, 0)
     arrange(game._state, layout)
     if boneyard is not None:
-        check_supply([*layout.named_tiles(), *_tiles(boneyard, top)], tile_set(ruleset))
-        stack_boneyard(game._state, _tiles(boneyard, top))
-    game.rounds = ()
+        check_supply([*layout.named_tiles(), *_tiles(boneyard, ruleset)], tile_set(ruleset))
+        stack_boneyard(game._state, _tiles(boneyard, ruleset))
+    game._state.round = number
+    game._state.totals[: len(totals)] = [read_whole("A total", n, 0, MAX_TARGET) for n in totals]
+    game.rounds, game._opening_totals = (), game.scores
     game._advance(NO_MOVE)
     return game
 
 
-def _tiles(text: str, max_pip: int) -> list[int]:
-    return [parse_tile(name, max_pip) for name in text.split()]
+def _tiles(text: str, rules: Rules) -> list[int]:
+    return [parse_tile(name, rules.max_pip, rules.words) for name in text.split()]
 
 
 def _links(text: str, max_pip: int) -> list[Link]:

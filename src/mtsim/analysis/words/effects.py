@@ -5,22 +5,16 @@ before the draw can foretell it, so it serves as the instrument for drawing that
 """
 
 import collections
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from mtsim.analysis.stats.intervals import WIN_PARTS, Array
 from mtsim.analysis.stats.regression import Batched, Fit, Regression, batch_sums, moments
-from mtsim.analysis.words.arrays import (
-    ONE_MORE,
-    DealtWords,
-    WordEvents,
-    over_rounds,
-    running_sum,
-    separate,
-)
+from mtsim.analysis.words.arrays import DealtWords, over_rounds, running_sum
+from mtsim.analysis.words.events import ABSENT, WordEvents
 from mtsim.rules.ruleset import Rules
-from mtsim.rules.tiles import ACTION_NAMES, MAX_TILES, WORD_KINDS, WORD_NAMES
+from mtsim.rules.tiles import ACTION_NAMES, MAX_TILES
 
 
 class WordEffects:
@@ -30,11 +24,11 @@ class WordEffects:
     and what it is divided by at the end. If `batched`, it can be paired with another run's.
     """
 
-    def __init__(self, scales: Mapping[str, int], batched: bool = False) -> None:
+    def __init__(self, scales: Mapping[str, int], words: int, batched: bool = False) -> None:
         self._scales, self._is_batched = scales, batched
         self._batches: dict[str, Array] = collections.defaultdict(lambda: np.zeros(()))
         self._regressions: dict[str, Regression] = collections.defaultdict(
-            lambda: Regression(1 + WORD_KINDS, len(scales))
+            lambda: Regression(1 + words, len(scales))
         )
 
     def add(self, hands: DealtWords, seat_moments: Array) -> None:
@@ -61,9 +55,9 @@ class WordEffects:
         }
 
 
-def deal_scales(players: int) -> dict[str, int]:
+def deal_scales(margin_scale: int) -> dict[str, int]:
     """The outcomes of `deal_moments`."""
-    return {"value": players - 1, "own_score": 1, "going_out": 1, "winning": WIN_PARTS}
+    return {"value": margin_scale, "own_score": 1, "going_out": 1, "winning": WIN_PARTS}
 
 
 def deal_moments(hands: DealtWords) -> Array:
@@ -75,7 +69,7 @@ def deal_moments(hands: DealtWords) -> Array:
     return moments(predictors.swapaxes(1, 2), outcomes.swapaxes(1, 2))
 
 
-_DREW, _DRAW_WORD = ACTION_NAMES.index("draw"), WORD_NAMES.index("draw")
+_DREW = ACTION_NAMES.index("draw")
 # Chances are whole numbers of 1/_CERTAIN, and a game's luck of 1/_LUCK_PARTS. Whole numbers sum
 # exactly, so the result does not depend on how the games were split among files.
 _CERTAIN, _LUCK_PARTS = 1 << 32, 1 << 8
@@ -87,25 +81,25 @@ def draw_moments(events: WordEvents, rules: Rules) -> Array:
     """By game and seat: Z'[X y] for a Regression, in which each draw is a row.
 
     Z is 1 and the luck in each word, X is 1 and whether the tile was each word, and y is the
-    drawer's margin in that round, times the number of opponents.
+    drawer's scaled margin in that round.
     """
     hands, boneyard = events.hands, _Boneyard(events, rules)
-    own = np.flatnonzero(events.actions.take(events.row.take(boneyard.exits)) == _DREW)
-    drew = boneyard.exits.take(own)
-    seat, word = events.seat.take(drew), events.word.take(drew)
+    own = np.flatnonzero(events.actions.take(boneyard.row) == _DREW)
+    row, word, rounds = boneyard.row.take(own), boneyard.word.take(own), boneyard.round.take(own)
+    seat, kinds = events.actors.take(row), hands.words
     draws, expected = _expected_words(events, boneyard)
-    by_seat = events.slots.take(events.round.take(drew)) * hands.players + seat
-    drawn = _summed(by_seat * WORD_KINDS + word, None, hands.dealt.shape)
+    by_seat = events.slots.take(rounds) * hands.players + seat
+    drawn = _summed(by_seat * kinds + word, None, hands.dealt.shape)
     luck, margin = drawn - expected / _CERTAIN, hands.margin.astype(float)
 
-    moments = np.zeros((*hands.strategy.shape, 1 + WORD_KINDS, 2 + WORD_KINDS))
+    moments = np.zeros((*hands.strategy.shape, 1 + kinds, 2 + kinds))
     moments[..., 0, 0] = over_rounds(draws)
     moments[..., 0, 1:-1] = over_rounds(drawn)
     moments[..., 0, -1] = over_rounds(draws * margin)
     moments[..., 1:, 0] = over_rounds(luck)
     moments[..., 1:, -1] = np.einsum("grsw,grs->gsw", luck, margin)
-    cells = (events.game.take(drew) * hands.players + seat) * WORD_KINDS + word
-    chance = _CHANCES.take(events.boneyards.take(events.row.take(drew))) / _CERTAIN
+    cells = events.cells(rounds, seat, word)
+    chance = _CHANCES.take(events.boneyards.take(row)) / _CERTAIN
     for each, copies in enumerate(boneyard.copies_before(own)):
         luck_here = (word == each) - copies * chance
         moments[..., 1 + each, 1:-1] = _summed(cells, luck_here, hands.dealt_in_game.shape)
@@ -118,29 +112,34 @@ def _summed(cells: Array, weights: Array | None, shape: tuple[int, ...]) -> Arra
 
 
 class _Boneyard:
-    """The words in it. They leave by a hunt, by a player's own draw, or by the word Draw."""
+    """The words in it. They leave by a hunt, by a player's own draw, or through an effect."""
 
     def __init__(self, events: WordEvents, rules: Rules) -> None:
-        is_forced = (events.word == _DRAW_WORD) & (events.got >= 0)
-        #: The events in which one leaves, and for each, the word and the round.
-        self.exits = np.flatnonzero(~events.is_play | is_forced)
-        self.word = np.where(is_forced, events.got, events.word).take(self.exits)
-        self.round = events.round.take(self.exits)
-        copies = np.array([rules.count[word] for word in WORD_NAMES])
+        drawn, gains = ~events.is_play, events.gains
+        forced = gains.where((gains.giver == ABSENT) & (gains.word >= 0))
+        rows = np.concatenate([events.row[drawn], forced.row])
+        order = rows.argsort(kind="stable")
+        #: For each word that leaves: the row, the word and the round.
+        self.row = rows.take(order)
+        self.word = np.concatenate([events.word[drawn], forced.word]).take(order)
+        self._first_exits = self.row.searchsorted(events.first_rows)
+        exits = np.diff(self._first_exits, append=len(rows))
+        self.round = np.arange(len(exits)).repeat(exits)
+        copies = np.array(list(rules.count.values()))
         #: By round and word: the copies that were not dealt.
         self.at_start = copies - np.einsum("rsw->rw", events.by_round(events.hands.dealt))
-        self._first_exits = self.exits.searchsorted(events.first_events)
 
     @property
     def at_end(self) -> Array:
-        gone = _summed(self.round * WORD_KINDS + self.word, None, self.at_start.shape)
+        gone = _summed(self.round * self.at_start.shape[1] + self.word, None, self.at_start.shape)
         return np.asarray(self.at_start - gone)
 
-    def copies_before(self, exits: Array) -> Array:
-        """By word, and by these places in `exits`."""
-        gone = running_sum(ONE_MORE.take(self.word))
-        origins = self.at_start @ ONE_MORE[:WORD_KINDS] + gone.take(self._first_exits)
-        return separate(origins.take(self.round.take(exits)) - gone.take(exits), WORD_KINDS)
+    def copies_before(self, exits: Array) -> Iterator[Array]:
+        """For each word: its copies just before these of the exits."""
+        rounds = self.round.take(exits)
+        for word, at_start in enumerate(self.at_start.T):
+            gone = running_sum((self.word == word).astype(np.int32))
+            yield (at_start + gone.take(self._first_exits)).take(rounds) - gone.take(exits)
 
 
 def _expected_words(events: WordEvents, boneyard: _Boneyard) -> tuple[Array, Array]:
@@ -151,10 +150,10 @@ def _expected_words(events: WordEvents, boneyard: _Boneyard) -> tuple[Array, Arr
     rows = np.flatnonzero(events.actions == _DREW)
     drawer, chances = events.actors.take(rows), _CHANCES.take(events.boneyards.take(rows))
     edges = np.append(rows.searchsorted(events.first_rows), len(rows))
-    until = rows.searchsorted(events.row.take(boneyard.exits), "right")
-    games, rounds, players, _ = shape = events.hands.dealt.shape
-    cells, at_end = boneyard.round * WORD_KINDS + boneyard.word, boneyard.at_end
-    expected = np.zeros((games * rounds, players, WORD_KINDS))
+    until = rows.searchsorted(boneyard.row, "right")
+    games, rounds, players, kinds = shape = events.hands.dealt.shape
+    cells, at_end = boneyard.round * kinds + boneyard.word, boneyard.at_end
+    expected = np.zeros((games * rounds, players, kinds))
     for seat in range(players):
         sums = running_sum(chances * (drawer == seat))
         starts = sums.take(edges)

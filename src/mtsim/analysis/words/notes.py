@@ -11,8 +11,8 @@ from mtsim.analysis.stats.crossing import limit_text
 from mtsim.analysis.stats.intervals import Estimate, estimate_in
 from mtsim.analysis.stats.regression import FEWEST_GAMES
 from mtsim.analysis.words.values import NOT_IN_SET, TOO_FEW_GAMES, WordRow
+from mtsim.rules.files import differences
 from mtsim.rules.ruleset import PRESETS, Rules, words_in
-from mtsim.rules.tiles import WORD_NAMES
 from mtsim.store.manifest import Manifest, resume_command
 from mtsim.store.plans import Plan
 from mtsim.store.reader import StoredRun
@@ -20,7 +20,7 @@ from mtsim.store.reader import StoredRun
 #: Their weights suit `deluxe`. `random` and `greedy` have none, and the others read the rules.
 _TUNED = ("planner", "hoarder", "blocker")
 #: These only say when the game stops.
-_NOT_OF_PLAY = ("rounds", "minutes", "seconds_per_turn")
+_NOT_OF_PLAY = ("rounds", "minutes", "seconds_per_turn", "engines", "target_score")
 
 
 def tuning_note(runs: Sequence[Manifest | Plan]) -> str:
@@ -36,8 +36,7 @@ def tuning_note(runs: Sequence[Manifest | Plan]) -> str:
 
 
 def _is_unusual(rules: Rules) -> bool:
-    usual = PRESETS["deluxe"]
-    changed = {key for key, value in rules.to_dict().items() if value != usual[key]}
+    changed = set(differences(rules, PRESETS["deluxe"]))
     return bool(words_in(rules) and changed.difference(_NOT_OF_PLAY))
 
 
@@ -48,6 +47,7 @@ MEANING = (
     "opponents, by being dealt it in place of a random numbered tile. Positive is good. It is net "
     "of the word's penalty, and holds against these opponents under these rules."
 )
+TEAM_MEANING = "With partners, the gain is in the mean of the team's two scores."
 DRAWN_MEANING = (
     "Its value when drawn is the same gain, when a player draws on their turn and the tile is that "
     "word and not one of the boneyard's numbered tiles."
@@ -57,9 +57,11 @@ DRAWN_MEANING = (
 def word_notes(stored: StoredRun, rows: Sequence[WordRow]) -> list[str]:
     """Paragraphs to show beside `rows`, which is what `word_rows(stored)` returned."""
     absent = list(dict.fromkeys(row["word"] for row in rows if row["note"] == NOT_IN_SET))
-    if len(absent) == len(WORD_NAMES):
+    if len(absent) == len(stored.manifest.rules.words):
         return ["This run's set has no words, so there is nothing to value."]
     notes = [MEANING, DRAWN_MEANING] if stored.has("turns") else [MEANING]
+    if stored.manifest.rules.partners:
+        notes.append(TEAM_MEANING)
     if absent:
         notes.append(f"Not in this set, so not valued: {_listed(absent)}.")
     if any(row["note"] == TOO_FEW_GAMES for row in rows):

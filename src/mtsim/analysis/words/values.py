@@ -13,17 +13,13 @@ from mtsim._util.limits import POOLED
 from mtsim._util.terminal import progress
 from mtsim.analysis.stats.intervals import UNKNOWN
 from mtsim.analysis.stats.regression import FEWEST_GAMES, Fit
-from mtsim.analysis.words.arrays import (
-    TURN_COLUMNS,
-    DealtWords,
-    WordEvents,
-    read_events,
-    read_hands,
-)
+from mtsim.analysis.teams import margin_scale
+from mtsim.analysis.words.arrays import DealtWords, read_hands
 from mtsim.analysis.words.effects import WordEffects, deal_moments, deal_scales, draw_moments
+from mtsim.analysis.words.events import TURN_COLUMNS, WordEvents, read_events
 from mtsim.analysis.words.habits import HABITS, WordHabits, round_tallies, turn_tallies
-from mtsim.rules.ruleset import Rules, tiles_each, words_in
-from mtsim.rules.tiles import WORD_NAMES
+from mtsim.rules.ruleset import Rules, words_in
+from mtsim.rules.tiles import FIRST_WORD
 from mtsim.store.arrays import row_groups
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
@@ -36,8 +32,12 @@ _GAMES_AT_ONCE = 500  # so that their rows stay in the processor's cache
 class WordTotals:
     def __init__(self, manifest: Manifest, batched: bool) -> None:
         self.games = 0
-        self.when_dealt = WordEffects(deal_scales(manifest.players), batched)
-        self.when_drawn = WordEffects({"drawn": manifest.players - 1}, batched)
+        scale, words = (
+            margin_scale(manifest.players, manifest.rules.partners),
+            len(manifest.rules.words),
+        )
+        self.when_dealt = WordEffects(deal_scales(scale), words, batched)
+        self.when_drawn = WordEffects({"drawn": scale}, words, batched)
         self.habits = WordHabits(manifest.rules)
 
     def absorb(self, other: WordTotals) -> None:
@@ -90,7 +90,7 @@ def _read_portion(
     read_turns: bool,
     with_habits: bool,
 ) -> WordTotals:
-    manifest, rules = stored.manifest, stored.manifest.rules
+    rules = stored.manifest.rules
     hands = read_hands(stored, chunks)
     totals.games = games
     for start in range(0, games, _GAMES_AT_ONCE):
@@ -101,8 +101,7 @@ def _read_portion(
     for events in _events(stored, chunks, hands) if read_turns else ():
         totals.when_drawn.add(events.hands.some(slice(games)), draw_moments(events, rules)[:games])
         if with_habits:
-            hand_size = tiles_each(rules, manifest.players)
-            totals.habits.add(events.hands, turn_tallies(events, hand_size))
+            totals.habits.add(events.hands, turn_tallies(events, rules))
         if (games := games - len(events.hands)) <= 0:
             break
     return totals
@@ -162,7 +161,8 @@ def _strategy_rows(totals: WordTotals, label: str, rules: Rules) -> Iterator[Wor
     fits = totals.when_dealt.fits(label)
     value = fits.pop("value")
     pairs, drawn = value.indistinct_pairs(), totals.when_drawn.fits(label)["drawn"]
-    for index, word in enumerate(WORD_NAMES):
+    names = list(rules.words)
+    for index, word in enumerate(names):
         penalty = rules.points[word]  # for being caught with it
         row: WordRow = {"word": word, **value.estimate(index, -penalty)._asdict()}
         for outcome, fit in fits.items():
@@ -171,13 +171,13 @@ def _strategy_rows(totals: WordTotals, label: str, rules: Rules) -> Iterator[Wor
             found = totals.habits.estimate(habit, label, index) if rules.count[word] else UNKNOWN
             row |= found.fields(habit)
         alike = sorted(sum(pair) - index for pair in pairs if index in pair)
-        row["indistinct_from"] = " ".join(WORD_NAMES[other] for other in alike)
+        row["indistinct_from"] = " ".join(names[other] for other in alike)
         row["note"] = _note(value, index, rules)
         yield row | drawn.estimate(index, -penalty).fields("drawn")
 
 
 def _note(value: Fit, index: int, rules: Rules) -> str:
-    if not rules.count[WORD_NAMES[index]]:
+    if not rules.count[FIRST_WORD + index]:
         return NOT_IN_SET
     if not math.isnan(value.slopes[index]):
         return ""

@@ -1,6 +1,6 @@
 """A word can be played in dozens of ways. These are sorted into families, likeliest way first."""
 
-from mtsim import NONE, Kind, Move, high_end, is_word, low_end
+from mtsim import MEXICAN, NONE, Kind, Move, high_end, is_word, low_end
 from mtsim.bots._expert.records import Record, bit_total
 
 #: A move in no family is always valued.
@@ -16,10 +16,10 @@ def family_of(move: Move) -> int:
         if move.is_double:
             return ALONE if move.train == 0 else _WILD_DOUBLES
         return _OWN_WILDS if move.train == 0 else _OTHER_WILDS
-    if move.target == NONE:
-        return ALONE
-    if move.kind == Kind.TRADE:
+    if move.gave != NONE and move.kind == Kind.TRADE:
         return _TRADES
+    if move.target == NONE or move.target == MEXICAN or move.kind > Kind.TWIST:
+        return ALONE
     return _TWISTS if move.kind == Kind.TWIST else _DRAWS if move.kind == Kind.DRAW else _SKIPS
 
 

@@ -9,10 +9,15 @@ from typing import NamedTuple
 
 from mtsim._util.messages import counted, in_words
 from mtsim.engine.legal import TILES_TO_TWIST
+from mtsim.engine.state import SIGHTINGS_KEPT
 from mtsim.experiments.advise.position_file import Section, Train, TypedPosition
 from mtsim.game.arrange import Link
-from mtsim.rules.ruleset import tile_set
+from mtsim.rules.effects import Verb, read_effect
+from mtsim.rules.ruleset import engine_order, tile_set, words_in
 from mtsim.rules.tiles import MEXICAN, NONE, Word, fits, is_double, is_word, tile, tile_name
+from mtsim.rules.words import WordRule
+
+_POINTS_A_ROUND = 35
 
 
 def complete(position: TypedPosition) -> list[str]:
@@ -20,8 +25,14 @@ def complete(position: TypedPosition) -> list[str]:
     return [sentence for step in steps for sentence in step(position)]
 
 
-def open_train(position: TypedPosition) -> int:
-    return next((index for index, train in position.trains.items() if train.open_double), NONE)
+def trains_with_doubles(position: TypedPosition) -> list[int]:
+    return [index for index, train in position.trains.items() if train.open_double]
+
+
+def _words_that(position: TypedPosition, verb: Verb) -> list[WordRule]:
+    """The words in the set that have such an effect."""
+    words = (position.rules.words[name] for name in words_in(position.rules))
+    return [word for word in words if any(effect.verb == verb for effect in word.effects)]
 
 
 def _started(position: TypedPosition) -> list[Train]:
@@ -61,7 +72,7 @@ def _engine(position: TypedPosition) -> Iterator[str]:
         return
     taken = _placed(position)
     taken += [tile(each.end, each.end) for each in _started(position) if each.open_double]
-    free = [pip for pip in range(position.rules.max_pip + 1) if tile(pip, pip) not in taken]
+    free = [pip for pip in sorted(engine_order(position.rules)) if tile(pip, pip) not in taken]
     if not free:
         raise position.section.error("hand", "no double is left to be the engine.")
     position.engine = free[-1]
@@ -71,9 +82,11 @@ def _engine(position: TypedPosition) -> Iterator[str]:
     )
 
 
-def _could_be_released(position: TypedPosition, pip: int) -> bool:
+def _could_be_closed(position: TypedPosition, pip: int) -> bool:
     held = any(fits(each, pip) for each in position.hand)
-    return position.rules.dead_double == "released" and not held
+    return not position.rules.others_cover or (
+        position.rules.dead_double == "released" and not held
+    )
 
 
 def _open_double(position: TypedPosition) -> Iterator[str]:
@@ -81,10 +94,12 @@ def _open_double(position: TypedPosition) -> Iterator[str]:
         is_double = train.last is not None and train.last.near == train.last.far
         if train.open_double and (train.end == NONE or (train.last and not is_double)):
             raise train.section.error("open_double", f"{train.title} does not end in a double.")
-        if is_double and train.open_double is None:
+        if is_double and train.open_double is None and not position.rules.others_cover:
+            train.open_double = position.turn == "covering"
+        elif is_double and train.open_double is None:
             train.open_double = True
             yield f"The double on {train.title} is open, so it must be covered."
-        elif is_double and not train.open_double and not _could_be_released(position, train.end):
+        elif is_double and not train.open_double and not _could_be_closed(position, train.end):
             raise train.section.error(
                 "open_double", f"{train.title} ends in a double, so that double is still open."
             )
@@ -95,7 +110,9 @@ def _open_double(position: TypedPosition) -> Iterator[str]:
             if not is_free:
                 yield f"The open double is a Wild, as {double} is elsewhere."
     opened = [train for train in position.trains.values() if train.open_double]
-    if len(opened) > 1:
+    if len(opened) > 1 and position.rules.after_double == "anywhere":
+        yield f"The open doubles are, oldest first, on {in_words(each.title for each in opened)}."
+    elif len(opened) > 1:
         raise opened[1].section.error(
             "open_double" if "open_double" in opened[1].section.entries else "last",
             f"only one double can be open, but {in_words(each.title for each in opened)} have one.",
@@ -117,7 +134,7 @@ def _lengths(position: TypedPosition) -> Iterator[str]:
             train.length = 1 if is_first else TILES_TO_TWIST
             if index != MEXICAN:
                 guessed[train.length].append(train.title)
-    if position.rules.count.twist:
+    if _words_that(position, Verb.TWIST):
         for length, titles in guessed.items():
             tiles = "is just one tile" if length == 1 else "are at least two tiles"
             if titles:
@@ -131,16 +148,25 @@ def _tokens(position: TypedPosition) -> Iterator[str]:
     me = position.trains[0]
     if me.skips:
         raise me.section.error("skips", "with a Skip on your train you lose this turn.")
+    if me.owes:
+        raise me.section.error("owes", "draw what you owe first, and add it to your hand.")
+    if _words_that(position, Verb.OWE) and all(train.owes is None for train in position.seats):
+        yield "Nobody owes a tile."
     if unmarked := [train.title for train in position.seats if train.marker is None]:
         yield f"There is no marker on {in_words(unmarked, 'or')}."
-    if position.rules.count.skip and all(train.skips is None for train in position.seats):
+    if _words_that(position, Verb.SKIP) and all(train.skips is None for train in position.seats):
         yield "No Skip lies on a train."
-    if position.direction is None and position.rules.count.reverse and len(position.seats) > 2:
+    if (
+        position.direction is None
+        and _words_that(position, Verb.REVERSE)
+        and len(position.seats) > 2
+    ):
         yield f"Play goes clockwise, from you to {position.trains[1].owner}."
 
 
 def _turn(position: TypedPosition) -> Iterator[str]:
-    opened, me, first_turn = open_train(position), position.trains[0], position.rules.first_turn
+    opened, me = [*trains_with_doubles(position), NONE][0], position.trains[0]
+    first_turn = position.rules.first_turn
     if position.turn is None:
         yield "Your turn has just begun."
     elif position.turn == "covering" and opened == NONE:
@@ -170,9 +196,27 @@ def _totals(position: TypedPosition) -> Iterator[str]:
     if me.total is None:
         me.total = sum(train.total or 0 for train in opponents) // len(opponents)
         yield f"Your total is {me.total}, the mean of the others'. If not, give total under [me]."
-    if position.round is None:
+    if position.round is None and position.rules.target_score:
+        highest = max(train.total or 0 for train in position.seats)
+        position.round = min(1 + highest // _POINTS_A_ROUND, position.rules.rounds)
+        yield f"This is round {position.round}. If not, give round."
+    elif position.round is None:
         position.round = (position.rules.rounds + 1) // 2
         yield f"This is round {position.round} of {position.rules.rounds}. If not, give round."
+
+
+def _check_holds(position: TypedPosition) -> None:
+    if sum(len(train.holds) for train in position.seats) > SIGHTINGS_KEPT:
+        most = max(position.seats, key=lambda train: len(train.holds))
+        raise most.section.error("holds", f"at most {SIGHTINGS_KEPT} tiles can be named in holds.")
+    for train in position.seats:
+        if len(train.holds) > train.hand_size:
+            raise train.section.error(
+                "holds", f"that is more tiles than {train.owner}'s hand_size."
+            )
+        for pip in train.lacks or ():
+            if any(fits(each, pip) for each in train.holds):
+                raise train.section.error("holds", f"{train.owner} is also said to lack {pip}.")
 
 
 class Supply(NamedTuple):
@@ -202,7 +246,13 @@ def count_tiles(position: TypedPosition) -> Supply:
         *table,
         *(_Mention(each, "in played", position.section, "played") for each in extra.elements()),
     ]
-    _check_copies(mentions, box)
+    _check_holds(position)
+    held = [
+        _Mention(each, f"held by {train.owner}", train.section, "holds")
+        for train in position.seats
+        for each in train.holds
+    ]
+    _check_copies([*mentions, *held], box)
     loose = sorted([*extra.elements(), *(each.tile for each in table if _is_token(each.tile))])
     unseen = box - Counter(each.tile for each in mentions)
     spare = unseen.total() - sum(train.hand_size for train in position.seats[1:])
@@ -216,19 +266,29 @@ def _is_token(code: int) -> bool:
     return is_word(code) and code != Word.WILD
 
 
+def _only_word_that(position: TypedPosition, text: str) -> int:
+    """The word that must have been played for this to be so; or 0, if that is not certain."""
+    effect, words = read_effect(text), position.rules.words.values()
+    able = [word for word in words if any(each.verb == effect.verb for each in word.effects)]
+    return able[0].tile if len(able) == 1 and able[0].effects == (effect,) else 0
+
+
 def _on_the_table(position: TypedPosition) -> Iterator[_Mention]:
     assert position.engine is not None
     yield _Mention(
         tile(position.engine, position.engine), "as the engine", position.section, "engine"
     )
-    if position.direction == -1:
-        yield _Mention(Word.REVERSE, "to turn play round", position.section, "direction")
+    reverse, skip = (
+        _only_word_that(position, each) for each in ("play reverses", "target skips 1")
+    )
+    if position.direction == -1 and reverse:
+        yield _Mention(reverse, "to turn play round", position.section, "direction")
     for train in position.trains.values():
         if train.last:
             key = "last" if "last" in train.section.entries else "open_double"
             yield _Mention(train.last.tile, f"at the end of {train.title}", train.section, key)
-        for _ in range(train.skips or 0):
-            yield _Mention(Word.SKIP, f"on {train.title}", train.section, "skips")
+        for _ in range(train.skips or 0 if skip else 0):
+            yield _Mention(skip, f"on {train.title}", train.section, "skips")
 
 
 def _check_copies(mentions: list[_Mention], box: Counter[int]) -> None:

@@ -28,6 +28,7 @@ from mtsim.rules.tiles import (
     parse_ends,
     parse_tile,
 )
+from mtsim.rules.words import PRINTED
 
 TURNS = ("ordinary", "drawn", "covering", "opening")
 
@@ -69,11 +70,11 @@ def _one_of(key: str, name: str, options: Collection[str]) -> str:
     return name
 
 
-def read_tiles(value: object, max_pip: int) -> list[int]:
+def read_tiles(value: object, rules: Rules) -> list[int]:
     text = _dashed(_listed(value))
     if text.startswith("[") and text.endswith("]"):  # a whole list, in quotes
         text = text[1:-1]
-    return [parse_tile(item, max_pip) for item in _items(text)]
+    return [parse_tile(item, rules.max_pip, rules.words) for item in _items(text)]
 
 
 def read_numbers(key: str, value: object, max_pip: int) -> list[int]:
@@ -135,8 +136,8 @@ Reading = TypeVar("Reading")
 
 _TABLE_KEYS = ("hand", "played", "boneyard", "engine", "direction", "turn", "round", "rules")
 _TRAIN_KEYS = ("end", "last", "length", "open_double")
-_OWN_KEYS = (*_TRAIN_KEYS, "marker", "skips", "total")
-_OPPONENT_KEYS = (*_OWN_KEYS, "name", "hand_size", "lacks")
+_OWN_KEYS = (*_TRAIN_KEYS, "marker", "skips", "owes", "total")
+_OPPONENT_KEYS = (*_OWN_KEYS, "name", "hand_size", "lacks", "holds")
 _OPPONENTS = {f"opponent{seat}": seat for seat in range(1, MAX_PLAYERS)}
 _SECTIONS = {"me": 0, "mexican": MEXICAN} | _OPPONENTS
 _SWITCH_SECTIONS = ("set", "rules")
@@ -192,6 +193,8 @@ class Train:
     open_double: bool | None = None
     marker: bool | None = None
     skips: int | None = None
+    owes: int | None = None
+    holds: Sequence[int] = ()
     hand_size: int = 0
     lacks: Sequence[int] | None = None
     total: int | None = None
@@ -231,7 +234,7 @@ def read_position(source: PositionLike, rules: RulesLike | None, set_: Switches)
     base = table.read("rules", lambda name: _named_rules(name, folder)) if rules is None else rules
     ruleset = load_rules(apply_entries(load_rules(base or "deluxe"), switches), set_)
     top = ruleset.max_pip
-    hand = table.need("hand", lambda value: read_tiles(value, top), '"12-5 5-3 wild"')
+    hand = table.need("hand", lambda value: read_tiles(value, ruleset), '"12-5 5-3 wild"')
     if not hand:
         raise table.error("hand", "your hand is empty, so the round is over. List your tiles.")
     return TypedPosition(
@@ -239,8 +242,8 @@ def read_position(source: PositionLike, rules: RulesLike | None, set_: Switches)
         rules=ruleset,
         names_rules=bool(base or switches or set_),
         hand=hand,
-        trains=_read_trains(table, sections, len(hand), top),
-        played=table.read("played", lambda value: read_tiles(value, top)),
+        trains=_read_trains(table, sections, len(hand), ruleset),
+        played=table.read("played", lambda value: read_tiles(value, ruleset)),
         boneyard=table.whole("boneyard", 0, MAX_TILES),
         engine=table.read("engine", lambda value: read_engine(value, top)),
         direction=table.read("direction", read_direction),
@@ -250,7 +253,7 @@ def read_position(source: PositionLike, rules: RulesLike | None, set_: Switches)
 
 
 def _named_rules(name: object, folder: Path) -> Rules:
-    preset = plain_text(str(name)).strip().lower()
+    preset = normal_name(plain_text(str(name)))
     return load_rules(preset if preset in PRESETS else folder / str(name).strip())
 
 
@@ -264,7 +267,9 @@ def _sort_entries(
         key = re.sub(r"^opponent[._](?=\d)", "opponent", entry.key)
         heading, _, name = key.partition(".")
         with entry.blamed():
-            if heading in _SWITCH_SECTIONS and (name or entry.value == {}):
+            if heading == "words" and name:
+                switches.append(entry)
+            elif heading in _SWITCH_SECTIONS and (name or entry.value == {}):
                 switches += [dataclasses.replace(entry, key=name)] if name else []
             elif key in (*_TABLE_KEYS, "me.hand"):
                 _add(table, name or key, entry)
@@ -302,7 +307,7 @@ def _checked_key(key: str, heading: str) -> str:
 
 
 def _read_trains(
-    table: Section, sections: dict[int, Section], own_tiles: int, top: int
+    table: Section, sections: dict[int, Section], own_tiles: int, rules: Rules
 ) -> dict[int, Train]:
     players = max(1, *(seat for seat in (0, *sections) if seat != MEXICAN)) + 1
     for seat in range(players):
@@ -311,7 +316,11 @@ def _read_trains(
                 f"{table.place}: there is no [{f'opponent{seat}' if seat else 'me'}] section. "
                 "Give [me], and then each opponent, clockwise from [opponent1] on your left."
             )
-    trains = {seat: _read_train(sections[seat], seat, own_tiles, top) for seat in sorted(sections)}
+    partner = players // 2 * rules.partners
+    trains = {
+        seat: _read_train(sections[seat], seat, own_tiles, rules, partner)
+        for seat in sorted(sections)
+    }
     names = [train.owner.casefold() for train in trains.values()]
     for name, train in zip(names, trains.values(), strict=True):
         if name and names.count(name) > 1 and "name" in train.section.entries:
@@ -319,12 +328,15 @@ def _read_trains(
     return trains
 
 
-def _read_train(section: Section, seat: int, own_tiles: int, top: int) -> Train:
+def _read_train(section: Section, seat: int, own_tiles: int, rules: Rules, partner: int) -> Train:
+    top = rules.max_pip
     owner, title, hand_size = "", "the Mexican train" if seat else "your train", 0
     if seat == 0:
         hand_size = own_tiles
     elif seat != MEXICAN:
-        owner = section.read("name", read_name) or f"opponent {seat}"
+        owner = section.read("name", read_name) or (
+            "your partner" if seat == partner else f"opponent {seat}"
+        )
         title = f"{owner}'s train"
         hand_size = section.need(
             "hand_size", lambda value: read_whole("hand_size", value, 1, MAX_TILES), "5"
@@ -339,7 +351,9 @@ def _read_train(section: Section, seat: int, own_tiles: int, top: int) -> Train:
         length=section.whole("length", 0, MAX_TILES),
         open_double=section.truth("open_double"),
         marker=section.truth("marker"),
-        skips=section.whole("skips", 0, MAX_COPIES),
+        skips=section.whole("skips", 0, MAX_COPIES if rules.words == PRINTED else MAX_TILES),
+        owes=section.whole("owes", 0, MAX_TILES),
+        holds=section.read("holds", lambda value: read_tiles(value, rules)) or (),
         hand_size=hand_size,
         lacks=section.read("lacks", lambda value: read_numbers("lacks", value, top)),
         total=section.whole("total", 0, _MOST_TOTAL),

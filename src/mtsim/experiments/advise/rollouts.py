@@ -18,7 +18,7 @@ from mtsim.engine.chance import below, next_bits, restart
 from mtsim.engine.codes import WILD_TILE
 from mtsim.engine.hands import add_tile, copies_held, take_from_pile, tile_with
 from mtsim.engine.seats import absolute_seat
-from mtsim.engine.state import MAX_MOVES, TRAINS, Hand, Stream, Table, table_at
+from mtsim.engine.state import TRAINS, Hand, Stream, Table, table_at
 from mtsim.engine.turns import extend_train
 from mtsim.game.game import Game
 from mtsim.game.reasons import merits_of, plan_of
@@ -26,12 +26,13 @@ from mtsim.game.state import GameState
 from mtsim.plugins.blame import what_and_where
 from mtsim.plugins.entrants import Entrant
 from mtsim.plugins.loaded import LoadedStrategy
+from mtsim.rules.ruleset import MAX_MOVES, team_size
 from mtsim.rules.tiles import NONE
 from mtsim.strategy.classes import CompiledStrategy
 from mtsim.strategy.observation.engine_setup import announce_missing, connect
 from mtsim.strategy.observation.sampling import roll_out
 from mtsim.strategy.observation.workspace import Workspace, reserve_views, workspace_at
-from mtsim.strategy.wording import STRATEGY_NAMES, Names, move_text
+from mtsim.strategy.wording import STRATEGY_NAMES, Names, move_text, with_partner
 
 #: How many likely values of `unlisted` a Trials holds.
 GUESSES = 100
@@ -179,7 +180,9 @@ class TrialTable:
         table = TrialTable(game._state.clone(), seed, players)
         copy_into(table._trials.known, game._state)
         table._trials.lengths[:] = game._state.lengths[:]
-        table._describe(STRATEGY_NAMES, minds_totals=any(game.scores))
+        table._describe(
+            with_partner(STRATEGY_NAMES, game._state.rules.partner), minds_totals=any(game.scores)
+        )
         return table
 
     def _describe(self, names: Names, minds_totals: bool) -> None:
@@ -191,7 +194,8 @@ class TrialTable:
         self.merits = [[*merits_of(view, move, names)] for move in moves]
         self.minds_totals = minds_totals
         for seat, share in enumerate(rivalry(view, Expert.spread)[1:], start=1):
-            self._trials.leanings[absolute_seat(state, seat)] = share - 1 / (state.players - 1)
+            lean = share - 1 / (state.players - team_size(view.rules))
+            self._trials.leanings[absolute_seat(state, seat)] = lean * (seat != view.partner)
 
     def _attempt(self, key: int) -> int:
         try:

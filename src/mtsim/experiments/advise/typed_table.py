@@ -6,10 +6,12 @@ import numpy as np
 
 from mtsim._jit.structs import copy_into
 from mtsim._util.messages import counted
+from mtsim.engine.doubles import requeue, take_oldest
 from mtsim.engine.hands import add_tile
+from mtsim.engine.knowledge import add_sighting
 from mtsim.engine.loop import DEAL, NEEDS_CHOICE
 from mtsim.engine.state import COVER, DRAWN, EXTRA, TURN, Table
-from mtsim.experiments.advise.completing import Supply, complete, count_tiles, open_train
+from mtsim.experiments.advise.completing import Supply, complete, count_tiles, trains_with_doubles
 from mtsim.experiments.advise.position_file import TypedPosition
 from mtsim.experiments.advise.rollouts import GUESSES, TrialTable
 from mtsim.game.arrange import Layout, arrange
@@ -118,7 +120,17 @@ class TypedTable(TrialTable):
         for seat, train in enumerate(position.seats):
             state.hands[seat].size = train.hand_size
             state.lacks[seat] = sum({1 << pip for pip in train.lacks or ()})
-            state.totals[seat] = train.total or 0
+            state.totals[seat], state.owes[seat] = train.total or 0, train.owes or 0
+            state.owing |= bool(train.owes) << seat
+            for tile in train.holds:
+                add_sighting(state, 0, seat, tile)
+        for opened in trains_with_doubles(position):
+            requeue(state, opened, True)
+        may_roam = position.turn == "covering" and position.rules.after_double == "anywhere"
+        if state.other_doubles and not may_roam:
+            take_oldest(state)
+        if position.turn != "opening" and all(each.end != NONE for each in position.seats[1:]):
+            state.turn = state.players + 1  # past the first lap, for `after_lap`
         state.round = position.round or state.round
         state.phase = _PHASES.get(position.turn or "", TURN)
         if state.phase == EXTRA:
@@ -146,6 +158,5 @@ def _layout(position: TypedPosition, loose: Sequence[int]) -> Layout:
         out_of_play=loose,
         markers=[seat for seat, train in seats if train.marker],
         skips=[seat for seat, train in seats for _ in range(train.skips or 0)],
-        open_double=open_train(position),
         direction=position.direction or 1,
     )

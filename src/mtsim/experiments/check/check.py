@@ -54,6 +54,10 @@ _CHOSEN = (
     Scenario(5, "deluxe", {"max_pip": 9, "self_target": True} | _MANY_WORDS),
     Scenario(8, "classic", {"count.wild": 4, "points.wild": 0, "must_play_words": False}),
     Scenario(2, "classic", {"max_pip": 9}),
+    Scenario(4, "partners", {"after_double": "anywhere", "draws": 3, "target_score": 300}),
+    Scenario(
+        3, "short", {"others_cover": False, "mexican_opens": "after_lap", "draws": "until_able"}
+    ),
 )
 
 

@@ -18,8 +18,7 @@ from mtsim.runner.job import Job
 from mtsim.store.layout import STAGING, STAMP, choose_folder
 from mtsim.store.parquet.from_arrow import write_arrow
 from mtsim.store.reader import StoredRun
-from mtsim.strategy.encoding.actions import ENCODING_VERSION
-from mtsim.strategy.encoding.features import MOVE_NAMES, OBSERVATION_NAMES
+from mtsim.strategy.encoding.versions import encoding_for
 
 
 def export(run: Run | PathLike, table: str, out: PathLike) -> Path:
@@ -80,8 +79,9 @@ def _write_all(rebuilt: RebuiltTable, stored: StoredRun, table: str, folder: Pat
 
 
 def _about(stored: StoredRun, table: str) -> str:
-    about = {"table": table, "run_id": stored.manifest.run_id, "encoding_version": ENCODING_VERSION}
-    names = {"observation_names": OBSERVATION_NAMES, "move_names": MOVE_NAMES}
+    encoding = encoding_for(stored.manifest.rules)
+    about = {"table": table, "run_id": stored.manifest.run_id, "encoding_version": encoding.version}
+    names = {"observation_names": encoding.observation_names, "move_names": encoding.move_names}
     return json.dumps({**about, **(names if table == "decisions" else {})})
 
 

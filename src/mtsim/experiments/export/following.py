@@ -46,7 +46,7 @@ class Following:
     def __init__(self, stored: StoredRun, state: GameState, games: pl.DataFrame) -> None:
         self._stored, self._state = stored, state
         self.games, self.players = games, state.players
-        self._rows = decode(games, self.players)
+        self.rules, self._rows = stored.manifest.rules, decode(games, stored.manifest)
 
     def logged(self, field: tuple[int, int]) -> Array:
         """A field of each row's stats. Nothing is written for a row until it is found right."""

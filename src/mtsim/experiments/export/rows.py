@@ -14,22 +14,20 @@ from mtsim._jit.kernels import kernel
 from mtsim._jit.structs import Struct, copy_into, pointer_to, struct
 from mtsim.engine import codes, journal
 from mtsim.engine.codes import bits_of
+from mtsim.engine.doubles import queued_double
 from mtsim.engine.hands import add_tile, list_hand, remove_tile
-from mtsim.engine.state import ROUND_OVER, Table
+from mtsim.engine.journal import event_seat
+from mtsim.engine.state import ROUND_OVER, TURN, Table
 from mtsim.experiments.export.following import Array, Following
 from mtsim.game.following import follower_at
 from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, NONE
 from mtsim.store.frames import frame_schema
 from mtsim.store.layout import MEXICAN_IN_LOG
-from mtsim.store.schemas import TILE_NAMES, TILE_PLACES
-from mtsim.strategy.encoding.actions import action_number
+from mtsim.store.schemas import TILE_PLACES, tile_names
 from mtsim.strategy.encoding.features import (
-    DESCRIPTION_SIZE,
-    OBSERVATION_SIZE,
-    fill_descriptions,
-    fill_observation,
     int16s_at,
 )
+from mtsim.strategy.encoding.versions import Encoding, action_in, encoding_for
 from mtsim.strategy.observation.workspace import workspace_at
 
 
@@ -102,20 +100,28 @@ def _write_row(row: StateRow, table: Table, event: int) -> None:
         row.inner_ends[seat] = table.inner[seat] if table.lengths[seat] else NONE
     row.near, row.play_direction = codes.move_near(event), table.direction
     row.mexican_end = table.ends[MEXICAN] if has_engine else NONE
-    row.open_double = MEXICAN_IN_LOG if table.open_double == MEXICAN else table.open_double
+    oldest = table.open_double
+    if oldest == NONE and table.other_doubles:
+        oldest = queued_double(table.other_doubles, 0)
+    row.open_double = MEXICAN_IN_LOG if oldest == MEXICAN else oldest
 
 
 @kernel
 def _take_back(table: Table, event: int) -> None:
     """Undo an action that the engine does not stop before, as nobody has a say in it."""
     action, seat = bits_of(event, journal.ACTION), bits_of(event, journal.ACTOR)
+    if table.phase == ROUND_OVER:
+        table.phase = TURN
+        for each in range(table.players):
+            table.totals[each] -= table.hands[each].points
     if action == journal.SKIPPED:
         table.skips[seat] += 1
-    elif action == journal.HUNTED:
+    elif action in (journal.HUNTED, journal.GAINED):
         remove_tile(table, table.hands[seat], codes.move_tile(event))
+        giver = event_seat(table, event, codes.TARGET)
+        if giver != NONE:
+            add_tile(table, table.hands[giver], codes.move_tile(event))
     elif action == journal.OPENED:
-        for each in range(table.players if table.phase == ROUND_OVER else 0):
-            table.totals[each] -= table.hands[each].points
         add_tile(table, table.hands[seat], codes.move_tile(event))
 
 
@@ -149,7 +155,9 @@ def state_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame:
     output = StateOutput(rows.ctypes.data, hands.ctypes.data)
     columns = {"margin": pl.Series(following.fill(output, after_step=note_states.address))}
     if "hand" in wanted:
-        columns["hand"] = as_lists(pa.array(TILE_NAMES).take(TILE_PLACES[hands]), sizes)
+        columns["hand"] = as_lists(
+            pa.array(tile_names(tuple(following.rules.words))).take(TILE_PLACES[hands]), sizes
+        )
     for name in set(wanted) & set(rows.dtype.names or ()):
         if rows[name].ndim == 1:
             columns[name] = pl.Series(as_optional(rows[name]))
@@ -160,18 +168,23 @@ def state_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame:
 
 
 _KEYS = ("game", "round", "step", "seat")
-DECISIONS_SCHEMA = pl.Schema(
-    {
-        **dict.fromkeys(_KEYS, pl.Int64()),
-        "strategy": pl.String(),
-        "observation": pl.Array(pl.Float32, OBSERVATION_SIZE),
-        "legal": pl.List(pl.Int64),
-        "chosen": pl.Int64(),
-        "described": pl.List(pl.Array(pl.Float32, DESCRIPTION_SIZE)),
-        "margin": pl.Float64(),
-        "win": pl.Float64(),
-    }
-)
+
+
+def decisions_schema(encoding: Encoding) -> pl.Schema:
+    return pl.Schema(
+        {
+            **dict.fromkeys(_KEYS, pl.Int64()),
+            "strategy": pl.String(),
+            "observation": pl.Array(pl.Float32, encoding.observation_size),
+            "legal": pl.List(pl.Int64),
+            "chosen": pl.Int64(),
+            "described": pl.List(pl.Array(pl.Float32, encoding.description_size)),
+            "margin": pl.Float64(),
+            "win": pl.Float64(),
+        }
+    )
+
+
 _NUMBER_BYTES = ctypes.sizeof(ctypes.c_int16)
 
 
@@ -185,6 +198,9 @@ class DecisionOutput(Struct):
     described: int
     observing_entry: int
     describing_entry: int
+    version: int
+    observation_size: int
+    description_size: int
 
 
 _decisions_at = pointer_to(DecisionOutput)
@@ -195,34 +211,33 @@ def note_decision(address: int, move: int) -> int:
     follower = follower_at(address)
     output, state = _decisions_at(follower.output), workspace_at(follower.state)
     for index in range(state.move_count):
-        int16s_at(output.legal).values[index] = action_number(state.moves[index])
+        int16s_at(output.legal).values[index] = action_in(output.version, state.moves[index])
     output.legal += state.move_count * _NUMBER_BYTES
-    int16s_at(output.chosen).values[0] = action_number(move)
+    int16s_at(output.chosen).values[0] = action_in(output.version, move)
     output.chosen += _NUMBER_BYTES
     if output.observing_entry:
         call_address(output.observing_entry, follower.state, output.observation)
-        output.observation += OBSERVATION_SIZE * _NUMBER_BYTES
+        output.observation += output.observation_size * _NUMBER_BYTES
     if output.describing_entry:
         call_address(output.describing_entry, follower.state, output.described)
-        output.described += state.move_count * DESCRIPTION_SIZE * _NUMBER_BYTES
+        output.described += state.move_count * output.description_size * _NUMBER_BYTES
     return 0
-
-
-DECISION_ENTRIES = (note_decision, fill_observation, fill_descriptions)
 
 
 def decision_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame:
     """Rebuild `decisions`, with at least the columns wanted, in narrow types."""
-    choices = following.logged(journal.CHOICES)
+    choices, encoding = following.logged(journal.CHOICES), encoding_for(following.rules)
     is_choice = choices > 1
     counts = choices[is_choice]
     observes, describes = "observation" in wanted, "described" in wanted
-    observation = np.zeros(len(counts) * OBSERVATION_SIZE if observes else 0, np.int16)
-    described = np.zeros(counts.sum() * DESCRIPTION_SIZE if describes else 0, np.int16)
+    observation = np.zeros(len(counts) * encoding.observation_size if observes else 0, np.int16)
+    described = np.zeros(counts.sum() * encoding.description_size if describes else 0, np.int16)
     legal, chosen = np.zeros(counts.sum(), np.int16), np.zeros(len(counts), np.int16)
     output = DecisionOutput(*(each.ctypes.data for each in (observation, legal, chosen, described)))
-    output.observing_entry = fill_observation.address if observes else 0
-    output.describing_entry = fill_descriptions.address if describes else 0
+    output.observing_entry = encoding.fill_observation.address if observes else 0
+    output.describing_entry = encoding.fill_descriptions.address if describes else 0
+    output.version, output.observation_size = encoding.version, encoding.observation_size
+    output.description_size = encoding.description_size
     margins = following.fill(output, before_choice=note_decision.address)
     columns = {
         "legal": as_lists(pa.array(legal), counts),
@@ -230,8 +245,8 @@ def decision_rows(following: Following, wanted: Collection[str]) -> pl.DataFrame
         "margin": pl.Series(margins[is_choice]),
     }
     if observes:
-        columns["observation"] = pl.Series(as_vectors(observation, OBSERVATION_SIZE))
+        columns["observation"] = pl.Series(as_vectors(observation, encoding.observation_size))
     if describes:
-        columns["described"] = as_lists(as_vectors(described, DESCRIPTION_SIZE), counts)
+        columns["described"] = as_lists(as_vectors(described, encoding.description_size), counts)
     logged = following.games[[*_KEYS, "strategy", "win"]]
     return logged.filter(is_choice).hstack(pl.DataFrame(columns))

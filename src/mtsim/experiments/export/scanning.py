@@ -11,11 +11,11 @@ from mtsim._util.errors import InputError, suggest
 from mtsim.engine.loop import advance
 from mtsim.experiments.export.following import Following, logged_games
 from mtsim.experiments.export.rows import (
-    DECISION_ENTRIES,
-    DECISIONS_SCHEMA,
     STATE_ENTRIES,
     STATES_SCHEMA,
     decision_rows,
+    decisions_schema,
+    note_decision,
     state_rows,
 )
 from mtsim.game.following import follow_log
@@ -23,6 +23,7 @@ from mtsim.game.state import GameState
 from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import Chunk
 from mtsim.store.reader import StoredRun
+from mtsim.strategy.encoding.versions import Encoding, encoding_for
 from mtsim.strategy.observation.engine_setup import CHAIN_ENTRIES, announce_missing
 
 
@@ -32,19 +33,22 @@ class TableMaker(NamedTuple):
     entries: tuple[Entry, ...]
 
 
-_MAKERS = {
-    "states": TableMaker(STATES_SCHEMA, state_rows, STATE_ENTRIES),
-    "decisions": TableMaker(DECISIONS_SCHEMA, decision_rows, DECISION_ENTRIES),
-}
+def _makers(encoding: Encoding) -> dict[str, TableMaker]:
+    entries = (note_decision, encoding.fill_observation, encoding.fill_descriptions)
+    return {
+        "states": TableMaker(STATES_SCHEMA, state_rows, STATE_ENTRIES),
+        "decisions": TableMaker(decisions_schema(encoding), decision_rows, entries),
+    }
 
 
 class RebuiltTable:
     def __init__(self, stored: StoredRun, name: str) -> None:
-        if name not in _MAKERS:
-            raise InputError(f"Unknown table '{name}'. {suggest(name, _MAKERS)}")
+        makers = _makers(encoding_for(stored.manifest.rules))
+        if name not in makers:
+            raise InputError(f"Unknown table '{name}'. {suggest(name, makers)}")
         stored.require("turns")
         check_not_forked()
-        self._stored, self._name, self._maker = stored, name, _MAKERS[name]
+        self._stored, self._name, self._maker = stored, name, makers[name]
         self.schema = self._maker.schema
         # Compiled now, where Ctrl-C is heard, and not later on one of polars' threads.
         entries = (advance, *CHAIN_ENTRIES, follow_log, *self._maker.entries)

@@ -11,14 +11,14 @@ from mtsim.engine.legal import usable_trains
 from mtsim.engine.loop import DEAL, ROUND_ENDED
 from mtsim.experiments.replay.scenes import Scene, scene_after
 from mtsim.experiments.review.judges import read_judge
-from mtsim.game.config import MatchConfig, Strategies, repeated
+from mtsim.game.config import USUAL_PLAYERS, MatchConfig, Strategies, repeated
 from mtsim.game.match import Match, StrategyFailed
 from mtsim.plugins.entrants import resolve, resolve_all
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, Kind
 from mtsim.store.layout import PERSON
-from mtsim.strategy.move import MOVES, Move, code_of
+from mtsim.strategy.move import Move, code_of
 from mtsim.strategy.view import View
 
 #: With the person here, seats have the same numbers in a move, on the screen and in the log.
@@ -30,7 +30,9 @@ def seat_person(
 ) -> MatchConfig:
     """The person, and then the strategies from their left."""
     ruleset, others = load_rules(rules, switches), resolve_all(strategies)
-    seats = read_players(ruleset, min(len(others) + 1, MAX_PLAYERS) if players is None else players)
+    usual = min(len(others) + 1, MAX_PLAYERS)
+    usual = max(usual + usual % 2, USUAL_PLAYERS) if ruleset.partners else usual
+    seats = read_players(ruleset, usual if players is None else players)
     if len(others) >= seats:
         raise InputError(
             f"You take one of the {seats} seats, so name at most {seats - 1} strategies, "
@@ -94,7 +96,7 @@ class InteractiveGame:
         if self.state.move_count == 1:
             return self.state.legal_moves[0]
         self._judges.state.restore(self.state.save())
-        return MOVES[self._judges.ask()]
+        return self.state.move_of(self._judges.ask())
 
     @functools.cached_property
     def _judges(self) -> Match:

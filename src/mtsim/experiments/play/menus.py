@@ -13,9 +13,10 @@ from mtsim.experiments.play.screen import WIDTH, Screen, whole_trains
 from mtsim.experiments.play.typed_moves import COMMANDS, moves_meant
 from mtsim.game.reasons import merits_of
 from mtsim.rules.ruleset import words_in
+from mtsim.rules.sentences import rules_in_words, word_summary
 from mtsim.rules.tiles import Kind, is_word
 from mtsim.strategy.move import Move
-from mtsim.strategy.wording import Names, hand_text, move_text
+from mtsim.strategy.wording import Names, hand_text, is_aimed_at_a_train, move_text
 
 _QUITS, _HELPS = ("quit", "q", "exit"), ("help", "h", "?")
 _ONE_COLUMN, _MOST_MERITS, _LONGEST_ENTRY = 8, 2, 200
@@ -28,19 +29,9 @@ _QUESTIONS = {
     "direction": "Which way?",
 }
 _PASSES = {"draw": "Pass, and draw a tile", "mark": "Pass, with your marker up", "pass": "Pass"}
-_EFFECTS = {
-    "skip": "a player loses a turn",
-    "draw": "a player takes a tile",
-    "reverse": "the order of play flips",
-    "trade": "give a tile, and take one at random",
-    "twist": "a train's last tile turns round",
-    "derail": "each train passes its last tile on",
-    "wild": "fits any end, and leaves any number",
-}
 _HELP = """\
-Lay a tile on a train that needs one of its numbers. A double must be covered before anything else \
-is played. A marker opens that train to everyone. When someone goes out, you score what you still \
-hold, and the lowest total wins.
+Lay a tile on a train that needs one of its numbers. A marker opens that train to everyone. When \
+someone goes out, you score what you still hold, and the lowest total wins.
 
 Type a move's number in the list, or the move. Whatever you leave out is asked.
   12-5     5|12 mexican     12-5 mine     12-5 on 2     pass
@@ -48,6 +39,7 @@ Type a move's number in the list, or the move. Whatever you leave out is asked.
 
   hint     what expert would play
   trains   every tile on the table
+  rules    the rules of this game
   back     start this move again
   quit     stop, and keep what has been played"""
 
@@ -94,7 +86,8 @@ class Dialogue:
             return moves
         first = 0 if detail == "far" else 1  # a Wild's number is typed as itself
         self._screen.show(self._numbers(moves) if detail == "far" else _listed(options))
-        prompt = _QUESTIONS.get(detail, "Your move" if len(options) > 1 else "Press Enter")
+        asked = _QUESTIONS["gave"] if moves[0].kind == Kind.GIVE else "Your move"
+        prompt = _QUESTIONS.get(detail, asked if len(options) > 1 else "Press Enter")
         while True:
             entry = self._read(prompt)
             if entry == "back" and detail:
@@ -131,6 +124,9 @@ class Dialogue:
         elif entry == "trains":
             for line in whole_trains(self._session, self._names):
                 self._screen.say(line, hang=4)
+        elif entry == "rules":
+            for paragraphs in rules_in_words(self._session.config.rules).values():
+                self._screen.show([*paragraphs, ""])
         elif entry in _HELPS:
             self._screen.show([*_HELP.splitlines(), *self._words()])
         elif entry == "back":
@@ -148,12 +144,15 @@ class Dialogue:
         rules = self._session.config.rules
         for number, word in enumerate(words_in(rules)):
             yield from [] if number else [""]
-            yield f"  {word.title():8} {rules.points[word]} points: {_EFFECTS.get(word, 'a word')}"
+            yield (
+                f"  {word.capitalize():8} {rules.points[word]} points: "
+                f"{word_summary(rules.words[word])}"
+            )
 
     def _options(self, moves: list[Move], detail: str) -> list[Option]:
         groups: dict[object, list[Move]] = {}
         for move in moves:
-            whole = move.tile if is_word(move.tile) else move
+            whole = move.tile if is_word(move.tile) and move.kind != Kind.GIVE else move
             groups.setdefault(getattr(move, detail) if detail else whole, []).append(move)
         return [Option(self._label(group, detail), group) for group in groups.values()]
 
@@ -161,7 +160,7 @@ class Dialogue:
         move, view, names = moves[0], self._session.view, self._names
         if detail == "train":
             return f"{names.train(move.train)}, on {move.near}"
-        if detail == "target" and move.kind == Kind.TWIST:
+        if detail == "target" and is_aimed_at_a_train(move.effects, move.target):
             ends = f"from {view.ends[move.target]} to {view.inner_ends[move.target]}"
             return f"{names.train(move.target)}, {ends}"
         if detail == "target":
@@ -174,7 +173,7 @@ class Dialogue:
         if move.kind == Kind.PASS:
             return _PASSES[self._session.outcome_of_a_pass]
         if len(moves) > 1:
-            return f"{hand_text((move.tile,))}...  {_EFFECTS.get(str(move.tile), '')}"
+            return f"{hand_text((move.tile,))}...  {word_summary(view.rules.words[move.tile])}"
         return move_text(move, names)
 
     def _numbers(self, moves: list[Move]) -> list[str]:

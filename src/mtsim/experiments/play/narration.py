@@ -1,14 +1,14 @@
 """The game as it is told to the person."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
 from mtsim._util.messages import counted
 from mtsim.experiments.play.interactive import YOU
-from mtsim.experiments.replay.actions import describe, subject
-from mtsim.experiments.replay.scenes import Scene
+from mtsim.experiments.replay.actions import describe, describe_gains, subject
+from mtsim.experiments.replay.scenes import Event, Scene
 from mtsim.strategy.wording import Names, hand_text
 
 _LONGEST_LABEL = 14
@@ -36,5 +36,17 @@ def news(scenes: Sequence[Scene], names: Names) -> Iterator[str]:
         drawn = f" You draw {hand_text(mine)}." if mine else ""
         yield f"The hunt for the engine takes {counted(len(hunt), 'tile')}.{drawn}"
     for seat, turn in itertools.groupby(told[len(hunt) :], key=lambda pair: pair[1].action.seat):
-        deeds = "; then ".join(describe(event, scene, names) for scene, event in turn)
-        yield f"{subject(seat, names)} {deeds}."
+        yield f"{subject(seat, names)} {'; then '.join(_deeds(turn, names))}."
+
+
+def _deeds(told: Iterable[tuple[Scene, Event]], names: Names) -> Iterator[str]:
+    """A phrase for each action, and one for tiles that come from one place together."""
+
+    def source(pair: tuple[Scene, Event]) -> tuple[bool, int]:
+        return pair[1].action.action == "gain", pair[1].action.target
+
+    for (is_gain, _), pairs in itertools.groupby(told, key=source):
+        if is_gain:
+            yield describe_gains([event.action for _, event in pairs], names)
+        else:
+            yield from (describe(event, scene, names) for scene, event in pairs)

@@ -1,9 +1,12 @@
 """`mtsim play`: a person against strategies, at the terminal."""
 
+import numpy as np
+
 from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import RunError
 from mtsim._util.limits import DEFAULT_JUDGE
 from mtsim._util.messages import command_line, counted, in_words
+from mtsim.analysis.teams import team_sums
 from mtsim.experiments.play.interactive import YOU, InteractiveGame, seat_person
 from mtsim.experiments.play.menus import Dialogue, Quit
 from mtsim.experiments.play.narration import names_for, news
@@ -82,7 +85,11 @@ class _GameLoop:
     """Plays the game, and says all that is said in the course of it."""
 
     def __init__(self, session: InteractiveGame, recorder: GameRecorder) -> None:
-        self._session, self._recorder, self._screen = session, recorder, Screen()
+        self._session, self._recorder, self._screen = (
+            session,
+            recorder,
+            Screen(session.config.rules.words),
+        )
         self._names = names_for(session.config.labels)
         self._dialogue = Dialogue(session, self._screen, self._names)
         #: How many of this round's scenes have been told.
@@ -91,8 +98,10 @@ class _GameLoop:
         self._hands: dict[tuple[int, int], tuple[int, ...]] = {}
 
     def play_game(self) -> None:
-        others = in_words(map(self._names.player, range(1, self._session.config.players)))
-        self._screen.say(f"You play against {others}. The lowest total wins.")
+        partner, seats = self._session.state.rules.partner, range(1, self._session.config.players)
+        others = in_words(self._names.player(seat) for seat in seats if seat != partner)
+        team = f"with {self._names.player(partner)} " if partner else ""
+        self._screen.say(f"You play {team}against {others}. The lowest total wins.")
         self._screen.say("Type a move's number, or a tile such as 12-5. Also: hint, help, quit.")
         self._play_round()
         while not self._session.state.over:
@@ -145,11 +154,22 @@ class _GameLoop:
         self._told = len(scenes)
 
     def _standing(self, you_do: str, one_does: str, several_do: str) -> str:
-        totals = self._recorder.totals
+        partners = self._session.config.rules.partners
+        totals = team_sums(np.array(self._recorder.totals), partners).tolist()
         best = [seat for seat, total in enumerate(totals) if total == min(totals)]
         names = [subject(seat, self._names) for seat in best]
-        verb = several_do if len(best) > 1 else you_do if best == [YOU] else one_does
-        yours = "" if YOU in best else f" You have {totals[YOU]:,}."
+        verb = (
+            several_do
+            if len(best) > 1 + partners
+            else you_do
+            if best == [YOU] or partners
+            else one_does
+        )
+        yours = (
+            ""
+            if YOU in best
+            else f" {'Your team has' if partners else 'You have'} {totals[YOU]:,}."
+        )
         return f"{in_words(names)} {verb} with {counted(min(totals), 'point')}.{yours}"
 
     def break_off(self) -> None:

@@ -90,8 +90,7 @@ class GameRecorder(Job):
         for name in (*TABLES, STAGING):
             (self.folder / name).mkdir(exist_ok=True)
         drafts, log = {table: staging / table for table in TABLES}, session.match.log
-        run_id = self._manifest.run_id
-        with contextlib.closing(ChunkWriter(drafts, run_id, self._config.labels)) as writer:
+        with contextlib.closing(ChunkWriter(drafts, self._manifest)) as writer:
             writer.append(log, ("games", "rounds"))
             if not session.state.is_round_over:
                 log_turns(log.turns, session.state)

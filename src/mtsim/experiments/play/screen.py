@@ -5,12 +5,14 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
 from mtsim._util.messages import counted
 from mtsim._util.terminal import printable
+from mtsim.analysis.teams import team_sums
 from mtsim.experiments.play.interactive import YOU, InteractiveGame
 from mtsim.experiments.replay.scenes import Laid, Scene
 from mtsim.rules.tiles import MEXICAN, WORD_NAMES
@@ -21,7 +23,6 @@ WIDTH = 80
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\0"))
 _COLOURS = {
     r"(?<![\w-])\d+-\d+(?![\w-])": "cyan",
-    rf"\b({'|'.join(name.title() for name in WORD_NAMES)})s?\b": "magenta",
     r"\b[Yy]ou\b": "bold",
     r"\bmarker\b": "yellow",
     r"\bDOUBLE\b": "bold red",
@@ -29,7 +30,8 @@ _COLOURS = {
 
 
 class Screen:
-    def __init__(self) -> None:
+    def __init__(self, words: Iterable[str] = WORD_NAMES) -> None:
+        self._colours = _COLOURS | {rf"\b({'|'.join(map(str.capitalize, words))})s?\b": "magenta"}
         is_plain = bool(os.environ.get("NO_COLOR"))  # rich alone would keep bold and dim
         self._console = Console(file=sys.stdout, color_system=None if is_plain else "auto")
         #: Whether someone is typing, as against a script or a pipe.
@@ -38,7 +40,7 @@ class Screen:
     def say(self, text: str | Text = "", style: str = "", indent: int = 0, hang: int = 0) -> None:
         """A paragraph, wrapped. `hang` indents all but its first line further."""
         whole = Text(printable(text), style) if isinstance(text, str) else text
-        for pattern, colour in () if style else _COLOURS.items():
+        for pattern, colour in () if style else self._colours.items():
             whole.highlight_regex(pattern, colour)
         for number, line in enumerate(whole.wrap(self._console, WIDTH - indent - hang)):
             line.rstrip()
@@ -77,8 +79,11 @@ _FIXED_WIDTH = 44
 
 
 def heading(view: View) -> str:
-    last = f"at most {view.rules.rounds}" if view.rules.minutes else view.rules.rounds
-    return f"-- Round {view.round} of {last}, engine {view.engine}-{view.engine} ".ljust(WIDTH, "-")
+    rules = view.rules
+    last = f" of at most {rules.rounds}" if rules.minutes else f" of {rules.rounds}"
+    if rules.target_score:
+        last = f", playing to {rules.target_score:,}"
+    return f"-- Round {view.round}{last}, engine {view.engine}-{view.engine} ".ljust(WIDTH, "-")
 
 
 def _headings(names: Names, view: View) -> dict[int, str]:
@@ -103,7 +108,7 @@ def table_lines(session: InteractiveGame, names: Names) -> Iterator[str | Text]:
         row.append(
             f"{view.ends[train]:3}{' *' if is_open else '  '}", "bold green" if is_open else ""
         )
-        yield row.append(f" {_notes(scene, train)}")
+        yield row.append(f" {_notes(scene, train)}{' partner' * (train == view.partner)}")
     way = "down" if view.direction == 1 else "up"
     yield (
         f"* is open to you. Play goes {way} the list: {names.player(view.next_player)} next. "
@@ -125,11 +130,13 @@ def _tail(tiles: Sequence[Laid], room: int) -> str:
 
 
 def _notes(scene: Scene, train: int) -> str:
-    notes = ["DOUBLE"] if scene.open_double == train else []
+    notes = ["DOUBLE"] if train in scene.open_doubles else []
     if train != MEXICAN and scene.players[train].has_marker:
         notes.append("marker")
     if train != MEXICAN and scene.players[train].skips:
         notes.append(counted(scene.players[train].skips, "Skip"))
+    if train != MEXICAN and scene.players[train].owes:
+        notes.append(f"owes {scene.players[train].owes}")
     return " ".join(notes)
 
 
@@ -147,9 +154,9 @@ def score_lines(
     session: InteractiveGame, names: Names, before: Sequence[int]
 ) -> Iterator[str | Text]:
     """The scores after a round, leader first. `before` has the totals at its start."""
-    view = session.view
-    headings = _headings(names, view)
-    yield Text(f"{'':{cell_len(headings[YOU])}} Tiles  Round  Total", "dim")
-    for seat in sorted(range(view.players), key=view.scores.__getitem__):
-        total = view.scores[seat]
-        yield f"{headings[seat]} {view.hand_sizes[seat]:5} {total - before[seat]:6} {total:6}"
+    view, partners = session.view, session.config.rules.partners
+    headings, teams = _headings(names, view), team_sums(np.array(view.scores), partners)
+    yield Text(f"{'':{cell_len(headings[YOU])}} Tiles  Round  Total{'   Team' * partners}", "dim")
+    for seat in sorted(range(view.players), key=teams.__getitem__):
+        total, team = view.scores[seat], f" {teams[seat]:6}" * partners
+        yield f"{headings[seat]} {view.hand_sizes[seat]:5} {total - before[seat]:6} {total:6}{team}"

@@ -8,16 +8,29 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from mtsim._util.errors import IllegalMove, InputError, suggest
+from mtsim.engine.state import GIVING
 from mtsim.experiments.play.interactive import YOU, InteractiveGame
+from mtsim.game.config import MatchConfig
 from mtsim.game.illegal import why_illegal
-from mtsim.rules.tiles import MEXICAN, NONE, WORD_NAMES, Kind, Word, fits, parse_ends, parse_tile
+from mtsim.rules.ruleset import Rules
+from mtsim.rules.tiles import (
+    MEXICAN,
+    NONE,
+    WORD_NAMES,
+    Kind,
+    Word,
+    fits,
+    is_word,
+    parse_ends,
+    parse_tile,
+)
 from mtsim.strategy.move import Move
 from mtsim.strategy.wording import Names
 
 #: For each field of a Move that was named, the values that it may have.
 Details = dict[str, set[int]]
 
-COMMANDS = ("hint", "trains", "help", "back", "quit")
+COMMANDS = ("hint", "trains", "rules", "help", "back", "quit")
 _TOKEN = r"""\d+\s*[-|/:x×–—−]\s*\d+|\w+|-(?=\d)|[^-\s.,;:!#'’"()\[\]>→–—]"""
 _TWO_NUMBERS = re.compile(r"^([\s(\[]*|wild (?:as )?)(\d+)[ ,]+(\d+)\b(?!\s*[-|/:x×–—−]\s*\d)")
 _TRAINS = dict.fromkeys(("my", "me", "mine", "own", "myself", "you", "your", "yourself"), YOU)
@@ -71,29 +84,49 @@ def _read(text: str, session: InteractiveGame, names: Names) -> tuple[Move, Deta
     head, seats = first[0], _seats_by_name(names)
     known = "|".join(map(re.escape, sorted(seats, key=len, reverse=True)))
     tokens = re.findall(rf"(?<![\w-])(?:{known})(?![\w-])|{_TOKEN}", text[first.end() :])
-    if head in ("pass", "p") or (head == "draw" and _means_the_boneyard(tokens, session)):
+    is_drawing = head == "draw" and _means_the_boneyard(tokens, session)
+    if (head in ("pass", "p") or is_drawing) and session.state.phase != GIVING:
         for token in tokens:
             if token not in _OF_A_PASS:
                 raise _does_not_belong(token)
         return Move(Kind.PASS), {}
-    if not parse_ends(head) and head not in WORD_NAMES:
-        nearest = suggest(head, [*WORD_NAMES, "pass", *COMMANDS])
+    rules = session.config.rules
+    if session.state.phase == GIVING:
+        return _read_gift([head, *tokens], session, seats)
+    if not _is_tile(head, rules):
+        nearest = suggest(head, [*rules.words, "pass", *COMMANDS])
         raise InputError(f"'{head}' is not a move. {nearest if '?' in nearest else _EXAMPLE}")
-    kind = Kind[head.upper()] if head in WORD_NAMES else Kind.PLACE
-    played = Move(kind, parse_tile(head, session.view.rules.max_pip))
+    tile = parse_tile(head, rules.max_pip, rules.words)
+    kind = Kind[head.upper()] if head in WORD_NAMES else Kind.WORD if is_word(tile) else Kind.PLACE
+    played = Move(kind, tile)
     if tokens and tokens[-1] in _LEADING:
         raise InputError(f"Something is missing after '{tokens[-1]}'. Type help for examples.")
     details: Details = {}
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
-        if token == "my" and (after in _SIDES or (kind == Kind.TRADE and _is_tile(after))):
+        if token == "my" and (
+            after in (*_SIDES, "partner") or (_has_gift(played, rules) and _is_tile(after, rules))
+        ):
             continue
         before = "" if before == "train" and "train" in details else before
-        for name, values in _details_in(token, before, kind, seats, session.view.players):
+        for name, values in _details_in(token, before, played, seats, session.config):
             details[name] = details.get(name, values) & values
             if not details[name]:
                 noun = _NOUNS.get(name, f"{name}s")
                 raise InputError(f"That names two {noun}. Name one, or type help for examples.")
     return played, details
+
+
+def _read_gift(
+    tokens: list[str], session: InteractiveGame, seats: dict[str, set[int]]
+) -> tuple[Move, Details]:
+    """The answer when a word has the person hand over a tile."""
+    rules, receiver = session.config.rules, session.state.receiver
+    tiles = [token for token in tokens if _is_tile(token, rules)]
+    for token in tokens:
+        is_receiver = token == str(receiver) or receiver in seats.get(token, ())
+        if not (token in (*tiles[:1], *_GIVING, "to", "my", "the") or is_receiver) or not tiles:
+            raise InputError("Name one tile to hand over, or type its number in the list.")
+    return Move(Kind.GIVE, parse_tile(tiles[0], rules.max_pip, rules.words)), {}
 
 
 def _means_the_boneyard(tokens: list[str], session: InteractiveGame) -> bool:
@@ -112,8 +145,9 @@ def _seats_by_name(names: Names) -> dict[str, set[int]]:
 
 
 def _details_in(
-    token: str, before: str, kind: Kind, seats: dict[str, set[int]], players: int
+    token: str, before: str, played: Move, seats: dict[str, set[int]], config: MatchConfig
 ) -> Iterator[tuple[str, set[int]]]:
+    kind, rules, players = played.kind, config.rules, config.players
     is_laid, ends = kind in (Kind.PLACE, Kind.WILD), parse_ends(token)
     whose = "train" if is_laid else "target"
     is_far = before in _LEAVING or (kind == Kind.WILD and before not in _BEFORE_A_SEAT)
@@ -121,13 +155,15 @@ def _details_in(
         yield whose, seats[token]
     elif token in _TRAINS:
         yield whose, {_TRAINS[token]}
+    elif token == "partner" and rules.partners:
+        yield whose, {players // 2}
     elif token in _ANY_OPPONENT:
         yield whose, set(range(token == "opponent", players))
-    elif kind == Kind.TRADE and _is_tile(token):
-        yield "gave", {parse_tile(token)}
+    elif _has_gift(played, rules) and _is_tile(token, rules):
+        yield "gave", {parse_tile(token, words=rules.words)}
     elif kind == Kind.WILD and ends:
         yield from (("first", {ends[0]}), ("second", {ends[1]}))
-    elif kind == Kind.DERAIL and token in _SIDES:
+    elif not is_laid and rules.words[played.tile].aim == "side" and token in _SIDES:
         yield "direction", {_SIDES[token]}
     elif token.isdecimal() and is_laid and is_far:
         yield "far", {int(token)}
@@ -135,18 +171,22 @@ def _details_in(
         if int(token) >= players:
             raise InputError(f"There is no seat {token}. Your opponents are 1 to {players - 1}.")
         yield whose, {int(token)}
-    elif not _is_grammar(token, kind):
+    elif not _is_grammar(token, played, rules):
         raise _does_not_belong(token)
 
 
-def _is_tile(token: str) -> bool:
-    return bool(parse_ends(token)) or token in WORD_NAMES
+def _is_tile(token: str, rules: Rules) -> bool:
+    return bool(parse_ends(token)) or token in rules.words
 
 
-def _is_grammar(token: str, kind: Kind) -> bool:
+def _has_gift(played: Move, rules: Rules) -> bool:
+    return is_word(played.tile) and "you give" in rules.words[played.tile].effects
+
+
+def _is_grammar(token: str, played: Move, rules: Rules) -> bool:
     if token in _GIVING:
-        return kind == Kind.TRADE
-    return kind in (Kind.PLACE, Kind.WILD) if token in _LEAVING else token in _GRAMMAR
+        return _has_gift(played, rules)
+    return played.kind in (Kind.PLACE, Kind.WILD) if token in _LEAVING else token in _GRAMMAR
 
 
 def _does_not_belong(token: str) -> InputError:

@@ -23,13 +23,16 @@ function half(number, left) {
   return `<g transform="translate(${left})" fill="${colour}">${pips.join("")}${numeral}</g>`;
 }
 
+const LONGEST_WORD = 7;
+const squeeze = (word) => (word.length > LONGEST_WORD ? ` textLength="${1.8 * HALF}" lengthAdjust="spacingAndGlyphs"` : "");
+
 // `name` is "12-5", "wild:12-5", a word, or "?" for a tile that lies face down.
 function domino(name, isFresh) {
   const ends = name.match(/(\d+)-(\d+)/), isDown = name === "?", label = isDown ? "hidden" : name;
-  const kinds = [isDown && "down", name.startsWith("wild") && "wild", isFresh && "fresh"];
+  const kinds = [isDown && "down", /^wild(:|$)/.test(name) && "wild", isFresh && "fresh"];
   const face = ends
     ? `${half(+ends[1], 0)}<line x1="${HALF}" x2="${HALF}" y1="10" y2="90"/>${half(+ends[2], HALF)}`
-    : `<text class="word" x="${HALF}" y="${HALF / 2}">${name.toUpperCase()}</text>`;
+    : `<text class="word" x="${HALF}" y="${HALF / 2}"${squeeze(name)}>${name.toUpperCase()}</text>`;
   return `<svg class="domino ${kinds.filter(Boolean).join(" ")}" viewBox="0 0 ${2 * HALF} ${HALF}"
     role="img" aria-label="${label}"><title>${label}</title>${isDown ? "" : face}</svg>`;
 }

@@ -88,7 +88,7 @@ def _step(replay: Replay, round: ToldRound, scene: Scene) -> dict[str, Any]:
         "when": f"Step {event.step}" if event and not is_deal else "Deal",
         "actor": event.action.seat if event else NONE,
         "engine": round.engine,
-        "openDouble": row(scene.open_double),
+        "openDoubles": list(map(row, scene.open_doubles)),
         "direction": "↓ down the page" if scene.direction == 1 else "↑ up the page",
         "boneyard": scene.boneyard,
         "scores": round.scores if is_end else (),
@@ -100,5 +100,5 @@ def _step(replay: Replay, round: ToldRound, scene: Scene) -> dict[str, Any]:
         step[f"hand{seat}"] = [
             _FACE_DOWN if tile == NONE else tile_name(tile) for tile in player.hand
         ]
-        step[f"seat{seat}"] = [player.total, player.has_marker, player.skips]
+        step[f"seat{seat}"] = [player.total, player.has_marker, player.skips, player.owes]
     return step

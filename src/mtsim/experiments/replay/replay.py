@@ -1,5 +1,6 @@
 """`mtsim replay`: one game, turn by turn."""
 
+import dataclasses
 import errno
 import os
 import re
@@ -41,9 +42,9 @@ def play_again(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame,
         )
     config = restore_config(manifest, strict=False)
     changed = changes(manifest, config) + changed_rules(manifest)
-    pool = Pool(jobs=1)
+    pool, whole = Pool(jobs=1), dataclasses.replace(manifest, log=TABLES[-1], has_teams=True)
     with pool.ready_for(config):
-        [(_, files)] = pool.play(Storing([config], TABLES, "", None), [Chunk(game, game + 1)])
+        [(_, files)] = pool.play(Storing([config], whole, None), [Chunk(game, game + 1)])
     for table in filter(stored.has, TABLES):
         if not pl.read_parquet(files[table]).equals(stored.one_game(table, game)):
             cause = " ".join(changed) or "A strategy may use chance other than view.rng."
@@ -90,7 +91,18 @@ def rebuilt(
     # The seed would give away every hidden tile.
     detail = f"seed {stored.manifest.seed}" if seat is None else f"as seat {seat} saw it"
     title = f"Game {game} of {stored.path.resolve().name}, {detail}"
-    return Replay(title, labels, notes, shown, len(rounds), totals, stored.is_unfinished)
+    if manifest.rules.partners:
+        notes = ["Seats opposite each other are partners, and add their scores.", *notes]
+    return Replay(
+        title,
+        labels,
+        notes,
+        shown,
+        len(rounds),
+        totals,
+        manifest.rules.partners,
+        stored.is_unfinished,
+    )
 
 
 def _turns(stored: StoredRun, game: int, rerun: bool) -> tuple[pl.DataFrame, list[str]]:

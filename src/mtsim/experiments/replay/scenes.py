@@ -5,13 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
+from mtsim.analysis.teams import team_sums
 from mtsim.engine import journal
 from mtsim.engine.codes import bits_of
 from mtsim.engine.deal import dealt_tile
+from mtsim.engine.doubles import open_doubles
+from mtsim.engine.words import effects_of
 from mtsim.game.state import GameState
+from mtsim.rules.effects import Effect, unpacked
 from mtsim.rules.switches import option
-from mtsim.rules.tiles import MEXICAN, NONE, TILES, Seat, Word
-from mtsim.strategy.move import Action, read_action
+from mtsim.rules.tiles import MEXICAN, NONE, Seat, Word
+from mtsim.strategy.move import Action, decoder_of, read_actions
 from mtsim.strategy.observation.snapshots import as_seen_by
 from mtsim.strategy.wording import Names
 
@@ -34,6 +40,7 @@ class Player(NamedTuple):
     total: int
     has_marker: bool
     skips: int
+    owes: int
 
 
 class Event(NamedTuple):
@@ -44,7 +51,11 @@ class Event(NamedTuple):
     #: How many legal moves there were; 0 if the player had no say, or their hand is hidden.
     choices: int
     #: Whether a tile changed hands in `action.got`, which may itself be hidden.
-    got_a_tile: bool
+    has_got: bool
+    #: The tiles left to draw, as its row has them.
+    boneyard: int
+    #: Those of a word that is played.
+    effects: tuple[Effect, ...]
 
 
 class Scene(NamedTuple):
@@ -54,7 +65,7 @@ class Scene(NamedTuple):
     players: list[Player]
     #: By seat, and then `MEXICAN` if the rules have that train.
     trains: dict[int, tuple[Laid, ...]]
-    open_double: int
+    open_doubles: tuple[int, ...]
     direction: int
     boneyard: int
 
@@ -92,14 +103,19 @@ class Replay:
     rounds: list[ToldRound]
     round_count: int
     totals: tuple[int, ...]
+    partners: bool = False
     is_unfinished: bool = False
     #: By round and step, in a review.
     marks: dict[tuple[int, int], Mark] | None = None
 
     @property
+    def team_totals(self) -> list[int]:
+        return [*map(int, team_sums(np.array(self.totals), self.partners))]
+
+    @property
     def winners(self) -> list[int]:
-        lowest = None if self.is_unfinished else min(self.totals)
-        return [seat for seat, total in enumerate(self.totals) if total == lowest]
+        lowest = None if self.is_unfinished else min(self.team_totals)
+        return [seat for seat, total in enumerate(self.team_totals) if total == lowest]
 
     def name(self, seat: int) -> str:
         return f"{self.labels[seat]} (seat {seat})"
@@ -138,8 +154,9 @@ def scene_after(state: GameState, shown: int, earlier: list[Scene], viewer: Seat
 
 def _finished(state: GameState, scenes: list[Scene], viewer: Seat | None) -> ToldRound:
     seats, places = range(state.players), range(state.rules.hand_size)
+    tiles = decoder_of(state).tiles
     dealt = [
-        _as_seen(tuple(TILES[dealt_tile(state, seat, place)] for place in places), seat, viewer)
+        _as_seen(tuple(tiles[dealt_tile(state, seat, place)] for place in places), seat, viewer)
         for seat in seats
     ]
     scores = tuple(state.hands[seat].points for seat in seats)
@@ -152,11 +169,12 @@ def _as_seen(hand: tuple[int, ...], seat: Seat, viewer: Seat | None) -> tuple[in
 
 def _event(state: GameState, index: int, viewer: Seat | None) -> Event:
     event, stats = state.events[index], state.event_stats[index]
-    action = read_action(state, event)
+    shown = event if viewer is None else as_seen_by(state, event, viewer)
+    action, seen = read_actions(state, [event, shown])
     choices = bits_of(stats, journal.CHOICES) if viewer in (None, action.seat) else 0
-    seen = action if viewer is None else read_action(state, as_seen_by(state, event, viewer))
-    turn = bits_of(stats, journal.TURN_NUMBER)
-    return Event(seen, index, turn, choices, action.got != NONE)
+    turn, boneyard = bits_of(stats, journal.TURN_NUMBER), bits_of(stats, journal.BONEYARD)
+    effects = unpacked(effects_of(state, event))
+    return Event(seen, index, turn, choices, action.got != NONE, boneyard, effects)
 
 
 def _scene(
@@ -168,14 +186,16 @@ def _scene(
             state.totals[seat],
             bool(state.marked >> seat & 1),
             state.skips[seat],
+            state.owes[seat],
         )
         for seat in range(state.players)
     ]
     shared = () if state.rules.mexican_opens == _NO_MEXICAN else (MEXICAN,)
     trains = {train: _train(state, train, earlier) for train in (*range(state.players), *shared)}
     # Once the round is over, nobody has to cover anything.
-    open_double = NONE if state.is_round_over else state.open_double
-    return Scene(events, players, trains, open_double, state.direction, state.boneyard)
+    opened = 0 if state.is_round_over else open_doubles(state)
+    doubles = tuple(train for train in trains if opened >> train & 1)
+    return Scene(events, players, trains, doubles, state.direction, state.boneyard)
 
 
 def _train(state: GameState, train: Seat, earlier: list[Scene]) -> tuple[Laid, ...]:

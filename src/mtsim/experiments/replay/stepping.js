@@ -18,13 +18,14 @@ function fill(element, html) {
 }
 
 function drawTrain(row, step, before) {
-  const tiles = step[`train${row}`], [, hasMarker, skips] = step[`seat${row}`] ?? [];
+  const tiles = step[`train${row}`], [, hasMarker, skips, owes] = step[`seat${row}`] ?? [];
   const end = tiles.length ? tiles.at(-1).split("-")[1] : step.engine;
-  const demand = step.openDouble === row ? tag(`cover the double ${end}`, "alert") : tag(`needs ${end}`);
+  const demand = step.openDoubles.includes(row) ? tag(`cover the double ${end}`, "alert") : tag(`needs ${end}`);
   const tags = [
     step.scores.length ? "" : demand,
     hasMarker ? tag("marker up", "marker") : "",
     skips ? tag(skips > 1 ? `Skip × ${skips}` : "Skip", "alert") : "",
+    owes ? tag(`owes ${owes}`, "alert") : "",
     step.winners.includes(row) ? tag("Winner", "winner") : "",
   ];
   const train = rows[row].querySelector(".train");

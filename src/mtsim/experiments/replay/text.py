@@ -29,7 +29,9 @@ def outcome(replay: Replay) -> str:
         return "The game is unfinished, so nobody wins."
     winners = [replay.name(seat) for seat in replay.winners]
     verb = "wins the game" if len(winners) == 1 else "share the win"
-    return f"{in_words(winners)} {verb} with {counted(min(replay.totals), 'point')}."
+    if replay.partners and len(winners) == 2:
+        verb = "win the game as partners"
+    return f"{in_words(winners)} {verb} with {counted(min(replay.team_totals), 'point')}."
 
 
 def listed(items: Iterable[object]) -> str:
@@ -60,13 +62,13 @@ def _round(replay: Replay, round: ToldRound) -> Iterator[str]:
         yield _line(f"{replay.name(seat)}: {hand_text(hand)}", "" if seat else "Deal")
     told = [(scene, event) for scene in round.scenes for event in scene.events]
     for turn, group in itertools.groupby(told, key=lambda pair: pair[1].turn):
-        heading = f"Turn {turn}" if turn else "Hunt"
-        for scene, event in group:
+        heading, pairs = f"Turn {turn}" if turn else "Hunt", list(group)
+        for scene, event in pairs:
             step = f" (step {event.step})" if event.choices > 1 else ""
             yield _line(sentence(replay, scene, event) + step, heading)
             heading = ""
         if turn and event.action.action != "skipped":
-            yield _line(f"  Hand: {hand_text(scene.players[event.action.seat].hand)}")
+            yield _line(f"  Hand: {hand_text(scene.players[pairs[0][1].action.seat].hand)}")
             ends = ", ".join(_end(scene, train) for train in scene.trains)
             yield _line(f"  Ends: {ends}. Boneyard: {scene.boneyard}.")
     yield from _ending(replay, round)
@@ -74,12 +76,13 @@ def _round(replay: Replay, round: ToldRound) -> Iterator[str]:
 
 def _end(scene: Scene, train: int) -> str:
     tiles = scene.trains[train]
-    flags = ["open double"] if scene.open_double == train else []
+    flags = ["open double"] if train in scene.open_doubles else []
     if train != MEXICAN:
         player = scene.players[train]
         if player.has_marker:
             flags.append("marker")
         flags += ["Skip" for _ in range(player.skips)]
+        flags += [f"owes {player.owes}"] if player.owes else []
     owner = "Mexican" if train == MEXICAN else f"seat {train}"
     end = f"on {tiles[-1].far}" if tiles else "empty"
     return f"{owner} {end}" + (f" ({', '.join(flags)})" if flags else "")

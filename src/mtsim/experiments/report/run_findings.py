@@ -15,6 +15,7 @@ from mtsim.analysis.stats.regression import FEWEST_GAMES
 from mtsim.analysis.words.values import values_in_set
 from mtsim.experiments.report.run_subject import RunSubject
 from mtsim.report.claims import Finding, cautious, close_rivals, named, scaled, side_of, some_of
+from mtsim.rules.ruleset import is_uneven
 
 
 def game_length(run: RunSubject) -> list[str]:
@@ -30,7 +31,9 @@ def skill_findings(run: RunSubject, has_leaders: bool) -> list[str]:
     if run.stored.game_count < FEWEST_GAMES or math.isnan(luck.value):
         return ["These games are too few, or too alike, to tell skill from luck."]
     swing = (
-        f"Luck typically swings a player's final score by {interval(*luck, ',.1f')} points, "
+        "Luck typically swings a "
+        f"{'team' if run.stored.manifest.rules.partners else 'player'}'s final score by "
+        f"{interval(*luck, ',.1f')} points, "
         "against the mean of their opponents'."
     )
     if len(run.labels) == 1:
@@ -55,7 +58,7 @@ def _one_round(run: RunSubject) -> list[str]:
 
 def _rounds_needed(run: RunSubject, skill: Estimate) -> list[str]:
     rules, has_rounds = run.stored.manifest.rules, run.stored.has("rounds")
-    if not skill.low or (rules.minutes and not has_rounds):
+    if not skill.low or (is_uneven(rules) and not has_rounds):
         return []
     rounds = run.table(game_lengths)["rounds"].iloc[0] if has_rounds else rules.rounds
     needed = interval(*rounds_to_show(skill, rounds), ",.1f")
@@ -81,7 +84,11 @@ def word_findings(run: RunSubject) -> list[str]:
     shown: ByStrategy = {}
     sure: ByStrategy = {}
     for row in known.to_dict("records"):
-        label, word, value = row["strategy"], row["word"].title(), estimate_in(row, "value", "")
+        label, word, value = (
+            row["strategy"],
+            row["word"].capitalize(),
+            estimate_in(row, "value", ""),
+        )
         shown.setdefault(label, {})[word] = value
         sure.setdefault(label, {})[word] = cautious(value, len(known), run.stored.game_count)
     if POOLED not in shown:
@@ -117,7 +124,7 @@ def _effects(shown: dict[str, Estimate], sure: dict[str, Estimate], whose: str) 
 
 def _best_word(ranked: pd.DataFrame) -> list[str]:
     """A sentence on the best word, by the test of each difference that `words` prints."""
-    best, *others = ranked["word"].str.title()
+    best, *others = ranked["word"].str.capitalize()
     alike = [word for word in others if word.lower() in ranked["indistinct_from"].iloc[0].split()]
     if alike == others:
         return []

@@ -8,6 +8,7 @@ import pandas as pd
 from mtsim._util.limits import POOLED
 from mtsim._util.messages import counted
 from mtsim.analysis import patterns
+from mtsim.analysis.teams import par_of
 from mtsim.analysis.win_rates import win_rates
 from mtsim.report.claims import MOST_SHOWN, rules_name
 from mtsim.rules.ruleset import words_in
@@ -20,7 +21,7 @@ class RunSubject:
     def __init__(self, stored: StoredRun) -> None:
         stored.require("games")
         self.stored, self.labels = stored, stored.manifest.labels
-        self.par = 1 / stored.manifest.players
+        self.par = par_of(stored.manifest.rules, stored.manifest.players)
         self.words = words_in(stored.manifest.rules)
         self._tables: dict[TableMaker, pd.DataFrame] = {}
 

@@ -18,7 +18,6 @@ from mtsim.game.following import CHOICES, GameLog, follow
 from mtsim.game.match import Match
 from mtsim.rules.tiles import Seat
 from mtsim.store.layout import Chunk
-from mtsim.strategy.move import MOVES
 from mtsim.strategy.observation.engine_setup import connect
 from mtsim.strategy.observation.sampling import margin
 
@@ -102,7 +101,7 @@ class _Pricer:
         best, loss = appraise(self._match, played, self._appraisal)
         self._swap_streams(seat)
         if best != played:
-            kind = kind_of(state.view(seat), MOVES[played], MOVES[best])
+            kind = kind_of(state.view(seat), state.move_of(played), state.move_of(best))
             finished = self._finish(seat, best)
             self._price(seat, finished)
             place = state.game, state.round, state.event_count, seat

@@ -44,8 +44,8 @@ class ExpertAsJudge(Expert):
         return moves[best]
 
 
-_NUMBERS = ("seat", "phase", "direction", "marked", "open_double")
-_ARRAYS = ("skips", "ends", "inner", "lengths", "hands")
+_NUMBERS = ("seat", "phase", "direction", "marked", "open_double", "other_doubles", "receiver")
+_ARRAYS = ("skips", "owes", "gifts", "ends", "inner", "lengths", "hands")
 
 
 def have_same_outcome(state: GameState, judge: PolicyPointer, one: int, other: int) -> bool:

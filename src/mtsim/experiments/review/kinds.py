@@ -20,6 +20,8 @@ def kind_of(view: View, played: Move, best: Move, names: Names = STRATEGY_NAMES)
 def _kind_of(view: View, played: Move, best: Move) -> str:
     if view.goes_out(played) != view.goes_out(best):
         return MISSED_WAY_OUT if view.goes_out(best) else "went out sooner"
+    if played.kind == Kind.GIVE:
+        return "handed over the wrong tile"
     if played.kind == Kind.PASS:
         return "passed when {it} could play" if view.open_double == NONE else _UNCOVERED
     if best.kind == Kind.PASS:
@@ -32,7 +34,7 @@ def _kind_of(view: View, played: Move, best: Move) -> str:
 def _of_a_word(played: Move, best: Move) -> str:
     if played.kind == Kind.WILD:
         return "placed a Wild badly" if best.kind == Kind.WILD else "spent a Wild early"
-    if played.kind != best.kind:
+    if played.tile != best.tile:
         return "played the wrong word" if is_word(best.tile) else "spent a word early"
     return "traded the wrong tile" if played.gave != best.gave else "aimed a word badly"
 
@@ -49,6 +51,8 @@ def _harm_done(view: View, played: Move, best: Move) -> str:
 def _chance_missed(view: View, played: Move, best: Move) -> str:
     if is_word(best.tile):
         return "held a Wild too long" if best.kind == Kind.WILD else "held a word too long"
+    if played.train == view.partner != best.train:
+        return "played on {its} partner's train"
     if _is_an_opponents(played.train) and played.train != best.train:
         return "fed a marked train"
     if view.markers[0] and view.rules.marker_down != "any_train" and best.train == 0 < played.train:

@@ -13,6 +13,7 @@ from mtsim._util.errors import StrategyError
 from mtsim._util.messages import interval
 from mtsim._util.values import read_path, read_whole
 from mtsim.analysis.stats.intervals import Estimate, mean_interval
+from mtsim.analysis.teams import margin_scale, scaled_margins
 from mtsim.engine.chance import restart
 from mtsim.engine.loop import NEEDS_CHOICE
 from mtsim.engine.state import Stream
@@ -32,7 +33,7 @@ from mtsim.store.manifest import Manifest
 from mtsim.store.own_files import check_replaceable, write_own
 from mtsim.store.reader import StoredRun
 from mtsim.strategy.introspection import BUILT_INS
-from mtsim.strategy.move import MOVES, Move
+from mtsim.strategy.move import Move
 from mtsim.strategy.observation.engine_setup import connect
 from mtsim.strategy.rng import Rng
 from mtsim.strategy.view import Position, View
@@ -115,7 +116,7 @@ class GameReviewer:
                 best, loss = appraise(match, played, self._appraisal)
                 choice = Choice(log.game, state.round, state.event_count, state.seat)
                 if is_wanted(choice):
-                    yield self._verdict(choice, MOVES[played], MOVES[best], loss)
+                    yield self._verdict(choice, state.move_of(played), state.move_of(best), loss)
 
     def _verdict(self, choice: Choice, played: Move, best: Move, loss: float) -> Verdict:
         rng = Stream()
@@ -140,10 +141,11 @@ def _margin(view: View, guess: Position, move: Move) -> float:
 
     A way out of several moves is counted as taken, as the playout might miss the rest of it.
     """
-    if len(view.hand) == 1 or not view.goes_out(move):
+    if len(view.hand) == 1 or move.train == NONE or not view.goes_out(move):
         return guess.rollout(move)
-    tiles = (tile for seat in range(1, view.players) for tile in guess.hand(seat))
-    return sum(map(view.points, tiles)) / (view.players - 1)
+    left = [0, *(sum(map(view.points, guess.hand(seat))) for seat in range(1, view.players))]
+    partners = view.rules.partners
+    return float(scaled_margins(np.array(left), partners)[0] / margin_scale(view.players, partners))
 
 
 def _told(view: View, names: Names) -> str:
@@ -156,7 +158,7 @@ def _told(view: View, names: Names) -> str:
 
 
 def _train_note(view: View, train: int) -> str:
-    notes = ["open double"] if train == view.open_double else []
+    notes = ["open double"] if train in view.open_doubles else []
     if train != MEXICAN and view.markers[train]:
         notes.append("marker")
     if train not in (0, MEXICAN):

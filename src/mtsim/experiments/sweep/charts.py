@@ -19,7 +19,6 @@ from mtsim.experiments.sweep.measures import Measure, Reading, each_value, is_nu
 from mtsim.report import drawing, palette
 from mtsim.report.charts import Section
 from mtsim.report.drawing import TEXT_SIZE, Canvas
-from mtsim.rules.tiles import WORD_NAMES
 
 #: How much of the x axis each series' dot is moved aside, so that none hides another.
 _NUDGE = 0.016
@@ -79,7 +78,7 @@ def _drawn(canvas: Canvas, text: str, letters: int) -> str:
 
 def _words(canvas: Canvas, sweep: StudySubject, measure: Measure, y_label: str) -> None:
     readings, focus = measures.by_word(sweep, measure), measures.swept_word(sweep)
-    looks = {word: _look_of(word, word == focus) for word in readings}
+    looks = {word: _look_of(sweep, word, word == focus) for word in readings}
     order = [word for word in readings if word != focus]
     if focus in readings:  # in the middle, where its dots are not moved aside
         order.insert(len(order) // 2, focus)
@@ -98,13 +97,13 @@ def _mark_break_even(canvas: Canvas, sweep: StudySubject, word: str) -> list[tup
     zero = measures.break_even(sweep, word)
     if math.isnan(zero.high - zero.low):
         return []
-    colour = _look_of(word, is_swept=True)["color"]
+    colour = _look_of(sweep, word, is_swept=True)["color"]
     band = canvas.ax.axvspan(zero.low, zero.high, color=colour, alpha=0.15, linewidth=0)
     return [(band, f"{word.title()} breaks even")]
 
 
-def _look_of(word: str, is_swept: bool) -> dict[str, Any]:
-    place = WORD_NAMES.index(word)
+def _look_of(sweep: StudySubject, word: str, is_swept: bool) -> dict[str, Any]:
+    place = list(dict.fromkeys(row["word"] for row in sweep.word_rows)).index(word)
     look = {"color": palette.colour_of(place), "marker": palette.marker_of(place)}
     return look | ({"linewidth": 2.5, "zorder": 4} if is_swept else {"markersize": 4})
 

@@ -10,7 +10,6 @@ from mtsim._util.limits import POOLED
 from mtsim.analysis.stats.intervals import Estimate, estimate_in
 from mtsim.experiments.report.study_subject import StudySubject
 from mtsim.experiments.sweep.table import rounds_differ
-from mtsim.rules.tiles import WORD_NAMES
 
 ONE_STRATEGY = "Only one strategy played."
 TOO_FEW = "Too few games were played."
@@ -95,10 +94,12 @@ def by_strategy(sweep: StudySubject, measure: Measure) -> dict[str, list[Reading
 
 def by_word(sweep: StudySubject, measure: Measure, label: str = POOLED) -> dict[str, list[Reading]]:
     """Each word's readings, at the settings whose set has it. One with no value is left out."""
-    found: dict[str, list[Reading]] = {word: [] for word in WORD_NAMES}
+    found: dict[str, list[Reading]] = {}
     for row in sweep.word_rows:
         if row["strategy"] == label:
-            found[row["word"]].append(measure.reading(row["setting"], row, sweep.study.games))
+            found.setdefault(row["word"], []).append(
+                measure.reading(row["setting"], row, sweep.study.games)
+            )
     return {word: readings for word, readings in found.items() if _if_measured(readings)}
 
 
@@ -112,9 +113,9 @@ def break_even(sweep: StudySubject, word: str, label: str = POOLED) -> Estimate:
 
 
 def swept_word(sweep: StudySubject) -> str:
-    """The word whose points or copies the sweep varies, if it is of one."""
-    group, _, word = sweep.swept_key.partition(".")
-    return word if group in ("points", "count") and word in WORD_NAMES else ""
+    """The word that the sweep varies, if it is of one."""
+    group, word, *_ = *sweep.swept_key.split("."), ""
+    return word if group in ("points", "count", "words") and word in sweep.study.rules.words else ""
 
 
 def is_numeric(sweep: StudySubject) -> bool:

@@ -11,8 +11,7 @@ from mtsim.experiments.sweep.findings import Movements
 from mtsim.experiments.sweep.measures import Measure, Reading
 from mtsim.report.claims import named, some_of
 from mtsim.report.page import Grid, GridRow, Overview, grid_row
-from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES
-from mtsim.rules.tiles import WORD_NAMES
+from mtsim.rules.switches import FOR_ALL_WORDS, switches_of
 
 #: A longer table is cut. The data beneath its figure has every row.
 _MOST_ROWS, _MOST_RULE_SETS = 200, 8
@@ -54,7 +53,7 @@ def _what_was_tried(sweep: StudySubject) -> Iterator[str]:
     players = some_of([named(label) for label in sweep.labels])
     held = f", and {in_words(sweep.held)}" if sweep.held else ""
     yield f"Simulated games of {players}, with {key} set to {tried}{held}."
-    if switch := (SWITCHES | FOR_ALL_WORDS).get(key):
+    if switch := (switches_of(tuple(sweep.study.rules.words)) | FOR_ALL_WORDS).get(key):
         word = measures.swept_word(sweep).title() or "each word"
         yield f"{named(key)}: {switch.meaning.replace('each word', word)}{_swept_away(sweep)}"
 
@@ -66,7 +65,7 @@ def _swept_away(sweep: StudySubject) -> str:
     if key not in FOR_ALL_WORDS:
         return f" Before the sweep it was {as_text(rules[key])}."
     words: dict[int, list[str]] = {}
-    for word in WORD_NAMES:
+    for word in rules.words:
         words.setdefault(rules[key.replace("all", word)], []).append(word.title())
     if len(words) == 1:
         return f" Before the sweep it was {next(iter(words))}."
@@ -108,7 +107,7 @@ def _rule_differences(sweep: StudySubject) -> Iterator[str]:
         changed = [
             f"{key} = {as_text(value)}"
             for key, value in run.manifest.rules.to_dict().items()
-            if value != usual[key]
+            if value != usual.get(key) and key != "name"
         ]
         yield f"{name} differs from {base} in: {', '.join(changed) or 'nothing'}."
 

@@ -15,9 +15,15 @@ from mtsim._util.values import normal_name, read_number
 from mtsim.game.config import MatchConfig, seat
 from mtsim.plugins.entrants import Entrant
 from mtsim.rules.files import RulesLike, Switches, load_rules, read_rules_source, with_switches
-from mtsim.rules.ruleset import PRESETS, Rules
-from mtsim.rules.switches import FOR_ALL_WORDS, SWITCHES, Value, find_switch, suggest_switch
-from mtsim.rules.tiles import WORD_NAMES
+from mtsim.rules.ruleset import PRESETS, Rules, flattened
+from mtsim.rules.switches import (
+    FOR_ALL_WORDS,
+    Value,
+    find_switch,
+    normal_key,
+    suggest_switch,
+    switches_of,
+)
 from mtsim.strategy.parameters import parameter_types
 from mtsim.strategy.weights import Weights
 
@@ -57,8 +63,9 @@ def _read_range(text: str) -> tuple[Decimal, Decimal, Decimal]:
 Setting = str | Mapping[str, Iterable[object]]
 
 MAX_VALUES = 1_000
-PLAYERS, RULES, _MAX_PIP = "players", "rules", "max_pip"
-_KEYS = (PLAYERS, RULES, *SWITCHES, *FOR_ALL_WORDS)
+PLAYERS, RULES = "players", "rules"
+#: The usual number of rounds follows from these.
+KEYS_OF_ROUNDS = ("max_pip", "engines", "target_score")
 _HOW = "Give one key and its values, as in count.wild=0,2,4 or points.twist=0:80:20."
 #: A list in brackets is one value.
 _VALUE, _LIST = re.compile(r"(?:^|,)((?:\[[^][]*\]|[^,])*)"), re.compile(r"\[[^][]*\]")
@@ -81,7 +88,6 @@ class Base:
     @classmethod
     def of(
         cls,
-        setting: Setting,
         entrants: Sequence[Entrant],
         players: object,
         seed: int,
@@ -89,36 +95,39 @@ class Base:
         switches: Switches,
     ) -> "Base":
         source, names_rounds = read_rules_source(rules)
-        fitting = switches
-        if normal_name(_split(setting)[0]) in (_MAX_PIP, RULES) and isinstance(switches, Mapping):
-            # The rounds need only fit the sets that are played.
-            fitting = {k: v for k, v in switches.items() if find_switch(k).key != "rounds"}
-        loaded = with_switches(source, names_rounds, fitting)
+        loaded = with_switches(source, names_rounds, switches)
         return cls(entrants, players, seed, loaded, switches, names_rounds)
 
     def held(self, key: str) -> dict[str, str]:
         """The switches that a value of this key would change, had they not been given."""
-        given = {find_switch(name): value for name, value in (self.switches or {}).items()}
+        typed = {
+            key: value for key, value in flattened(self.switches or {}).items() if key != "name"
+        }
+        given = {find_switch(name, self.rules.words): value for name, value in typed.items()}
         return {
             switch.key: as_text(switch.read(value))
             for switch, value in given.items()
             if key == RULES
-            or switch.key in words_of(key)
-            or (key, switch.key) == (_MAX_PIP, "rounds")
+            or switch.key in words_of(key, self.rules)
+            or (key in KEYS_OF_ROUNDS and switch.key == "rounds")
         }
 
 
-def words_of(key: str) -> list[str]:
+def _keys_of(rules: Rules) -> tuple[str, ...]:
+    return (PLAYERS, RULES, *switches_of(tuple(rules.words)), *FOR_ALL_WORDS)
+
+
+def words_of(key: str, rules: Rules) -> list[str]:
     """Each word's own key, if this one is for all of them."""
-    return [key.replace("all", word) for word in WORD_NAMES] if key in FOR_ALL_WORDS else []
+    return [key.replace("all", word) for word in rules.words] if key in FOR_ALL_WORDS else []
 
 
 def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, MatchConfig]]:
     """The key as mtsim spells it, and each value's table. Any bad value is refused here."""
     given_key, values = _split(setting)
-    key = _find_key(given_key, base.entrants)
+    key = _find_key(given_key, base)
     configs: dict[Value, MatchConfig] = {}
-    for number, text in enumerate(_listed(values, _takes_numbers(key, base.entrants)), start=1):
+    for number, text in enumerate(_listed(values, _takes_numbers(key, base)), start=1):
         try:
             value, config = (
                 _with_rules(text, number, base) if key == RULES else _config_for(key, text, base)
@@ -130,6 +139,10 @@ def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, MatchCo
         if value in configs:
             raise InputError(f"{key} is given the value {as_text(value)} twice. Give each once.")
         configs[value] = config
+    if base.players is None and key != PLAYERS and len({c.players for c in configs.values()}) > 1:
+        # Partners need more seats, and the table must not change along with them.
+        seats = max(each.players for each in configs.values())
+        configs = {v: seat(base.entrants, seats, c.rules, c.seed) for v, c in configs.items()}
     return key, configs
 
 
@@ -156,12 +169,12 @@ def _listed(values: Iterable[object], may_be_ranges: bool) -> list[object]:
     return given
 
 
-def _takes_numbers(key: str, entrants: Sequence[Entrant]) -> bool:
+def _takes_numbers(key: str, base: Base) -> bool:
     """Whether the key's values may be ranges. A file's name may hold colons too."""
-    if key in _KEYS:
+    if key in _keys_of(base.rules):
         return key != RULES
     label, _, name = key.rpartition(".")
-    entrant = next(each for each in entrants if each.label == label)
+    entrant = next(each for each in base.entrants if each.label == label)
     return parameter_types(entrant.origin.load()).get(name) in (int, float)
 
 
@@ -174,9 +187,10 @@ def _refuse_commas_in_numbers(key: str, values: str) -> None:
         )
 
 
-def _find_key(given: str, entrants: Sequence[Entrant]) -> str:
-    if normal_name(given) in _KEYS:
-        return normal_name(given)
+def _find_key(given: str, base: Base) -> str:
+    entrants, keys = base.entrants, _keys_of(base.rules)
+    if normal_key(given) in keys:
+        return normal_key(given)
     if given.rpartition(".")[0] in (entrant.label for entrant in entrants):
         return given
     parameters = (
@@ -184,7 +198,7 @@ def _find_key(given: str, entrants: Sequence[Entrant]) -> str:
         for entrant in entrants
         for name in parameter_types(entrant.origin.load())
     )
-    known = dict.fromkeys([*_KEYS, *parameters])
+    known = dict.fromkeys([*keys, *parameters])
     raise InputError(
         f"Cannot sweep '{given}': it is not a rule, rules, players, or LABEL.PARAMETER of a "
         f"strategy that plays. {suggest_switch(given, known)}"
@@ -201,12 +215,12 @@ def _with_rules(given: object, number: int, base: Base) -> tuple[Value, MatchCon
 
 
 def _config_for(key: str, given: object, base: Base) -> tuple[Value, MatchConfig]:
-    is_rule = key in SWITCHES or key in FOR_ALL_WORDS
+    is_rule = key != PLAYERS and key in _keys_of(base.rules)
     switches = {key: given, **base.held(key)} if is_rule else None
     rules = with_switches(base.rules, base.names_rounds, switches)
     config = seat(base.entrants, given if key == PLAYERS else base.players, rules, base.seed)
     if is_rule:
-        return find_switch(key).read(given), config
+        return find_switch(key, rules.words).read(given), config
     if key == PLAYERS:
         return config.players, config
     label, _, name = key.rpartition(".")

@@ -31,7 +31,15 @@ from mtsim.cli.output import (
 )
 from mtsim.experiments.report.study_subject import StudySubject
 from mtsim.experiments.sweep.findings import Movements, sweep_findings
-from mtsim.experiments.sweep.settings import PLAYERS, RULES, Base, Setting, read_setting, words_of
+from mtsim.experiments.sweep.settings import (
+    KEYS_OF_ROUNDS,
+    PLAYERS,
+    RULES,
+    Base,
+    Setting,
+    read_setting,
+    words_of,
+)
 from mtsim.experiments.sweep.table import SweepTable, rounds_differ
 from mtsim.experiments.words.tables import change_cell, print_by_setting
 from mtsim.game.config import MatchConfig, Strategies
@@ -95,11 +103,11 @@ def sweep(
     """
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     check_not_forked()  # now, and not after the first value's games
-    base = Base.of(setting, resolve_all(strategies), players, read_seed(seed), rules, set)
+    base = Base.of(resolve_all(strategies), players, read_seed(seed), rules, set)
     key, configs = read_setting(setting, base)
     values, held = [as_text(value) for value in configs], base.held(key)
     options: dict[str, Any] = {"key": key, "values": values, "held": held, "log": log}
-    if base.names_rounds and key == "max_pip":
+    if base.names_rounds and key in KEYS_OF_ROUNDS:
         options["names_rounds"] = True
         if len({each.rules.rounds for each in configs.values()}) == 1:
             held.setdefault("rounds", str(next(iter(configs.values())).rules.rounds))
@@ -133,7 +141,7 @@ def _table_flags(key: str, table: MatchConfig, held: Mapping[str, str]) -> list[
     pairs = [
         (flag, text)
         for flag, text in zip(options[::2], options[1::2], strict=True)
-        if text.partition("=")[0] not in words_of(key)
+        if text.partition("=")[0] not in words_of(key, table.rules)
     ]
     pairs += [("--set", f"{name}={value}") for name, value in held.items()]
     players = [] if key == PLAYERS else ["--players", table.players]

@@ -16,9 +16,10 @@ from mtsim.analysis.stats.crossing import zero_crossing
 from mtsim.analysis.stats.intervals import WIN_PARTS, Estimate, estimate_in
 from mtsim.analysis.stats.ratios import Changes, Mean, Ratios, Share
 from mtsim.analysis.stats.regression import Batched
+from mtsim.analysis.teams import par_of
 from mtsim.analysis.win_rates import win_rate_rows
 from mtsim.analysis.words.values import NOT_IN_SET, WordRow, read_totals, rows_from, source_of
-from mtsim.rules.tiles import WORD_NAMES
+from mtsim.rules.ruleset import is_uneven
 from mtsim.store.reader import StoredRun
 
 
@@ -44,7 +45,10 @@ class WordsBySetting:
             for label in (*stored.manifest.labels, POOLED)
         }
         for row in rows_from(totals, stored.manifest):
-            key, place = (row["strategy"], row["word"]), WORD_NAMES.index(row["word"])
+            key, place = (
+                (row["strategy"], row["word"]),
+                list(stored.manifest.rules.words).index(row["word"]),
+            )
             now = {name: each[place] for name, each in slopes[row["strategy"]].items()}
             first = now if row["note"] == NOT_IN_SET else self._first.setdefault(key, now)
             for name, each in now.items():
@@ -66,7 +70,15 @@ _OF_SEATS = {"round_score": Mean(pl.col("score"))}
 #: Length and blocked rounds belong to the whole table, which stands in for a strategy.
 _TABLE = ""
 _GAMES_AT_ONCE = 50_000
-_KEYS_OF_LENGTH = ("rounds", "max_pip", "minutes", "seconds_per_turn", "rules")
+_KEYS_OF_LENGTH = (
+    "rounds",
+    "max_pip",
+    "minutes",
+    "seconds_per_turn",
+    "rules",
+    "engines",
+    "target_score",
+)
 _NO_CHANGE = Estimate(0.0, 0.0, 0.0)
 
 #: The columns that an older sweep's table lacks, other than those of the words.
@@ -169,11 +181,11 @@ def _strategy_rows(first: StoredRun, stored: StoredRun) -> tuple[list[SweepRow],
 
 
 def _round_scores(first: StoredRun, stored: StoredRun, rows: list[SweepRow]) -> list[SweepRow]:
-    """Each strategy's points a round. Only the rounds table says how many a timed game had."""
+    """Each strategy's points a round. Only the rounds table says how many an uneven game had."""
     runs = (first, stored)
-    is_timed = any(run.manifest.rules.minutes for run in runs)
-    table = "rounds" if is_timed else "games"
-    before, after = (1 if is_timed else 1 / run.manifest.rules.rounds for run in runs)
+    has_uneven = any(is_uneven(run.manifest.rules) for run in runs)
+    table = "rounds" if has_uneven else "games"
+    before, after = (1 if has_uneven else 1 / run.manifest.rules.rounds for run in runs)
     scores, changes = Ratios(["strategy"], **_OF_SEATS), Changes(**_OF_SEATS)
     for start in range(0, min(run.game_count for run in runs) * stored.has(table), _GAMES_AT_ONCE):
         old, new = (run.between(table, start, start + _GAMES_AT_ONCE) for run in runs)
@@ -200,5 +212,8 @@ def _if_exact(name: str, change: Estimate, first: StoredRun, stored: StoredRun) 
     if stored is first and change.value == 0:
         return _NO_CHANGE
     if name == "win_rate" and len(stored.manifest.labels) == 1:
-        return Estimate(*[1 / stored.manifest.players - 1 / first.manifest.players] * 3)
+        before, after = (
+            par_of(run.manifest.rules, run.manifest.players) for run in (first, stored)
+        )
+        return Estimate(*[after - before] * 3)
     return change

@@ -15,26 +15,29 @@ from numpy.typing import NDArray
 from mtsim._jit.entries import Entry
 from mtsim._jit.kernels import kernel, scramble
 from mtsim._jit.structs import Struct, clear, copy_into, pointer_to, struct
+from mtsim.analysis.teams import margin_scale
 from mtsim.engine.chance import below, next_bits, restart, round_key
 from mtsim.engine.codes import NO_MOVE, move_gave, move_target, move_tile
 from mtsim.engine.loop import DEAL, NEEDS_CHOICE, ROUND_ENDED, ask_compiled, run_engine
-from mtsim.engine.state import EVERY_SEAT, MAX_MOVES, Stream, Table
+from mtsim.engine.seats import absolute_seat, team_total
+from mtsim.engine.state import EVERY_SEAT, GIVING, Stream, Table
 from mtsim.experiments.timing.table import SAMPLING, STAGES, TARGETS, stage_of
 from mtsim.game.config import MatchConfig
 from mtsim.game.match import Match
-from mtsim.rules.tiles import FIRST_WORD, MAX_PLAYERS, WORD_KINDS, is_word
+from mtsim.rules.ruleset import MAX_MOVES
+from mtsim.rules.tiles import FIRST_WORD, MAX_PLAYERS, MAX_WORDS, is_word
 from mtsim.store.layout import Chunk
-from mtsim.strategy.observation.facts import hand_size, next_player, score
+from mtsim.strategy.observation.facts import hand_size, next_player
 from mtsim.strategy.observation.sampling import margin
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
 
 #: What the tallies are by: seat, word, stage and target.
-TALLY_SHAPE = (MAX_PLAYERS, WORD_KINDS, len(STAGES), len(TARGETS))
+TALLY_SHAPE = (MAX_PLAYERS, MAX_WORDS, len(STAGES), len(TARGETS))
 
 _STAGE_COUNT, _TARGET_COUNT = len(STAGES), len(TARGETS)
-_CELLS = MAX_PLAYERS * WORD_KINDS * _STAGE_COUNT * _TARGET_COUNT
+_CELLS = MAX_PLAYERS * MAX_WORDS * _STAGE_COUNT * _TARGET_COUNT
 _CHOSEN, _NEXT, _FEWEST, _LEADER = range(_TARGET_COUNT)
-_MOST_FORKS = WORD_KINDS * (1 + _TARGET_COUNT)
+_MOST_FORKS = MAX_WORDS * (1 + _TARGET_COUNT)
 # In place of a target's seat: the moves that keep the word, and all that play it.
 _KEEP, _ANYONE = -2, -1
 _SAMPLING_STREAM = 0  # the game's own streams count from 1
@@ -134,13 +137,14 @@ def _fork(forks: Forks, word: int, target: int, ask: Ask, branch: Branch) -> flo
 @kernel
 def _opponent(table: Table, target: int) -> int:
     """Who is meant, counted from the mover. A tie goes to the first in the order of play."""
-    if target == _NEXT and next_player(table) != 0:
+    if target == _NEXT and next_player(table) not in (0, table.rules.partner):
         return next_player(table)
     best = least = 0
     for step in range(1, table.players):
         seat = step if table.direction == 1 else table.players - step
-        amount = hand_size(table, seat) if target == _FEWEST else score(table, seat)
-        if step == 1 or (target != _NEXT and amount < least):
+        total = team_total(table, absolute_seat(table, seat))
+        amount = hand_size(table, seat) if target == _FEWEST else total
+        if step == 1 or (target != _NEXT and amount < least and seat != table.rules.partner):
             best, least = seat, amount
     return best
 
@@ -161,7 +165,7 @@ def _weigh_word(forks: Forks, word: int, ask: Ask, branch: Branch) -> None:
     for target in range(_NEXT, _TARGET_COUNT):
         if not _can(forks, word, _opponent(table, target)):
             targets = _NEXT
-    cell = (table.seat * WORD_KINDS + word - FIRST_WORD) * _STAGE_COUNT + _stage(table)
+    cell = (table.seat * MAX_WORDS + word - FIRST_WORD) * _STAGE_COUNT + _stage(table)
     kept = _fork(forks, word, _KEEP, ask, branch)
     for target in range(targets):
         seat = _ANYONE if target == _CHOSEN else _opponent(table, target)
@@ -176,10 +180,10 @@ def _weigh_words(forks: Forks, state: Workspace, ask: Ask, branch: Branch) -> No
         tile = move_tile(state.moves[index])
         if _is_word(tile):
             playable |= 1 << (tile - FIRST_WORD)
-    if not playable:
+    if not playable or state.phase == GIVING:
         return
     _save(forks, state)
-    for index in range(WORD_KINDS):
+    for index in range(MAX_WORDS):
         if playable >> index & 1 and _can(forks, FIRST_WORD + index, _KEEP):
             _weigh_word(forks, FIRST_WORD + index, ask, branch)
     _restore(forks, state)
@@ -215,7 +219,7 @@ class Tallies(NamedTuple):
 
     entrants: NDArray[np.int64]
     positions: NDArray[np.int64]
-    #: Summed, and multiplied by the number of opponents, which makes them whole.
+    #: Summed, and multiplied by `margin_scale`, which makes them whole.
     gains: NDArray[np.int64]
 
 
@@ -249,8 +253,10 @@ def _play_game(match: Match, forks: Forks, game: int) -> Tallies:
                 play_round(forks, lambda state: match.ask(), branch)
             match.handle_stop(ROUND_ENDED)
     positions, gains = (
-        np.ctypeslib.as_array(tally).reshape(TALLY_SHAPE)[: state.players]
+        np.ctypeslib.as_array(tally).reshape(TALLY_SHAPE)[: state.players, : state.rules.word_count]
         for tally in (forks.positions, forks.gains)
     )
-    whole_gains = np.rint(gains * (state.players - 1)).astype(np.int64)
+    whole_gains = np.rint(gains * margin_scale(state.players, bool(state.rules.partners))).astype(
+        np.int64
+    )
     return Tallies(np.array(match.batch.seating[: state.players]), positions.copy(), whole_gains)

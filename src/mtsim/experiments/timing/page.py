@@ -15,7 +15,6 @@ from mtsim.report import drawing
 from mtsim.report.charts import Section
 from mtsim.report.claims import Finding
 from mtsim.report.drawing import Canvas
-from mtsim.rules.words import TARGETED_WORDS
 
 TIMING_COLUMNS = (
     *("strategy", "word", "stage", "target", "games", "versus"),
@@ -49,7 +48,7 @@ def _gains(
 
 
 def _no_targets(study: StudySubject) -> str:
-    if not set(study.words) & set(TARGETED_WORDS):
+    if (study.results["target"] == CHOSEN).all():
         return "No word in these rules has a target."
     return "With two players there is only one opponent." if study.study.players == 2 else ""
 

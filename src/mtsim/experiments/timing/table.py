@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from mtsim._util.messages import counted, in_words
 from mtsim.analysis.stats.intervals import UNKNOWN, Estimate, Sums, estimate_in
-from mtsim.rules.tiles import WORD_NAMES
-from mtsim.rules.words import TARGETED_WORDS
+from mtsim.analysis.teams import margin_scale
+from mtsim.rules.ruleset import Rules, words_in
 
 #: A round's stages, by the smallest hand at the table.
 STAGES = ("early", "middle", "late")
@@ -43,14 +43,15 @@ Cell = tuple[str, str, str, str]
 class TimingTable:
     """Sums by game, all of whole numbers, so the order of adding them makes no difference."""
 
-    def __init__(self, labels: Sequence[str], words: Sequence[str], players: int) -> None:
+    def __init__(self, labels: Sequence[str], rules: Rules, players: int) -> None:
         """`labels` has each entrant's."""
-        self._labels, self._opponents = np.array(labels, object), players - 1
+        self._labels, self._words = np.array(labels, object), list(rules.words)
+        self._scale = margin_scale(players, rules.partners)
         self._cells = [
             (label, word, stage, target)
-            for label, word in itertools.product(dict.fromkeys(labels), words)
+            for label, word in itertools.product(dict.fromkeys(labels), words_in(rules))
             for stage in (ANY_STAGE, *STAGES)
-            for target in (TARGETS if word in TARGETED_WORDS else [CHOSEN])
+            for target in (TARGETS if rules.words[word].targets_a_seat else [CHOSEN])
         ]
         self._positions: Counter[Cell] = Counter()
         self._gains: dict[Cell, Sums] = defaultdict(Sums)
@@ -64,7 +65,8 @@ class TimingTable:
                 np.einsum("gs,gs...->g...", seated, each) for each in (positions, gains)
             )
             for cell in cells:
-                _, word, stage, target = cell
+                _, name, stage, target = cell
+                word = self._words.index(name)
                 weights = _weights(stage)
                 count, total = (
                     _by_stage(each, word, target) @ weights for each in (counts, totals)
@@ -100,11 +102,11 @@ class TimingTable:
         }
 
     def _estimate(self, sums: Sums) -> Estimate:
-        return sums.scaled(self._opponents).mean() if sums.games >= MIN_GAMES else UNKNOWN
+        return sums.scaled(self._scale).mean() if sums.games >= MIN_GAMES else UNKNOWN
 
 
-def _by_stage(tally: NDArray[Any], word: str, target: str) -> NDArray[Any]:
-    return tally[:, WORD_NAMES.index(word), :, TARGETS.index(target)]
+def _by_stage(tally: NDArray[Any], word: int, target: str) -> NDArray[Any]:
+    return tally[:, word, :, TARGETS.index(target)]
 
 
 def _weights(stage: str) -> NDArray[Any]:

@@ -84,7 +84,7 @@ def timing(
 
 def play_timing(job: StudyJob) -> pd.DataFrame:
     config = job.config
-    table = TimingTable(config.labels, words_in(config.rules), config.players)
+    table = TimingTable(config.labels, config.rules, config.players)
     if job.progress.totals:
         table.restore(job.progress.totals)
     with job.running(config):

@@ -24,7 +24,7 @@ from mtsim._util.values import read_number
 from mtsim.analysis.stats.intervals import mean_interval
 from mtsim.cli import options as opt
 from mtsim.cli.output import Row, print_data, print_notes, rows_of, say
-from mtsim.experiments.opponents import DEFAULT_OPPONENT, against_flags, table_for
+from mtsim.experiments.opponents import DEFAULT_OPPONENT, against_flags, lineup_with, table_for
 from mtsim.game.config import MatchConfig, Strategies
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve
 from mtsim.rules.files import RulesLike, Switches
@@ -275,7 +275,7 @@ class _Search:
 
     def _lineups(self, candidates: Iterable[Entrant]) -> list[MatchConfig]:
         field = self._table.entrants[1:]
-        return [dataclasses.replace(self._table, entrants=(each, *field)) for each in candidates]
+        return [lineup_with(self._table, each, field) for each in candidates]
 
     def _at(self, point: Sequence[float]) -> Entrant:
         values = {

@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable
 from operator import itemgetter
 
+from mtsim._util.messages import in_words
 from mtsim.analysis.stats.intervals import estimate_in
 from mtsim.analysis.win_rates import win_rate_rows
 from mtsim.cli import options as opt
 from mtsim.cli.output import Row, print_data, print_notes, print_table, with_interval
 from mtsim.experiments.runs import Run
 from mtsim.report.claims import against_par
+from mtsim.store.manifest import Manifest
 
 
 def print_win_rates(run: Run, output: opt.Format, by: str | None = None) -> None:
@@ -35,10 +37,18 @@ def print_win_rates(run: Run, output: opt.Format, by: str | None = None) -> None
     if any(not math.isnan(row["went_out"]) for row in rates):
         columns["Goes out"] = with_interval("went_out", ".1%")
     print_table(rates, columns, left=(0, 1) if by else (0,))
+    unit = "Rates are per seat"
+    if run.rules.partners:
+        unit = f"Teams: {in_words(team_names(run._stored.manifest))}. A seat wins with its team"
     print_notes(
         [
-            f"Brackets hold 95% intervals. Rates are per seat, so par is {1 / run.players:.1%}. "
+            f"Brackets hold 95% intervals. {unit}, so par is {rates[0]['par']:.1%}. "
             "The verdict allows for the number of rows, and level is within a point of par. "
             "A low score is good."
         ]
     )
+
+
+def team_names(manifest: Manifest) -> list[str]:
+    labels, teams = [entrant.label for entrant in manifest.entrants], manifest.players // 2
+    return [f"{labels[team]} + {labels[team + teams]}" for team in range(teams)]

@@ -15,7 +15,11 @@ from mtsim._jit.kernels import kernel
 from mtsim._jit.pipeline import link_if_large
 from mtsim._util.errors import InputError
 from mtsim.engine.state import PolicyPointer
-from mtsim.plugins.compiler import diagnostics, views  # noqa: F401 (they add to what compiles)
+from mtsim.plugins.compiler import (  # noqa: F401 (they add to what compiles)
+    diagnostics,
+    encodings,
+    views,
+)
 from mtsim.plugins.compiler.diagnostics import failures
 from mtsim.plugins.compiler.fingerprint import Fingerprint
 from mtsim.plugins.compiler.handles import wrap

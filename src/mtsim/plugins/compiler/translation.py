@@ -30,6 +30,7 @@ from mtsim.plugins.compiler.handles import (
     new_handle,
 )
 from mtsim.plugins.compiler.parameters import StoredParameters, offset_of, weights_handle
+from mtsim.rules.effects import Verb, Who
 from mtsim.rules.tiles import Kind, NotText, Word
 from mtsim.strategy.classes import BaseStrategy, CompiledStrategy, Strategy, best_scored, defines
 from mtsim.strategy.introspection import is_own, names_used, nested_code
@@ -345,7 +346,7 @@ class Translation:
 
     def _is_namespace(self, value: object) -> bool:
         if isinstance(value, type):
-            return issubclass(value, CompiledStrategy) or value in (Kind, Word)
+            return issubclass(value, CompiledStrategy) or value in (Kind, Word, Verb, Who)
         return isinstance(value, ModuleType) and (value.__name__ == "mtsim" or self._is_own(value))
 
     def _namespace(self, source: Any, names: list[str]) -> ModuleType:

@@ -1,4 +1,4 @@
-"""View, Move, Rng, Rules, Position and the encoding as compiled code sees them."""
+"""View, Move, Rng, Rules and Position as compiled code sees them."""
 
 import ctypes
 import operator
@@ -27,6 +27,8 @@ from mtsim.engine.state import (
     state_at,
     table_at,
 )
+from mtsim.engine.words import effects_of
+from mtsim.plugins.compiler.effects import as_effects
 from mtsim.plugins.compiler.handles import (
     Sequence,
     add_attribute,
@@ -37,16 +39,7 @@ from mtsim.plugins.compiler.handles import (
 )
 from mtsim.rules import tiles
 from mtsim.rules.switches import SWITCHES, Switch
-from mtsim.rules.tiles import FIRST_WORD, MAX_TILES, NONE, WORD_KINDS, WORD_NAMES
-from mtsim.strategy.encoding.actions import action_number
-from mtsim.strategy.encoding.features import (
-    DESCRIPTION_SIZE,
-    OBSERVATION_SIZE,
-    note_plan,
-    write_description,
-    write_observation,
-)
-from mtsim.strategy.encoding.functions import action_of, describe, observe
+from mtsim.rules.tiles import FIRST_WORD, MAX_TILES, NONE, WORD_NAMES
 from mtsim.strategy.observation import facts
 from mtsim.strategy.observation.chains import (
     begin_chain,
@@ -69,10 +62,11 @@ from mtsim.strategy.rng import checked_below
 
 #: A view holds three addresses: of its position, its Listings and the Workspace.
 VIEW = new_handle("View", size=3)
-MOVE, RNG = new_handle("Move"), new_handle("Rng")
+#: A move holds its code, and the address of its position.
+MOVE, RNG = new_handle("Move", size=2), new_handle("Rng")
 
 # Where each listing lives in `state.listings`.
-_HAND, _UNSEEN, _FIRST_TRAIN = range(3)
+_HAND, _UNSEEN, _DOUBLES, _FIRST_TRAIN = range(4)
 _FIRST_CHAIN = _FIRST_TRAIN + TRAINS
 
 for _function in (tiles.is_word, tiles.high_end, tiles.low_end, tiles.is_double, tiles.fits):
@@ -91,7 +85,7 @@ def _listings_of(view: Any) -> Listings:
 
 
 @kernel
-def _workspace_of(view: Any) -> Workspace:
+def workspace_of(view: Any) -> Workspace:
     return workspace_at(unwrap(view)[2])
 
 
@@ -108,7 +102,7 @@ def own_stream(state: State) -> Stream:
 
 @kernel
 def _read_move(address: int, index: int) -> Any:
-    return wrap(MOVE, (state_at(address).moves[index],))
+    return wrap(MOVE, (state_at(address).moves[index], address))
 
 
 @kernel
@@ -165,18 +159,18 @@ def _best_chain(view: Any, end: int) -> Any:
     facts.check_pip(state, end)
     if _is_stale(listings, listing):
         start = listing * MAX_TILES
-        size = list_best_chain(_workspace_of(view), state, end, listings.tiles, start)
+        size = list_best_chain(workspace_of(view), state, end, listings.tiles, start)
         _keep(listings, listing, size)
     return _listed(listings, listing)
 
 
 def _chain_length(view: Any, end: int, without: int = NONE) -> int:
-    return chain_length(_workspace_of(view), state_of(view), end, without)
+    return chain_length(workspace_of(view), state_of(view), end, without)
 
 
 def _chain_without(view: Any, end: int, tiles: Any) -> Any:
     """An array of its own, as a strategy may keep any number of them."""
-    workspace = _workspace_of(view)
+    workspace = workspace_of(view)
     begin_chain(workspace, state_of(view), end)
     for tile in tiles:
         leave_out(workspace, tile)
@@ -201,7 +195,7 @@ def _copy_position(trial: State, source: State) -> None:
 
 def _after(view: Any, move: Any) -> Any:
     """A view in the next free slot, where it lasts until the next choice."""
-    workspace, code = _workspace_of(view), unwrap(move)[0]
+    workspace, code = workspace_of(view), unwrap(move)[0]
     if not is_listed(state_of(view), code):
         raise IllegalMove("that move is not legal in this position")
     slot = workspace.views_free
@@ -264,6 +258,10 @@ _add_seat_sequence("trains", _read_train, _TILES, part=1)
 
 add_attribute(VIEW, "hand", _listing(_HAND, facts.list_own_hand))
 add_attribute(VIEW, "unseen", _listing(_UNSEEN, facts.list_unseen))
+add_attribute(VIEW, "open_doubles", _listing(_DOUBLES, facts.list_open_doubles))
+add_attribute(
+    MOVE, "effects", lambda move: as_effects(effects_of(state_at(unwrap(move)[1]), unwrap(move)[0]))
+)
 add_attribute(VIEW, "rng", lambda view: wrap(RNG, (unwrap(view)[2],)))
 add_attribute(VIEW, "moves", lambda view: moves_of(view))
 add_method(VIEW, "after", _after)
@@ -280,7 +278,7 @@ add_method(
 add_method(
     VIEW,
     "goes_out",
-    lambda view, move: goes_out(_workspace_of(view), state_of(view), unwrap(move)[0]),
+    lambda view, move: goes_out(workspace_of(view), state_of(view), unwrap(move)[0]),
 )
 add_method(VIEW, "chain_without", _chain_without, _nrt=True)
 add_method(RNG, "random", lambda rng: chance.fraction(own_stream(state_of(rng))))
@@ -299,6 +297,8 @@ def _different_move(one: Any, other: Any) -> Any:
 
 _RULES, _COUNT, _POINTS = new_handle("Rules"), new_handle("Counts"), new_handle("Points")
 _GROUPS = {"count": _COUNT, "points": _POINTS}
+#: The others can be text or a number, and compiled code needs one type.
+_READABLE = {key: switch for key, switch in SWITCHES.items() if key not in ("engines", "draws")}
 
 
 def _field_reader(name: str) -> Any:
@@ -317,7 +317,7 @@ def _reader(switch: Switch) -> Callable[[Any], Any]:
     if word:
         index = WORD_NAMES.index(word)
         if group == "count":
-            return lambda rules: state_of(rules).rules.copies[index]
+            return lambda rules: state_of(rules).rules.words[index].copies
         return lambda rules: state_of(rules).rules.points[FIRST_WORD + index]
     read, options = _field_reader(switch.key), switch.options
     if switch.bounds:
@@ -334,7 +334,7 @@ def _add_view_of(parent: Any, name: str, handle: Any) -> None:
 _add_view_of(VIEW, "rules", _RULES)
 for _group, _handle in _GROUPS.items():
     _add_view_of(_RULES, _group, _handle)
-for _key, _switch in SWITCHES.items():
+for _key, _switch in _READABLE.items():
     _group, _, _name = _key.rpartition(".")
     add_attribute(_GROUPS.get(_group, _RULES), _name, _reader(_switch), _nrt=True)
 
@@ -344,7 +344,7 @@ def _by_key(rules: Any, key: Any) -> Any:
     prefix = {_RULES: "", _COUNT: "count.", _POINTS: "points."}.get(rules)
     if prefix is None or not isinstance(key, types.StringLiteral):
         return None
-    switch = SWITCHES.get(prefix + key.literal_value)
+    switch = _READABLE.get(prefix + key.literal_value)
     if switch is None:
         return None
     read = register_jitable(**KERNEL_OPTIONS | {"_nrt": True})(_reader(switch))
@@ -352,8 +352,8 @@ def _by_key(rules: Any, key: Any) -> Any:
 
 
 @kernel
-def _checked_word(tile: int) -> int:
-    if not FIRST_WORD <= tile < FIRST_WORD + WORD_KINDS:
+def _checked_word(group: Any, tile: int) -> int:
+    if not FIRST_WORD <= tile < FIRST_WORD + state_of(group).rules.word_count:
         raise KeyError("that tile is not a word")
     return tile
 
@@ -361,8 +361,10 @@ def _checked_word(tile: int) -> int:
 @overload(operator.getitem, jit_options=KERNEL_OPTIONS, strict=False)
 def _by_word(group: Any, word: Any) -> Any:
     readers = {
-        _COUNT: lambda group, word: state_of(group).rules.copies[_checked_word(word) - FIRST_WORD],
-        _POINTS: lambda group, word: state_of(group).rules.points[_checked_word(word)],
+        _COUNT: lambda group, word: (
+            state_of(group).rules.words[_checked_word(group, word) - FIRST_WORD].copies
+        ),
+        _POINTS: lambda group, word: state_of(group).rules.points[_checked_word(group, word)],
     }
     return readers.get(group) if isinstance(word, types.Integer) else None
 
@@ -413,7 +415,7 @@ def _parts(position: Any) -> tuple[Table, Workspace]:
 
 
 def _sample(view: Any) -> Any:
-    state = _workspace_of(view)
+    state = workspace_of(view)
     rollouts = state.rollouts
     if not rollouts:
         raise TypeError("view.sample() cannot be called here")
@@ -441,32 +443,3 @@ add_method(VIEW, "sample", _sample, _nrt=True)
 # These borrow the position, which their caller keeps alive until they return.
 add_method(_POSITION, "rollout", _rollout)
 add_method(_POSITION, "hand", _hand, _nrt=True)
-
-
-def _observe(view: Any) -> Any:
-    out: Any = np.zeros(OBSERVATION_SIZE, np.float32)
-    write_observation(_workspace_of(view), state_of(view), out)
-    return out
-
-
-def _describe(view: Any, move: Any) -> Any:
-    out: Any = np.zeros(DESCRIPTION_SIZE, np.float32)
-    workspace, state, code = _workspace_of(view), state_of(view), unwrap(move)[0]
-    if not is_listed(state, code):
-        raise IllegalMove("that move is not legal in this position")
-    write_description(workspace, state, code, note_plan(workspace, state), out, 0)
-    return out
-
-
-def _action_of(move: Any) -> int:
-    return action_number(unwrap(move)[0])
-
-
-def _compile(function: Callable[..., Any], select: Callable[..., Any]) -> None:
-    overload(function, jit_options=KERNEL_OPTIONS | {"_nrt": True}, strict=False)(select)
-
-
-# Each takes only its own kinds of handle, since any other would be read as an address.
-_compile(observe, lambda view: _observe if view == VIEW else None)
-_compile(describe, lambda view, move: _describe if (view, move) == (VIEW, MOVE) else None)
-_compile(action_of, lambda move: _action_of if move == MOVE else None)

@@ -73,7 +73,7 @@ def _read_column(file: BinaryIO, description: Any, field: Any, names: Sequence[s
     places = unpacked_run(page[1:], page[0], count)
     if not names:
         return Decoded(_numbers(places, np.frombuffer(dictionary[0], _PLAIN_TYPES[kind])), present)
-    if dictionary[0] != dictionary_of(tuple(names)).page:
+    if not dictionary_of(tuple(names)).page.startswith(dictionary[0]):  # later formats add names
         raise ValueError(f"{field.name} has unknown names")
     return Decoded(places, present, lengths)
 

@@ -1,5 +1,5 @@
-"""Positions and moves as numbers, for `mtsim.rl`. This is version 1 of the encoding.
+"""Positions and moves as numbers, for `mtsim.rl`.
 
-People keep models that were fitted to it, so no number here may ever change its place or meaning.
-Another encoding would go beside it, under other names.
+People keep models that were fitted to them, so no number may ever change its place or meaning.
+`features` and `actions` are version 1, and `extension` is version 2.
 """

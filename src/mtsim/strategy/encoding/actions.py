@@ -46,14 +46,14 @@ KIND_COUNT = len(KNOWN_KINDS)
 
 
 @kernel
-def _among(value: int, count: int) -> int:
+def among(value: int, count: int) -> int:
     if not 0 <= value < count:
         raise ValueError("no table offers that move")
     return value
 
 
 @kernel
-def _tile_number(tile: int) -> int:
+def tile_number(tile: int) -> int:
     """0-0, 1-0, 1-1, 2-0 and so on, and then the words."""
     high = tile >> END_BITS
     if tile >= FIRST_WORD:
@@ -66,18 +66,18 @@ def _variant(move: int) -> int:
     """The move's place among those of its kind."""
     kind, train, target = codes.move_kind(move), codes.move_train(move), codes.move_target(move)
     if kind == codes.PLACE:
-        tile = _among(_tile_number(codes.move_tile(move)), NUMBERED_TILES)
-        return _among(train, _TRAINS) * NUMBERED_TILES + tile
+        tile = among(tile_number(codes.move_tile(move)), NUMBERED_TILES)
+        return among(train, _TRAINS) * NUMBERED_TILES + tile
     if kind == codes.WILD:
-        return _among(train, _TRAINS) * NUMBERS + _among(codes.move_far(move), NUMBERS)
+        return among(train, _TRAINS) * NUMBERS + among(codes.move_far(move), NUMBERS)
     if kind == _TRADE and target != NONE:
-        gave = _among(_tile_number(codes.move_gave(move)), _TILES)
-        return 1 + _among(target - 1, SEATS - 1) * _TILES + gave
+        gave = among(tile_number(codes.move_gave(move)), _TILES)
+        return 1 + among(target - 1, SEATS - 1) * _TILES + gave
     if kind == _DERAIL:
-        return _among(codes.get(move, codes.LEFTWARD), _SIDES)
-    return _among(target, SEATS) if kind in (_SKIP, _DRAW, _TWIST) else 0
+        return among(codes.get(move, codes.LEFTWARD), _SIDES)
+    return among(target, SEATS) if kind in (_SKIP, _DRAW, _TWIST) else 0
 
 
 @kernel
 def action_number(move: int) -> int:
-    return _FIRST_ACTIONS[_among(codes.move_kind(move), KIND_COUNT)] + _variant(move)
+    return _FIRST_ACTIONS[among(codes.move_kind(move), KIND_COUNT)] + _variant(move)

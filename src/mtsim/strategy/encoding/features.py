@@ -84,7 +84,7 @@ def _write_words(table: Table, out: list[int], at: int) -> int:
     for index in range(WORDS):
         word = FIRST_WORD + index
         held = copies_held(table.hands[table.seat], word)
-        unseen = table.rules.copies[index] - held - copies_held(table.played, word)
+        unseen = table.rules.words[index].copies - held - copies_held(table.played, word)
         at = write(out, at, (held, unseen, table.rules.points[word]))
     return at
 
@@ -193,7 +193,8 @@ DESCRIPTION_SIZE = len(MOVE_NAMES)
 
 @kernel
 def _write_kind(table: Table, move: int, out: list[int], at: int) -> int:
-    out[at + codes.move_kind(move)] = 1
+    if codes.move_kind(move) < KIND_COUNT:
+        out[at + codes.move_kind(move)] = 1
     gave, direction = codes.move_gave(move), codes.move_direction(move)
     given = 0 if gave == NONE else table.rules.points[gave]
     side = 0 if direction == NONE else direction
@@ -223,7 +224,7 @@ def _write_opponent(table: Table, move: int, out: list[int], at: int) -> int:
 
 @kernel
 def _my_end_after(state: Workspace, table: Table, move: int) -> int:
-    if codes.is_placement(move) or move == codes.PASS:
+    if codes.is_placement(move) or move == codes.PASS or codes.move_kind(move) == codes.GIVE:
         return codes.move_far(move) if codes.move_train(move) == 0 else facts.end(table, 0)
     copy_into(state.trial, table_at(address_of(table)))
     begin_trial(state.trial, state.advance_entry)

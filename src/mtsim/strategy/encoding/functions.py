@@ -11,18 +11,20 @@ from numpy.typing import NDArray
 
 from mtsim._util.errors import IllegalMove, InputError
 from mtsim.rules.tiles import is_word
-from mtsim.strategy.encoding.actions import action_number
 from mtsim.strategy.encoding.features import (
-    DESCRIPTION_SIZE,
-    OBSERVATION_SIZE,
-    fill_descriptions,
-    fill_observation,
     filled,
 )
-from mtsim.strategy.move import Move, code_of
-from mtsim.strategy.view import View, scratch_for
+from mtsim.strategy.encoding.versions import (
+    NEEDS_VERSION_2,
+    V1,
+    Encoding,
+    action_in,
+    fits_version_1,
+)
+from mtsim.strategy.move import HouseMove, Move, code_of
+from mtsim.strategy.view import Scratch, View, scratch_for
 
-_action_of_code = functools.cache(action_number)
+_action_of_code = functools.cache(action_in)
 _EXAMPLES = 4
 
 
@@ -44,7 +46,7 @@ def observe(view: View) -> NDArray[np.float32]:
     >>> float(mtsim.rl.observe(game.view())[mtsim.rl.OBSERVATION_NAMES.index("players")])
     2.0
     """
-    return filled(fill_observation, scratch_for(_snapshot_of(view)).address, OBSERVATION_SIZE)
+    return observation_in(V1, view)
 
 
 def describe(view: View, move: Move) -> NDArray[np.float32]:
@@ -67,12 +69,7 @@ def describe(view: View, move: Move) -> NDArray[np.float32]:
     >>> float(mtsim.rl.describe(game.view(), game.moves[0])[mtsim.rl.MOVE_NAMES.index("far")])
     1.0
     """
-    action_of(move)  # which refuses what is no move at all
-    scratch = scratch_for(_snapshot_of(view))
-    if is_word(move.tile):  # the engine tries it, and trusts it to be legal
-        view._check_legal(move)
-    scratch.state.moves[0], scratch.state.move_count = code_of(move), 1
-    return filled(fill_descriptions, scratch.address, DESCRIPTION_SIZE)
+    return description_in(V1, view, move)
 
 
 def action_of(move: Move) -> int:
@@ -92,8 +89,35 @@ def action_of(move: Move) -> int:
     >>> mtsim.rl.action_of(game.moves[0])
     46
     """
+    return action_for(V1, move)
+
+
+def _scratch_in(encoding: Encoding, view: View) -> Scratch:
+    scratch = scratch_for(_snapshot_of(view))
+    if encoding is V1 and not fits_version_1(scratch.state.rules):
+        raise InputError(NEEDS_VERSION_2)
+    return scratch
+
+
+def observation_in(encoding: Encoding, view: View) -> NDArray[np.float32]:
+    address = _scratch_in(encoding, view).address
+    return filled(encoding.fill_observation, address, encoding.observation_size)
+
+
+def description_in(encoding: Encoding, view: View, move: Move) -> NDArray[np.float32]:
+    action_for(encoding, move)  # which refuses what is no move at all
+    scratch = _scratch_in(encoding, view)
+    if is_word(move.tile):  # the engine tries it, and trusts it to be legal
+        view._check_legal(move)
+    scratch.state.moves[0], scratch.state.move_count = code_of(move), 1
+    return filled(encoding.fill_descriptions, scratch.address, encoding.description_size)
+
+
+def action_for(encoding: Encoding, move: Move) -> int:
+    if encoding is V1 and isinstance(move, HouseMove):
+        raise InputError(NEEDS_VERSION_2)
     try:
-        return _action_of_code(code_of(move))
+        return _action_of_code(encoding.version, code_of(move))
     except ValueError:
         raise InputError(
             f"{reprlib.repr(move)} is not a whole move. Give one of the moves of a position, such "
@@ -125,7 +149,11 @@ def move_of(action: int, moves: Iterable[Move]) -> Move:
     >>> mtsim.rl.move_of(46, game.moves)
     <9-1 on my train>
     """
-    by_action = {action_of(move): move for move in moves}
+    return move_for(V1, action, moves)
+
+
+def move_for(encoding: Encoding, action: int, moves: Iterable[Move]) -> Move:
+    by_action = {action_for(encoding, move): move for move in moves}
     if (number := whole_action(action)) not in by_action:
         raise illegal_action(action, by_action)
     return by_action[number]

@@ -7,30 +7,27 @@ from collections.abc import Callable
 
 from mtsim._jit.kernels import count_bits, kernel, lowest_bit
 from mtsim._jit.structs import clear
+from mtsim.engine.codes import GAVE, without
+from mtsim.engine.doubles import queue_length, queued_double
 from mtsim.engine.hands import copies_held, list_hand
 from mtsim.engine.knowledge import drop_sighting, lacked_before
 from mtsim.engine.legal import trains_open_to
 from mtsim.engine.seats import (
     absolute_seat,
     absolute_train,
+    highest_total,
     relative_train,
     relative_trains,
     wrapped,
 )
 from mtsim.engine.state import ROUND_OVER, TAKINGS_KEPT, Table
-from mtsim.rules.tiles import (
-    END_BITS,
-    END_MASK,
-    FIRST_WORD,
-    NONE,
-    TILE_CODES,
-    WORD_KINDS,
-    RelativeSeat,
-    Seat,
-)
+from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, NONE, TILE_CODES, RelativeSeat, Seat
 
 #: How long a round of the default game takes, which counts as one more round in the pace.
 _USUAL_TURNS = 84
+#: The same for the points that a round adds to the highest seat's total.
+_USUAL_POINTS = 35
+NO_PARTNER = -1
 
 
 @kernel
@@ -51,6 +48,11 @@ def marker(table: Table, seat: RelativeSeat) -> bool:
 @kernel
 def skips(table: Table, seat: RelativeSeat) -> int:
     return table.skips[absolute_seat(table, seat)]
+
+
+@kernel
+def owes(table: Table, seat: RelativeSeat) -> int:
+    return table.owes[absolute_seat(table, seat)]
 
 
 @kernel
@@ -75,6 +77,21 @@ def open_double(table: Table) -> RelativeSeat:
 
 
 @kernel
+def list_open_doubles(table: Table, out: list[int], start: int) -> int:
+    """Every train with an open double, oldest first."""
+    out[start], stop = open_double(table), start + (table.open_double != NONE)
+    for place in range(queue_length(table.other_doubles)):
+        out[stop] = relative_train(table, queued_double(table.other_doubles, place))
+        stop += 1
+    return stop - start
+
+
+@kernel
+def partner(table: Table) -> RelativeSeat:
+    return table.rules.partner if table.rules.partner else NO_PARTNER
+
+
+@kernel
 def next_player(table: Table) -> RelativeSeat:
     """The first seat, in the order of play, that has no Skip left to serve."""
     seat, distance = table.seat, 0
@@ -92,8 +109,12 @@ def to_move(table: Table) -> RelativeSeat:
 
 @kernel
 def rounds_left(table: Table) -> int:
-    """This round and those after it. Against a clock, as many as fit at the pace so far."""
+    """This round and those after it. With a clock or a target, as many as the pace so far gives."""
     planned, played = table.rules.rounds - table.round + 1, table.round - 1
+    if table.rules.target_score:
+        highest = highest_total(table)
+        rise = (highest + _USUAL_POINTS * (1 + table.rules.partners)) // table.round + 1
+        planned = min(planned, 1 + max(table.rules.target_score - highest - 1, 0) // rise)
     if not table.rules.turn_limit:
         return planned
     earlier = table.earlier_turns or played * _USUAL_TURNS  # a typed position has no clock
@@ -203,10 +224,10 @@ def list_unseen(table: Table, out: list[int], start: int) -> int:
             out[stop] = high << END_BITS | lowest_bit(lows)
             lows &= lows - 1
             stop += 1
-    for index in range(WORD_KINDS):
+    for index in range(table.rules.word_count):
         word = FIRST_WORD + index
         seen = copies_held(table.played, word) + copies_held(table.hands[table.seat], word)
-        for _ in range(table.rules.copies[index] - seen):
+        for _ in range(table.rules.words[index].copies - seen):
             out[stop] = word
             stop += 1
     return stop - start
@@ -236,7 +257,9 @@ def hide_secrets(table: Table) -> None:
         if seat != table.seat:
             size = table.hands[seat].size
             clear(table.hands[seat])
-            table.hands[seat].size = size
+            table.hands[seat].size, table.gifts[seat] = size, 0
+    if table.word_seat != table.seat:
+        table.word_move = without(table.word_move, GAVE)
     for index in range(table.sighting_count - 1, -1, -1):
         if table.sightings[index].witness != table.seat:
             drop_sighting(table, index)
@@ -254,6 +277,7 @@ NUMBERS = {
     "turn": kernel(lambda table: table.turn),
     "to_move": to_move,
     "rounds_left": rounds_left,
+    "partner": partner,
     "players": kernel(lambda table: table.players),
     "direction": kernel(lambda table: table.direction),
     "engine": kernel(lambda table: table.engine),
@@ -265,6 +289,7 @@ BY_SEAT: dict[str, Callable[[Table, RelativeSeat], int]] = {
     "scores": score,
     "markers": marker,
     "skips": skips,
+    "owes": owes,
 }
 BY_SEAT |= {"plays_since": plays_since, "traded": traded}
 BY_TRAIN = {"ends": end, "inner_ends": inner_end, "lengths": length, "laid_by": laid_by}

@@ -78,6 +78,11 @@ def _cut_off(trail: Trail, live: int, one: int, other: int) -> int:
 
 
 @kernel
+def _worth_of_half(state: Workspace, pip: int) -> int:
+    return _HALF + (pip if pip else state.rules.blank_half)
+
+
+@kernel
 def _worth_of(state: Workspace, pips: int) -> int:
     """The worth of all tiles on these numbers; EVERYTHING if this branch must keep one."""
     trail, worth = state.trail, 0
@@ -87,7 +92,8 @@ def _worth_of(state: Workspace, pips: int) -> int:
         if trail.fits[pip] != trail.droppable[pip]:
             return _EVERYTHING
         double = WORTH_OF_A_TILE + state.rules.points[tile_with(pip, pip)]
-        worth += count_bits(trail.fits[pip]) * (_HALF + pip) + (trail.doubles >> pip & 1) * double
+        worth += count_bits(trail.fits[pip]) * _worth_of_half(state, pip)
+        worth += (trail.doubles >> pip & 1) * double
     return worth
 
 
@@ -118,7 +124,8 @@ def _drop_each(state: Workspace, pip: int, odd: int, last: int, live: int, lost:
         _toggle(trail.droppable, pip, other)
         _toggle(trail.fits, pip, other)
         gone = _cut_off(trail, live, pip, other)
-        loss = lost + WORTH_OF_A_TILE + pip + other + _worth_of(state, gone)
+        loss = lost + _worth_of_half(state, pip) + _worth_of_half(state, other)
+        loss += _worth_of(state, gone)
         if not gone & last:
             _branch(state, (odd ^ 1 << pip ^ 1 << other) & ~gone, last, live & ~gone, loss)
         _toggle(trail.fits, pip, other)

@@ -7,13 +7,24 @@ from mtsim.engine.codes import NO_MOVE, WILD_TILE
 from mtsim.engine.hands import copies_held
 from mtsim.engine.legal import WILD_SLOT
 from mtsim.engine.loop import run_engine
-from mtsim.engine.state import EVERY_SEAT, ROUND_OVER, Hand, State, Table, table_at
+from mtsim.engine.state import (
+    EVERY_SEAT,
+    GIVING,
+    MOVES_TILES,
+    ONE_ROW,
+    ROUND_OVER,
+    Hand,
+    State,
+    Table,
+    table_at,
+)
 from mtsim.rules.switches import option
-from mtsim.rules.tiles import WORD_ROW
+from mtsim.rules.tiles import FIRST_WORD, WORD_ROW
+from mtsim.rules.words import MAX_EFFECTS
 from mtsim.strategy.observation.facts import look_from, to_move
 from mtsim.strategy.observation.workspace import Workspace
 
-_FIRST_TURN_CHAIN = option("first_turn", "chain")
+_FIRST_TURN_CHAIN, _ANYWHERE = option("first_turn", "chain"), option("after_double", "anywhere")
 #: Only a long first chain that must not end on a double can need more.
 _MOST_TRIES = 10_000
 
@@ -35,11 +46,22 @@ def try_move(trial: State, move: int) -> None:
 
 
 @kernel
+def _may_lose_tiles(table: Table, move: int) -> bool:
+    """Whether the move can take more tiles from my hand than the one that it plays."""
+    if codes.move_kind(move) == codes.GIVE:
+        return True
+    traits = table.rules.words[codes.move_tile(move) - FIRST_WORD].traits
+    return traits & (MOVES_TILES | ONE_ROW) == MOVES_TILES
+
+
+@kernel
 def _is_worth_trying(table: Table, move: int) -> bool:
     """A short cut, for speed alone: any other move ends the turn with tiles in hand."""
     hand = table.hands[table.seat]
-    if hand.size == 1 or not codes.is_placement(move):
-        return hand.size == 1 and move != codes.PASS
+    if hand.size == 1 or move == codes.PASS:
+        return move != codes.PASS
+    if not codes.is_placement(move):
+        return _may_lose_tiles(table, move) and hand.size <= MAX_EFFECTS + 1
     if table.rules.first_turn == _FIRST_TURN_CHAIN:
         return True
     if not codes.move_is_double(move):
@@ -74,11 +96,14 @@ def _gaps(table: Table, hand: Hand, end: int) -> int:
 def _may_yet_go_out(trial: State, table: Table, move: int) -> bool:
     """Whether the turn goes on after this trial move, and all the other tiles could follow."""
     hand = trial.hands[table.seat]
-    if trial.turn != table.turn or trial.phase == ROUND_OVER or not codes.is_placement(move):
+    if trial.turn != table.turn or trial.phase == ROUND_OVER or trial.seat != table.seat:
         return False
+    if not codes.is_placement(move):
+        return trial.phase == GIVING
     has_other_words = hand.fits[WORD_ROW] & ~WILD_SLOT != 0
     wilds = copies_held(hand, WILD_TILE)
-    return not has_other_words and _gaps(trial, hand, codes.move_far(move)) <= wilds
+    may_roam = table.rules.after_double == _ANYWHERE and not trial.chaining
+    return not has_other_words and (may_roam or _gaps(trial, hand, codes.move_far(move)) <= wilds)
 
 
 @kernel
@@ -102,7 +127,7 @@ def _search(state: Workspace, table: Table) -> bool:
         if state.line[depth] < trial.move_count:
             move = trial.moves[state.line[depth]]
             run_engine(trial, move)
-            if trial.phase == ROUND_OVER and trial.winner == table.seat:
+            if trial.phase == ROUND_OVER and not trial.hands[table.seat].size:
                 return True
             if _may_yet_go_out(trial, table, move):
                 depth += 1

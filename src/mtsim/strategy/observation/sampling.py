@@ -5,11 +5,13 @@ from mtsim._jit.kernels import kernel
 from mtsim._jit.structs import clear, copy_into
 from mtsim._util.errors import IllegalMove
 from mtsim.engine.chance import below, seed_streams
-from mtsim.engine.codes import NO_MOVE
-from mtsim.engine.hands import add_tile, copies_held, end_bits, take_from_pile
+from mtsim.engine.codes import GAVE, NO_MOVE, put
+from mtsim.engine.hands import add_tile, copies_held, end_bits, random_tile, take_from_pile
 from mtsim.engine.legal import is_listed
 from mtsim.engine.loop import run_engine
-from mtsim.engine.state import EVERY_SEAT, Table
+from mtsim.engine.seats import partner_of
+from mtsim.engine.state import EVERY_SEAT, GIVING, TAKES_A_GIFT, Table
+from mtsim.engine.transfers import has_trait
 from mtsim.rules.tiles import FIRST_WORD, Seat
 from mtsim.strategy.observation.facts import hide_secrets, list_unseen, to_move
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
@@ -100,6 +102,17 @@ def _deal_arranged(state: Workspace) -> None:
         state.pile[place] = state.pile[place + dealt]
 
 
+@kernel
+def _guess_gifts(state: Workspace) -> None:
+    """Pick the tiles that others have set aside for the word that is being carried out."""
+    for seat in range(state.players):
+        if seat != state.seat and state.hands[seat].size:
+            tile = random_tile(state, seat)
+            state.gifts[seat] = tile * (state.chosen >> seat & 1)
+            if seat == state.word_seat and has_trait(state, TAKES_A_GIFT):
+                state.word_move |= put(GAVE, tile)
+
+
 @Entry
 def guess_hidden_tiles(address: int, key: int) -> int:
     """Deal what the player to move cannot see, in a way that fits what they have seen.
@@ -117,16 +130,21 @@ def guess_hidden_tiles(address: int, key: int) -> int:
     _give_known_tiles(state)
     possible = _arrange(state)
     _deal_arranged(state)
+    if state.phase == GIVING:
+        _guess_gifts(state)
     return int(possible)
 
 
 @kernel
 def margin(table: Table, seat: Seat) -> float:
-    """The mean of the opponents' points in hand, less the seat's own."""
+    """The mean of the opponents' points in hand, less that of the seat's own team."""
     total = 0
     for each in range(table.players):
         total += table.hands[each].points
     own = table.hands[seat].points
+    if table.rules.partners:
+        own += table.hands[partner_of(table, seat)].points
+        return (total - own) / (table.players - 2) - own / 2
     return (total - own) / (table.players - 1) - own
 
 

@@ -7,7 +7,7 @@ from mtsim._jit.entries import Entry
 from mtsim._jit.kernels import kernel
 from mtsim._jit.structs import address_of, clear, copy_into
 from mtsim.engine import codes, journal
-from mtsim.engine.codes import bits_of, get, put
+from mtsim.engine.codes import bits_of, get, put, without
 from mtsim.engine.journal import event_seat
 from mtsim.engine.seats import absolute_seat, wrapped
 from mtsim.engine.state import PIPS, Table, table_at
@@ -31,28 +31,25 @@ _EVENT_BYTES = ctypes.sizeof(ctypes.c_int64)
 
 
 @kernel
-def _without(event: int, field: tuple[int, int]) -> int:
-    return event & ~(bits_of(event, field) << field[0])
-
-
-@kernel
 def as_seen_by(table: Table, event: int, viewer: Seat) -> int:
     """The event without the tiles that `viewer` did not see."""
     action, mine = bits_of(event, journal.ACTION), bits_of(event, journal.ACTOR) == viewer
-    if action in (journal.HUNTED, journal.DREW):
-        return event if mine else _without(event, codes.TILE)
-    if get(event, journal.GOT) < 0 or event_seat(table, event, codes.TARGET) == viewer:
+    is_target = event_seat(table, event, codes.TARGET) == viewer
+    if action in (journal.HUNTED, journal.DREW, journal.GAVE, journal.GAINED):
+        is_seen = mine or (is_target and action == journal.GAINED)
+        return event if is_seen else without(event, codes.TILE)
+    # A word with a single row moves its tiles in that row. With any other, a gift is seen later.
+    has_moved_tiles, has_gift = get(event, journal.GOT) >= 0, get(event, codes.GAVE) >= 0
+    if (is_target and has_moved_tiles) or (mine and has_gift):
         return event
-    if mine and codes.move_tile(event) == codes.TRADE_TILE:
-        return event
-    return _without(_without(event, journal.GOT), codes.GAVE)
+    return without(without(event, journal.GOT), codes.GAVE)
 
 
 @kernel
 def _recounted(table: Table, event: int, field: tuple[int, int], actor: RelativeSeat) -> int:
     seat = get(event, field)
     if 0 <= seat < table.players:
-        return _without(event, field) | put(field, wrapped(table, actor + seat))
+        return without(event, field) | put(field, wrapped(table, actor + seat))
     return event
 
 
@@ -61,7 +58,7 @@ def counted_from(table: Table, event: int, origin: Seat) -> int:
     """The event with its actor, train and target all counted from one seat."""
     actor = wrapped(table, bits_of(event, journal.ACTOR) - origin)
     event = _recounted(table, _recounted(table, event, codes.TRAIN, actor), codes.TARGET, actor)
-    return _without(event, journal.ACTOR) | actor << journal.ACTOR[0]
+    return without(event, journal.ACTOR) | actor << journal.ACTOR[0]
 
 
 @kernel

@@ -6,7 +6,8 @@ from ctypes import c_bool, c_double, c_int16, c_int32, c_int64, c_uint8, c_uint1
 from typing import Annotated, TypeAlias
 
 from mtsim._jit.structs import Struct, pointer_to, struct
-from mtsim.engine.state import HAND_ROWS, MAX_EVENTS, MAX_MOVES, PIPS, TRAINS, State, Table
+from mtsim.engine.state import HAND_ROWS, PIPS, TRAINS, State, Table
+from mtsim.rules.ruleset import MAX_EVENTS, MAX_MOVES
 from mtsim.rules.tiles import MAX_PLAYERS, MAX_TILES
 
 NO_CHAIN = PIPS
@@ -60,8 +61,8 @@ class Listings(Struct):
 
     state: int  # the address of the position that they are of
     ready: int  # a bit for each listing
-    sizes: Annotated[list[int], c_int16 * (2 + TRAINS + PIPS)]
-    tiles: Annotated[list[int], c_uint16 * ((2 + TRAINS + PIPS) * MAX_TILES)]
+    sizes: Annotated[list[int], c_int16 * (3 + TRAINS + PIPS)]
+    tiles: Annotated[list[int], c_uint16 * ((3 + TRAINS + PIPS) * MAX_TILES)]
 
 
 @struct
