@@ -27,6 +27,7 @@ import mtsim
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent / "tests"))
+from harness import AMBUSH, EVERY_EFFECT, word  # noqa: E402
 from oracle import play_greedy  # noqa: E402
 
 
@@ -35,6 +36,7 @@ class Case(NamedTuple):
     target: float | None = None  # as a share of the yardstick
     log: str = "games"
     jobs: int = 1
+    rules: object = "deluxe"
 
 
 def with_three_greedy(plugin):
@@ -43,12 +45,25 @@ def with_three_greedy(plugin):
 
 GREEDY = "four greedy, --log games"
 PLUGIN, TWO_WORKERS = "four FastHeaviest from a file", "four greedy, two workers"
+INVENTED, BUSY = "four greedy, five invented words", "four greedy, five with every effect"
+#: Ambush, and the maker's other Draw, Trade and two Derails.
+FIVE_WORDS = {
+    "words": AMBUSH["words"]
+    | {
+        "debt": word("opponent", "target owes 1"),
+        "barter": word("opponent", "target gives", "you give"),
+        "pickpocket": word("side", "everyone takes"),
+        "wreck": word("side", "all trains derail"),
+    }
+}
 CASES = {
-    GREEDY: Case(["greedy"], 0.8),
+    GREEDY: Case(["greedy"], 0.85),
+    INVENTED: Case(["greedy"], 0.8, rules=FIVE_WORDS),
+    BUSY: Case(["greedy"], rules=EVERY_EFFECT),
     PLUGIN: Case([f"{HERE}/heaviest.py:FastHeaviest"]),
     TWO_WORKERS: Case(["greedy"], jobs=2),
     "four greedy, --log rounds": Case(["greedy"], log="rounds"),
-    "four greedy, --log turns": Case(["greedy"], 0.31, log="turns"),
+    "four greedy, --log turns": Case(["greedy"], 0.33, log="turns"),
     "four planner": Case(["planner"], 0.2),
     "four expert": Case(["expert"], 0.008),
     "Heaviest and three greedy": Case(with_three_greedy("heaviest.py:Heaviest"), 0.05),
@@ -66,7 +81,7 @@ class Timed(NamedTuple):
 
 def time_run(case, games):
     children, began = os.times().children_user, time.perf_counter()
-    run = quiet_run(case.strategies, games, log=case.log, jobs=case.jobs)
+    run = quiet_run(case.strategies, games, log=case.log, jobs=case.jobs, rules=case.rules)
     timed = Timed(time.perf_counter() - began, os.times().children_user > children)
     shutil.rmtree(run.path)
     return timed
@@ -162,6 +177,11 @@ def measure(yardstick, passes, seconds, minutes):
     return rates, shares
 
 
+def turns_a_game(rules):
+    run = quiet_run(["greedy"], LOGGED_GAMES, seed=1, jobs=1, rules=rules, log="rounds")
+    return run.rounds.filter(seat=0).select(pl.sum("turns")).collect().item() / LOGGED_GAMES
+
+
 def spread(ratios):
     middle = median(ratios)
     form = f",.{max(0, 2 - math.floor(math.log10(middle)))}f"  # three significant digits
@@ -189,6 +209,9 @@ def main(
     for name, case in CASES.items():
         if name == PLUGIN:
             add(name, rates[name], over(name, GREEDY), "four greedy", 0.8)
+        elif name in (INVENTED, BUSY):
+            ratios = over(name, GREEDY, turns_a_game(case.rules) / turns_a_game("deluxe"))
+            add(name, rates[name], ratios, "four greedy, in turns a second", case.target)
         elif name == TWO_WORKERS:
             add(name, rates[name], over(name, GREEDY), "one worker", 1.7)
             add("two plain processes", [], rates[MACHINE], "one")

@@ -35,8 +35,9 @@ def table(folder, name):
 
 def assert_same_rows(folder, expected, tables=TABLES):
     for name in tables:
-        rows = table(expected, name)  # which, in an earlier format, has fewer columns
-        assert table(folder, name).select(rows.columns).equals(rows), name
+        # Formats 1 and 2 have no team.
+        one, other = (table(each, name).drop("team", strict=False) for each in (folder, expected))
+        assert one.equals(other), name
 
 
 def assert_consistent(folder, reference):

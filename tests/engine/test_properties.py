@@ -86,6 +86,7 @@ def everything_in(view):
     guess = view.sample()
     asked = {
         "points": [view.points(each) for each in view.unseen],
+        "effects": [view.effects(each) for each in view.hand],
         "held_fitting": [view.held_fitting(pip) for pip in numbers],
         "unseen_fitting": [view.unseen_fitting(pip) for pip in numbers],
         "lacks": [view.lacks(seat, pip) for seat in seats for pip in numbers],

@@ -90,7 +90,9 @@ def of_move(view, move):
     digest = fold(digest, (move.is_double, is_double(move.tile), is_word(move.tile)))
     digest = fold(digest, (fits(move.tile, move.far), move.tile in view.hand, view.goes_out(move)))
     digest = fold(fold(digest, view.after(move).hand_sizes), [each.verb for each in move.effects])
-    return fold(digest, (low_end(move.gave), view.points(view.hand[-1])))
+    return fold(
+        digest, (low_end(move.gave), view.points(view.hand[-1]), len(view.effects(view.hand[-1])))
+    )
 
 
 class Everything(CompiledStrategy):

@@ -20,7 +20,7 @@ KERNEL_OPTIONS = {
     "pipeline_class": KernelCompiler,
 }
 
-_ALL_64_BITS = (1 << 64) - 1
+_ALL_64_BITS, _TOP_BIT = (1 << 64) - 1, 63
 # SplitMix64's increment and multipliers.
 _GOLDEN, _MIX_1, _MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 
@@ -28,6 +28,12 @@ _GOLDEN, _MIX_1, _MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB1331
 def kernel(function: Function) -> Function:
     """Let compiled code call this function. It stays an ordinary function for Python."""
     register_jitable(**KERNEL_OPTIONS)(function)
+    return function
+
+
+def separate_kernel(function: Function) -> Function:
+    """A kernel that stays a function of its own, so that rare code does not crowd a hot loop."""
+    register_jitable(**KERNEL_OPTIONS | {"forceinline": False})(function)
     return function
 
 
@@ -68,6 +74,20 @@ def _population(typing_context: Any, bits: Any) -> Any:
 def lowest_bit(bits: int) -> int:
     """The position of the lowest set bit. `bits` must not be 0."""
     return (bits & -bits).bit_length() - 1
+
+
+@intrinsic
+def _leading_zeros(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctlz(args[0], context.get_constant(types.boolean, True))
+
+    return types.int64(types.int64), generate
+
+
+@compiled_as(lambda bits: _TOP_BIT - _leading_zeros(bits))
+def highest_bit(bits: int) -> int:
+    """The position of the highest set bit. `bits` must be above 0."""
+    return bits.bit_length() - 1
 
 
 @compiled_as(lambda bits: _population(bits))

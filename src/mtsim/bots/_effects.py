@@ -63,7 +63,7 @@ def harms_my_side(view: View, move: Move) -> bool:
 
 
 def harms_my_partner(view: View, move: Move) -> bool:
-    return move.target == view.partner and harms_my_side(view, move)
+    return view.partner > 0 and move.target == view.partner and harms_my_side(view, move)
 
 
 def extra_turns(view: View, move: Move) -> float:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mtsim import NONE, CompiledStrategy, Kind, Move, View, Weights
 from mtsim.bots._expert import families
-from mtsim.bots._expert.beliefs import init_context, weigh_rivals
+from mtsim.bots._expert.beliefs import init_context, weigh_partner, weigh_rivals
 from mtsim.bots._expert.board import read_after, read_view
 from mtsim.bots._expert.inputs import describe_board, describe_rules
 from mtsim.bots._expert.network import forward, worth_of_outputs
@@ -26,6 +26,8 @@ from mtsim.bots._expert.shape import shape_for
 
 VERSION = 2
 _ENDGAME_TILES = 3
+#: What one more unseen tile costs me, as a share of its points.
+_SHARE_OF_A_SURPLUS_TILE = 0.4
 
 
 class Expert(CompiledStrategy):
@@ -57,8 +59,10 @@ def new_scratch(view: View, spread: float) -> Any:
     )
     context = contexts[0]
     init_context(context, view)
-    if spread != math.inf:
+    if spread != math.inf or view.partner > 0:
         weigh_rivals(context, view, spread)
+    if view.partner > 0:
+        weigh_partner(context)
     describe_rules(context, view)
     read_view(boards[NOW], view)
     shape_for(context, shapes, boards[NOW], view, view)
@@ -69,7 +73,12 @@ def _value_board(model: Weights, scratch: Any, board: Record, view: View, after:
     context = scratch[0][0]
     describe_board(context, board, shape_for(context, scratch[2], board, view, after), view)
     forward(context, model)
-    return worth_of_outputs(context)
+    surplus = board.surplus * context.mean_points * context.unit * _SHARE_OF_A_SURPLUS_TILE
+    return float(worth_of_outputs(context) - surplus) * _scale(context)
+
+
+def _scale(context: Record) -> float:
+    return 0.5 if context.partner > 0 else 1.0
 
 
 def _likeliest_wild(context: Record, board: Record, shape: Record) -> int:
@@ -97,7 +106,11 @@ def value_move(model: Weights, scratch: Any, view: View, move: Move, keeps_best:
         return _value_board(model, scratch, boards[MOVED], view, view)
     after = view.after(move)
     read_after(boards[MOVED], view, move, after)
-    if after.open_double == NONE or len(after.moves) == 0 or after.moves[0].kind == Kind.PASS:
+    if (
+        boards[MOVED].open_double == NONE
+        or len(after.moves) == 0
+        or after.moves[0].kind == Kind.PASS
+    ):
         return _value_board(model, scratch, boards[MOVED], view, after)
     return _value_covers(model, scratch, view, after, keeps_best)
 
@@ -127,7 +140,7 @@ def _value_going_out(context: Record, after: View) -> float:
     for seat in range(1, context.players):
         weight = context.rivalry[seat] if minds_leader else 1 / (context.players - 1)
         tiles += weight * after.hand_sizes[seat]
-    return float(tiles * context.mean_points * context.unit)
+    return float(tiles * context.mean_points * context.unit) * _scale(context)
 
 
 def value_moves(
@@ -164,7 +177,9 @@ def _value_likeliest(
     allowed = slack * contexts[0].unit * (2 if min(view.hand_sizes) <= _ENDGAME_TILES else 1)
     for family in range(families.FAMILIES):
         index = likeliest[family, 0]
-        if index != NONE and values[index] >= values.max() - allowed * families.SLACKS[family]:
+        if index != NONE and values[index] >= values.max() - allowed * families.slack_of(
+            moves[index]
+        ):
             _climb(model, scratch, view, moves, values, index)
 
 

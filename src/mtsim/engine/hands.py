@@ -1,9 +1,11 @@
 """Tiles into and out of hands."""
 
-from mtsim._jit.kernels import kernel, lowest_bit
+from mtsim._jit.kernels import count_bits, kernel, lowest_bit
 from mtsim.engine.chance import below
 from mtsim.engine.state import HIDDEN, Hand, State, Table
 from mtsim.rules.tiles import END_BITS, END_MASK, WORD_ROW, Seat
+
+_BITS_AT_ONCE = 63
 
 
 @kernel
@@ -45,20 +47,26 @@ def copies_held(hand: Hand, tile: int) -> int:
 
 
 @kernel
+def _list_bits(table: Table, bits: int, first: int, out: list[int], end: int) -> int:
+    """Write the tiles at these places of the box, counted from `first`. Returns the new end."""
+    while bits:
+        out[end] = table.rules.box[first + lowest_bit(bits)]
+        bits &= bits - 1
+        end += 1
+    return end
+
+
+@kernel
 def list_hand(table: Table, hand: Hand, out: list[int], start: int) -> int:
     """Write the hand's tiles from `out[start]` on, in ascending order. Returns their number."""
-    end = start
-    rows = 0
+    # The rows are laid end to end as in the box, so that few loops have an end to be guessed.
+    end, bits, first, used = start, 0, 0, 0
     for high in range(table.rules.max_pip + 1):
-        rows |= (hand.fits[high] & ((2 << high) - 1) != 0) << high
-    while rows:
-        high = lowest_bit(rows)
-        rows &= rows - 1
-        lows = hand.fits[high] & ((2 << high) - 1)
-        while lows:
-            out[end] = high << END_BITS | lowest_bit(lows)
-            lows &= lows - 1
-            end += 1
+        if used + high >= _BITS_AT_ONCE:
+            end, bits, first, used = _list_bits(table, bits, first, out, end), 0, first + used, 0
+        bits |= (hand.fits[high] & ((2 << high) - 1)) << used
+        used += high + 1
+    end = _list_bits(table, bits, first, out, end)
     slots = hand.fits[WORD_ROW]
     while slots:
         slot = lowest_bit(slots)
@@ -106,12 +114,30 @@ def draw_in_play(table: Table, seat: Seat) -> int:
 
 
 @kernel
+def _nth_tile(table: Table, hand: Hand, place: int) -> int:
+    """What `list_hand` would put in this place. The row is found with no branch."""
+    high = before = passed = 0
+    for row in range(table.rules.max_pip + 1):
+        passed += count_bits(hand.fits[row] & ((2 << row) - 1))
+        high, before = (row + 1, passed) if passed <= place else (high, before)
+    is_word = high > table.rules.max_pip
+    high = WORD_ROW if is_word else high
+    lows = hand.fits[high]
+    while True:
+        low = lowest_bit(lows)
+        before += hand.copies[low] if is_word else 1
+        if before > place:
+            return high << END_BITS | low
+        lows &= lows - 1
+
+
+@kernel
 def random_tile(state: State, seat: Seat) -> int:
     """One of a seat's tiles, which stays in its hand. On a blind table it is HIDDEN."""
     if state.blind:
         return HIDDEN
-    held = list_hand(state, state.hands[seat], state.spare_tiles, 0)
-    return state.spare_tiles[below(state.trades, held)]
+    hand = state.hands[seat]
+    return _nth_tile(state, hand, below(state.trades, hand.size))
 
 
 @kernel

@@ -1,31 +1,52 @@
 """What players learn about each other's hands. Only certainties are kept, and no rule uses them."""
 
-from mtsim._jit.kernels import kernel
-from mtsim._jit.structs import clear, copy_into
+from mtsim._jit.kernels import kernel, lowest_bit
 from mtsim.engine import codes
+from mtsim.engine.codes import bits_of, mask_of, put
 from mtsim.engine.legal import WILD_SLOT, usable_trains, wild_trains, words_allowed
 from mtsim.engine.state import COVER_DRAWN, DRAWN, HIDDEN, SIGHTINGS_KEPT, TAKINGS_KEPT, Table
 from mtsim.rules.tiles import NONE, Seat
 
-
-@kernel
-def drop_sighting(table: Table, index: int) -> None:
-    # The rest keep their order, which would otherwise betray other players' sightings.
-    table.sighting_count -= 1
-    table.older_sightings -= index < table.older_sightings
-    for later in range(index, table.sighting_count):
-        copy_into(table.sightings[later], table.sightings[later + 1])
-    clear(table.sightings[table.sighting_count])
+# A sighting's fields. It is new if it came after the holder last set a tile aside.
+_TILE, _HOLDER, _IS_NEW = (0, 10), (10, 4), 1 << 14
+_TILE_BITS, _HOLDER_BITS = mask_of(_TILE), mask_of(_HOLDER)
 
 
 @kernel
-def _tile_left(table: Table, holder: Seat, tile: int, taker: Seat, sightings: int) -> None:
-    """Review the first few sightings after `tile` left a hand, for `taker` or in view of all."""
-    for index in range(sightings - 1, -1, -1):
-        sighting = table.sightings[index]
-        unsure = tile == HIDDEN or (taker != NONE and sighting.witness != taker)
-        if sighting.holder == holder and (unsure or sighting.tile == tile):
-            drop_sighting(table, index)
+def sighted_tile(table: Table, witness: Seat, holder: Seat, place: int) -> int:
+    """A tile that `witness` knows `holder` to have got, or NONE. Later places are newer."""
+    in_ring = (table.sighted[witness] + place) & (SIGHTINGS_KEPT - 1)
+    sighting = table.sightings[witness * SIGHTINGS_KEPT + in_ring]
+    return bits_of(sighting, _TILE) if bits_of(sighting, _HOLDER) == holder + 1 else NONE
+
+
+@kernel
+def _forget(table: Table, witness: Seat, pattern: int, mask: int) -> None:
+    """Drop the sightings that have this pattern under the mask."""
+    for index in range(witness * SIGHTINGS_KEPT, (witness + 1) * SIGHTINGS_KEPT):
+        table.sightings[index] *= table.sightings[index] & mask != pattern
+
+
+@kernel
+def forget_all_but(table: Table, viewer: Seat) -> None:
+    for seat in range(table.players):
+        table.witnesses[seat] &= 1 << viewer
+        if seat != viewer:
+            table.sighted[seat] = 0
+            _forget(table, seat, 0, 0)
+
+
+@kernel
+def _tile_left(table: Table, holder: Seat, tile: int, taker: Seat, spares_new: bool) -> None:
+    """`tile` left a hand: in view of everyone if `taker` is NONE, or else of them alone."""
+    witnesses = table.witnesses[holder]
+    while witnesses:
+        witness = lowest_bit(witnesses)
+        witnesses &= witnesses - 1
+        is_sure = tile != HIDDEN and taker in (NONE, witness)
+        mask = _HOLDER_BITS | _TILE_BITS * is_sure | _IS_NEW * spares_new
+        _forget(table, witness, put(_HOLDER, holder) | tile * is_sure, mask)
+        table.witnesses[holder] &= ~((not is_sure and not spares_new) << witness)
 
 
 @kernel
@@ -44,17 +65,20 @@ def after_draw(table: Table, seat: Seat) -> None:
 
 
 @kernel
-def add_sighting(table: Table, giver: Seat, holder: Seat, tile: int) -> None:
-    """Each witness forgets their own oldest, so that what they keep tells nothing of the others."""
-    kept = oldest = 0
-    for index in range(table.sighting_count - 1, -1, -1):
-        if table.sightings[index].witness == giver:
-            kept, oldest = kept + 1, index
-    if kept == SIGHTINGS_KEPT:
-        drop_sighting(table, oldest)
-    sighting = table.sightings[table.sighting_count]
-    sighting.tile, sighting.holder, sighting.witness = tile, holder, giver
-    table.sighting_count += 1
+def add_sighting(table: Table, witness: Seat, holder: Seat, tile: int) -> None:
+    in_ring = table.sighted[witness] & (SIGHTINGS_KEPT - 1)
+    table.sightings[witness * SIGHTINGS_KEPT + in_ring] = tile | put(_HOLDER, holder) | _IS_NEW
+    table.sighted[witness] += 1
+    table.witnesses[holder] |= 1 << witness
+
+
+@kernel
+def before_a_gift(table: Table) -> None:
+    """The player to move sets a tile aside, so what has been seen so far is no longer new."""
+    for index in range(table.players * SIGHTINGS_KEPT if table.witnesses[table.seat] else 0):
+        table.sightings[index] &= ~(
+            _IS_NEW * (bits_of(table.sightings[index], _HOLDER) == table.seat + 1)
+        )
 
 
 @kernel
@@ -87,14 +111,13 @@ def after_play(table: Table, move: int) -> None:
         table.taken[table.seat] -= 1
     table.plays_since[table.seat] += 1
     if not is_numbered:  # there is one copy of a numbered tile, and all can see that it is played
-        _tile_left(table, table.seat, codes.move_tile(move), NONE, table.sighting_count)
+        _tile_left(table, table.seat, codes.move_tile(move), NONE, False)
 
 
 @kernel
 def after_transfer(table: Table, giver: Seat, taker: Seat, tile: int, was_set_aside: bool) -> None:
     """A tile that was set aside with the word's move cannot be one that the word has brought."""
-    sightings = table.older_sightings if was_set_aside else table.sighting_count
-    _tile_left(table, giver, tile, taker, sightings)
+    _tile_left(table, giver, tile, taker, was_set_aside)
     if tile != HIDDEN:
         add_sighting(table, giver, taker, tile)
     after_draw(table, taker)

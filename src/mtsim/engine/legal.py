@@ -8,7 +8,6 @@ from mtsim.engine.hands import copies_held, list_hand, tile_with
 from mtsim.engine.seats import (
     absolute_train,
     all_seats,
-    partner_of,
     relative_train,
     relative_trains,
 )
@@ -28,6 +27,7 @@ from mtsim.rules.tiles import (
     END_BITS,
     END_MASK,
     FIRST_WORD,
+    MAX_PLAYERS,
     MEXICAN,
     NONE,
     WORD_ROW,
@@ -41,7 +41,7 @@ _EVERY_SLOT = -1
 TILES_TO_TWIST = 2
 FIRST_TURN_FREE = option("first_turn", "free")
 _MEXICAN_AFTER_ALL = option("mexican_opens", "after_all")
-_SIDE, _OWN_TRAIN = AIMS.index("side"), AIMS.index("own_train")
+_OWN_TRAIN = AIMS.index("own_train")
 
 
 @kernel
@@ -64,7 +64,7 @@ def trains_open_to(table: Table, seat: Seat) -> int:
     """A bit for each train on which a seat may place in an ordinary turn, with no double open."""
     unstarted = all_seats(table) & ~table.started
     mexican = (table.turn >= table.rules.mexican_turn) << MEXICAN
-    trains = 1 << seat | 1 << partner_of(table, seat) | table.marked | mexican
+    trains = table.rules.team_trains[seat] | table.marked | mexican
     if unstarted:
         trains = _trains_early_on(table, seat, unstarted, trains)
     return trains & ~_blocked_trains(table)
@@ -188,10 +188,10 @@ def _add_aimed(state: State, hand: Hand, move: int, count: int) -> int:
     while targets:
         target = lowest_bit(targets)
         targets &= targets - 1
-        for index in range(gifts * (state.lengths[absolute_train(state, target)] >= needed)):
-            gave = put(codes.GAVE, state.spare_tiles[index]) * has_gift
-            state.moves[count] = move | put(codes.TARGET, target) | gave
-            count += 1
+        aimed = state.moves[count] = move | put(codes.TARGET, target)
+        for index in range(gifts * has_gift):
+            state.moves[count + index] = aimed | put(codes.GAVE, state.spare_tiles[index])
+        count += gifts * (state.lengths[absolute_train(state, target)] >= needed)
     return count
 
 
@@ -199,16 +199,13 @@ def _add_aimed(state: State, hand: Hand, move: int, count: int) -> int:
 def _add_word(state: State, hand: Hand, tile: int, count: int) -> int:
     """Any word but Wild, which is placed."""
     word = state.rules.words[tile - FIRST_WORD]
-    move = tile_move(word.kind, tile, state.rules.points[tile])
     is_idle = (word.traits & MOVES_TILES != 0) & (hand.size == 1)
-    if word.targets and not is_idle:
-        return _add_aimed(state, hand, move, count)
-    if word.aim == _SIDE and not is_idle:
-        state.moves[count] = move | put(codes.LEFTWARD, 1)
-        state.moves[count + 1] = move | put(codes.LEFTWARD, 0)
-        return count + 2
-    state.moves[count] = move
-    return count + 1
+    if word.move_count * (not is_idle):
+        for index in range(MAX_PLAYERS):  # more than enough, which spares a branch
+            state.moves[count + index] = word.first_move + index * word.move_step
+        return count + word.move_count
+    move = state.moves[count] = tile_move(word.kind, tile, state.rules.points[tile])
+    return count + 1 if is_idle else _add_aimed(state, hand, move, count)
 
 
 @kernel

@@ -27,7 +27,7 @@ EVERY_SEAT = (1 << MAX_PLAYERS) - 1
 #: In place of a tile that came blind. A field of an event that holds it is empty.
 HIDDEN = -1
 TAKINGS_KEPT = 8
-SIGHTINGS_KEPT = 12  # by each seat
+SIGHTINGS_KEPT = 16  # by each seat
 
 # Where in a turn the player to move is.
 TURN = 0  # an ordinary turn, before any draw
@@ -62,6 +62,10 @@ class _PlainSwitches(Struct):
 @struct
 class WordValues(Struct):
     effects: int  # see rules.effects.packed
+    # Its moves, if they are always the same and evenly spaced; or else a count of 0.
+    first_move: int
+    move_step: int
+    move_count: Annotated[int, c_uint8]
     #: A bit for each seat or train at which it may be aimed, counted from its player; or 0.
     targets: Annotated[int, c_uint16]
     aim: Annotated[int, c_uint8]
@@ -84,6 +88,7 @@ class RuleValues(_PlainSwitches):
     word_count: int
     words: Annotated[list[WordValues], WordValues * MAX_WORDS]
     names: Annotated[list[int], c_uint32 * (MAX_INVENTED * MAX_LETTERS)]  # of invented words
+    team_trains: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # by seat, a bit for each
     engine_order: Annotated[list[int], c_uint8 * PIPS]
     points: Annotated[list[int], c_uint16 * TILE_CODES]
     box: Annotated[list[int], c_uint16 * MAX_TILES]
@@ -106,15 +111,6 @@ class Hand(Struct):
     points: Annotated[int, c_int32]
     fits: Annotated[list[int], c_uint32 * HAND_ROWS]
     copies: Annotated[list[int], c_uint8 * HAND_ROWS]  # by low end, so exact for each word
-
-
-@struct
-class Sighting(Struct):
-    """`witness` saw `tile` go from their hand to that of `holder`."""
-
-    tile: Annotated[int, c_uint16]
-    holder: Annotated[int, c_uint8]
-    witness: Annotated[int, c_uint8]
 
 
 @struct
@@ -143,13 +139,11 @@ class Round(Struct):
     stacked: int  # the boneyard is drawn in order, for positions set up by hand
     wanted: int  # a bit for each number that the player to move could match
     laid_count: int
-    sighting_count: int
     # The word that is being carried out.
     word_move: int
     word_seat: Seat
     effects_left: int
     plays_again: int
-    older_sightings: int  # how many are from before it
     receiver: RelativeSeat  # of the tile that is being chosen, counted from its giver
     chosen: int  # a bit for each seat that has chosen a tile to give
     gifts: Annotated[list[int], c_int16 * MAX_PLAYERS]
@@ -168,7 +162,12 @@ class Round(Struct):
     counted: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # tiles in each hand that came blind
     played: Hand  # on the hub, on a train or out of play
     hands: Annotated[list[Hand], Hand * MAX_PLAYERS]
-    sightings: Annotated[list[Sighting], Sighting * (MAX_PLAYERS * SIGHTINGS_KEPT)]
+    # The last few tiles that each seat saw go from its hand to another's, in a ring; see knowledge.
+    sighted: Annotated[list[int], c_uint16 * MAX_PLAYERS]
+    sightings: Annotated[list[int], c_uint16 * (MAX_PLAYERS * SIGHTINGS_KEPT)]
+    witnesses: Annotated[
+        list[int], c_uint8 * MAX_PLAYERS
+    ]  # a bit for each seat that may know a tile
     laid: Annotated[list[int], c_uint16 * MAX_TILES]
     laid_on: Annotated[list[int], c_uint8 * MAX_TILES]
     pile: Annotated[list[int], c_uint16 * MAX_TILES]  # the boneyard, then the tiles drawn from it

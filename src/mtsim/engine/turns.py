@@ -1,6 +1,6 @@
 """A turn: playing a tile or passing, and what follows. engine.words has what each word does."""
 
-from mtsim._jit.kernels import count_bits, kernel
+from mtsim._jit.kernels import count_bits, kernel, separate_kernel
 from mtsim.engine import codes, journal, knowledge
 from mtsim.engine.codes import get, put
 from mtsim.engine.doubles import pass_doubles_on, requeue
@@ -136,7 +136,7 @@ def _is_out(table: Table) -> bool:
     return table.rules.out_on_double != 0 or table.phase != COVER or table.boneyard == 0
 
 
-@kernel
+@separate_kernel
 def _finish_word(state: State) -> bool:
     """Carry out the effects that are left. Returns whether the turn is over."""
     if not carry_out(state):

@@ -1,13 +1,13 @@
 """Carrying out a word's effects. Wild is placed like a numbered tile, so it is in engine.turns."""
 
-from mtsim._jit.kernels import kernel, lowest_bit
+from mtsim._jit.kernels import highest_bit, kernel, lowest_bit
 from mtsim.engine import codes, journal, knowledge
 from mtsim.engine.codes import bits_of
 from mtsim.engine.hands import draw_in_play
 from mtsim.engine.journal import record
 from mtsim.engine.legal import TILES_TO_TWIST
 from mtsim.engine.seats import absolute_train, all_seats, wrapped
-from mtsim.engine.state import MOVES_TILES, ONE_ROW, State, Table
+from mtsim.engine.state import MOVES_TILES, ONE_ROW, TAKES_A_GIFT, State, Table
 from mtsim.engine.transfers import has_trait, move_tiles, note_gain
 from mtsim.rules.effects import AMOUNT, EFFECT_BITS, VERB, WHO, Verb, Who
 from mtsim.rules.tiles import FIRST_WORD, MEXICAN, NONE, Seat
@@ -78,11 +78,12 @@ def _derail(table: Table, has_mexican: bool) -> None:
     started = table.started & (all_seats(table) | has_mexican << MEXICAN)
     if not started:
         return
-    first = train = lowest_bit(started)
-    for _ in range(MEXICAN):
-        train = (train + codes.move_direction(table.word_move)) % (MEXICAN + 1)
-        if started >> train & 1:
-            _swap_last_tiles(table, first, train)
+    first, others = lowest_bit(started), started & (started - 1)
+    is_leftward = codes.get(table.word_move, codes.LEFTWARD)
+    while others:
+        train = lowest_bit(others) if is_leftward else highest_bit(others)
+        others ^= 1 << train
+        _swap_last_tiles(table, first, train)
 
 
 @kernel
@@ -110,7 +111,9 @@ def _apply_effect(state: State, effect: int) -> bool:
 def begin_word(state: State, move: int) -> None:
     """Take up a word that has left its player's hand."""
     state.word_move, state.word_seat, state.got = move, state.seat, NONE
-    state.effects_left, state.older_sightings = effects_of(state, move), state.sighting_count
+    state.effects_left = effects_of(state, move)
+    if has_trait(state, TAKES_A_GIFT):
+        knowledge.before_a_gift(state)
     if not has_trait(state, ONE_ROW):
         record(state, journal.PLAYED_WORD, move, NONE, state.move_count)
 
@@ -133,5 +136,5 @@ def carry_out(state: State) -> bool:
         state.effects_left >>= EFFECT_BITS
     if has_trait(state, ONE_ROW):
         record(state, journal.PLAYED_WORD, state.word_move, state.got, state.move_count)
-    state.word_move = state.word_seat = state.older_sightings = 0
+    state.word_move = state.word_seat = 0
     return True

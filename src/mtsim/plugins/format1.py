@@ -10,10 +10,23 @@ from typing import Any
 
 from mtsim.plugins.compiler.fingerprint import Fingerprint, Parts
 from mtsim.plugins.importing import digest_of
+from mtsim.rules.tiles import Kind
 from mtsim.strategy.classes import DEFAULT_PLAYOUT, BaseStrategy
 from mtsim.strategy.introspection import BUILT_INS, is_own, module_name, names_used
 
 _IGNORED = ("__module__", "__doc__", "__dict__", "__weakref__", "__firstlineno__", "__slotnames__")
+
+
+def _greedy_score(self: Any, view: Any, move: Any) -> Any:
+    return -1 if move.kind == Kind.PASS else move.points
+
+
+def _random_choose(self: Any, view: Any, moves: Any) -> Any:
+    return moves[view.rng.integers(len(moves))]
+
+
+#: Methods as they were, which have since learned of partners and otherwise play the same.
+_AS_RELEASED = {"Greedy.score": _greedy_score, "Random.choose": _random_choose}
 
 
 class _Shallow(Fingerprint):
@@ -43,6 +56,8 @@ class _Shallow(Fingerprint):
 
     def _function(self, function: Any) -> Parts:
         self.samples |= "sample" in names_used(function.__code__)
+        if module_name(function).startswith(BUILT_INS):
+            function = _AS_RELEASED.get(function.__qualname__, function)
         return super()._function(function)
 
 
@@ -54,7 +69,7 @@ def released_code(cls: type[BaseStrategy], text_digest: str | None) -> str:
     found, texts = _Shallow(cls), json.loads(Path(__file__).with_suffix(".json").read_bytes())
     bots = {
         name.removeprefix(BUILT_INS) for name in found.own_modules if name.startswith(BUILT_INS)
-    } - {"_effects"}  # a helper that came later
+    }
     if found.samples and not cls.playout:
         bots.add(DEFAULT_PLAYOUT)
     parts = [texts.get(name, "") for name in sorted(bots)]

@@ -17,6 +17,7 @@ from mtsim.engine.hands import list_hand
 from mtsim.engine.loop import advance
 from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import Table
+from mtsim.rules.effects import Effect, unpacked
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import END_BITS, MAX_PLAYERS, MEXICAN, NONE, TILES
 from mtsim.strategy.move import PRINTED_DECODER, Action, Move, code_of, house_decoder
@@ -325,6 +326,10 @@ class View:
     def points(self, tile: int) -> int:
         """What a tile costs if left in hand."""
         return facts.points(self._table, whole(tile))
+
+    def effects(self, tile: int) -> tuple[Effect, ...]:
+        """What a word does under these rules; nothing for a Wild or a numbered tile."""
+        return unpacked(facts.effects(self._table, whole(tile)))
 
     def held_fitting(self, pip: int) -> int:
         """How many numbered tiles in my hand show `pip`."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from mtsim import View, Word, is_word
 from mtsim.bots._expert.board import word_place
-from mtsim.bots._expert.records import A_WILD, A_WORD, CONTEXT, KNOWN_WORDS, WILD_PLACE, Record
+from mtsim.bots._expert.records import A_WILD, A_WORD, CONTEXT, WILD_PLACE, Record
 
 #: A tile's mean points in the `deluxe` set.
 _USUAL_POINTS = 1592 / 105
@@ -32,11 +32,12 @@ def init_context(context: Record, view: View) -> None:
     context.has_mexican = rules.mexican_opens != "never"
     context.releases = rules.dead_double == "released"
     tiles = context.numbers * (context.numbers + 1) // 2
-    points = tiles * rules.max_pip + rules.double_blank
-    for place in range(KNOWN_WORDS):
-        context.word_points[place] = rules.points[Word.SKIP + place]
+    points = (tiles + rules.blank_half) * rules.max_pip + rules.double_blank
+    for place in range(len(rules.count)):
         tiles += rules.count[Word.SKIP + place]
-        points += rules.count[Word.SKIP + place] * context.word_points[place]
+        points += rules.count[Word.SKIP + place] * rules.points[Word.SKIP + place]
+    context.blank_half, context.wild_points = rules.blank_half, rules.points.wild
+    context.partner = view.partner
     context.unit = points / tiles / _USUAL_POINTS
     _count_unseen(context, view)
 
@@ -48,7 +49,7 @@ def _count_unseen(context: Record, view: View) -> None:
     for tile in view.unseen:
         points += view.points(tile)
         if is_word(tile):
-            context.unseen_words[word_place(tile)] += 1
+            context.unseen_words[word_place(view, tile)] += 1
             context.unseen[A_WORD] += 1
     context.unseen[A_WILD] = context.unseen_words[WILD_PLACE]
     context.unseen[A_WORD] -= context.unseen[A_WILD]
@@ -79,16 +80,29 @@ def _power(base: float, exponent: int) -> float:
     return result
 
 
+def _team_total(view: View, seat: int) -> int:
+    partners = view.scores[(seat + view.partner) % view.players] if view.partner > 0 else 0
+    return view.scores[seat] + partners
+
+
 def weigh_rivals(context: Record, view: View, spread: float) -> None:
     """Weights that sum to 1, and fall off with an opponent's total about exponentially."""
     reach = max(spread * context.unit * math.sqrt(view.rounds_left), 1e-6)
-    lowest, total, steps = min(view.scores[1:]), 0.0, (1 << _HALVINGS) - 1
+    lowest, total, steps = _team_total(view, 1), 0.0, (1 << _HALVINGS) - 1
+    for seat in range(2, context.players):
+        lowest = lowest if seat == view.partner else min(lowest, _team_total(view, seat))
     for seat in range(1, context.players):
-        behind = (view.scores[seat] - lowest) / reach
-        context.rivalry[seat] = _power(1 / (1 + behind / steps), steps)
+        behind = max(_team_total(view, seat) - lowest, 0) / reach
+        context.rivalry[seat] = _power(1 / (1 + behind / steps), steps) * (seat != view.partner)
         total += context.rivalry[seat]
     for seat in range(1, context.players):
         context.rivalry[seat] /= total
+
+
+def weigh_partner(context: Record) -> None:
+    """Change the weights, so that they give twice the margin of my team."""
+    for seat in range(1, context.players):
+        context.rivalry[seat] = -1.0 if seat == context.partner else 2 * context.rivalry[seat]
 
 
 def rivalry(view: View, spread: float) -> list[float]:

@@ -7,7 +7,6 @@ from typing import Any
 
 from mtsim import MEXICAN, NONE, View, Word, high_end, is_word, low_end
 from mtsim.bots._expert.beliefs import guess
-from mtsim.bots._expert.board import word_place
 from mtsim.bots._expert.records import (
     A_WILD,
     A_WORD,
@@ -65,17 +64,16 @@ def describe_rules(context: Record, view: View) -> None:
         _put(context, (context.unseen_words[place] * 0.5,))
     _put(
         context,
-        (1.0 - context.has_mexican, context.word_points[WILD_PLACE] * 0.02 / context.unit - 1),
+        (1.0 - context.has_mexican, context.wild_points * 0.02 / context.unit - 1),
     )
     context.rule_inputs = context.written
 
 
 def describe_board(context: Record, board: Record, shape: Record, view: View) -> None:
     context.written = context.rule_inputs
-    words = word_points = 0
+    words, word_points = 0, board.word_points
     for place in range(KNOWN_WORDS):
         words += board.words[place]
-        word_points += board.words[place] * context.word_points[place]
     unknown = board.sizes[0] - words - shape.tiles
     turns_needed = shape.turns + shape.rest_tiles + words + unknown
     points = (shape.points + word_points) / context.unit
@@ -99,7 +97,7 @@ def _my_hand(
     )
     for place in range(KNOWN_WORDS):
         _put(context, (1.0 * board.words[place],))
-    wild_points = wilds * context.word_points[WILD_PLACE] / context.unit
+    wild_points = wilds * context.wild_points / context.unit
     _put(
         context,
         (1.0 * (wilds > 1), 1.0 * (words > 0), 1.0 * (shape.tiles == 0), wild_points * 0.02),
@@ -267,7 +265,7 @@ def _opponent(context: Record, board: Record, shape: Record, view: View, seat: i
     chose = 1.0 * (board.laid_by[seat] == seat and none_own < 1)
     _put(context, (chose, chose * 2 / size, min(board.plays_since[seat], 3) * 0.4))
     _my_hold_on(context, board, shape, view, seat)
-    _their_gift(context, board, seat, ends | 1 << end)
+    _their_gift(context, board, view, seat, ends | 1 << end)
     return 1 - stuck if size == 1 and board.skips[seat] == 0 else 0.0
 
 
@@ -284,11 +282,11 @@ def _my_hold_on(context: Record, board: Record, shape: Record, view: View, seat:
     _put(context, (min(derailed, 8) * 0.25, twisted))
 
 
-def _their_gift(context: Record, board: Record, seat: int, ends: int) -> None:
+def _their_gift(context: Record, board: Record, view: View, seat: int, ends: int) -> None:
     """The tile that I know they hold."""
     gift, strength, points, is_playable = board.traded[seat], 0.0, 0, 0
     if is_word(gift):
-        strength, points = 1.0 + (gift == Word.WILD), context.word_points[word_place(gift)]
+        strength, points = 1.0 + (gift == Word.WILD), view.points(gift)
     elif gift != NONE:
         points = high_end(gift) + low_end(gift) + 4
         is_playable = (ends >> high_end(gift) | ends >> low_end(gift)) & 1

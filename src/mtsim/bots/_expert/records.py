@@ -10,7 +10,7 @@ from mtsim import MEXICAN
 Record: TypeAlias = Any
 
 SEATS, PLACES, MOST_PIPS = MEXICAN, MEXICAN + 1, 19
-#: The words that the network knows, in the order of `Word`.
+#: The kinds of word that the network knows. Any word counts as the one most like it.
 KNOWN_WORDS = 7
 SKIP_PLACE, DRAW_PLACE, REVERSE_PLACE, TRADE_PLACE, TWIST_PLACE, DERAIL_PLACE, WILD_PLACE = range(7)
 #: After the numbers: the two other things that an opponent may or may not hold.
@@ -39,7 +39,9 @@ def _record(whole: dict[str, Any], **others: Any) -> Any:
 BOARD = _record(
     {
         **dict.fromkeys(("direction", "boneyard", "open_double", "gone_count"), ()),
-        **dict.fromkeys(("trade_partner", "has_passed", "plays_on"), ()),
+        **dict.fromkeys(("trade_partner", "has_passed", "plays_on", "word_points"), ()),
+        # Tiles that I hold beyond what the network knows of, and whether mine have been stirred.
+        **dict.fromkeys(("surplus", "is_stirred"), ()),
         **dict.fromkeys(("ends", "inner_ends", "lengths", "laid_by", "plays_since"), PLACES),
         **dict.fromkeys(("sizes", "markers", "skips", "traded", "takes_one"), SEATS),
         "outlets": SEATS,  # a bit for each number that the seat could match on others' trains
@@ -70,8 +72,8 @@ CONTEXT = _record(
         **dict.fromkeys(("players", "numbers", "blank", "hidden", "other_words", "guessed"), ()),
         **dict.fromkeys(("starts_others", "starts_own_first", "mexican_waits", "chains"), ()),
         **dict.fromkeys(("lowers_anywhere", "releases", "written", "rule_inputs"), ()),
-        **dict.fromkeys(("has_mexican", "shape_count"), ()),
-        **dict.fromkeys(("unseen_words", "word_points"), KNOWN_WORDS),
+        **dict.fromkeys(("has_mexican", "shape_count", "blank_half", "partner", "wild_points"), ()),
+        "unseen_words": KNOWN_WORDS,
         "unseen": MOST_PIPS + 2,
         "slots": SLOTS,
     },

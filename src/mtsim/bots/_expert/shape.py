@@ -7,7 +7,8 @@ from mtsim.bots._expert.records import AMPLE_WAYS, Record, bit_total, first_bit
 
 
 def pips_of(context: Record, one: int, other: int) -> int:
-    return int(one + other if one + other else context.blank)
+    blank_half = context.blank_half * (one * other == 0)
+    return int(one + other + blank_half if one + other else context.blank)
 
 
 def shape_for(context: Record, shapes: Any, board: Record, view: View, after: View) -> Record:
@@ -35,6 +36,8 @@ def _find_shape(context: Record, shape: Record, board: Record, view: View, after
         used += 1
     if pip == end and gone[0] not in chain[used:] and gone[1] not in chain[used:]:
         _follow(context, shape, chain[used:])
+    elif board.is_stirred:  # the view has forgotten my tiles, most of which I will keep
+        _follow(context, shape, view.chain_without(end, (gone[0], gone[1])))
     else:
         _follow(context, shape, after.best_chain(end))
     _count_rest(context, shape)

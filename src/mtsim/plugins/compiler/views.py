@@ -269,6 +269,7 @@ add_method(VIEW, "open_trains", _open_trains)
 add_method(VIEW, "best_chain", _best_chain)
 add_method(VIEW, "chain_length", _chain_length)
 add_method(VIEW, "points", lambda view, tile: facts.points(state_of(view), tile))
+add_method(VIEW, "effects", lambda view, tile: as_effects(facts.effects(state_of(view), tile)))
 add_method(VIEW, "held_fitting", lambda view, pip: facts.held_fitting(state_of(view), pip))
 add_method(VIEW, "unseen_fitting", lambda view, pip: facts.unseen_fitting(state_of(view), pip))
 add_method(VIEW, "lacks", lambda view, seat, pip: facts.lacks(state_of(view), seat, pip))
@@ -349,6 +350,11 @@ def _by_key(rules: Any, key: Any) -> Any:
         return None
     read = register_jitable(**KERNEL_OPTIONS | {"_nrt": True})(_reader(switch))
     return lambda rules, key: read(rules)
+
+
+@overload(len, jit_options=KERNEL_OPTIONS, strict=False)
+def _word_count(group: Any) -> Any:
+    return (lambda group: state_of(group).rules.word_count) if group in (_COUNT, _POINTS) else None
 
 
 @kernel

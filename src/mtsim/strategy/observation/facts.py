@@ -10,7 +10,7 @@ from mtsim._jit.structs import clear
 from mtsim.engine.codes import GAVE, without
 from mtsim.engine.doubles import queue_length, queued_double
 from mtsim.engine.hands import copies_held, list_hand
-from mtsim.engine.knowledge import drop_sighting, lacked_before
+from mtsim.engine.knowledge import forget_all_but, lacked_before, sighted_tile
 from mtsim.engine.legal import trains_open_to
 from mtsim.engine.seats import (
     absolute_seat,
@@ -20,7 +20,7 @@ from mtsim.engine.seats import (
     relative_trains,
     wrapped,
 )
-from mtsim.engine.state import ROUND_OVER, TAKINGS_KEPT, Table
+from mtsim.engine.state import ROUND_OVER, SIGHTINGS_KEPT, TAKINGS_KEPT, Table
 from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, NONE, TILE_CODES, RelativeSeat, Seat
 
 #: How long a round of the default game takes, which counts as one more round in the pace.
@@ -174,13 +174,19 @@ def plays_since(table: Table, seat: RelativeSeat) -> int:
 
 
 @kernel
+def known_tile(table: Table, holder: Seat, place: int) -> int:
+    """One that the player to move knows that seat to hold, or NONE. Later places are newer."""
+    tile = sighted_tile(table, table.seat, holder, place)
+    is_played = 0 <= tile < FIRST_WORD and copies_held(table.played, tile) != 0
+    return NONE if is_played else tile
+
+
+@kernel
 def traded(table: Table, seat: RelativeSeat) -> int:
-    tile = NONE
-    for index in range(table.sighting_count):
-        seen = table.sightings[index]
-        is_mine = seen.witness == table.seat and seen.holder == absolute_seat(table, seat)
-        if is_mine and (seen.tile >= FIRST_WORD or not copies_held(table.played, seen.tile)):
-            tile = seen.tile
+    tile, holder = NONE, absolute_seat(table, seat)
+    for place in range(SIGHTINGS_KEPT * (table.witnesses[holder] >> table.seat & 1)):
+        known = known_tile(table, holder, place)
+        tile = tile if known == NONE else known
     return tile
 
 
@@ -207,6 +213,13 @@ def points(table: Table, tile: int) -> int:
     if not 0 <= tile < TILE_CODES:
         raise IndexError("that is not a tile")
     return table.rules.points[tile]
+
+
+@kernel
+def effects(table: Table, tile: int) -> int:
+    if not 0 <= tile < TILE_CODES:
+        raise IndexError("that is not a tile")
+    return table.rules.words[tile - FIRST_WORD].effects if tile >= FIRST_WORD else 0
 
 
 @kernel
@@ -260,9 +273,7 @@ def hide_secrets(table: Table) -> None:
             table.hands[seat].size, table.gifts[seat] = size, 0
     if table.word_seat != table.seat:
         table.word_move = without(table.word_move, GAVE)
-    for index in range(table.sighting_count - 1, -1, -1):
-        if table.sightings[index].witness != table.seat:
-            drop_sighting(table, index)
+    forget_all_but(table, table.seat)
     clear(table.pile)
     clear(table.shuffle)
     clear(table.trades)

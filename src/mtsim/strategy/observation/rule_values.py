@@ -1,7 +1,9 @@
 """Rules as the engine's struct holds them, and back again."""
 
 import functools
+import itertools
 
+from mtsim.engine.codes import LEFTWARD, TARGET, put, tile_move
 from mtsim.engine.state import (
     MOVES_TILES,
     NEEDS_TWO_TILES,
@@ -50,6 +52,9 @@ def rule_values(rules: Rules, players: int) -> RuleValues:
     for tile in (*box, *(word.tile for word in rules.words.values())):
         values.points[tile] = tile_points(rules, tile)
     values.partner = players // 2 * rules.partners
+    values.team_trains[:players] = [
+        1 << n | 1 << (n + values.partner) % players for n in range(players)
+    ]
     values.mexican_turn = {"never": _NEVER, "after_lap": players + 1}.get(rules.mexican_opens, 0)
     engines = engine_order(rules)
     values.engine_count, values.engine_order[: len(engines)] = len(engines), engines
@@ -70,7 +75,7 @@ def _write_words(values: RuleValues, rules: Rules, players: int) -> None:
     values.word_count = len(rules.words)
     values.is_as_printed = rules.words == PRINTED and not rules.partners
     for place, (name, word) in enumerate(rules.words.items()):
-        values.words[place] = stored = WordValues(
+        stored = WordValues(
             effects=packed(word.effects),
             targets=_targets(word, rules, players),
             aim=AIMS.index(word.aim),
@@ -78,10 +83,25 @@ def _write_words(values: RuleValues, rules: Rules, players: int) -> None:
             traits=_traits(word),
             copies=rules.count[name],
         )
+        _write_moves(stored, tile_move(stored.kind, word.tile, rules.points[name]), word)
+        values.words[place] = stored
         is_always_playable = word.tile != Word.WILD and not stored.traits & NEEDS_TWO_TILES
         values.always_playable |= is_always_playable << (word.tile & END_MASK)
     names = "".join(name.ljust(MAX_LETTERS) for name in list(rules.words)[len(WORD_NAMES) :])
     values.names[: len(names)] = list(map(ord, names))
+
+
+def _write_moves(stored: WordValues, move: int, word: WordRule) -> None:
+    aims = [put(TARGET, seat) for seat in range(MEXICAN + 1) if stored.targets >> seat & 1] or [0]
+    if word.aim == "side":
+        aims = [put(LEFTWARD, 1), put(LEFTWARD, 0)]
+    steps = {later - earlier for earlier, later in itertools.pairwise(aims)}
+    if len(steps) <= 1 and not stored.traits & (TAKES_A_GIFT | NEEDS_TWO_TILES):
+        stored.first_move, stored.move_step, stored.move_count = (
+            move | aims[0],
+            sum(steps),
+            len(aims),
+        )
 
 
 def _targets(word: WordRule, rules: Rules, players: int) -> int:

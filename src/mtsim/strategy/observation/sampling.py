@@ -6,14 +6,14 @@ from mtsim._jit.structs import clear, copy_into
 from mtsim._util.errors import IllegalMove
 from mtsim.engine.chance import below, seed_streams
 from mtsim.engine.codes import GAVE, NO_MOVE, put
-from mtsim.engine.hands import add_tile, copies_held, end_bits, random_tile, take_from_pile
+from mtsim.engine.hands import add_tile, end_bits, random_tile, take_from_pile
 from mtsim.engine.legal import is_listed
 from mtsim.engine.loop import run_engine
 from mtsim.engine.seats import partner_of
-from mtsim.engine.state import EVERY_SEAT, GIVING, TAKES_A_GIFT, Table
+from mtsim.engine.state import EVERY_SEAT, GIVING, SIGHTINGS_KEPT, TAKES_A_GIFT, Table
 from mtsim.engine.transfers import has_trait
-from mtsim.rules.tiles import FIRST_WORD, Seat
-from mtsim.strategy.observation.facts import hide_secrets, list_unseen, to_move
+from mtsim.rules.tiles import NONE, Seat
+from mtsim.strategy.observation.facts import hide_secrets, known_tile, list_unseen, to_move
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
 
 _MAX_REPAIRS = 20_000
@@ -21,18 +21,22 @@ _SWAPS_PER_TILE = 2
 
 
 @kernel
+def _give_known_tile(state: Workspace, holder: Seat, tile: int) -> None:
+    for place in range(state.boneyard):
+        if state.pile[place] == tile:
+            add_tile(state, state.hands[holder], take_from_pile(state, place))
+            state.hands[holder].size -= 1  # it was counted already
+            state.undealt[holder] -= 1
+            break
+
+
+@kernel
 def _give_known_tiles(state: Workspace) -> None:
     """Put each tile that the viewer saw go to an opponent back in that hand."""
-    for index in range(state.sighting_count):
-        tile, holder = state.sightings[index].tile, state.sightings[index].holder
-        if tile < FIRST_WORD and copies_held(state.played, tile):
-            continue
-        for place in range(state.boneyard):
-            if state.pile[place] == tile:
-                add_tile(state, state.hands[holder], take_from_pile(state, place))
-                state.hands[holder].size -= 1  # it was counted already
-                state.undealt[holder] -= 1
-                break
+    for place in range(SIGHTINGS_KEPT if state.sighted[state.seat] else 0):
+        for holder in range(state.players):
+            if state.witnesses[holder] and known_tile(state, holder, place) != NONE:
+                _give_known_tile(state, holder, known_tile(state, holder, place))
 
 
 @kernel
