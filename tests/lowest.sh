@@ -28,6 +28,7 @@ try mtsim run planner hoarder greedy random --games 200 --seed 1 --jobs 2 --out 
 try mtsim rules classic
 cp output house.toml
 try mtsim sweep count.wild=0,2 greedy random --rules house.toml --games 20 --seed 1 --jobs 1
+try mtsim design greedy --vary rounds=1,2,3 --vary count.wild=0:8:1 --want 'minutes<=30' --games 600 --jobs 1 --out edition
 try mtsim tune hoarder --against greedy --games 2k --seed 1 --jobs 1
 try python -c '
 import distributed, mtsim

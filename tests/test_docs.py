@@ -12,7 +12,7 @@ from mtsim.cli.application import app
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "reports/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: Other pages' commands install things or play for minutes.
-PAGES_WITH_QUICK_COMMANDS = {"tutorial.md", "review.md"}
+PAGES_WITH_QUICK_COMMANDS = {"tutorial.md", "review.md", "words.md"}
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE_NAME = {"python": r"# (strategies/\w+\.py)\n", "toml": r"# ([\w-]+\.toml)\n"}

@@ -7,8 +7,10 @@ from ._util.errors import MtsimError as MtsimError
 from ._util.errors import RunError as RunError
 from ._util.errors import StrategyError as StrategyError
 from .experiments.advise.advise import advise as advise
+from .experiments.balance.balance import balance as balance
 from .experiments.check.check import check as check
 from .experiments.compare.compare import compare as compare
+from .experiments.design.design import design as design
 from .experiments.export.export import export as export
 from .experiments.play.play import play as play
 from .experiments.rank.rank import rank as rank

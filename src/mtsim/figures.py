@@ -59,7 +59,9 @@ def _for_studies(kind: str, chart: Chart[StudySubject]) -> Callable[..., Axes]:
         path = study.attrs.get("path") if isinstance(study, pd.DataFrame) else study
         folder = read_path(path) if isinstance(path, str | os.PathLike) else None
         tables = open_study(folder) if folder and is_study(folder) else None
-        if tables is None or tables.study.kind != kind:
+        if tables is None or not any(
+            chart in each.charts for each in STUDY_KINDS[tables.study.kind].sections
+        ):
             raise InputError(f"figures.{chart.name} needs {wanted}.")
         return _draw(chart, tables, ax)
 

@@ -40,3 +40,6 @@ def read_seed(seed: object) -> int:
     if seed is None:
         return secrets.randbits(_FRESH_SEED_BITS)
     return read_whole("seed", seed, 0, MAX_SEED)
+
+
+DEFAULT_DESIGN_GAMES = 150_000

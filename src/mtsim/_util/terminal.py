@@ -25,9 +25,11 @@ def notify(text: str) -> None:
 
 
 @contextlib.contextmanager
-def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
+def progress(
+    label: str, total: int, done: int = 0, is_hidden: bool = False
+) -> Iterator[Callable[[int], None]]:
     """A bar that counts games, on a terminal only. Yields the function that advances it."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    if is_hidden or not (sys.stderr and sys.stderr.isatty()):
         yield lambda games: None
         return
     bar = bars.Progress(

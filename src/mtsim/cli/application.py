@@ -19,7 +19,7 @@ _SECTIONS = {
     "See what happened": ("winrates", "words", "report", "replay", "export"),
     "Write a strategy": ("new", "check", "debug", "review"),
     "Find the best strategy": ("compare", "rank", "tune", "train"),
-    "Test the game's balance": ("sweep",),
+    "Test the game's balance": ("balance", "sweep", "design"),
     "Play better yourself": ("play", "advise", "timing"),
 }
 _ONE_LINE = 100

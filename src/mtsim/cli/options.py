@@ -43,7 +43,7 @@ Jobs = Annotated[
     int | None, Option("--jobs", metavar="J", help="Worker processes; by default, every core.")
 ]
 RulesName = Annotated[
-    str, Option("--rules", metavar="NAME|FILE", help="deluxe, classic or a TOML file.")
+    str, Option("--rules", metavar="NAME|FILE", help="A preset, such as deluxe, or a TOML file.")
 ]
 Set = Annotated[
     list[str] | None,

@@ -76,7 +76,7 @@ Row = Mapping[str, Any]
 #: Each heading, and how to get its cell from a row.
 Columns = Mapping[str, Callable[[Row], object]]
 
-_PIPED_WIDTH, _NOTE_WIDTH = 1000, 100
+_WIDTH = 100
 _GAP = 3  # between two columns
 
 
@@ -106,7 +106,7 @@ def print_table(frame: Result, columns: Columns, left: Sequence[int] = (0,)) -> 
     A table of figures that is too wide for the terminal is printed in parts, each with the words.
     """
     console = rich_console.Console(
-        file=results(), width=terminal_width() or _PIPED_WIDTH, highlight=False
+        file=results(), width=min(terminal_width() or _WIDTH, _WIDTH), highlight=False
     )
     rows = rows_of(frame)
     texts = [
@@ -140,8 +140,7 @@ def _parts(widths: Sequence[int], left: Sequence[int], room: int) -> list[list[i
 
 def paragraph(text: str, indent: str = "") -> str:
     """A paragraph that fits the terminal, with every line indented."""
-    width = terminal_width() or _NOTE_WIDTH
-    room = max(min(width, _NOTE_WIDTH) - len(indent), 1)
+    room = max(min(terminal_width() or _WIDTH, _WIDTH) - len(indent), 1)
     lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
     return "\n".join(indent + printable(line) for line in lines)
 

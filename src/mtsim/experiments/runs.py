@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mtsim._util.deferred import pl
+from mtsim._util.errors import InputError
 from mtsim._util.messages import counted
 from mtsim._util.signals import interrupts_deferred
+from mtsim._util.values import read_path
 from mtsim.rules.ruleset import Rules
 from mtsim.store.reader import StoredRun
 
@@ -265,3 +267,13 @@ def load(path: PathLike) -> Run:
     1
     """
     return Run(path)
+
+
+def folder_of(source: Run | pd.DataFrame | str | os.PathLike[str]) -> Path:
+    """The folder of a run, or of the study that returned a table."""
+    if isinstance(source, Run):
+        return source.path
+    path = getattr(source, "attrs", {"path": source}).get("path")
+    if path is None and hasattr(source, "attrs"):
+        raise InputError("This table was not stored. Play it again with `out`.")
+    return read_path(path)

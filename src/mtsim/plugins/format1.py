@@ -67,9 +67,8 @@ def released_code(cls: type[BaseStrategy], text_digest: str | None) -> str:
     `text_digest` is that of a plugin's files, and None for a class that was passed as such.
     """
     found, texts = _Shallow(cls), json.loads(Path(__file__).with_suffix(".json").read_bytes())
-    bots = {
-        name.removeprefix(BUILT_INS) for name in found.own_modules if name.startswith(BUILT_INS)
-    }
+    modules = [name.removeprefix(BUILT_INS) for name in found.own_modules if BUILT_INS in name]
+    bots = {name for name in modules if not name.startswith("_")}
     if found.samples and not cls.playout:
         bots.add(DEFAULT_PLAYOUT)
     parts = [texts.get(name, "") for name in sorted(bots)]

@@ -26,6 +26,8 @@ class Subject(Protocol):
         """A sentence if this table of the log was not stored, and else nothing."""
 
 
+#: A page leaves out a figure of this many dots, which its sentences and tables say better.
+FEW_DOTS = 2
 S = TypeVar("S", bound=Subject)
 
 
@@ -64,8 +66,13 @@ class Section(Generic[S]):
     """A heading on a page, and its figures. `obstacle` says why none can be drawn, if so."""
 
     def __init__(
-        self, heading: str, by_strategy: bool = True, obstacle: Obstacle[S] = lambda subject: ""
+        self,
+        heading: str,
+        by_strategy: bool = True,
+        obstacle: Obstacle[S] = lambda subject: "",
+        says_nothing: Obstacle[S] = lambda subject: "",
     ) -> None:
+        self._says_nothing = says_nothing
         self.heading, self._by_strategy, self._obstacle = heading, by_strategy, obstacle
         self.charts: list[Chart[S]] = []
 
@@ -88,9 +95,12 @@ class Section(Generic[S]):
         def any_obstacle(subject: S) -> str:
             return self._obstacle(subject) or subject.lacks(log) or obstacle(subject)
 
+        def is_empty(subject: S) -> str:
+            return self._says_nothing(subject) or says_nothing(subject)
+
         def add(plot: Plot[S]) -> Chart[S]:
             name = plot.__name__.removeprefix("draw_")
-            details = (any_obstacle, least_inches, log, self._by_strategy, says_nothing)
+            details = (any_obstacle, least_inches, log, self._by_strategy, is_empty)
             self.charts.append(Chart(name, title, caption, plot, table, *details))
             return self.charts[-1]
 

@@ -15,18 +15,20 @@ MOST_SHOWN = 16
 
 
 def rules_name(rules: Rules, but: str = "") -> str:
-    """What a page calls these rules. `but` is a key that a sweep varies."""
+    """What a page calls these rules. `but` has the keys that a sweep varies."""
+    keys = [key for key in but.split(" & ") if key in rules.to_dict() | FOR_ALL_WORDS]
     if rules.name:
-        return f"{rules.name}, otherwise" if but in rules.to_dict() else rules.name
-    group = but.removesuffix("all") if but in FOR_ALL_WORDS else None
+        return f"{rules.name}, otherwise" if keys else rules.name
+    groups = tuple(key.removesuffix("all") for key in keys if key in FOR_ALL_WORDS)
     for name, preset in PRESETS.items():
         changed = differences(rules, preset)
-        if all(key == but or (group and key.startswith(group)) for key in changed):
-            return f"{name} rules otherwise" if group or but in rules.to_dict() else f"{name} rules"
+        if all(key in keys or key.startswith(groups) for key in changed):
+            return f"{name} rules otherwise" if keys else f"{name} rules"
     return "custom rules"
 
 
 INTERVALS_NOTE = (
+    "Par is what each seat would win if all played equally well. "
     "Brackets, bars and bands hold 95% intervals, with the game as the unit; a bar can be narrower "
     "than its dot. The sentences allow for all the comparisons on this page together, so they can "
     "be more cautious than one interval alone."

@@ -52,6 +52,16 @@ class Recipe(NamedTuple):
     rules_heading: str = "Rules"
 
 
+class Edition(NamedTuple):
+    """A rule set, as a page for a publisher holds it."""
+
+    name: str
+    file: str
+    toml: str
+    #: Paragraphs by heading; none for rules that the reader knows.
+    in_words: Mapping[str, Sequence[str]]
+
+
 class Overview(NamedTuple):
     """All of a page but its figures."""
 
@@ -72,6 +82,7 @@ class Overview(NamedTuple):
     summary: Grid | None = None
     #: The tables that go beneath a figure, by its name.
     beneath: Mapping[str, Sequence[Grid]] = {}
+    editions: Sequence[Edition] = ()
 
 
 def _prose(sentence: str) -> Markup:

@@ -117,7 +117,7 @@ def _hands(rules: Rules) -> str:
 def _the_deal(rules: Rules) -> Iterator[str]:
     order, is_fixed = engine_order(rules), rules.engine in ("hunt", "placed")
     if is_fixed:
-        yield f"Each round has an engine, in this order: {_doubles(order)}."
+        yield f"Each round has an engine, in this order: {_doubles(order[: rules.rounds])}."
     else:
         which = "any double" if len(order) > rules.max_pip else f"one of {_doubles(order)}"
         yield f"Each round has an engine: {which}, if it has not opened a round yet."
@@ -147,6 +147,8 @@ def _trains(rules: Rules) -> Iterator[str]:
     yield f"You may use your own train{partner} and any train whose marker is up."
     if rules.start_others:
         yield "Once yours is started, you may also start anyone else's."
+    else:
+        yield "You may not start another player's train unless it is open to you."
     yield {
         "after_all": "The Mexican train opens once every personal train is started.",
         "at_once": "The Mexican train is open from the start.",
@@ -195,6 +197,8 @@ def _a_double(rules: Rules) -> Iterator[str]:
             yield "Several are covered oldest first, one a turn."
     if rules.dead_double == "released":
         yield "A double needs no cover if every tile with its number is already on the table."
+    elif rules.others_cover:
+        yield "One that nobody can cover stays open."
 
 
 def _the_words(rules: Rules) -> Iterator[str]:
@@ -215,6 +219,8 @@ def _scoring(rules: Rules) -> Iterator[str]:
     )
     if not rules.out_on_double:
         yield "You cannot go out on a double while tiles are left to draw: draw for its cover."
+    else:
+        yield "You may go out on a double."
     yield f"Everyone scores the pips{' and words' * bool(words_in(rules))} left in their hand."
     if rules.blank_half:
         yield f"A blank half counts {rules.blank_half}, other than on 0-0."
@@ -231,9 +237,8 @@ def _scoring(rules: Rules) -> Iterator[str]:
     yield f"The lowest {whose} wins, and a tie shares the win."
 
 
-def rules_in_words(rules: Rules) -> dict[str, list[str]]:
-    """Paragraphs that a family could play from, by heading."""
-    parts = {
+def _parts(rules: Rules) -> dict[str, Iterator[str]]:
+    return {
         "The set": _the_set(rules),
         "Starting a round": _the_deal(rules),
         "A turn": _a_turn(rules),
@@ -241,5 +246,20 @@ def rules_in_words(rules: Rules) -> dict[str, list[str]]:
         "Words": _the_words(rules),
         "Scoring": _scoring(rules),
     }
-    texts = {heading: " ".join(sentences).strip() for heading, sentences in parts.items()}
+
+
+def rules_in_words(rules: Rules) -> dict[str, list[str]]:
+    """Paragraphs that a family could play from, by heading."""
+    texts = {heading: " ".join(each).strip() for heading, each in _parts(rules).items()}
     return {heading: text.split(" \n") for heading, text in texts.items() if text}
+
+
+def differences_in_words(rules: Rules, base: Rules) -> list[str]:
+    """The sentences of these rules that those of `base` lack, and any words that are left out."""
+    new, old = (
+        [each.strip() for part in _parts(one).values() for each in part] for one in (rules, base)
+    )
+    gone = [name.capitalize() for name in words_in(base) if name not in words_in(rules)]
+    return [each for each in new if each not in old] + [
+        f"There is no {in_words(gone, 'or')}." for _ in gone[:1]
+    ]

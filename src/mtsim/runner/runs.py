@@ -89,13 +89,13 @@ class RunJob(Job):
         return restore_config(self.writer.manifest, files_are_here=self.pool.shares_disk)
 
     def fill(self, config: MatchConfig, title: str = "Playing") -> None:
-        """Play the missing games. The configuration must be prepared."""
+        """Play the missing games. The configuration must be prepared. With no title, no bar."""
         writer, manifest, pool = self.writer, self.writer.manifest, self.pool
         staging = writer.staging if pool.shares_disk else None
         work = Storing([config], dataclasses.replace(manifest, chunks=[]), staging)
         with (
             writer,
-            progress(title, manifest.games, writer.game_count) as advance,
+            progress(title, manifest.games, writer.game_count, not title) as advance,
             contextlib.closing(pool.play(work, writer.missing)) as pieces,
         ):
             for chunk, drafts in pieces:

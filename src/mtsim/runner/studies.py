@@ -125,11 +125,11 @@ class StudyJob(Job):
         if time.monotonic() >= self._next_save:
             self._save()
 
-    def run(self, name: str, config: MatchConfig, log: str, title: str) -> Path:
-        """Make the run in the subfolder `name` whole, with the job's number of games."""
+    def run(self, name: str, config: MatchConfig, log: str, title: str, games: int = 0) -> Path:
+        """Make the run in the subfolder `name` whole, with these games or else the job's."""
         if self.path is None:
             raise InputError(str(self._write_error))
-        manifest, folder = new_manifest(config, self.plan.games, log), self.path / name
+        manifest, folder = new_manifest(config, games or self.plan.games, log), self.path / name
         make_folder(folder)
         with RunJob(self.pool) as job:
             job.hold(folder)

@@ -48,7 +48,11 @@ class WordTotals:
 
 
 def read_totals(
-    stored: StoredRun, read_turns: bool, sample: int | None = None, batched: bool = False
+    stored: StoredRun,
+    read_turns: bool,
+    sample: int | None = None,
+    batched: bool = False,
+    is_quiet: bool = False,
 ) -> WordTotals:
     """With `sample`, it takes only that many games from the start, and leaves out the habits."""
     stored.require("rounds")
@@ -64,7 +68,7 @@ def read_totals(
 
     readers = ThreadPoolExecutor(min(_MOST_READERS, cpu_count() or 1))
     try:
-        with progress(f"Reading {table}", games) as advance:
+        with progress(f"Reading {table}", games, is_hidden=is_quiet) as advance:
             for part in readers.map(read, _first_games(stored.portions(table), games)):
                 totals.absorb(part)
                 advance(part.games)

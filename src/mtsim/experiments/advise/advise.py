@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim._util.limits import DEFAULT_JUDGE, DEFAULT_ROLLOUTS, MAX_ROLLOUTS, read_seed
-from mtsim._util.messages import in_words
+from mtsim._util.messages import counted, in_words
 from mtsim._util.terminal import notify
 from mtsim._util.values import read_count
 from mtsim.analysis.stats.intervals import ALPHA, Estimate, mean_interval, t_critical
@@ -230,9 +230,16 @@ def print_advice(ranking: pd.DataFrame, output: Format, details: bool) -> None:
     if print_data(ranking, output):
         notify("\n".join([f"From {source}.", *assumed]))
         return
-    print_table(ranking, {**_MOVE_COLUMNS, **(_MOVE_DETAILS if details else {})}, left=(0, 1))
+    # A word can be played in dozens of ways, and one that loses says as much as all of them.
+    word = ranking.move.str.extract(r"^([^\W\d]+) ", expand=False)
+    is_repeat = word.notna() & word.duplicated() & (ranking.verdict == WORSE) & (not details)
+    print_table(
+        ranking[~is_repeat], {**_MOVE_COLUMNS, **(_MOVE_DETAILS if details else {})}, left=(0, 1)
+    )
     weighed = WEIGHED if ranking.attrs["minds_totals"] else ""
     note = ADVICE_NOTE.format(source=source, weighed=weighed, players=who_plays(ranking))
     if details:
         note += f" {DETAILS_NOTE}"
-    print_notes([recommendation(ranking), *plan(ranking), note, *assumed])
+    hidden = int(is_repeat.sum())
+    more = [f"--details also lists {counted(hidden, 'other way')} to play a word, all worse."]
+    print_notes([*more[:hidden], recommendation(ranking), *plan(ranking), note, *assumed])

@@ -12,7 +12,7 @@ from mtsim.cli.output import say
 def command(
     run: Annotated[
         Path,
-        typer.Argument(metavar="RUN", help="The folder of a run, sweep, ranking or timing study."),
+        typer.Argument(metavar="RUN", help="The folder of a run, sweep, design, rank or timing."),
     ],
     out: Annotated[
         Path | None,

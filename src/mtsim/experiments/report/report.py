@@ -10,7 +10,7 @@ from mtsim._util.values import read_path
 from mtsim.experiments.report.run_charts import RUN_SECTIONS
 from mtsim.experiments.report.run_page import run_overview
 from mtsim.experiments.report.run_subject import RunSubject
-from mtsim.experiments.report.study_page import STUDY_KINDS, open_study, study_overview
+from mtsim.experiments.report.study_page import open_study, sections_of, study_overview
 from mtsim.report import drawing, folder
 from mtsim.report.charts import Chart, S, Section, render
 from mtsim.report.page import Overview, filled
@@ -28,8 +28,7 @@ def write_report(stored: StoredRun, out: Out, title: str | None = None) -> Path:
 
 def write_study_report(path: Path, out: Out, title: str | None = None) -> Path:
     study = open_study(path)
-    sections = STUDY_KINDS[study.study.kind].sections
-    return _write(study, sections, study_overview, _folder_for(path, out), title)
+    return _write(study, sections_of(study), study_overview, _folder_for(path, out), title)
 
 
 def _folder_for(source: Path, out: Out) -> Path:

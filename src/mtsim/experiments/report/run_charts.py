@@ -19,7 +19,7 @@ from mtsim.analysis.words.notes import DRAWN_MEANING, MEANING
 from mtsim.analysis.words.values import effects_in_sample, values_in_set
 from mtsim.experiments.report.run_subject import RunSubject, of_run
 from mtsim.report import drawing, palette
-from mtsim.report.charts import Section
+from mtsim.report.charts import FEW_DOTS, Section
 from mtsim.report.claims import side_of
 from mtsim.report.drawing import SMALL_SIZE, WIDE, Canvas
 from mtsim.store.reader import StoredRun
@@ -232,6 +232,16 @@ def draw_words_caught(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> N
 GAME_SECTION = Section[RunSubject]("The game", by_strategy=False)
 
 
+def _two_seats(run: RunSubject) -> str:
+    return "There are only two seats." if run.stored.manifest.players <= FEW_DOTS else ""
+
+
+def _few_rounds(run: RunSubject, less: int = 0) -> str:
+    return (
+        "There are too few rounds." if run.stored.manifest.rules.rounds - less <= FEW_DOTS else ""
+    )
+
+
 def _one_round(run: RunSubject) -> str:
     return "Every game had only one round." if run.table(patterns.leaders).empty else ""
 
@@ -257,6 +267,7 @@ def _against_par(canvas: Canvas, run: RunSubject) -> None:
     "Win rate by seat",
     "Strategies are seated at random, so any real gap from par is the seat's doing. The "
     "scale does not start at zero.",
+    says_nothing=_two_seats,
 )
 def draw_seats(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     _along(canvas, table, "seat", "win_rate")
@@ -270,6 +281,7 @@ def draw_seats(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     "The table's mean score less the player's own, so higher is better. The opener is "
     "whoever has the round's first turn.",
     log="turns",
+    says_nothing=_two_seats,
 )
 def draw_opener(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     _along(canvas, table, "after_opener", "saved")
@@ -317,6 +329,7 @@ def draw_round_lengths(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> 
     "How often each round is blocked",
     "In a blocked round nobody goes out, and everyone scores what they hold.",
     log="rounds",
+    says_nothing=_few_rounds,
 )
 def draw_blocked_rounds(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     each = table[table["round"] != POOLED]
@@ -335,6 +348,7 @@ def draw_blocked_rounds(canvas: Canvas, run: RunSubject, table: pd.DataFrame) ->
     "both lead and win more often, so this mixes skill with the lead itself.",
     _one_round,
     log="rounds",
+    says_nothing=lambda run: _few_rounds(run, less=1),
 )
 def draw_leaders(canvas: Canvas, run: RunSubject, table: pd.DataFrame) -> None:
     _along(canvas, table, "round", "wins")

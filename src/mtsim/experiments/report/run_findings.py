@@ -157,7 +157,8 @@ def _exceptions(sure: ByStrategy, pooled: dict[str, Estimate]) -> list[str]:
 
 
 def run_findings(run: RunSubject) -> list[Finding]:
-    found = [Finding("Who wins", who_wins(run)), Finding("Which words matter", word_findings(run))]
+    found = [Finding("Who wins", who_wins(run))] * (len(run.labels) > 1)
+    found.append(Finding("Which words matter", word_findings(run)))
     found.append(Finding("Skill and luck", skill_findings(run, _has_leaders(run))))
     found.append(Finding("Where you sit", _seats(run) + _opener(run)))
     if run.stored.has("rounds"):

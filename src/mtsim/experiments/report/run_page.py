@@ -28,9 +28,10 @@ def run_overview(run: RunSubject) -> Overview:
 
 
 def standings(run: RunSubject) -> Grid:
-    rows = []
+    rows, has_rivals = [], len(run.labels) > 1
     for label, row in run.ranking.iterrows():
         win_rate = interval(*estimate_in(row, "win_rate", ""), ".1%")
         score = interval(*estimate_in(row, "mean_score", "score_"), ",.1f")
-        rows.append(grid_row(run.labels, str(label), [f"{int(row['games']):,}", win_rate, score]))
-    return Grid(["Games", "Win rate per seat", "Mean score"], rows)
+        cells = [f"{int(row['games']):,}", *[win_rate] * has_rivals, score]
+        rows.append(grid_row(run.labels, str(label), cells))
+    return Grid(["Games", *["Win rate per seat"] * has_rivals, "Mean score"], rows)

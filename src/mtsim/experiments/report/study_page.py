@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mtsim._util.errors import InputError
 from mtsim._util.terminal import notify
+from mtsim.experiments.design.page import EDITION_SECTION, with_editions
 from mtsim.experiments.rank.page import (
     RANK_COLUMNS,
     RANK_SECTION,
@@ -17,7 +18,9 @@ from mtsim.experiments.rank.race import RANKING_NOTES
 from mtsim.experiments.report.study_subject import StudySubject
 from mtsim.experiments.sweep.charts import SWEEP_COLUMNS, SWEEP_SECTIONS
 from mtsim.experiments.sweep.findings import sweep_findings
+from mtsim.experiments.sweep.heat_maps import HEAT_MAP_SECTION
 from mtsim.experiments.sweep.page import with_sweep
+from mtsim.experiments.sweep.table import JOINT
 from mtsim.experiments.timing.page import TIMING_COLUMNS, TIMING_SECTION, timing_findings
 from mtsim.experiments.timing.table import TIMING_NOTES
 from mtsim.report.charts import Section
@@ -40,14 +43,33 @@ class StudyKind(NamedTuple):
     complete: Callable[[Overview, StudySubject], Overview] = lambda overview, study: overview
 
 
+def _with_sweep(overview: Overview, sweep: StudySubject) -> Overview:
+    overview = with_sweep(overview, sweep)
+    return with_editions(overview, sweep) if sweep.editions else overview
+
+
+def sections_of(study: StudySubject) -> list[Section[StudySubject]]:
+    """Those of its kind, less any that are for another kind of sweep."""
+    is_for = {EDITION_SECTION: bool(study.editions), HEAT_MAP_SECTION: JOINT in study.swept_key}
+    return [each for each in STUDY_KINDS[study.study.kind].sections if is_for.get(each, True)]
+
+
 STUDY_KINDS = {
     "sweep": StudyKind(
         "a sweep",
-        SWEEP_SECTIONS,
+        [EDITION_SECTION, HEAT_MAP_SECTION, *SWEEP_SECTIONS],
         sweep_findings,
         SWEEP_COLUMNS,
         (INTERVALS_NOTE,),
-        complete=with_sweep,
+        complete=_with_sweep,
+    ),
+    "design": StudyKind(
+        "a design",
+        [EDITION_SECTION],
+        lambda study: [],
+        ("edition", "run", "meets"),
+        (),
+        complete=with_editions,
     ),
     "timing": StudyKind(
         "when to play each word",

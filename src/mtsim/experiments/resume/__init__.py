@@ -14,7 +14,8 @@ def command(
     run: Annotated[
         Path,
         typer.Argument(
-            metavar="FOLDER", help="The folder of a run, sweep, compare, rank, timing or tune."
+            metavar="FOLDER",
+            help="The folder of a run, sweep, design, compare, rank, timing or tune.",
         ),
     ],
     games: Annotated[

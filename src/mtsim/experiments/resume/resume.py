@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from mtsim._util.deferred import Deferred, pd
 from mtsim._util.docstrings import shared_parameters
-from mtsim._util.errors import InputError
 from mtsim._util.limits import DEFAULT_TIMEOUT, read_games
-from mtsim._util.values import read_path
-from mtsim.experiments.runs import PathLike, Run
+from mtsim.experiments.runs import PathLike, Run, folder_of
 from mtsim.runner.pool import Pool
 from mtsim.runner.runs import resume_run
 from mtsim.runner.studies import resume_study
@@ -35,8 +32,8 @@ def resume(
     Parameters
     ----------
     run : Run, path or DataFrame
-        A run, or the folder of a `sweep`, `compare`, `rank`, `timing` or `tune`, or the table
-        that one of those returned.
+        A run, or the folder of a `sweep`, `design`, `compare`, `rank`, `timing` or `tune`, or
+        the table that one of those returned.
     games : int or str, optional
         The new total.
     {jobs, timeout, scheduler, rerun}
@@ -52,18 +49,9 @@ def resume(
     >>> mtsim.resume(run, 30)
     <Run first: 30 games of planner, greedy>
     """
-    folder, count = _folder_of(run), None if games is None else read_games(games)
+    folder, count = folder_of(run), None if games is None else read_games(games)
     pool = Pool(jobs, scheduler, timeout)
     if is_study(folder):
         return resume_study(folder, count, pool, _handlers.RESUME_HANDLERS, rerun)
     resume_run(folder, count, pool, rerun)
     return Run(folder)
-
-
-def _folder_of(run: Run | pd.DataFrame | PathLike) -> Path:
-    if isinstance(run, Run):
-        return run.path
-    path = getattr(run, "attrs", {"path": run}).get("path")
-    if path is None and hasattr(run, "attrs"):
-        raise InputError("This table was not stored, so it cannot be resumed. Play it with `out`.")
-    return read_path(path)

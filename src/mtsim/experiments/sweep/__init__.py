@@ -17,6 +17,10 @@ def command(
         ),
     ],
     strategies: opt.StrategyNames,
+    and_: Annotated[
+        list[str] | None,
+        typer.Option("--and", metavar="KEY=VALUES", help="Cross it with this too. Repeatable."),
+    ] = None,
     games: opt.Games = str(DEFAULT_GAMES),
     log: opt.LogLevel = "rounds",
     out: opt.OutFolder = None,
@@ -34,5 +38,7 @@ def command(
 
     opt.split_setting(setting, "mtsim sweep count.wild=0,2,4 greedy")  # a strategy put first
     shared = opt.playing(jobs, rules, set_, timeout, scheduler)
-    results = sweep(setting, strategies, games, players, seed, log=log, out=out, **shared)
+    results = sweep(
+        setting, strategies, games, players, seed, and_=and_ or (), log=log, out=out, **shared
+    )
     print_sweep(results, output)

@@ -12,12 +12,14 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from mtsim._util.messages import as_text
+from mtsim.analysis.patterns import seat_win_rates
+from mtsim.analysis.stats.intervals import UNKNOWN, Estimate, estimate_in
 from mtsim.analysis.words.notes import DRAWN_MEANING
 from mtsim.experiments.report.study_subject import StudySubject
 from mtsim.experiments.sweep import measures
 from mtsim.experiments.sweep.measures import Measure, Reading, each_value, is_numeric, one_strategy
 from mtsim.report import drawing, palette
-from mtsim.report.charts import Section
+from mtsim.report.charts import FEW_DOTS, Section
 from mtsim.report.drawing import TEXT_SIZE, Canvas
 
 #: How much of the x axis each series' dot is moved aside, so that none hides another.
@@ -171,8 +173,16 @@ def _no_skill(sweep: StudySubject) -> str:
     return measures.ONE_STRATEGY + advice if one_strategy(sweep) else _no_luck(sweep)
 
 
-WORD_SECTION = Section[StudySubject]("The words", by_strategy=False)
-GAME_SECTION = Section[StudySubject]("The game", by_strategy=False)
+def _has_editions(sweep: StudySubject) -> str:
+    return "The scorecards have this." if sweep.editions else ""
+
+
+def _two_values(sweep: StudySubject) -> str:
+    return "There are too few values." if len(sweep.settings) <= FEW_DOTS else _has_editions(sweep)
+
+
+WORD_SECTION = Section[StudySubject]("The words", by_strategy=False, says_nothing=_has_editions)
+GAME_SECTION = Section[StudySubject]("The game", by_strategy=False, says_nothing=_two_values)
 STRATEGY_SECTION = Section[StudySubject]("Strategies")
 SWEEP_SECTIONS = [WORD_SECTION, GAME_SECTION, STRATEGY_SECTION]
 
@@ -249,6 +259,38 @@ def draw_sweep_luck(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) ->
     _of_the_game(canvas, sweep, measures.LUCK, "Points in a game")
 
 
+def _seat_rates(sweep: StudySubject) -> pd.DataFrame:
+    tables = (seat_win_rates(run).assign(setting=value) for value, run in sweep.runs.items())
+    return pd.concat(tables, ignore_index=True)
+
+
+@GAME_SECTION.chart(
+    _seat_rates,
+    "Each seat's win rate at each value",
+    "Seats count clockwise from round 1's first. Strategies are seated at random, so any real gap "
+    "from par is the seat's doing.",
+    lambda sweep: "" if sweep.runs else measures.RUNS_DELETED,
+)
+def draw_sweep_seats(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
+    series, keys = [], []
+    for seat, rows in enumerate(rows for _, rows in table.groupby("seat")):
+        look = {"color": palette.colour_of(seat), "marker": palette.marker_of(seat)}
+        readings = [
+            Reading(
+                row["setting"],
+                Estimate(*(n - row["par"] for n in estimate_in(row, "win_rate"))),
+                UNKNOWN,
+                row["games"],
+            )
+            for row in rows.to_dict("records")
+        ]
+        series.append((readings, look))
+        keys.append((Line2D([], [], **look), f"seat {seat}"))  # type: ignore[arg-type]
+    plot_series(canvas, sweep, series, "Win rate less par")
+    drawing.as_percent(canvas, "y")
+    canvas.legend([*keys, (canvas.reference(0), "par")])
+
+
 @STRATEGY_SECTION.chart(
     attrgetter("results"),
     "Win rates at each value",
@@ -271,6 +313,7 @@ def draw_sweep(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None
     lambda sweep: sweep.results.filter(regex="^(key|value|strategy|games)$|score"),
     "Mean scores at each value",
     "Dots at one value are moved a little apart, where the next value leaves room.",
+    says_nothing=lambda sweep: _has_editions(sweep) or (one_strategy(sweep) and _two_values(sweep)),
 )
 def draw_sweep_scores(canvas: Canvas, sweep: StudySubject, table: pd.DataFrame) -> None:
     measure = measures.score_measure(sweep)

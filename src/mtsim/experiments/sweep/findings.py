@@ -51,6 +51,8 @@ class Movements:
         self._key, self._is_numeric = sweep.swept_key, is_numeric(sweep)
         self._settings = sorted(sweep.settings) if self._is_numeric else sweep.settings
         self._is_a_span = self._is_numeric or len(self._settings) == 2
+        # A crossed sweep has many settings, and its heat maps show each.
+        self._most_told = 1 if "keys" in sweep.results else MOST_NAMED
         self.steady: list[str] = []
         self.doubtful: list[str] = []
 
@@ -101,9 +103,9 @@ class Movements:
         first, *others = readings
         for side in (1, -1):
             moved = [each for each in others if side_of(each.change, 0, among, each.games) == side]
-            for each in moved[-1:] if len(moved) > MOST_NAMED else moved:
+            for each in moved[-1:] if len(moved) > self._most_told else moved:
                 sentence = f"{self._leg(measure, first, each, first, True)}."
-                if len(moved) > MOST_NAMED:
+                if len(moved) > self._most_told:
                     sentence += f" It also {measure.verbs[side < 0]} {self.at(moved[:-1])}."
                 yield sentence
 

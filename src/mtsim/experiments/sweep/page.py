@@ -14,7 +14,7 @@ from mtsim.report.page import Grid, GridRow, Overview, grid_row
 from mtsim.rules.switches import FOR_ALL_WORDS, switches_of
 
 #: A longer table is cut. The data beneath its figure has every row.
-_MOST_ROWS, _MOST_RULE_SETS = 200, 8
+_MOST_ROWS = 200
 _TITLES = {
     "rules": "How the rules change the game",
     "players": "How the number of players changes the game",
@@ -29,8 +29,7 @@ _WORD_NOTE = (
 def with_sweep(overview: Overview, sweep: StudySubject) -> Overview:
     key = sweep.swept_key
     caution = tuning_note([run.manifest for run in sweep.runs.values()])
-    notes = list(_rule_differences(sweep)) if key == "rules" else []
-    notes += [_WORD_NOTE] if measures.by_word(sweep, measures.DEALT) else []
+    notes = [_WORD_NOTE] if measures.by_word(sweep, measures.DEALT) else []
     recipe = overview.recipe._replace(rules_heading="Rules at the first value")
     if sweep.base_rules:
         recipe = recipe._replace(rules=sweep.base_rules, rules_heading="Rules before the sweep")
@@ -99,17 +98,6 @@ def _summary(sweep: StudySubject) -> Grid:
 def _numbers(values: list[str]) -> str:
     listed = some_of(values)
     return listed if listed.endswith(values[-1]) else f"{listed}, ending with {values[-1]}"
-
-
-def _rule_differences(sweep: StudySubject) -> Iterator[str]:
-    base, usual = sweep.study.values[0], sweep.study.rules.to_dict()
-    for name, run in list(sweep.runs.items())[1:_MOST_RULE_SETS]:
-        changed = [
-            f"{key} = {as_text(value)}"
-            for key, value in run.manifest.rules.to_dict().items()
-            if value != usual.get(key) and key != "name"
-        ]
-        yield f"{name} differs from {base} in: {', '.join(changed) or 'nothing'}."
 
 
 def _tables(sweep: StudySubject) -> dict[str, list[Grid]]:

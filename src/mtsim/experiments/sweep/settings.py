@@ -146,6 +146,46 @@ def read_setting(setting: Setting, base: Base) -> tuple[str, dict[Value, MatchCo
     return key, configs
 
 
+def read_values(setting: Setting, base: Base) -> tuple[str, list[Value]]:
+    """A rule's key and its values, each read alone. Numbers come in order."""
+    given_key, given = _split(setting)
+    switch = find_switch(given_key, base.rules.words)
+    values = list(dict.fromkeys(map(switch.read, _listed(given, may_be_ranges=True))))
+    if isinstance(given, str) and not any(isinstance(value, str) for value in values):
+        _refuse_commas_in_numbers(switch.key, _LIST.sub("[]", given).replace(", [", ",["))
+    is_numeric = all(isinstance(value, int | float) for value in values)
+    return switch.key, sorted(values) if is_numeric else values
+
+
+def read_crossed(
+    first: Setting, others: Sequence[Setting], base: Base
+) -> tuple[list[str], dict[tuple[Value, ...], MatchConfig]]:
+    """The keys, and the table of each combination of their values."""
+    key, configs = read_setting(first, base)
+    keys = [key]
+    crossed: dict[tuple[Value, ...], MatchConfig] = {(v,): each for v, each in configs.items()}
+    for setting in others:
+        longer: dict[tuple[Value, ...], MatchConfig] = {}
+        for values, config in crossed.items():
+            chosen = dict(zip(keys, values, strict=True))
+            switches = {k: v for k, v in chosen.items() if k in _keys_of(config.rules)[2:]}
+            further = dataclasses.replace(
+                base,
+                entrants=config.entrants[: len(base.entrants)],
+                players=chosen.get(PLAYERS, base.players),
+                rules=config.rules,
+                switches={**(base.switches or {}), **switches},
+            )
+            key, configs = read_setting(setting, further)
+            longer |= {(*values, value): each for value, each in configs.items()}
+            if len(longer) > MAX_VALUES:
+                raise InputError(f"A sweep takes up to {MAX_VALUES:,} combinations. Try `design`.")
+        if key in keys or key == RULES:
+            raise InputError(f"--and cannot take {key}: give each key once, and `rules` first.")
+        keys, crossed = [*keys, key], longer
+    return keys, crossed
+
+
 def _split(setting: Setting) -> tuple[str, Iterable[object]]:
     key = ""
     values: object = None

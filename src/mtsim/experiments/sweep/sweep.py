@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -37,10 +37,11 @@ from mtsim.experiments.sweep.settings import (
     RULES,
     Base,
     Setting,
+    read_crossed,
     read_setting,
     words_of,
 )
-from mtsim.experiments.sweep.table import SweepTable, rounds_differ
+from mtsim.experiments.sweep.table import JOINT, SweepTable, by_setting, column_of, rounds_differ
 from mtsim.experiments.words.tables import change_cell, print_by_setting
 from mtsim.game.config import MatchConfig, Strategies
 from mtsim.plugins.entrants import resolve_all
@@ -70,6 +71,7 @@ def sweep(
     players: int | None = None,
     seed: int | None = None,
     *,
+    and_: Setting | Sequence[Setting] = (),
     jobs: int | None = None,
     rules: RulesLike = "deluxe",
     set: Switches = None,
@@ -88,7 +90,10 @@ def sweep(
     {strategies}
     games : int or str
         How many games to play at each value.
-    {players, seed, jobs, rules, set, log, out, timeout, scheduler}
+    {players, seed}
+    and_ : str, dict or list of them
+        Further settings. Every combination is played, and each key has a column.
+    {jobs, rules, set, log, out, timeout, scheduler}
 
     Returns
     -------
@@ -104,9 +109,15 @@ def sweep(
     count, pool = read_games(games), Pool(jobs, scheduler, timeout)
     check_not_forked()  # now, and not after the first value's games
     base = Base.of(resolve_all(strategies), players, read_seed(seed), rules, set)
-    key, configs = read_setting(setting, base)
+    others = [and_] if isinstance(and_, str | Mapping) else and_
+    (key, *more), crossed = read_crossed(setting, others, base)
+    configs = read_setting(setting, base)[1]
     values, held = [as_text(value) for value in configs], base.held(key)
     options: dict[str, Any] = {"key": key, "values": values, "held": held, "log": log}
+    if more:
+        texts = [dict.fromkeys(map(as_text, column)) for column in zip(*crossed, strict=True)]
+        options["and"] = [{name: list(each)} for name, each in zip(more, texts[1:], strict=True)]
+        held |= {k: v for name in more for k, v in base.held(name).items()}
     if base.names_rounds and key in KEYS_OF_ROUNDS:
         options["names_rounds"] = True
         if len({each.rules.rounds for each in configs.values()}) == 1:
@@ -118,10 +129,12 @@ def sweep(
     )
     arguments = [f"{key}={','.join(values)}", *(entrant.spec for entrant in base.entrants)]
     flags = ["--seed", base.seed, "--log", log, *_table_flags(key, table, held)]
+    for further in options.get("and", ()):
+        flags += [word for k, v in further.items() for word in ("--and", f"{k}={','.join(v)}")]
     job = StudyJob.new(
         "sweep", table, count, pool, out, options=options, arguments=arguments, flags=flags
     )
-    return _play(job, configs, choose_folder(out, "sweep-"))
+    return _play(job, [key, *more], crossed, choose_folder(out, "sweep-"))
 
 
 def resume_sweep(job: StudyJob) -> pd.DataFrame:
@@ -130,9 +143,12 @@ def resume_sweep(job: StudyJob) -> pd.DataFrame:
     given = options.get("held"), options.get("names_rounds", False)
     base = Base(table.entrants, table.players, table.seed, table.rules, *given)
     values, rule_sets = options["values"], options.get("rule_sets")
-    _, configs = read_setting({options["key"]: rule_sets or values}, base)
-    named = dict(zip(values, configs.values(), strict=True)) if rule_sets else configs
-    return _play(job, named, job.path)
+    first = {options["key"]: rule_sets or values}
+    keys, crossed = read_crossed(first, options.get("and", ()), base)
+    if rule_sets:
+        names = dict(zip(dict.fromkeys(each[0] for each in crossed), values, strict=True))
+        crossed = {(names[each[0]], *each[1:]): config for each, config in crossed.items()}
+    return _play(job, keys, crossed, job.path)
 
 
 def _table_flags(key: str, table: MatchConfig, held: Mapping[str, str]) -> list[object]:
@@ -148,17 +164,23 @@ def _table_flags(key: str, table: MatchConfig, held: Mapping[str, str]) -> list[
     return [*players, *itertools.chain.from_iterable(pairs)]
 
 
-def _play(job: StudyJob, configs: dict[Value, MatchConfig], place: Path) -> pd.DataFrame:
+def _play(
+    job: StudyJob, keys: list[str], crossed: dict[tuple[Value, ...], MatchConfig], place: Path
+) -> pd.DataFrame:
     """Play each value's run. `place` is where the sweep's folder is, or is likely to be."""
     games, options = job.plan.games, job.plan.options
-    key, log = options["key"], options["log"]
+    key, log = JOINT.join(keys), options["log"]
+    configs: dict[Value, MatchConfig] = {
+        JOINT.join(map(as_text, each)) if keys[1:] else each[0]: config
+        for each, config in crossed.items()
+    }
     names = [_run_name(number, key, value) for number, value in enumerate(configs)]
     manifests = [new_manifest(config, games, log) for config in configs.values()]
     check_space(place, sum(map(_bytes_to_come, manifests, (place / name for name in names))), log)
     table, is_plain = SweepTable(key), _fit_one_column(configs)
     study = {
         "rules": manifests[0].rules,
-        "values": options["values"],
+        "values": list(map(as_text, configs)),
         "held": options.get("held", {}),
     }
     with job.running(*configs.values()):
@@ -177,8 +199,23 @@ def _play(job: StudyJob, configs: dict[Value, MatchConfig], place: Path) -> pd.D
                 raise
             table.add(value if is_plain else as_text(value), StoredRun(folder))
             if number < len(configs) and (number < _MANY_VALUES or number % _MANY_VALUES == 0):
-                job.store(table.frame(), **study)
-        return job.finish(table.frame(), **study)
+                job.store(_with_keys(table.frame(), keys, list(crossed)), **study)
+        return job.finish(_with_keys(table.frame(), keys, list(crossed)), **study)
+
+
+def _with_keys(
+    results: pd.DataFrame, keys: list[str], combinations: list[tuple[Value, ...]]
+) -> pd.DataFrame:
+    """Give a crossed sweep a column for each key. `key` and `value` are then those of the first."""
+    if not keys[1:]:
+        return results
+    places = pd.factorize(results["value"])[0]
+    columns: dict[str, Any] = {"setting": results["value"]}
+    for key, values in zip(keys, zip(*combinations, strict=True), strict=True):
+        typed = values if _fit_one_column(values) else list(map(as_text, values))
+        columns[column_of(key)] = pd.Series([typed[place] for place in places])
+    first = columns[column_of(keys[0])]
+    return results.assign(**columns, keys=JOINT.join(keys), key=keys[0], value=first)
 
 
 def _bytes_to_come(manifest: Manifest, folder: Path) -> float:
@@ -191,12 +228,12 @@ def _run_name(number: int, key: str, value: Value) -> str:
     return f"{number + 1}-{words[-_LONGEST_NAME:]}".rstrip(".-")
 
 
-def _fit_one_column(configs: dict[Value, MatchConfig]) -> bool:
+def _fit_one_column(values: Iterable[Value]) -> bool:
     """Whether every value is a number.
 
     A stored column has one type, so `hand_size=7,by_players` must be all text.
     """
-    return all(isinstance(value, int | float) for value in configs)
+    return all(isinstance(value, int | float) for value in values)
 
 
 _STRATEGY: Columns = {"Strategy": itemgetter("strategy")}
@@ -245,7 +282,7 @@ _ALONE_KEY = (
 
 def print_sweep(results: pd.DataFrame, output: opt.Format) -> None:
     if not print_data(results, output):
-        _print_tables(results)
+        _print_tables(by_setting(results))
     if results.attrs["path"] is None:
         raise RunError("The table was printed, but could not be stored. Keep it from there.")
     if output == opt.Format.TABLE:

@@ -11,6 +11,7 @@ import polars as pl
 
 from mtsim._util.limits import POOLED
 from mtsim.analysis.patterns import GAME_LENGTH, minutes_a_turn, whole_rounds
+from mtsim.analysis.scorecard import MEASURES, scorecard
 from mtsim.analysis.skill import Split, split_of
 from mtsim.analysis.stats.crossing import zero_crossing
 from mtsim.analysis.stats.intervals import WIN_PARTS, Estimate, estimate_in
@@ -90,6 +91,22 @@ BALANCE_COLUMNS = tuple(
 )
 
 SweepRow = dict[str, Any]
+#: The scorecard's measures that have no column with a change.
+_OF_THE_CARD = [name for name in MEASURES if name not in ("minutes", "skill", "blocked")]
+#: Between the keys of a crossed sweep, and between their values.
+JOINT = " & "
+
+
+def column_of(key: str) -> str:
+    """A crossed key's column. The clock's would otherwise be that of the measure `minutes`."""
+    return f"set_{key}" if key in MEASURES else key
+
+
+def by_setting(results: pd.DataFrame) -> pd.DataFrame:
+    """A sweep's table with each combination of a crossed one as a value of one key."""
+    if "setting" not in results:
+        return results
+    return results.assign(key=results["keys"], value=results["setting"])
 
 
 class SweepTable:
@@ -98,7 +115,7 @@ class SweepTable:
     def __init__(self, key: str) -> None:
         self._key, self._words = key, WordsBySetting()
         self._rows: list[SweepRow] = []
-        self._round_scores: list[SweepRow] = []
+        self._later_columns: list[SweepRow] = []
         self._first: tuple[StoredRun, Split] | None = None
 
     def add(self, value: object, stored: StoredRun) -> None:
@@ -109,7 +126,10 @@ class SweepTable:
         balance |= split.luck.change_from(first_split.luck).fields("luck_change")
         last = {"run": stored.path.name} | minutes | balance
         self._rows += [{"key": self._key, "value": value} | row | last for row in rows]
-        self._round_scores += _round_scores(first, stored, rows)
+        card: SweepRow = {}
+        for name, estimate in scorecard(stored, _OF_THE_CARD).items():
+            card |= estimate.fields(name)
+        self._later_columns += [row | card for row in _round_scores(first, stored, rows)]
         if stored.has("rounds"):
             self._words.add(value, stored)
 
@@ -119,7 +139,7 @@ class SweepTable:
         has_turns = self._first is not None and self._first[0].has("turns")
         for row in self._words.rows():
             words[row["setting"], row["strategy"]] |= _word_fields(row, has_turns)
-        pairs = zip(self._rows, self._round_scores, strict=True)
+        pairs = zip(self._rows, self._later_columns, strict=True)
         return pd.DataFrame(
             row | words[row["value"], row["strategy"]] | more for row, more in pairs
         )
@@ -135,14 +155,14 @@ def _word_fields(row: WordRow, has_turns: bool) -> SweepRow:
 def rounds_differ(results: pd.DataFrame) -> bool:
     """Whether games have more rounds at one value than at another, so final scores mislead."""
     if results["round_score"].isna().all():
-        return results["key"].iloc[0] in _KEYS_OF_LENGTH
+        return results["key"].iloc[0].split(JOINT)[0] in _KEYS_OF_LENGTH
     rounds = (results["mean_score"] / results["round_score"]).dropna()
     return bool(len(rounds)) and not math.isclose(rounds.min(), rounds.max())
 
 
 def runs_of(folder: Path, results: pd.DataFrame) -> dict[Any, StoredRun]:
     """The run of each value in a sweep's table."""
-    each = results.drop_duplicates("run")
+    each = by_setting(results).drop_duplicates("run")
     pairs = zip(each["value"].tolist(), each["run"], strict=True)
     return {value: StoredRun(folder / name) for value, name in pairs}
 
