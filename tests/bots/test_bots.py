@@ -119,6 +119,7 @@ def test_hidden_tiles_never_change_what_search_chooses(deal):
     assert len(choices) == 1
 
 
+@pytest.mark.slow
 def test_search_without_rollouts_is_expert():
     configs = [
         read_config([bot, "greedy"], 4, 1, "deluxe", {}) for bot in ("search,rollouts=0", "expert")

@@ -101,3 +101,13 @@ def test_another_model_needs_no_compiling_and_plays_other_games(here, capsys):
         play(read_config(["expert,model=backwards.npz", "greedy"], 2, 1, "deluxe", {}), 5) != usual
     )
     assert "Compiling" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("rules", ["deluxe", "word_play", "partners"])
+def test_every_legal_move_has_a_finite_value_which_the_quick_search_agrees_with(rules):
+    game = mtsim.Game(4, 1, rules=rules)
+    for _ in range(60):
+        every, likely = values(game), Expert().likely_values(game.view(), game.moves)
+        assert np.isfinite(every).all()
+        assert every[np.isfinite(likely)] == pytest.approx(likely[np.isfinite(likely)], abs=1e-3)
+        game.play(game.moves[int(every.argmax())])

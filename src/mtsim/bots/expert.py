@@ -42,10 +42,21 @@ class Expert(CompiledStrategy):
     slack: float = 1.0  # points by which a word's likeliest use may trail, and the rest be tried
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        return moves[int(np.argmax(self.values(view, moves)))]
+        return moves[int(np.argmax(self.likely_values(view, moves)))]
 
     def values(self, view: View, moves: Sequence[Move]) -> NDArray[np.float64]:
-        """The points that each move should gain; -inf for an unlikely one, or a missed way out."""
+        """The margin that each legal move should bring in this round, in points."""
+        scratch = new_scratch(view, self.spread if self.plays_to_win else math.inf)
+        values = np.empty(len(moves))
+        for index in range(len(moves)):
+            if view.goes_out(moves[index]):
+                values[index] = _value_going_out(scratch[0][0], view.after(moves[index]))
+            else:
+                values[index] = value_move(self.model, scratch, view, moves[index], False)
+        return values
+
+    def likely_values(self, view: View, moves: Sequence[Move]) -> NDArray[np.float64]:
+        """As `values`, but quicker: -inf for an unlikely move, or one that misses a way out."""
         scratch = new_scratch(view, self.spread if self.plays_to_win else math.inf)
         return value_moves(self.model, scratch, view, moves, self.slack)
 

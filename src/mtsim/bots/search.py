@@ -28,7 +28,7 @@ class Search(Expert):
     caution: float = 1.0  # how many standard errors behind a move must be to drop out
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        priors = self.values(view, moves)
+        priors = self.likely_values(view, moves)
         runners = _best_few(priors, max(self.width, 1))
         if view.goes_out(moves[int(runners[0])]):
             return moves[int(runners[0])]
