@@ -47,7 +47,7 @@ def assert_consistent(folder, reference):
     for name in TABLES:
         expected = table(reference, name).filter(pl.col("game").is_in(games))
         assert table(folder, name).filter(pl.col("game").is_in(games)).equals(expected), name
-        assert getattr(run, name).collect().equals(expected), name
+        assert getattr(run, name).select(expected.columns).collect().equals(expected), name
 
 
 def files_in(folder):

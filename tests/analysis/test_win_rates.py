@@ -76,6 +76,7 @@ def test_a_strategy_that_never_sat_has_a_row_and_no_figures(tmp_path):
 
 
 @pytest.mark.parametrize(("games", "most"), [(4, 1), (150, 0.995)])
+@pytest.mark.slow
 def test_intervals_cover_par_with_more_entrants_than_seats(tmp_path, games, most):
     entrants = ["many=greedy"] * 5 + ["few=greedy"] * 2 + ["one=greedy"]
     rates = pd.concat(

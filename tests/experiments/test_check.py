@@ -78,6 +78,7 @@ def test_results_that_differ_between_runs(text):
     assert "mtsim debug mine.py" in detail
 
 
+@pytest.mark.slow
 def test_results_that_differ_uncompiled():
     found = checked(write("mine.py", compiled("return (move.points + 7) * 2**62 % 11")))
     assert list(failures(found)) == ["uncompiled"]

@@ -94,4 +94,4 @@ def test_a_crossed_sweep_plays_every_combination_and_draws_heat_maps(cli):
     )
     seats = json.loads(cli("winrates", "grid", "--by", "seat", "--format", "json").stdout)
     assert len(seats) == 4 * 2 * 4
-    assert mtsim.figures.sweep_map_minutes(found).axes[0].get_xlabel() in ("rounds", "count.wild")
+    assert mtsim.figures.sweep_map_minutes(found).get_xlabel() in ("rounds", "count.wild")

@@ -35,7 +35,8 @@ def can_go_out(game, move):
     if len(then.rounds) > len(game.rounds):
         return move.kind != Kind.PASS and then.rounds[len(game.rounds)].went_out == game.seat
     is_same_turn = move.kind != Kind.PASS and then._state.turn == game._state.turn
-    return is_same_turn and any(can_go_out(then, each) for each in then.moves)
+    is_still_mine = is_same_turn and then.seat == game.seat
+    return is_still_mine and any(can_go_out(then, each) for each in then.moves)
 
 
 @settings(max_examples=40, deadline=None, derandomize=True)
@@ -47,7 +48,7 @@ def test_the_view_finds_just_the_ways_out_that_the_game_has(rules, hand_size, wi
         if len(game.hands[game.seat]) <= 4:
             view = game.view()
             for move in luck.sample(game.moves, min(len(game.moves), 4)):
-                assert view.goes_out(move) == can_go_out(game, move), (view, move)
+                assert view.goes_out(move) == can_go_out(game, move), (view, move, move.effects)
         game.play(luck.choice(game.moves))
 
 
@@ -86,6 +87,7 @@ def outcome(game, move):
 
 
 @pytest.mark.parametrize("judge", ["expert", "greedy"])
+@pytest.mark.slow
 def test_a_review_charges_for_no_move_that_has_the_outcome_of_the_judges(run, judge, monkeypatch):
     monkeypatch.setattr(one_game, "GUESSES", 5)
     went_out = 0

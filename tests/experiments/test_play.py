@@ -141,6 +141,7 @@ def test_no_hidden_tile_is_shown(play):
         text = "".join(
             sections[i + 1] for i in range(0, len(sections), 2) if sections[i] == str(number)
         )
+        text = text.partition("Left with")[0]  # hands are shown once the round is over
         named = {str(tile(int(a), int(b))) for a, b in re.findall(r"(\d+)-(\d+)", text)}
         turns = (
             run.turns.filter(round=number).collect().cast({"tile": str, "gave": str, "got": str})
@@ -287,7 +288,7 @@ def test_a_wrong_entry_says_why_and_asks_again(position, answer):
         "wlid": "Did you mean 'wild'?",
         "hnit": "Did you mean 'hint'?",
         "": "Type a number from the list",
-        "back": "cannot be taken back",
+        "back": "type undo",
         "???": "Type a number from the list",
         "\x1b[2Jx": "is not a move",
         "19-3": "not in a double-12 set",
@@ -363,7 +364,7 @@ def test_leaving_keeps_all_that_was_played_and_names_no_winner(play, sessions, s
             count()
     before = files_in("game")
     with pytest.raises(InputError, match="A person played"):
-        mtsim.resume(run)
+        mtsim.resume(run, 5)
     with pytest.raises(InputError, match=r"Choose another --out\.$"):
         play(ONES)
     assert files_in("game") == before
@@ -460,3 +461,54 @@ def test_at_a_real_terminal(no_color, key, status):
     assert ("\x1b[" in shown) == (not no_color)
     assert "Press Enter for round 2" in shown and "Press Enter >" in shown
     assert table("game", "rounds")["round"].max() == 1
+
+
+SHORT = {"strategies": ["random", "planner"], "set": {"rounds": 2}}
+
+
+def assert_same_game(folder, other):
+    for name in ("games", "rounds", "turns"):
+        assert table(folder, name).equals(table(other, name))
+
+
+def test_a_game_played_in_many_sittings_is_the_same_game(play, monkeypatch):
+    play(ONES, out="whole", name="Ann", **SHORT)
+    run, shown = play("1\n" * 6, name="Ann", **SHORT)
+    assert "mtsim resume game" in shown
+    sittings = 1
+    while run.partial:
+        monkeypatch.setattr(sys, "stdin", io.StringIO("1\n" * 6))
+        run, sittings = mtsim.resume("game"), sittings + 1
+    assert sittings > 2
+    assert_same_game("game", "whole")
+    assert table("game", "games")["strategy"][0] == "Ann"
+    with pytest.raises(InputError, match="which is over"):
+        mtsim.resume("game")
+
+
+def test_a_killed_game_has_every_move(play):
+    asked = itertools.count()
+
+    def killed_at_the_fifth_question():
+        if next(asked) == 4:
+            raise SystemExit
+        return "1"
+
+    play("1\n" * 4, out="quit", **SHORT)
+    with pytest.raises(SystemExit):
+        play(killed_at_the_fifth_question, **SHORT)
+    mine = [table(each, "turns").filter(pl.col("choices") > 1, seat=0) for each in ("game", "quit")]
+    assert len(mine[0]) and mine[0].equals(mine[1])
+
+
+def test_undo_takes_back_the_last_choice(play):
+    _, whole = play(ONES, out="whole", **SHORT)
+    _, shown = play("undo\n1\n1\n1\nundo\nundo\n" + ONES, **SHORT)
+    assert "no choice to take back" in shown and shown.count("is taken back") == 2
+    assert shown.count("Your hand") >= whole.count("Your hand") + 2
+    assert_same_game("game", "whole")
+
+
+def test_a_round_ends_with_what_everyone_was_left_with(play):
+    _, shown = play(ONES, **SHORT)
+    assert shown.count("Left with") == table("game", "rounds").filter(~pl.col("went_out")).height

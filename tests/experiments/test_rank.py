@@ -32,6 +32,7 @@ def simulated(rng, truths, budget, shared=5.0, own=7.5):
 
 
 @pytest.mark.parametrize(("strategies", "trials"), [(2, 200), (20, 200)])
+@pytest.mark.slow
 def test_among_near_equals_the_best_stays_in_and_the_winner_is_not_flattered(strategies, trials):
     """The hardest case: everyone can overtake the best by luck, and the winner is the luckiest."""
     rng, truths = np.random.default_rng(strategies), np.zeros(strategies)

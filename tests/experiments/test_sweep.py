@@ -226,7 +226,7 @@ def test_a_sweep_of_the_release_gains_the_new_figures_while_it_has_its_runs(here
     assert opened.results.skill.notna().all() and pd.DataFrame(opened.word_rows).value.notna().any()
     shutil.rmtree(folder / stored.run[0])
     page = write_study_report(folder, None).read_text(encoding="utf-8")
-    assert "has been deleted" in page and 'id="sweep_lengths"' in page
+    assert "has been deleted" in page and "Rounds blocked" in page
 
 
 def test_results_do_not_depend_on_how_many_games_are_read_at_once(twists, here, monkeypatch):

@@ -276,7 +276,7 @@ def test_classic_rules_have_no_word_figures(here):
 
 def test_one_game_of_one_strategy_still_makes_a_report(here):
     words = words_of(play("run", ["random"], 1, set={"rounds": 1}).report())
-    assert "Only random played" in words
+    assert "Who wins" not in words
     assert "too few games to value" in words
     assert not re.search(r"\bnan\b", words)
 
@@ -339,7 +339,7 @@ def test_a_sweep_has_a_report(here, page):  # noqa: F811
     path = Path("report/index.html")
     app(["report", "sweep", "--out", "report"], standalone_mode=False)
     names = ["sweep", "sweep_scores", "sweep_lengths", "sweep_blocked"]
-    names += ["sweep_words", "sweep_skill", "sweep_luck"]
+    names += ["sweep_words", "sweep_skill", "sweep_luck", "sweep_seats"]
     assert listing(path.parent) == files_of(names)
     words, shorter = words_of(path), -table["minutes_change"].iloc[-1]
     assert "greedy clearly wins most at players = 2 and 4" in words

@@ -64,6 +64,7 @@ def test_any_flip_in_the_manifest_is_named_or_harmless(run):
 
 
 @pytest.mark.parametrize("name", ["study.json", "results.parquet"])
+@pytest.mark.slow
 def test_any_flip_in_a_study_is_named(here, name):
     mtsim.sweep("count.wild=0,2", "greedy", 5, out="s", **SMALL)
     assert len(load_study(Path("s")).results) == 2

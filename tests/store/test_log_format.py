@@ -62,6 +62,7 @@ def test_pandas_polars_and_duckdb_read_a_folder_alike(folder, name):
 
 
 @pytest.mark.parametrize("name", TABLES)
+@pytest.mark.slow
 def test_fastparquet_reads_the_same_rows(folder, name):
     read = fastparquet.ParquetFile(str(folder / name)).to_pandas().astype(object)
     assert read.where(read.notna(), None).to_dict("records") == table(folder, name).to_dicts()

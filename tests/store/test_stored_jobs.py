@@ -27,14 +27,19 @@ def test_a_finished_job_prints_its_table_and_stays_as_it_is(kind, capsys):
     before = files_in(copy_of(kind))
     app(["resume", "old"], standalone_mode=False)
     printed, messages = capsys.readouterr()
-    assert ("hoarder" if kind == "tune" else "greedy") in printed
+    assert {"tune": "hoarder", "design": "Finalist"}.get(kind, "greedy") in printed
     assert messages == "old is already finished.\n"
     assert before.items() <= files_in("old").items()
 
 
 @pytest.mark.parametrize(
     ("kind", "said"),
-    [("sweep", "points.wild held at 50"), ("rank", "First place"), ("timing", "Skip")],
+    [
+        ("design", "What differs"),
+        ("sweep", "points.wild held at 50"),
+        ("rank", "First place"),
+        ("timing", "Skip"),
+    ],
 )
 def test_its_page_is_written(kind, said):
     assert said in write_study_report(copy_of(kind), None).read_text(encoding="utf-8")

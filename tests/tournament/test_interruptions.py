@@ -154,6 +154,7 @@ def test_ctrl_c_while_workers_start(start):
     assert running.messages.endswith("To go on: mtsim resume r\n")
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_compiling_writes_nothing(start, here, tmp_path_factory):
     running = start(*RUN, MTSIM_CACHE=str(tmp_path_factory.mktemp("cache")))
     running.wait_for(lambda: "Compiling the engine" in running.messages)
@@ -228,6 +229,7 @@ def test_ctrl_c_during_the_first_imports(start, module):
     assert (running.finish(), running.messages) == (130, "")
 
 
+@pytest.mark.slow
 def test_a_script_can_try_again_after_ctrl_c_in_numbas_start_up(start):
     play("warm", 1, jobs=1)
     never_compiled = f"SALT = {random.random()}\n"

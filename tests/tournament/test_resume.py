@@ -259,7 +259,8 @@ def test_odd_paths(here, reference, name):
     play(name, 20)
     run = mtsim.resume(name, 120, jobs=1)
     for each in TABLES:
-        assert getattr(run, each).collect().equals(table(reference, each))
+        expected = table(reference, each)
+        assert getattr(run, each).select(expected.columns).collect().equals(expected)
 
 
 def test_a_tilde_that_names_no_user_is_part_of_the_path(here):

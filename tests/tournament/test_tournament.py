@@ -43,6 +43,7 @@ def assert_mean_is(values, expected, slack=0.0):
     assert abs(values.mean() - expected) < slack + SIGMAS * values.std() / math.sqrt(len(values))
 
 
+@pytest.mark.slow
 def test_the_reference_figures_come_out(all_greedy):
     by_game = all_greedy.rounds.group_by("game").agg(
         score=pl.sum("score") / all_greedy.players,

@@ -38,7 +38,7 @@ class Run:
     --------
     >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
     >>> run.games.collect().shape
-    (40, 6)
+    (40, 7)
     """
 
     def __init__(self, path: PathLike) -> None:

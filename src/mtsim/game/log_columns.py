@@ -4,8 +4,10 @@ Filling them is bound by memory, so each is as narrow as it can be. -1 is kept a
 `game` and `round` are left out, as the rounds table gives them.
 """
 
+import contextlib
+from collections.abc import Iterator
 from ctypes import c_double, c_int32, c_int64, c_uint8, c_uint16
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from mtsim._jit.kernels import kernel
 from mtsim._jit.structs import Struct, struct
@@ -259,3 +261,20 @@ def log_round(rounds: RoundColumns, state: State, seating: list[int]) -> None:
         rounds.steps[row] = state.event_count
         _log_tiles(rounds, state, row, seat)
     rounds.rows += state.players
+
+
+@contextlib.contextmanager
+def with_round_so_far(log: Log, state: State, seating: list[int]) -> Iterator[None]:
+    """Add a round that is under way to the log, for the length of the block."""
+    turns = log.turns
+    columns: list[Any] = [turns.tile, turns.train, turns.choices, turns.target]
+    columns += [turns.direction, turns.gave, turns.got]
+    rows, counts = (turns.rows, log.rounds.rows), [each.count for each in columns]
+    log_turns(turns, state)
+    log_round(log.rounds, state, seating)
+    try:
+        yield
+    finally:
+        turns.rows, log.rounds.rows = rows
+        for column, count in zip(columns, counts, strict=True):
+            column.count = count

@@ -233,7 +233,7 @@ def resolve(strategy: Any) -> Entrant:
         loaded = origin.load()
     parameters = read_parameters(loaded, settings)
     default = _with_settings(_default_label(target) or loaded.__name__, parameters)
-    chosen = _checked_label(default if label is None else label.strip(), label is not None)
+    chosen = checked_label(default if label is None else label.strip(), label is not None)
     weights = _default_weights(loaded, parameters)
     files = _named_files(loaded, weights | parameters) | reads.digests()
     _, needs, held = identify(loaded)
@@ -241,7 +241,7 @@ def resolve(strategy: Any) -> Entrant:
     return Entrant(chosen, target, parameters, origin, *identity, label is not None, weights)
 
 
-def _checked_label(label: str, is_given: bool) -> str:
+def checked_label(label: str, is_given: bool) -> str:
     if label == POOLED:
         raise InputError(f"The label '{label}' is reserved for pooled results. Use LABEL=STRATEGY.")
     if (

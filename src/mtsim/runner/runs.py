@@ -112,11 +112,6 @@ class RunJob(Job):
 
 def resume_run(folder: Path, games: int | None, pool: Pool, rerun: bool) -> None:
     """Finish the run in `folder`, or extend it to `games`."""
-    if read_manifest(folder).has_person:  # read first, so that a stray folder gets no lock file
-        raise InputError(
-            "A person played in this run, and mtsim cannot play their seat. For another game, "
-            "use `mtsim play` with a new --out."
-        )
     with RunJob(pool) as job:
         job.hold(folder)
         writer = job.open(games=games)

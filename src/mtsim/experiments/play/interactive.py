@@ -3,7 +3,8 @@
 import contextlib
 import dataclasses
 import functools
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 from mtsim._util.errors import InputError, StrategyError
 from mtsim._util.limits import DEFAULT_JUDGE, read_seed
@@ -13,7 +14,7 @@ from mtsim.experiments.replay.scenes import Scene, scene_after
 from mtsim.experiments.review.judges import read_judge
 from mtsim.game.config import USUAL_PLAYERS, MatchConfig, Strategies, repeated
 from mtsim.game.match import Match, StrategyFailed
-from mtsim.plugins.entrants import resolve, resolve_all
+from mtsim.plugins.entrants import Entrant, checked_label, resolve, resolve_all
 from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.rules.ruleset import read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MEXICAN, Kind
@@ -26,7 +27,12 @@ YOU = 0
 
 
 def seat_person(
-    strategies: Strategies, players: object, seed: object, rules: RulesLike, switches: Switches
+    strategies: Strategies,
+    players: object,
+    seed: object,
+    rules: RulesLike,
+    switches: Switches,
+    name: str = PERSON,
 ) -> MatchConfig:
     """The person, and then the strategies from their left."""
     ruleset, others = load_rules(rules, switches), resolve_all(strategies)
@@ -38,19 +44,29 @@ def seat_person(
             f"You take one of the {seats} seats, so name at most {seats - 1} strategies, "
             f"not {len(others)}."
         )
-    if PERSON in (each.label for each in others):
+    person = person_called(name)
+    if person.label in (each.label for each in others):
         raise InputError(
-            f"The label '{PERSON}' is yours. Give the strategy another: LABEL=STRATEGY."
+            f"The label '{person.label}' is yours. Give the strategy another: LABEL=STRATEGY."
         )
-    # A Match needs an entrant in every seat. This one is never asked.
-    person = dataclasses.replace(resolve("builtin:random").uncompiled(), label=PERSON)
     return MatchConfig((person, *repeated(others, seats - 1)), ruleset, seats, read_seed(seed))
+
+
+def person_called(name: str) -> Entrant:
+    """A Match needs an entrant in every seat. This one is never asked."""
+    label = checked_label(str(name).strip(), True)
+    return dataclasses.replace(resolve("builtin:random").uncompiled(), label=label)
 
 
 class InteractiveGame:
     """A person's game. Only `scenes` and `view` are shown, and they hold no hidden tile."""
 
-    def __init__(self, config: MatchConfig) -> None:
+    def __init__(self, config: MatchConfig, earlier: Iterable[int] = ()) -> None:
+        #: The codes of moves that were made before and are still to be made again.
+        self.earlier = deque(earlier)
+        self._made: list[int] = []
+        #: How many moves came before each of the person's real choices.
+        self._choices: list[int] = []
         self.config, self.match = config, Match([config], tables=("games", "rounds", "turns"))
         self.state = self.match.state
         #: This round's, as the person saw them.
@@ -77,7 +93,7 @@ class InteractiveGame:
         self.scenes = []
         with self._blaming():
             move = self.match.handle_stop(self.match.step(DEAL))
-        self._advance(move)
+        self._step(move)
 
     def end_round(self) -> None:
         with self._blaming():
@@ -85,6 +101,20 @@ class InteractiveGame:
 
     def play(self, move: Move) -> None:
         self._advance(code_of(move))
+
+    @property
+    def has_chosen(self) -> bool:
+        return bool(self._choices)
+
+    def before_last_choice(self) -> "InteractiveGame":
+        return InteractiveGame(self.config, self._made[: self._choices[-1]])
+
+    def repeat_move(self) -> None:
+        """Make the next earlier move. A strategy is still asked, so that its state is as it was."""
+        if self.state.seat != YOU and self.state.move_count > 1:
+            with self._blaming():
+                self.match.ask()
+        self._advance(self.earlier.popleft())
 
     def let_opponent_move(self) -> None:
         with self._blaming():
@@ -108,6 +138,12 @@ class InteractiveGame:
         return match
 
     def _advance(self, code: int) -> None:
+        if self.state.seat == YOU and self.state.move_count > 1:
+            self._choices.append(len(self._made))
+        self._made.append(code)
+        self._step(code)
+
+    def _step(self, code: int) -> None:
         told = self.state.event_count if self.scenes else 0
         self.match.step(code)
         self.scenes.append(scene_after(self.state, told, self.scenes, YOU))

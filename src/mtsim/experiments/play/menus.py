@@ -41,11 +41,16 @@ Type a move's number in the list, or the move. Whatever you leave out is asked.
   trains   every tile on the table
   rules    the rules of this game
   back     start this move again
-  quit     stop, and keep what has been played"""
+  undo     take back your last choice
+  quit     stop; `mtsim resume` goes on later"""
 
 
 class Quit(Exception):
     """The person has left, or their input has ended."""
+
+
+class Undo(Exception):
+    """The person takes back their last choice."""
 
 
 class Option(NamedTuple):
@@ -59,7 +64,7 @@ class Dialogue:
 
     def pause(self, prompt: str) -> None:
         while self._screen.is_live and self._read(prompt):
-            self._screen.say("The round is over. Press Enter alone, or type quit.", "red")
+            self._screen.say("The round is over. Press Enter alone, or type undo or quit.", "red")
 
     def ask(self) -> Move:
         moves = self._session.state.legal_moves
@@ -76,6 +81,8 @@ class Dialogue:
             raise Quit from None
         if entry.strip(".!") in _QUITS:
             raise Quit
+        if entry == "undo" and self._session.has_chosen:
+            raise Undo
         return entry
 
     def _pick(self, moves: list[Move], detail: str) -> list[Move]:
@@ -130,7 +137,9 @@ class Dialogue:
         elif entry in _HELPS:
             self._screen.show([*_HELP.splitlines(), *self._words()])
         elif entry == "back":
-            self._screen.say("A move that has been played cannot be taken back.", "red")
+            self._screen.say("You have not begun a move. To take back your last, type undo.", "red")
+        elif entry == "undo":
+            self._screen.say("You have made no choice to take back.", "red")
         return entry in (*COMMANDS, *_HELPS)
 
     def _hint(self, options: Sequence[Option]) -> str:

@@ -1,9 +1,10 @@
-"""Storing a person's game as a run, after each round and when they leave.
+"""Storing a person's game as a run, after each of their choices and each round.
 
 Until the game is over its `games` table has no rows, so that it counts for nobody.
 """
 
 import contextlib
+import dataclasses
 import shutil
 import uuid
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 from mtsim._util.errors import RunError
 from mtsim.experiments.play.interactive import InteractiveGame
 from mtsim.game.config import MatchConfig
-from mtsim.game.log_columns import log_round, log_turns
+from mtsim.game.log_columns import with_round_so_far
 from mtsim.runner.job import Job
 from mtsim.runner.records import record_of
 from mtsim.runner.trust import trust
@@ -35,11 +36,9 @@ _PERSON = EntrantRecord(PERSON, PERSON, {}, code="", origin=PERSON, target="", m
 class GameRecorder(Job):
     def __init__(self, config: MatchConfig) -> None:
         super().__init__()
-        self._config = config
-        #: The finished rounds that are stored, and each seat's total from them.
-        self.rounds, self.totals = 0, [0] * config.players
         self.has_stored = False
-        entrants = [_PERSON, *map(record_of, config.entrants[1:])]
+        person = dataclasses.replace(_PERSON, label=config.labels[0])
+        entrants = [person, *map(record_of, config.entrants[1:])]
         trust(entrants)
         described = (
             config.seed,
@@ -59,6 +58,11 @@ class GameRecorder(Job):
         if not was_there:
             self.callback(self._remove_if_empty)
 
+    def go_on(self, folder: Path, manifest: Manifest) -> None:
+        """Take the folder of an unfinished game."""
+        self.hold(folder)
+        self.folder, self._manifest, self.has_stored = folder, manifest, True
+
     def _remove_if_empty(self) -> None:
         if not (self.folder / MANIFEST).exists():
             with contextlib.suppress(OSError):
@@ -66,7 +70,7 @@ class GameRecorder(Job):
                 self.folder.rmdir()
 
     def keep(self, session: InteractiveGame) -> None:
-        """Store the game so far. If that is in the middle of a round, play cannot go on."""
+        """Store the game so far."""
         self._session = session
         self.checkpoint()
 
@@ -83,19 +87,19 @@ class GameRecorder(Job):
             ) from None
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-        self.rounds = state.round - (not state.is_round_over)
-        self.totals, self.has_stored = state.totals[: state.players], True
+        self.has_stored = True
 
     def _write_drafts(self, session: InteractiveGame, staging: Path) -> dict[str, Path]:
         for name in (*TABLES, STAGING):
             (self.folder / name).mkdir(exist_ok=True)
         drafts, log = {table: staging / table for table in TABLES}, session.match.log
-        with contextlib.closing(ChunkWriter(drafts, self._manifest)) as writer:
-            writer.append(log, ("games", "rounds"))
+        with contextlib.ExitStack() as stack:
+            writer = stack.enter_context(contextlib.closing(ChunkWriter(drafts, self._manifest)))
+            writer.append(log, ("games", "rounds"))  # a round with no score has no rows here
             if not session.state.is_round_over:
-                log_turns(log.turns, session.state)
-                # Only to number those turns, as a round with no score has no rows.
-                log_round(log.rounds, session.state, session.match.batch.seating)
+                stack.enter_context(
+                    with_round_so_far(log, session.state, session.match.batch.seating)
+                )
             writer.append(log, ("turns",))
             writer.finish(_THE_GAME)
         return drafts

@@ -1,5 +1,7 @@
 """The terminal, and the table as it shows it. Colour only adds to what the text already says."""
 
+import contextlib
+import importlib
 import os
 import sys
 import unicodedata
@@ -57,11 +59,8 @@ class Screen:
 
     def read(self, prompt: str) -> str:
         """A line, tidied. Raises EOFError if there are no more."""
-        self._console.print(Text(f"{prompt} > ", "bold"), end="", soft_wrap=True)
         try:
-            if sys.stdin is None:  # closed
-                raise EOFError
-            line = input()
+            line = self._typed(f"{prompt} > ")
         except (EOFError, KeyboardInterrupt):
             self._console.line()
             raise
@@ -71,6 +70,18 @@ class Screen:
             shown.truncate(WIDTH - len(f"{prompt} > "))
             self._console.print(shown, soft_wrap=True)
         return entry.lower()
+
+    def _typed(self, prompt: str) -> str:
+        if self.is_live and self._console.is_terminal:
+            with contextlib.suppress(ImportError):  # Windows' console edits lines itself
+                importlib.import_module("readline")
+            # Lines are edited only on the process's own standard output.
+            with contextlib.redirect_stdout(sys.__stdout__):
+                return input(prompt)
+        self._console.print(Text(prompt, "bold"), end="", soft_wrap=True)
+        if sys.stdin is None:  # closed
+            raise EOFError
+        return input()
 
 
 _MEXICAN = "Mexican"
@@ -160,3 +171,10 @@ def score_lines(
     for seat in sorted(range(view.players), key=teams.__getitem__):
         total, team = view.scores[seat], f" {teams[seat]:6}" * partners
         yield f"{headings[seat]} {view.hand_sizes[seat]:5} {total - before[seat]:6} {total:6}{team}"
+
+
+def leftover_lines(session: InteractiveGame, names: Names) -> Iterator[str]:
+    """What everyone holds when a round is over."""
+    for seat in range(session.config.players):
+        if hand := session.state.view(seat).hand:
+            yield f"Left with {names.player(seat)}:  {hand_text(hand)}"

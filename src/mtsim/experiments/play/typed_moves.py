@@ -30,7 +30,7 @@ from mtsim.strategy.wording import Names
 #: For each field of a Move that was named, the values that it may have.
 Details = dict[str, set[int]]
 
-COMMANDS = ("hint", "trains", "rules", "help", "back", "quit")
+COMMANDS = ("hint", "trains", "rules", "help", "back", "undo", "quit")
 _TOKEN = r"""\d+\s*[-|/:x×–—−]\s*\d+|\w+|-(?=\d)|[^-\s.,;:!#'’"()\[\]>→–—]"""
 _TWO_NUMBERS = re.compile(r"^([\s(\[]*|wild (?:as )?)(\d+)[ ,]+(\d+)\b(?!\s*[-|/:x×–—−]\s*\d)")
 _TRAINS = dict.fromkeys(("my", "me", "mine", "own", "myself", "you", "your", "yourself"), YOU)

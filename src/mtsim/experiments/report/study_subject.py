@@ -48,7 +48,8 @@ def runs_in(folder: Path) -> dict[Any, StoredRun]:
 
 class StudySubject:
     def __init__(self, study: Study, folder: Path) -> None:
-        study = dataclasses.replace(study, results=by_setting(study.results))
+        if "setting" in study.results:
+            study = dataclasses.replace(study, results=by_setting(study.results))
         self.study, self.folder, self.name = study, folder, folder.resolve().name
         self.words = words_in(study.rules)
         self.labels = list(dict.fromkeys(study.results.get("strategy", ())))

@@ -11,10 +11,12 @@ from mtsim.experiments.runs import PathLike, Run, folder_of
 from mtsim.runner.pool import Pool
 from mtsim.runner.runs import resume_run
 from mtsim.runner.studies import resume_study
+from mtsim.store.manifest import read_manifest
 from mtsim.store.studies import is_study
 
-#: It imports every study, and a run needs none.
+#: A run needs neither, and they import much.
 _handlers = Deferred("mtsim.experiments.resume.handlers")
+_play = Deferred("mtsim.experiments.play.play")
 
 
 @shared_parameters
@@ -27,7 +29,7 @@ def resume(
     scheduler: str | None = None,
     rerun: bool = False,
 ) -> Any:
-    """Finish an interrupted run or study, play its lost games again, or extend it.
+    """Finish an interrupted run, study or game, play its lost games again, or extend it.
 
     Parameters
     ----------
@@ -53,5 +55,8 @@ def resume(
     pool = Pool(jobs, scheduler, timeout)
     if is_study(folder):
         return resume_study(folder, count, pool, _handlers.RESUME_HANDLERS, rerun)
-    resume_run(folder, count, pool, rerun)
+    if read_manifest(folder).has_person:  # read first, so that a stray folder gets no lock file
+        _play.resume_game(folder, count, rerun)
+    else:
+        resume_run(folder, count, pool, rerun)
     return Run(folder)

@@ -49,7 +49,10 @@ def command(
 ) -> None:
     """Find where a strategy loses points, or judge each choice of one game."""
     from mtsim.experiments.review.review import print_choices, print_kinds, review
+    from mtsim.store.manifest import read_manifest
 
+    if game is None and output == opt.Format.TABLE and not (strategy or games or figure):
+        game = 0 if read_manifest(run).games == 1 else None  # its habits would be mere luck
     table = review(
         run,
         game,
