@@ -65,7 +65,7 @@ CASES = {
     "four greedy, --log rounds": Case(["greedy"], log="rounds"),
     "four greedy, --log turns": Case(["greedy"], 0.33, log="turns"),
     "four planner": Case(["planner"], 0.2),
-    "four expert": Case(["expert"], 0.008),
+    "four expert": Case(["expert"], 0.024),
     "Heaviest and three greedy": Case(with_three_greedy("heaviest.py:Heaviest"), 0.05),
     "Keeper and three greedy": Case(with_three_greedy("python_plugins.py:Keeper"), 0.015),
     "Reader and three greedy": Case(with_three_greedy("python_plugins.py:Reader"), 0.008),

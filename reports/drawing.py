@@ -14,7 +14,7 @@ def dots(table, row, panel, title, label, series=None, share_x=True):
     titles = [panel.format_map(each) for each in table.to_dict("records")]
     rows, panels = list(table[row].unique()), table.groupby(np.array(titles), sort=False)
     figure = Figure((WIDTH, FRAME_HEIGHT + ROW_HEIGHT * len(rows)), layout="constrained")
-    axes = figure.subplots(1, len(panels), sharey=True, sharex=share_x)
+    [axes] = figure.subplots(1, len(panels), sharey=True, sharex=share_x, squeeze=False)
     for ax, (name, part) in zip(axes, panels, strict=True):
         _draw(ax, part, part[row].map(rows.index), series)
         ax.set_title(name, fontsize="medium")
@@ -90,6 +90,14 @@ def figures(tables):
             "What each line of the card is worth, against three planners",
             "Lost by ignoring that line alone",
             share_x=False,
+        ),
+        "formats": dots(
+            by_worth(tables["format_words"]).assign(panel="When dealt"),
+            "word",
+            "{panel}",
+            "What partners and the short game do to the words, among experts",
+            "Points gained in the round over the average opponent",
+            series="format",
         ),
         "ladder": dots(
             tables["ladder"],

@@ -33,10 +33,33 @@ OTHER_READINGS = {
     "A Skip blocks its train": {"skip_blocks_train": True},
     "Words may be aimed at yourself": {"self_target": True},
 }
+#: The maker's other versions of four words, each as that word and what it changes.
+VERSIONS = {
+    "The Mexican train takes part": ("derail", {"effects": "all trains derail"}),
+    "Everyone takes a neighbour's tile": ("derail", {"effects": "everyone takes"}),
+    "Everyone hands a tile on": ("derail", {"effects": "everyone gives"}),
+    "The target picks what you get": ("trade", {"effects": "target gives, you give"}),
+    "Drawn at the target's next turn": ("draw", {"effects": "target owes 1"}),
+    "Any train, your own too": ("twist", {"aim": "train"}),
+}
+FORMATS = {"Default": {}, "Partners": {"partners": True}, "Short game": {"engines": "even"}}
+#: The search for an edition of 45 minutes in which skill counts most.
+DESIGN = {
+    "vary": [
+        "rounds=2:8:1",
+        "engine=hunt,placed,first_drawn",
+        "max_pip=9,12",
+        "hand_size=5,7,10",
+        "count.wild=2,4,6",
+    ],
+    "want": ["minutes<=45"],
+    "most": "skill",
+}
+TWO_LEVELS = ["expert", "planner"]
 
-#: Enough games to know each word's value, dealt or drawn, to within 0.1.
-_ALIKE = {"expert": 190_000, "planner": 170_000, "greedy": 140_000}
-_QUICK_SHARE, _FEWEST_GAMES = 1 / 4500, 2
+#: Enough games to know each word's value, dealt or drawn, to within 0.15.
+_ALIKE_GAMES = 80_000
+_QUICK_SHARE, _FEWEST_GAMES, _FEWEST_DESIGN_GAMES = 1 / 2000, 2, 3_000
 
 
 def _games_in(run):
@@ -78,13 +101,24 @@ class Games:
 
     def alike(self, strategy):
         """One strategy in every seat."""
-        return self._run([strategy], _ALIKE[strategy], log="turns")
+        return self._run([strategy], _ALIKE_GAMES, log="turns")
 
     def earlier(self):
-        return self._run([EARLIER], 30_000, log="turns")
+        return self._run([EARLIER], 20_000, log="turns")
 
-    def reading(self, switches):
-        return self._run(["expert"], 3_000, switches=switches) if switches else self.alike("expert")
+    def experts(self, switches, games=3_000):
+        return self._run(["expert"], games, switches=switches) if switches else self.alike("expert")
+
+    def two_levels(self, switches):
+        return self._run(TWO_LEVELS, 8_000, switches=switches)
+
+    def design(self):
+        """Its finalists, and its folder."""
+        out, games = self._folder / "design", max(self._scaled(120_000), _FEWEST_DESIGN_GAMES)
+        if out.exists():
+            return mtsim.resume(out, **self._options), out
+        bots = ["planner", "greedy"] if self._quick else TWO_LEVELS
+        return mtsim.design(bots, games, 4, 2029, **DESIGN, out=out, **self._options), out
 
     def holding(self, holder, opponent):
         if holder == opponent:

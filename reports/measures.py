@@ -6,7 +6,7 @@ import polars as pl
 from card import LINES
 from estimates import BATCH, ESTIMATE, MARGIN, added, first_zero, from_batches, named
 from extra_tile import numbered_tile
-from games import LEVELS, OTHER_READINGS, TABLE_SIZES, VARIATIONS, WORDS
+from games import FORMATS, LEVELS, OTHER_READINGS, TABLE_SIZES, VARIATIONS, VERSIONS, WORDS
 
 import mtsim
 
@@ -168,5 +168,45 @@ def rule_changes(games):
 
 def reading_words(games):
     readings = {"Default": {}} | OTHER_READINGS
-    tables = {name: games.words(games.reading(each), "expert") for name, each in readings.items()}
+    tables = {name: games.words(games.experts(each), "expert") for name, each in readings.items()}
     return stacked("rules", tables).reset_index()[["rules", "word", *ESTIMATE]]
+
+
+def versions(games):
+    """Each of the maker's other words, when dealt, in a set that is otherwise as printed."""
+    printed, rows = games.words(games.alike("expert"), "expert"), []
+    for name, (word, changes) in VERSIONS.items():
+        switches = {f"words.{word}.{key}": value for key, value in changes.items()}
+        changed = games.words(games.experts(switches, 10_000), "expert").loc[[word], ESTIMATE]
+        figures = {"value": changed, "change": added(changed, printed.loc[[word]], -1)}
+        rows.append(stacked("measure", figures).assign(version=name))
+    return pd.concat(rows).reset_index()
+
+
+def format_words(games):
+    tables = {
+        name: games.words(games.experts(each, 15_000), "expert") for name, each in FORMATS.items()
+    }
+    return stacked("format", tables).reset_index()[["format", "word", *ESTIMATE]]
+
+
+def format_luck(games):
+    """Two experts and two planners. With partners, each two are a team."""
+    runs = {name: games.two_levels(each) for name, each in FORMATS.items()}
+    tables = {
+        name: mtsim.balance(run)[["measure", *ESTIMATE]].dropna() for name, run in runs.items()
+    }
+    for name, run in runs.items():
+        seats = 1 if run.rules.partners else 2  # whose wins add up
+        wins = {end: seats * rate for end, rate in rate_of(run, "expert").items()}
+        tables[name] = pd.concat([tables[name], pd.DataFrame([{"measure": "expert", **wins}])])
+    return stacked("format", tables)
+
+
+def finalists(games):
+    return games.design()[0]
+
+
+def edition(games):
+    """The scorecards of the printed game and of the finalists."""
+    return mtsim.balance(games.design()[1])

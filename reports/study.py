@@ -22,7 +22,8 @@ TABLES = [
     *(measures.words, measures.stages, measures.holders, measures.no_tile),
     *(measures.penalties, measures.break_evens, measures.timing, measures.card),
     *(measures.card_lines, measures.ladder, measures.skill, measures.seats, measures.engine),
-    *(measures.rule_changes, measures.reading_words),
+    *(measures.rule_changes, measures.reading_words, measures.versions, measures.format_words),
+    *(measures.format_luck, measures.finalists, measures.edition),
 ]
 
 

@@ -9,9 +9,10 @@ import pytest
 import mtsim
 from mtsim.analysis.stats.regression import Regression
 from mtsim.analysis.words.arrays import read_hands
-from mtsim.analysis.words.effects import draw_moments
-from mtsim.analysis.words.values import _events, effects_in_sample
+from mtsim.analysis.words.turns import columns_for, sum_turns
+from mtsim.analysis.words.values import effects_in_sample
 from mtsim.rules.tiles import WORD_NAMES
+from mtsim.store.arrays import read_arrays
 from mtsim.store.reader import StoredRun
 
 #: Four greedy players, from 30,000 other games, each to within 0.14.
@@ -75,12 +76,13 @@ def test_it_is_that_of_a_plain_fit_to_every_draw(mixed, draws, strategy):
 def greedy_events(tmp_path_factory):
     run = mtsim.run("greedy", 4000, 4, seed=2, jobs=1, out=tmp_path_factory.mktemp("greedy"))
     stored = StoredRun(run.path)
-    return list(_events(stored, stored.chunks, read_hands(stored, stored.chunks)))
+    files, columns = stored.files("turns", stored.chunks), columns_for(run.rules, False)
+    return read_arrays(files, stored.manifest, *columns), read_hands(stored, stored.chunks)
 
 
-def coverage(all_events, truth):
+def coverage(turns, hands, truth):
     """Over runs of 40 games, and over the words."""
-    moments = np.concatenate([draw_moments(each, mtsim.Rules()) for each in all_events]).sum(axis=1)
+    moments = sum_turns(turns, hands, mtsim.Rules()).moments.sum(axis=1)
     held = []
     for games in np.split(moments, 100):
         regression = Regression(1 + len(WORD_NAMES), 1)
@@ -91,17 +93,15 @@ def coverage(all_events, truth):
 
 
 def test_intervals_cover_the_measured_values_95_times_in_100(greedy_events):
-    assert 0.925 < coverage(greedy_events, MEASURED) < 0.975
+    assert 0.925 < coverage(*greedy_events, MEASURED) < 0.975
 
 
 def test_intervals_cover_zero_when_the_deal_settles_the_score(greedy_events):
     """Those dealt a word are less likely to draw it, so a plain regression would find an effect."""
-
-    def settled(events):
-        score = 10 * events.hands.dealt[..., WORD_NAMES.index("wild")].astype(np.int32)
-        return dataclasses.replace(events, hands=dataclasses.replace(events.hands, score=score))
-
-    assert 0.925 < coverage(map(settled, greedy_events), [0] * len(WORD_NAMES)) < 0.975
+    turns, hands = greedy_events
+    score = 10 * hands.dealt[..., WORD_NAMES.index("wild")].astype(np.int32)
+    settled = dataclasses.replace(hands, score=score)
+    assert 0.925 < coverage(turns, settled, [0] * len(WORD_NAMES)) < 0.975
 
 
 def test_a_sample_is_the_first_games(mixed, tmp_path):

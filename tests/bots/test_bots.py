@@ -92,9 +92,10 @@ def test_search_sees_that_a_double_first_goes_out():
 def test_rollouts_overrule_a_wrong_hunch():
     game = position(["9-9 11-9", *BIG_HANDS], TRAINS)
     best = [move.tile for move in game.moves].index(tile(9, 9))
-    runners, priors = np.array([1 - best, best]), np.array([0.1, 0.0])
-    assert Search(rollouts=0).race(game.view(), game.moves, runners, priors) == 0
-    assert Search(rollouts=400).race(game.view(), game.moves, runners, priors) == 1
+    priors = 0.1 * (np.arange(2) != best)
+    race = game.view(), game.moves, [1 - best, best], priors, priors
+    assert Search(rollouts=0).race(*race) == 1 - best
+    assert Search(rollouts=400).race(*race) == best
 
 
 def test_the_race_weighs_hunch_and_rollouts_as_bayes_would():

@@ -22,10 +22,12 @@ FILES = {f"builtin:{name}": path for name, path in naming.builtin_files().items(
 FILES |= {str(path): path for path in EXAMPLES}
 #: Parameters that make a strategy which plays rounds out quick enough to test.
 QUICK = {"search": ",rollouts=8", "lookahead": ",guesses=2"}
+QUICK |= {"two_ply": ",guesses=1", "second_opinion": ",guesses=2"}
+SLOW = ("search", "second_opinion")
 
 
 TARGETS = [
-    pytest.param(name, id=path.stem, marks=[pytest.mark.slow] * (path.stem == "search"))
+    pytest.param(name, id=path.stem, marks=[pytest.mark.slow] * (path.stem in SLOW))
     for name, path in FILES.items()
 ]
 
@@ -62,7 +64,7 @@ def test_it_plays_legally_and_repeatably_under_varied_rules(played):
 
 
 def test_it_plays_the_same_uncompiled(entrant, played):
-    if issubclass(entrant.origin.load(), Expert):
+    if issubclass(entrant.origin.load(), Expert) or entrant.label.startswith("second_opinion"):
         # A network is slow as Python, so take one round at a few of the tables.
         few = [config for config, *_ in played[:: 7 if entrant.loaded().samples else 3]]
         few = [dataclasses.replace(each, rules=each.rules.changed({"rounds": 1})) for each in few]

@@ -1,6 +1,7 @@
 """What `expert` knows and minds, and the arithmetic of its network."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,14 +11,17 @@ from hypothesis import strategies as st
 import mtsim
 from hosting import play
 from mtsim import Kind, tile
-from mtsim.bots._expert.network import POINTS_OUTPUTS, forward
-from mtsim.bots._expert.records import CONTEXT, INPUTS
+from mtsim.bots._expert.records import NOTE, NOTE_SIZE, RULE_INPUTS
 from mtsim.bots.expert import Expert
 from mtsim.game.config import read_config
+from mtsim.plugins.entrants import resolve
 from mtsim.rules.tiles import numbered_tiles
-from mtsim.testing import position
+from mtsim.testing import position, positions
 
 TRAINS = {0: "12-9", 1: "12-7", 2: "12-3"}
+RELEASED = Path(__file__).parents[2] / "reports" / "earlier-expert.npz"
+#: From the release's own code.
+RELEASED_VALUES = [18.03, 25.37, -0.26, -0.26]
 TILES = [str(each) for each in numbered_tiles(11)] + [str(word) for word in mtsim.Word] * 2
 
 
@@ -38,15 +42,121 @@ def test_no_hidden_tile_changes_any_value(seed, mine, left, right):
     assert found[0] == found[1]
 
 
+def outputs_of(model, inputs):
+    second = np.maximum(
+        np.maximum(inputs @ model["first"], 0) @ model["second"] + model["second_bias"], 0
+    )
+    return second @ model["last"] + model["last_bias"]
+
+
+def noted(expert, game):
+    notes = np.zeros((len(game.moves), NOTE_SIZE), np.float32)
+    expert._noted(game.view(), game.moves, 0.0, np.inf, notes)
+    return notes.view(NOTE)[:, 0]
+
+
+BUSY = ["9-2 4-2 9-9 6-4 wild trade", "0-0 1-0 2-0", "1-1 2-1 3-1 5-1"]
+
+
 def test_updating_the_first_layer_gives_what_a_matrix_product_does():
-    luck, model, context = np.random.default_rng(0), Expert.model, np.zeros(1, CONTEXT)[0]
-    for _ in range(5):
-        context.inputs[luck.choice(INPUTS, 60)] = luck.random(60)
-        forward(context, model)
-        first = np.maximum(context.inputs[:INPUTS] @ model.first, 0)
-        second = np.maximum(first @ model.second + model.second_bias, 0)
-        expected = (second @ model.last + model.last_bias)[:POINTS_OUTPUTS]
-        assert context.outputs[:POINTS_OUTPUTS] == pytest.approx(expected, abs=1e-4)
+    notes = noted(Expert(), position(BUSY, TRAINS))
+    expected = outputs_of(np.load(str(Expert.model)), notes["inputs"])
+    assert notes["outputs"] == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_released_model_gives_what_its_own_layers_do():
+    notes = noted(Expert(model=RELEASED), position(BUSY, TRAINS))
+    its_inputs = notes["inputs"][:, np.r_[:27, RULE_INPUTS : RULE_INPUTS + 201]]
+    assert notes["outputs"][:, :-1] == pytest.approx(
+        outputs_of(np.load(RELEASED), its_inputs), abs=1e-3
+    )
+
+
+def test_a_released_model_values_a_position_as_the_release_did():
+    found = values(position(BUSY, TRAINS), model=RELEASED, plays_to_win=False)
+    assert found[:4] == pytest.approx(RELEASED_VALUES, abs=0.01)
+
+
+def test_it_knows_a_word_by_its_effects_and_not_by_its_name():
+    twin = {"count": 2, "points": 30, "aim": "opponent", "effects": "target draws 1"}
+    hands, renamed = ["9-2 4-2 6-1 {}", *BUSY[1:]], {"count.draw": 0, "words.fetch": twin}
+    printed = position([hands[0].format("draw"), *hands[1:]], TRAINS)
+    invented = position([hands[0].format("fetch"), *hands[1:]], TRAINS, set=renamed)
+    assert values(invented) == pytest.approx(values(printed), abs=1e-4)
+
+
+def held_value(effects):
+    """Its value for a numbered move that keeps this word in hand."""
+    word = {"count": 2, "points": 30, "aim": "opponent", "effects": effects}
+    return values(position(["9-2 4-2 6-4 new", *BUSY[1:]], TRAINS, set={"words.new": word}))[0]
+
+
+def test_it_sees_the_worth_of_a_word_that_it_holds():
+    harms, helps = held_value("you draw 3"), held_value("target draws 3, you play again")
+    assert harms + 3 < held_value("target marks") < helps - 3
+
+
+def test_it_hands_over_a_heavy_spare_and_keeps_its_wild_and_its_chain():
+    word = {"count": 2, "points": 30, "aim": "opponent", "effects": "target gives"}
+    hands = ["beg 8-1 5-3 6-5", "7-2 4-2 wild 11-10", "1-1 2-1 3-1 5-1"]
+    game = position(hands, TRAINS, set={"words.beg": word})
+    game.play("Beg on opponent 1")
+    assert Expert().choose(game.view(), game.moves).tile == tile(11, 10)
+
+
+def last_round(totals, hand="9-9 11-9"):
+    others = ["0-0 1-0 2-0", "1-1 2-1 3-1"]
+    return position([hand, *others], TRAINS, totals=totals, set={"rounds": 1})
+
+
+def test_far_ahead_it_goes_out_and_far_behind_it_plays_on():
+    def goes_out(totals):
+        game = last_round(totals)
+        return game.view().goes_out(Expert().choose(game.view(), game.moves))
+
+    assert goes_out([100, 300, 300])
+    assert not goes_out([175, 100, 400])
+    assert goes_out([900, 100, 100])  # where nothing helps, it plays for points
+
+
+def test_its_chance_follows_the_totals_and_the_rounds_left():
+    def chance(totals, rounds):
+        game = position(BUSY, TRAINS, totals=totals, set={"rounds": rounds})
+        return Expert().chances(game.view(), game.moves).max()
+
+    ahead, behind = [100, 200, 200], [200, 100, 100]
+    assert chance(behind, 1) < chance(behind, 9) < 1 / 3 < chance(ahead, 9) < chance(ahead, 1)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(positions())
+def test_every_value_is_finite_under_any_rules(game):
+    moves = game.moves[:12]
+    with np.errstate(all="raise"):
+        assert game.over or np.isfinite(Expert().values(game.view(), moves)).all()
+
+
+def test_its_inputs_are_finite_when_no_tile_is_hidden():
+    word = {"count": 1, "points": 9, "aim": "opponent", "effects": "target gives, target owes 1"}
+    game = position(
+        ["5-3 rob", "6-1"], {0: "12-9", 1: "12-7"}, boneyard="", set={"words.rob": word}
+    )
+    game.play("Rob on opponent 1")
+    assert np.isfinite(values(game)).all()
+
+
+class Holder(mtsim.CompiledStrategy):
+    def choose(self, view, moves):
+        return moves[np.argmax(Expert().values(view, moves))]
+
+
+def test_a_strategy_that_calls_it_shares_its_machine_code():
+    holder, expert = (resolve(each).loaded() for each in (Holder, "expert"))
+    assert holder._chooser._shared == expert._chooser._shared != []
+    configs = [
+        read_config([bot, "greedy"], 2, 1, "deluxe", {}) for bot in (Holder, "expert,slack=1e9")
+    ]
+    assert play(configs[0], 2) == play(configs[1], 2)
 
 
 def test_it_lays_a_double_first_to_go_out():
@@ -104,10 +214,10 @@ def test_another_model_needs_no_compiling_and_plays_other_games(here, capsys):
 
 
 @pytest.mark.parametrize("rules", ["deluxe", "word_play", "partners"])
-def test_every_legal_move_has_a_finite_value_which_the_quick_search_agrees_with(rules):
-    game = mtsim.Game(4, 1, rules=rules)
+def test_its_shortlist_gives_up_little_of_the_best_value(rules):
+    game, losses = mtsim.Game(4, 1, rules=rules), []
     for _ in range(60):
-        every, likely = values(game), Expert().likely_values(game.view(), game.moves)
-        assert np.isfinite(every).all()
-        assert every[np.isfinite(likely)] == pytest.approx(likely[np.isfinite(likely)], abs=1e-3)
-        game.play(game.moves[int(every.argmax())])
+        every, chosen = values(game), Expert().choose(game.view(), game.moves)
+        losses.append(every.max() - every[game.moves.index(chosen)])
+        game.play(chosen)
+    assert np.mean(losses) < 0.3

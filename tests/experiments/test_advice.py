@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import mtsim
@@ -13,7 +14,7 @@ from hosting import compiled, write
 from mtsim import MEXICAN, NONE
 from mtsim.bots.planner import Planner
 from mtsim.experiments.advise.advise import rank_moves
-from mtsim.experiments.advise.rollouts import MARKER_TELLS_PERCENT
+from mtsim.experiments.advise.rollouts import MARKER_TELLS_PERCENT, chances_of_winning
 from mtsim.game.reasons import merits_of
 from mtsim.rules.tiles import numbered_tiles
 
@@ -160,7 +161,7 @@ def test_intervals_cover_and_the_best_move_is_rarely_ruled_out():
         margins = [
             shared[:n] + rng.normal(mean, 8, n) for mean, n in zip(truth, counts, strict=True)
         ]
-        return [np.column_stack([each, each]) for each in margins]
+        return [np.column_stack([each, each, each > 0]) for each in margins]
 
     rows = pd.concat(rank_moves(names, play_out, 4000) for _ in range(400))
     rows["truth"] = truth[rows.move.astype(int)]
@@ -414,3 +415,39 @@ def test_a_path_is_kept_as_typed(here):
     Path("Ann’s №1.toml").write_text("max_pip = 9")
     with pytest.raises(mtsim.InputError, match="not in a double-9 set"):
         advise('rules = "Ann’s №1.toml"\n' + SMALLEST)
+
+
+def test_a_chance_is_exact_once_the_game_is_over():
+    totals = np.array([[10.0, 20, 30, 40], [10, 10, 30, 40], [11, 10, 30, 40], [10, 30, 40, 20]])
+    assert chances_of_winning(totals, np.zeros(4), 30, False).tolist() == [1, 0.5, 0, 1]
+    assert chances_of_winning(totals, np.zeros(4), 30, True).tolist() == [1, 1, 1, 0.5]
+    assert chances_of_winning(np.zeros((1, 4)), np.array([5]), 30, False) == pytest.approx(0.25)
+
+
+def test_with_totals_the_chance_of_winning_ranks_the_moves():
+    """Going out gains most points, and loses the game for certain."""
+    opponent = {"hand_size": 1, "end": 7, "total": 100, "holds": "2-1"}
+    seen = {"hand": "9-9 9-1", "round": 13, "me": {"end": 9, "total": 110}, "opponent1": opponent}
+    ranking = mtsim.advise(seen | {"boneyard": 40}, 1, rollouts=2000, judge="planner")
+    assert ranking.move.tolist() == ["9-1 on my train", "9-9 on my train"]
+    assert ranking.win_low[0] > ranking.win_high[1] > ranking.win[1] == 0
+    assert ranking.verdict.tolist() == ["best", "worse"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "switches", [{}, {"target_score": 200}, {"minutes": 60}, {"partners": True}]
+)
+def test_the_chances_that_it_gives_come_true(here, switches):
+    """Of the positions that it favours, and of the others, over the same games."""
+    run = mtsim.run("planner", 120, 4, seed=1, jobs=1, set=switches)
+    firsts = run.turns.filter(pl.col("choices") > 1, round=3).unique("game", maintain_order=True)
+    rows = firsts.join(run.games, on=["game", "seat"]).collect().to_dicts()
+    advice = (mtsim.advise(run.position(row), 1, rollouts=1, judge="planner") for row in rows)
+    said, won = (
+        np.array([each.win.mean() for each in advice]),
+        np.array([row["win"] for row in rows]),
+    )
+    for half in (said > np.median(said), said <= np.median(said)):
+        error = np.sqrt((said * (1 - said))[half].sum())
+        assert abs((won - said)[half].sum()) < 3 * error

@@ -3,13 +3,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import special
 
 import mtsim
 from harness import posix_only
-from mtsim.bots._expert.learner import NOTE
-from mtsim.bots._expert.records import INPUTS, OUTPUTS
+from mtsim.bots._expert.records import CUES, INPUTS, OUTPUTS
 from mtsim.experiments.train import fitting, self_play
-from mtsim.experiments.train.train import varied_table
+from mtsim.experiments.train.variety import varied_table
 from mtsim.store.writer import locked
 
 
@@ -17,35 +17,63 @@ def test_gradients_match_finite_differences():
     luck = np.random.default_rng(0)
     layers = {name: each.astype(float) for name, each in fitting.random_layers(luck).items()}
     inputs, targets = luck.random((16, INPUTS)), luck.random((16, OUTPUTS))
+    weights = luck.random(16)
 
     def loss(change):
         at = {name: layer + change.get(name, 0) for name, layer in layers.items()}
         first = np.maximum(inputs @ at["first"], 0)
         second = np.maximum(first @ at["second"] + at["second_bias"], 0)
         errors = second @ at["last"] + at["last_bias"] - targets
-        return (fitting._EMPHASIS * errors**2).sum(axis=1).mean() / 2
+        return (weights * (fitting._EMPHASIS * errors**2).sum(axis=1)).mean() / 2
 
-    for name, gradient in fitting.gradients(layers, inputs, targets).items():
+    for name, gradient in fitting.gradients(layers, inputs, targets, weights).items():
+        step = luck.normal(0, 1e-7, gradient.shape)
+        slope = (loss({name: step}) - loss({name: -step})) / 2
+        assert (gradient * step).sum() == pytest.approx(slope, rel=1e-4)
+
+
+def test_the_shortlists_gradients_match_finite_differences():
+    luck = np.random.default_rng(0)
+    layers = {name: each.astype(float) for name, each in fitting.random_layers(luck).items()}
+    surveys = self_play.Surveys(luck.random((12, CUES)), luck.random(12), np.arange(12) % 4 == 0)
+    wanted = special.softmax(surveys.values.reshape(3, 4) / fitting._CLOSE_POINTS, axis=1)
+
+    def loss(change):
+        at = {name: layer + change.get(name, 0) for name, layer in layers.items()}
+        guesses = np.maximum(surveys.cues @ at["cue_first"] + at["cue_bias"], 0) @ at["cue_last"]
+        return -(wanted * special.log_softmax(guesses.reshape(3, 4), axis=1)).sum(axis=1).mean()
+
+    for name, gradient in fitting.cue_gradients(layers, surveys).items():
         step = luck.normal(0, 1e-7, gradient.shape)
         slope = (loss({name: step}) - loss({name: -step})) / 2
         assert (gradient * step).sum() == pytest.approx(slope, rel=1e-4)
 
 
 def test_targets_are_lambda_returns_that_stop_at_a_rounds_end():
-    notes = np.zeros(4, NOTE)
-    notes["best"][:, 0] = notes["outputs"][:, 0] = [9, 2, 4, 9]
-    outcomes = np.zeros((4, self_play._NOWHERE + 1), np.float32)
-    outcomes[:, 0] = [8, 8, 8, -3]
-    examples = self_play._with_targets(notes, outcomes, np.array([False, False, True, True]))
-    assert examples.targets[:, 0].tolist() == [(2 + 6) / 2, (4 + 8) / 2, 8, -3]
+    outputs, outcomes = np.zeros((4, OUTPUTS)), np.zeros((4, self_play._NOWHERE + 1))
+    outputs[:, 0], outcomes[:, 0] = [9, 2, 4, 9], [8, 8, 8, -3]
+    made = self_play._Made(np.zeros((4, 3)), outputs, outputs)
+    targets = self_play._targets(made, outcomes, np.array([False, False, True, True]))
+    assert targets[:, 0].tolist() == [(2 + 6) / 2, (4 + 8) / 2, 8, -3]
+    assert targets[:, -1].tolist() == [1, 6, 4, 12]
 
 
 def test_varied_tables_cover_every_size_and_the_sheets_variations():
     luck = np.random.default_rng(0)
     tables = [varied_table(mtsim.Rules(), 4, luck) for _ in range(300)]
     assert {players for _, players in tables} == set(range(2, 9))
-    for key in ("max_pip", "points.wild", "count.skip", "first_turn", "must_play_words"):
+    for key in ("max_pip", "points.wild", "count.skip", "first_turn", "partners", "draws"):
         assert len({rules[key] for rules, _ in tables}) > 1
+    invented = [word for rules, _ in tables for word in list(rules.words.values())[7:]]
+    assert {effect.verb for word in invented for effect in word.effects} == set(mtsim.Verb)
+
+
+@pytest.mark.slow
+def test_a_released_model_trains_on_and_stays_strong(here):
+    released = Path(__file__).parents[2] / "reports" / "earlier-expert.npz"
+    curve = mtsim.train("a.npz", "planner", games=300, seed=1, from_=released)
+    run = mtsim.run([curve.strategy[0], *["planner"] * 3], 300, seed=9, jobs=1, log="games")
+    assert run.win_rates().low.max() > 0.4
 
 
 @pytest.mark.slow

@@ -297,3 +297,25 @@ def test_only_the_environments_need_the_extra():
     size, *errors = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
     assert int(size) == len(rl.OBSERVATION_NAMES)
     assert ["mtsim[rl]" in line and "pip install" in line for line in errors] == [True, True]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(positions())
+def test_every_legal_action_has_a_name_that_tells_its_move(game):
+    for move in game.moves[:: 1 + len(game.moves) // 20]:
+        name, text = rl.v2.action_name(rl.v2.action_of(move), game.rules), str(move)
+        if move.train != mtsim.NONE:
+            assert str(move.far) in name
+            assert game.rules.partners or name.partition(" on ")[2] == text.partition(" on ")[2]
+        else:
+            assert game.rules.partners or text.startswith(name)
+
+
+def test_an_action_is_named_without_a_position():
+    names = [rl.action_name(action) for action in (46, 1712, 1900, 3288)]
+    assert names == [
+        *("9-1 on my train", "Wild leaving 2 on my train"),
+        *("Trade with opponent 1, giving 1-0", "pass"),
+    ]
+    with pytest.raises(mtsim.InputError, match="No move has the number 3289"):
+        rl.action_name(3289)

@@ -269,3 +269,13 @@ def test_a_rebuilt_table_can_be_pickled_and_a_killed_export_begun_again(here):
     (here / "out/.staging/half.parquet").touch()
     (here / "out/.lock").touch()
     assert [path.suffix for path in mtsim.export(run, "states", "out").iterdir()] == [".parquet"]
+
+
+def test_a_row_of_decisions_gives_its_position(here):
+    run = mtsim.run("greedy", 1, seed=1, jobs=1, set={"rounds": 2})
+    frame = run.decisions.tail(1).collect()
+    for row in (frame, frame.row(0, named=True), frame.to_pandas().iloc[0]):
+        game = run.position(row)
+        assert list(map(mtsim.rl.action_of, game.moves)) == frame["legal"][0].to_list()
+    with pytest.raises(mtsim.InputError, match="one row that has all three"):
+        run.position(run.decisions.head(2).collect())

@@ -62,7 +62,7 @@ def test_an_impossible_value_in_format_1_names_its_file(here, name, column, impo
 
 
 def test_a_raw_error_is_not_blamed_on_files_with_checksums(monkeypatch):
-    monkeypatch.setattr("mtsim.analysis.words.values.draw_moments", lambda *given: 1 / 0)
+    monkeypatch.setattr("mtsim.analysis.words.turns.sum_turns", lambda *given: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         mtsim.load(FORMAT_2).word_values()
 

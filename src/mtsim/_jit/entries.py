@@ -52,8 +52,8 @@ class Entry:
 
     def __init__(self, function: EntryFunction, key: str = "", **options: Any) -> None:
         self._function = function
-        #: How another process finds it.
-        self.path = f"{function.__module__}:{function.__name__}"
+        #: How another process loads it.
+        self.loader = f"{function.__module__}:{function.__name__}.load"
         self._key = f"{key or function.__name__}-{source_digest([function.__module__])}"
         self._options = KERNEL_OPTIONS | options
         self._dispatcher: Any = None
@@ -101,19 +101,23 @@ class Entry:
         return self._address
 
 
+def build_call(context: Any, builder: Any, entry: Any, arguments: Any) -> Any:
+    """The IR that calls an entry. Numba's own convention, unlike C's, carries exceptions back."""
+    convention = context.call_conv
+    function_type = convention.get_function_type(types.int64, _SIGNATURE.args)
+    function = builder.inttoptr(entry, function_type.as_pointer())
+    status, result = convention.call_function(
+        builder, function, types.int64, _SIGNATURE.args, arguments
+    )
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return result
+
+
 @intrinsic
 def _call_address(typing_context: Any, entry: Any, address: Any, argument: Any) -> Any:
-    # Numba's own calling convention, unlike C's, carries exceptions back to the caller.
     def generate(context: Any, builder: Any, call: Any, args: Any) -> Any:
-        convention = context.call_conv
-        function_type = convention.get_function_type(types.int64, _SIGNATURE.args)
-        function = builder.inttoptr(args[0], function_type.as_pointer())
-        status, result = convention.call_function(
-            builder, function, types.int64, _SIGNATURE.args, args[1:]
-        )
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
-        return result
+        return build_call(context, builder, args[0], args[1:])
 
     return types.int64(types.int64, types.int64, types.int64), generate
 

@@ -9,7 +9,7 @@ and again within each of its callers.
 PlainLoops saves a sixth more, and a little time in play. The engine's loops run a handful of
 times, so unrolling or vectorising one only adds branches that the processor cannot predict.
 
-ConstantsStayConstant makes `expert` a tenth quicker.
+ConstantsStayConstant and ForwardIndices each make `expert` about a tenth quicker.
 """
 
 import hashlib
@@ -103,6 +103,30 @@ class ConstantsStayConstant(Lower):
                 fields[data].add_attribute("noalias")
 
 
+class ForwardIndices(ConstantsStayConstant):
+    """Takes no index of an array to be negative, which Numba would allow for at each access."""
+
+    def lower_getitem(self, result: Any, step: Any, value: Any, index: Any, call: Any) -> Any:
+        return super().lower_getitem(result, step, value, index, _with_unsigned_index(call))
+
+    def post_lower(self) -> None:
+        super().post_lower()
+        has_vectors = types.float32 in self.fndesc.typemap.values()
+        _hint_loops(self, _VECTOR_HINTS if has_vectors else _PLAIN_HINTS)
+
+    def lower_setitem(self, target: Any, index: Any, value: Any, call: Any) -> Any:
+        return super().lower_setitem(target, index, value, _with_unsigned_index(call))
+
+
+def _with_unsigned_index(call: Any) -> Any:
+    array, index, *rest = call.args
+    parts = index if isinstance(index, types.BaseTuple) else [index]
+    if not (isinstance(array, types.Array) and all(isinstance(p, types.Integer) for p in parts)):
+        return call
+    unsigned = types.UniTuple(types.uintp, len(index)) if parts is index else types.uintp
+    return call.replace(args=(array, unsigned, *rest))
+
+
 class LinkOnly(JITCodeLibrary):
     @property
     def codegen(self) -> Any:
@@ -128,9 +152,11 @@ class LinkOnly(JITCodeLibrary):
                 is_ours = isinstance(library, LinkOnly)
                 part = library._final_module if is_ours else library._get_module_for_linking()
                 whole.link_in(part, preserve=True)
+            own = {each.name for each in self._final_module.functions if not each.is_declaration}
             for function in whole.functions:
                 if not function.is_declaration and function.linkage.name == "external":
-                    function.linkage = "linkonce_odr"
+                    # LLVM inlines an internal function that has only one caller.
+                    function.linkage = "linkonce_odr" if function.name in own else "internal"
             self._whole = whole
         return self._whole
 
@@ -143,23 +169,29 @@ class LinkOnly(JITCodeLibrary):
         return found
 
 
-_HINTS = (
+#: Unrolling a short loop first would leave nothing to vectorise.
+_VECTOR_HINTS = (["llvm.loop.unroll.disable"],)
+_PLAIN_HINTS = (
     ["llvm.loop.unroll.runtime.disable"],
     ["llvm.loop.vectorize.width", ir.IntType(32)(1)],
     ["llvm.loop.interleave.count", ir.IntType(32)(1)],
 )
 
 
+def _hint_loops(lowering: Lower, wanted: tuple[list[Any], ...]) -> None:
+    add = lowering.module.add_metadata
+    hints = add([add(hint) for hint in wanted])
+    hints.operands = (hints, *hints.operands)  # LLVM wants a loop's hints to name themselves
+    # It reads them from the branches that close a loop, and ignores them on the others.
+    for block in lowering.function.blocks:
+        if block.terminator and block.terminator.opname == "br":
+            block.terminator.set_metadata("llvm.loop", hints)
+
+
 class PlainLoops(Lower):
     def post_lower(self) -> None:
         super().post_lower()
-        add = self.module.add_metadata
-        hints = add([add(hint) for hint in _HINTS])
-        hints.operands = (hints, *hints.operands)  # LLVM wants a loop's hints to name themselves
-        # It reads them from the branches that close a loop, and ignores them on the others.
-        for block in self.function.blocks:
-            if block.terminator and block.terminator.opname == "br":
-                block.terminator.set_metadata("llvm.loop", hints)
+        _hint_loops(self, _PLAIN_HINTS)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -183,6 +215,12 @@ class _KernelLowering(_Lowering):
     lowering_class = PlainLoops
 
 
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _TrustedLowering(_Lowering):
+    _name = "mtsim_trusted_lowering"
+    lowering_class = ForwardIndices
+
+
 class EntryCompiler(Compiler):
     """The compiler for any function that an entry may call."""
 
@@ -203,3 +241,7 @@ class EntryCompiler(Compiler):
 
 class KernelCompiler(EntryCompiler):
     lowering = _KernelLowering
+
+
+class TrustedCompiler(EntryCompiler):
+    lowering = _TrustedLowering

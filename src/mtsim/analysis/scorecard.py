@@ -219,7 +219,7 @@ def slope_range(fit: Fit) -> Estimate:
 
 
 def _word_gap(stored: StoredRun) -> Iterator[Estimate]:
-    totals = read_totals(stored, read_turns=False, sample=stored.game_count, is_quiet=True)
+    totals = read_totals(stored, read_turns=False, is_quiet=True, with_habits=False)
     fit = totals.when_dealt.fits(POOLED)["value"]
     is_whole = np.count_nonzero(~np.isnan(fit.slopes)) == len(words_in(stored.manifest.rules))
     yield slope_range(fit) if is_whole else UNKNOWN

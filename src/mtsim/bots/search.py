@@ -1,10 +1,12 @@
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim import Move, View
-from mtsim.bots.expert import Expert, new_scratch, value_move
+from mtsim import NONE, Move, View
+from mtsim.bots._expert.appraising import MARGIN, VALUE
+from mtsim.bots.expert import Expert
 
 VERSION = 4
 Numbers = NDArray[np.float64]
@@ -12,6 +14,8 @@ Numbers = NDArray[np.float64]
 _BATCH = 8  # guesses at the hidden tiles between looks at the race
 #: The variance of a difference between two rollouts, and how many rollouts that belief is worth.
 _USUAL_VARIANCE, _USUAL_WEIGHT = 1600.0, 2.0
+#: It can afford a longer shortlist than `expert`.
+_MORE_SLACK = 4.0
 _LEAST_DOUBT = 1e-6  # a tuner may try 0
 
 
@@ -28,46 +32,44 @@ class Search(Expert):
     caution: float = 1.0  # how many standard errors behind a move must be to drop out
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        priors = self.likely_values(view, moves)
-        runners = _best_few(priors, max(self.width, 1))
-        if view.goes_out(moves[int(runners[0])]):
-            return moves[int(runners[0])]
-        return moves[int(runners[self.race(view, moves, runners, priors[runners])])]
+        slack = self.slack * (_MORE_SLACK if self.rollouts > 0 else 1.0)
+        figures = self._figures(view, moves, self.plays_to_win, slack)
+        runners = _best_few(figures[VALUE], max(self.width, 1))
+        if len(runners) == 1 or view.goes_out(moves[runners[0]]):
+            return moves[runners[0]]
+        return moves[self.race(view, moves, runners, figures[VALUE], figures[MARGIN])]
 
     def race(
-        self, view: View, moves: Sequence[Move], runners: NDArray[np.intp], priors: Numbers
+        self, view: View, moves: Sequence[Move], runners: list[int], priors: Numbers, hoped: Numbers
     ) -> int:
-        """The winner's place in `runners`."""
-        totals, squares = np.zeros(len(runners)), np.zeros((len(runners), len(runners)))
+        """The winner, of these places in `moves`. `hoped` has the margin behind each prior.
+
+        A rollout gives only a margin, so each move keeps what playing to win adds to its own.
+        """
+        totals, margins = np.zeros(len(runners)), np.zeros(len(runners))
+        squares, hunches = np.zeros((len(runners), len(runners))), np.zeros(len(runners))
+        for runner in range(len(runners)):
+            hunches[runner] = priors[runners[runner]]
         # Near a round's end rollouts are short and tell more, so that is where most of them go.
         budget = self.rollouts // min(view.hand_sizes)
         racing, guesses = list(range(len(runners))), 0
-        leanings = np.zeros(len(runners))
         while True:
-            racing = self.survivors(racing, priors, totals, squares, guesses)
+            racing = self.survivors(racing, hunches, totals, squares, guesses)
             batch = min(_BATCH, budget // len(racing))
             if len(racing) == 1 or batch <= 0:
-                return racing[0]
-            if guesses == 0 and self.plays_to_win:
-                leanings = self._leanings(view, moves, runners)
+                return runners[racing[0]]
             for _ in range(batch):
-                position, margins = view.sample(), np.zeros(len(runners))
+                position = view.sample()
                 for runner in racing:
-                    margins[runner] = position.rollout(moves[runners[runner]]) + leanings[runner]
-                totals += margins
-                squares += (margins.reshape(-1, 1) - margins) ** 2
+                    index = runners[runner]
+                    margins[runner] = position.rollout(moves[index]) + priors[index] - hoped[index]
+                for one in racing:
+                    totals[one] += margins[one]
+                    for other in racing:
+                        gap = margins[one] - margins[other]
+                        squares[one, other] += gap * gap
             guesses += batch
             budget -= batch * len(racing)
-
-    def _leanings(self, view: View, moves: Sequence[Move], runners: NDArray[np.intp]) -> Numbers:
-        """What minding the leader adds to each runner, as a rollout counts all opponents alike."""
-        added = np.zeros(len(runners))
-        for spread, sign in ((self.spread, 1), (np.inf, -1)):
-            scratch = new_scratch(view, spread)
-            for runner in range(len(runners)):
-                move = moves[runners[runner]]
-                added[runner] += sign * value_move(self.model, scratch, view, move, False)
-        return added
 
     def survivors(
         self, racing: list[int], priors: Numbers, totals: Numbers, squares: Numbers, guesses: int
@@ -99,14 +101,18 @@ class Search(Expert):
         variance = (spread + _USUAL_VARIANCE * _USUAL_WEIGHT) / (guesses + _USUAL_WEIGHT)
         trust = 1 / max(abs(self.doubt), _LEAST_DOUBT) ** 2
         evidence = (priors[one] - priors[other]) * trust + gained / variance
-        return float(evidence / np.sqrt(trust + guesses / variance))
+        return float(evidence / math.sqrt(trust + guesses / variance))
 
 
-def _best_few(priors: Numbers, most: int) -> NDArray[np.intp]:
+def _best_few(priors: Numbers, most: int) -> list[int]:
     """The places of the highest, in order, leaving out any move that was not valued."""
-    left, places, count = priors.copy(), np.zeros(len(priors), np.intp), 0
-    while count < most and left.max() > -np.inf:
-        places[count] = np.argmax(left)
-        left[places[count]] = -np.inf
-        count += 1
-    return places[:count]
+    places: list[int] = []
+    for _ in range(most):
+        best, highest = NONE, -math.inf
+        for index in range(len(priors)):
+            if priors[index] > highest and index not in places:
+                best, highest = index, priors[index]
+        if best == NONE:
+            break
+        places.append(best)
+    return places

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mtsim._util.deferred import pl
 from mtsim._util.errors import InputError
@@ -209,13 +210,15 @@ class Run:
         with self._stored.suspecting_files():
             return replay(self._stored, game, round, seat, html, rerun)
 
-    def position(self, game: int, round: int, step: int) -> Game:
+    def position(
+        self, game: int | Mapping[str, Any], round: int | None = None, step: int | None = None
+    ) -> Game:
         """Rebuild the game just before a row of the turn log, with the same tiles to come.
 
         Parameters
         ----------
         game, round, step : int
-            The row.
+            The row. In their place, give a row that has those three, as of `decisions`.
 
         Returns
         -------
@@ -226,11 +229,14 @@ class Run:
         >>> run = mtsim.run(["planner", "greedy"], 20, seed=1, out="first")
         >>> run.position(0, 2, 0).round
         2
+        >>> row = run.decisions.head(1).collect().row(0, named=True)
+        >>> len(run.position(row).moves) == len(row["legal"])
+        True
         """
         with interrupts_deferred():
-            from mtsim.game.logged import position
+            from mtsim.game.logged import position, read_place
 
-        return position(self._stored, game, round, step)
+        return position(self._stored, *read_place(game, round, step))
 
     def _repr_html_(self) -> str:
         with interrupts_deferred():

@@ -51,11 +51,12 @@ class MatchConfig:
         missing = announce_missing(part, advance, play_batch, *CHAIN_ENTRIES, *of_views)
         has_help = with_help and advance in missing
         # The helper goes on past its share, for when the strategies take longer than that.
-        with compiled_meanwhile(missing if has_help else []):
+        with compiled_meanwhile([entry.loader for entry in missing if has_help]) as wait:
             for loaded in strategies:
                 loaded.prepare()
             for entry in reversed(missing[_HELPERS_SHARE:]):
                 entry.load()
+            wait()
         for entry in missing:
             entry.load()
 

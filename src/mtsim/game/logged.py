@@ -132,6 +132,19 @@ def explaining_disagreement(manifest: Manifest) -> Iterator[None]:
         ) from None
 
 
+def read_place(game: Any, round: Any, step: Any) -> tuple[Any, Any, Any]:
+    """The three numbers, given apart or as a row: a dict, a Series or a frame of one row."""
+    if round is not None and step is not None:
+        return game, round, step
+    try:
+        game, round, step = (np.asarray(game[key]).item() for key in ("game", "round", "step"))
+    except (TypeError, LookupError, ValueError, pl.exceptions.PolarsError):
+        raise InputError(
+            "Give a game, a round and a step, or one row that has all three."
+        ) from None
+    return game, round, step
+
+
 def position(stored: StoredRun, game: int, round: int, step: int) -> Game:
     """The game just before that row or, if nobody has a move there, before the next move."""
     with stored.suspecting_files(), explaining_disagreement(stored.manifest):

@@ -73,9 +73,13 @@ class LoadedStrategy:
         """Whether it needs `VIEW_ENTRIES` compiled."""
         return not self.is_compiled or self.samples
 
+    @property
+    def needs_compiling(self) -> bool:
+        return self._chooser is not None and self._chooser.needs_compiling
+
     def prepare(self) -> None:
         """Compile whatever the cache lacks, and say so, before workers race to do it."""
-        if self._chooser and self._chooser.entry.needs_compiling:
+        if self._chooser and self.needs_compiling:
             name = self.cls.__name__
             notify(f"Compiling {name}.")
             self._chooser.compile()

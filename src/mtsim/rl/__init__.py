@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError
 from mtsim.rl import v2
-from mtsim.rules.files import RulesLike, Switches
+from mtsim.rules.files import RulesLike, Switches, load_rules
 from mtsim.strategy.encoding.actions import ENCODING_VERSION
 from mtsim.strategy.encoding.features import MOVE_NAMES, OBSERVATION_NAMES
 from mtsim.strategy.encoding.functions import action_of, describe, move_of, observe
+from mtsim.strategy.encoding.naming import name_of_action
+from mtsim.strategy.encoding.versions import encoding_for
 
 if TYPE_CHECKING:
     from mtsim.game.config import Strategies
@@ -25,6 +27,7 @@ __all__ = [
     "ENCODING_VERSION",
     "MOVE_NAMES",
     "OBSERVATION_NAMES",
+    "action_name",
     "action_of",
     "describe",
     "env",
@@ -33,6 +36,29 @@ __all__ = [
     "solo_env",
     "v2",
 ]
+
+
+@shared_parameters
+def action_name(action: int, rules: RulesLike = "deluxe", set: Switches = None) -> str:
+    """Say what an action's number means, with no position.
+
+    Parameters
+    ----------
+    action : int
+        As the environments and `decisions` number it under these rules.
+    {rules, set}
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> mtsim.rl.action_name(46)
+    '9-1 on my train'
+    """
+    ruleset = load_rules(rules, set)
+    return name_of_action(encoding_for(ruleset), action, ruleset)
 
 
 @shared_parameters

@@ -3,6 +3,7 @@
 import dis
 import functools
 import hashlib
+import itertools
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -25,6 +26,14 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
 def names_used(code: CodeType) -> list[str]:
     """The global and attribute names in a function and in the functions nested in it."""
     return sorted({name for each in nested_code(code) for name in each.co_names})
+
+
+def is_only_called(code: CodeType, name: str) -> bool:
+    """Whether each use of a global is a call with no arguments."""
+    steps = (step for each in nested_code(code) for step in dis.get_instructions(each))
+    pairs = itertools.pairwise(step for step in steps if step.opname != "PUSH_NULL")
+    uses = [then for step, then in pairs if (step.opname, step.argval) == ("LOAD_GLOBAL", name)]
+    return bool(uses) and all(then.opname in ("PRECALL", "CALL") and not then.arg for then in uses)
 
 
 @functools.lru_cache(_REMEMBERED_FUNCTIONS)

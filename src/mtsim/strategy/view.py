@@ -3,9 +3,10 @@
 Compiled strategies get the same names, from the same kernels, in `plugins.compiler.views`.
 """
 
+import contextlib
 import ctypes
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import index as whole
 from typing import Any, cast
 
@@ -15,18 +16,17 @@ from mtsim.engine import chance
 from mtsim.engine.codes import NO_MOVE
 from mtsim.engine.hands import list_hand
 from mtsim.engine.loop import advance
-from mtsim.engine.seats import absolute_seat
-from mtsim.engine.state import Table
+from mtsim.engine.state import Hand, Table
 from mtsim.rules.effects import Effect, unpacked
 from mtsim.rules.ruleset import Rules
 from mtsim.rules.tiles import END_BITS, MAX_PLAYERS, MEXICAN, NONE, TILES
+from mtsim.rules.words import AIMS
 from mtsim.strategy.move import PRINTED_DECODER, Action, Move, code_of, house_decoder
-from mtsim.strategy.observation import facts
+from mtsim.strategy.observation import facts, sampling
 from mtsim.strategy.observation.chains import list_chain
 from mtsim.strategy.observation.engine_setup import connect
 from mtsim.strategy.observation.lookahead import begin_trial, goes_out, try_move
 from mtsim.strategy.observation.rule_values import read_rules
-from mtsim.strategy.observation.sampling import guess_hidden_tiles, roll_out
 from mtsim.strategy.observation.snapshots import EVENTS_OFFSET, WITH_CHAIN, snapshot_taker
 from mtsim.strategy.observation.workspace import NO_CHAIN, Workspace
 from mtsim.strategy.rng import Rng
@@ -85,7 +85,9 @@ RolloutSource = Callable[[], Workspace]
 
 
 class Position:
-    """One guess at the hidden tiles, from `view.sample()`.
+    """One guess at the hidden tiles, from `view.sample()`. Seats count from me, who guessed.
+
+    It never changes, and the tiles still to be drawn are part of it.
 
     Examples
     --------
@@ -93,17 +95,53 @@ class Position:
     >>> guess = game.view().sample()
     >>> guess.hand(0), len(guess.hand(1))
     ((9-1, 9-4), 1)
+    >>> later = guess.after(guess.moves[0])
+    >>> later.to_move, later.points[0], later.seen_by(1).hand_sizes
+    (1, 13, (1, 1))
     """
 
-    def __init__(self, table: Table, rollouts: RolloutSource) -> None:
-        self._table = table
-        self._rollouts = rollouts
+    def __init__(self, table: Table, me: int, rng: Rng, rollouts: RolloutSource) -> None:
+        self._table, self._me, self._rng, self._rollouts = table, me, rng, rollouts
+
+    @property
+    def to_move(self) -> int:
+        """Whose move it is, or `NONE` if the round is over."""
+        return sampling.mover_from(self._table, self._me)
+
+    @once
+    def moves(self) -> tuple[Move, ...]:
+        """The legal moves of the seat to move, whose seats count from that player."""
+        return () if self.to_move == NONE else self.seen_by(self.to_move).moves
+
+    @once
+    def points(self) -> tuple[int, ...]:
+        """What each seat's hand would cost if the round ended here."""
+        return tuple([self._hand(seat).points for seat in range(self._table.players)])
+
+    def _hand(self, seat: int) -> Hand:
+        return self._table.hands[sampling.seat_from(self._table, self._me, whole(seat))]
 
     def hand(self, seat: int) -> tuple[int, ...]:
         """The tiles that this guess gives to `seat`."""
-        facts.check_seat(self._table, seat)
-        hand = self._table.hands[absolute_seat(self._table, whole(seat))]
-        return listed_tiles(list_hand, self._table, hand)
+        return listed_tiles(list_hand, self._table, self._hand(seat))
+
+    def seen_by(self, seat: int) -> "View":
+        """The view of `seat`, whose seats count from that player. It has no history."""
+        scratch = scratch_for(bytes(self._table))
+        scratch.state.event_count = 0
+        snapshot = scratch.snapshot(sampling.seat_from(self._table, self._me, whole(seat)))
+        return View(snapshot, self._rng, self._rollouts)
+
+    def after(self, move: Move) -> "Position":
+        """The position once the seat to move has made `move`, which is one of `moves`."""
+        with _naming(move):
+            sampling.step(self._rollouts(), self._table, code_of(move))
+        return self._reached()
+
+    def play_out(self) -> "Position":
+        """The position at the round's end, with the strategy's `playout` in every seat."""
+        sampling.play_out(self._rollouts(), self._table)
+        return self._reached()
 
     def rollout(self, move: Move) -> float:
         """Make `move` and play the round out, with the strategy's `playout` in every seat.
@@ -111,10 +149,20 @@ class Position:
         Returns the mean of the opponents' points for the round less my team's. Higher is better.
         Every rollout of one position draws the same tiles, which makes moves easy to compare.
         """
-        try:
-            return roll_out(self._rollouts(), self._table, code_of(move))
-        except IllegalMove:
-            raise IllegalMove(f"{move!r} is not one of my moves in this position.") from None
+        with _naming(move):
+            return sampling.roll_out(self._rollouts(), self._table, code_of(move), self._me)
+
+    def _reached(self) -> "Position":
+        table = Table.from_buffer_copy(self._rollouts())
+        return Position(table, self._me, self._rng, self._rollouts)
+
+
+@contextlib.contextmanager
+def _naming(move: Move) -> Iterator[None]:
+    try:
+        yield
+    except IllegalMove:
+        raise IllegalMove(f"{move!r} is not one of the moves in this position.") from None
 
 
 #: The names whose meaning has been corrected, each with its version. All others have version 1.
@@ -272,6 +320,11 @@ class View:
         return _boneyard(self._snapshot)[0]
 
     @property
+    def most_draws(self) -> int:
+        """The most tiles that a player with no move could now draw in one turn."""
+        return facts.most_draws(self._table)
+
+    @property
     def round(self) -> int:
         """The round, from 1."""
         return _round(self._snapshot)[0]
@@ -330,6 +383,14 @@ class View:
     def effects(self, tile: int) -> tuple[Effect, ...]:
         """What a word does under these rules; nothing for a Wild or a numbered tile."""
         return unpacked(facts.effects(self._table, whole(tile)))
+
+    def aim(self, tile: int) -> str:
+        """A word's aim under these rules, as in a rules file; "none" for a numbered tile."""
+        return AIMS[facts.aim(self._table, whole(tile))]
+
+    def unseen_copies(self, tile: int) -> int:
+        """How many of this tile are in the boneyard or in other hands."""
+        return facts.unseen_copies(self._table, whole(tile))
 
     def held_fitting(self, pip: int) -> int:
         """How many numbered tiles in my hand show `pip`."""
@@ -444,8 +505,9 @@ class View:
     def sample(self) -> Position:
         """Deal the unseen tiles at random, in a way that fits all that I have seen."""
         scratch = scratch_for(self._snapshot)
-        guess_hidden_tiles.call(scratch.address, chance.next_bits(self.rng._stream))
-        return Position(Table.from_buffer_copy(scratch.state), self._rollouts)
+        sampling.guess_hidden_tiles.call(scratch.address, chance.next_bits(self.rng._stream))
+        me = sampling.turn_to_mover(scratch.state)
+        return Position(Table.from_buffer_copy(scratch.state), me, self.rng, self._rollouts)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return View, (self._snapshot, self.rng, self._rollouts)

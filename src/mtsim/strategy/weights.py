@@ -99,7 +99,7 @@ class Weights:
 
     def _like(self, default: "Weights", owner: str) -> Self:
         """These weights, which must have the default's arrays in the same shapes."""
-        given, wanted = self._block.arrays, default._block.arrays
+        given, wanted = default._updated(self._block.arrays), default._block.arrays
         for name, array in wanted.items():
             if name not in given or given[name].shape != array.shape:
                 found = f"one of shape {given[name].shape}" if name in given else "none"
@@ -107,13 +107,16 @@ class Weights:
                     f"{self} does not fit {owner}, which needs an array '{name}' of shape "
                     f"{array.shape}. It has {found}. Name a file that was made for {owner}."
                 )
-        arrays = {name: self._as(name, array) for name, array in wanted.items()}
+        arrays = {name: self._as(name, given[name], array) for name, array in wanted.items()}
         fitted = type(self)(self._path)
         fitted._block = Block(arrays, self._block.digest)
         return fitted
 
-    def _as(self, name: str, wanted: NDArray[Any]) -> NDArray[Any]:
-        given = self._block.arrays[name]
+    def _updated(self, arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+        """The arrays of a file that takes this one's place. A built-in updates an older format."""
+        return arrays
+
+    def _as(self, name: str, given: NDArray[Any], wanted: NDArray[Any]) -> NDArray[Any]:
         with np.errstate(all="ignore"):
             array = given.astype(wanted.dtype)
         if wanted.dtype.kind == "f":

@@ -134,8 +134,7 @@ class Regression:
         """One `moments` matrix for each game."""
         flat = game_moments.reshape(len(game_moments), -1)
         self._sum += game_moments.sum(axis=0)
-        # Not a matrix product: on a busy machine, BLAS spends far longer waiting for its threads.
-        self._products += np.einsum("gi,gj->ij", flat, flat)
+        self._products += flat.T @ flat
         self._games += np.count_nonzero(game_moments[:, 0, : len(self._games)], axis=0)
 
     def absorb(self, other: "Regression") -> None:

@@ -5,19 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 from typing import Any
 
-from mtsim._util.deferred import pd
+from threadpoolctl import threadpool_limits
+
+from mtsim._util.deferred import Deferred, pd
 from mtsim._util.limits import POOLED
 from mtsim._util.terminal import progress
 from mtsim.analysis.stats.intervals import UNKNOWN
 from mtsim.analysis.stats.regression import FEWEST_GAMES, Fit
 from mtsim.analysis.teams import margin_scale
-from mtsim.analysis.words.arrays import DealtWords, read_hands
-from mtsim.analysis.words.effects import WordEffects, deal_moments, deal_scales, draw_moments
-from mtsim.analysis.words.events import TURN_COLUMNS, WordEvents, read_events
-from mtsim.analysis.words.habits import HABITS, WordHabits, round_tallies, turn_tallies
+from mtsim.analysis.words.arrays import read_hands
+from mtsim.analysis.words.effects import WordEffects, deal_moments, deal_scales
+from mtsim.analysis.words.habits import HABITS, WordHabits, round_tallies
 from mtsim.rules.ruleset import Rules, words_in
 from mtsim.rules.tiles import FIRST_WORD
 from mtsim.store.arrays import row_groups
@@ -25,7 +25,9 @@ from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
 
-_MOST_READERS = 3  # each holds a piece of the log in memory
+_READERS = 3  # each holds a piece of the log in memory
+#: It needs Numba, which a run without turns can do without.
+_turns = Deferred("mtsim.analysis.words.turns")
 _GAMES_AT_ONCE = 500  # so that their rows stay in the processor's cache
 
 
@@ -53,8 +55,9 @@ def read_totals(
     sample: int | None = None,
     batched: bool = False,
     is_quiet: bool = False,
+    with_habits: bool = True,
 ) -> WordTotals:
-    """With `sample`, it takes only that many games from the start, and leaves out the habits."""
+    """With `sample`, it takes only that many games from the start."""
     stored.require("rounds")
     totals, table = WordTotals(stored.manifest, batched), "turns" if read_turns else "rounds"
     if not words_in(stored.manifest.rules):
@@ -64,11 +67,17 @@ def read_totals(
     def read(portion: tuple[list[Chunk], int]) -> WordTotals:
         with stored.suspecting_files(portion[0]):
             part = WordTotals(stored.manifest, batched)
-            return _read_portion(part, stored, *portion, read_turns, with_habits=not sample)
+            return _read_portion(part, stored, *portion, read_turns, with_habits)
 
-    readers = ThreadPoolExecutor(min(_MOST_READERS, cpu_count() or 1))
+    if read_turns:
+        _turns.read_rounds.load()  # here, where Ctrl-C can be put off
+    readers = ThreadPoolExecutor(_READERS)
     try:
-        with progress(f"Reading {table}", games, is_hidden=is_quiet) as advance:
+        # On a busy machine, BLAS would spend far longer waiting for its threads than working.
+        with (
+            threadpool_limits(1),
+            progress(f"Reading {table}", games, is_hidden=is_quiet) as advance,
+        ):
             for part in readers.map(read, _first_games(stored.portions(table), games)):
                 totals.absorb(part)
                 advance(part.games)
@@ -102,20 +111,17 @@ def _read_portion(
         totals.when_dealt.add(some, deal_moments(some))
     if with_habits:
         totals.habits.add(hands, round_tallies(hands, rules))
-    for events in _events(stored, chunks, hands) if read_turns else ():
-        totals.when_drawn.add(events.hands.some(slice(games)), draw_moments(events, rules)[:games])
-        if with_habits:
-            totals.habits.add(events.hands, turn_tallies(events, rules))
-        if (games := games - len(events.hands)) <= 0:
+    if not read_turns:
+        return totals
+    columns = _turns.columns_for(rules, with_habits)
+    for turns in row_groups(stored.files("turns", chunks), stored.manifest, *columns):
+        some, moments, tallies = _turns.sum_turns(turns, hands, rules)
+        totals.when_drawn.add(some.some(slice(games)), moments[:games])
+        totals.habits.add(some, tallies)
+        hands = hands.some(slice(len(some), None))
+        if (games := games - len(some)) <= 0:
             break
     return totals
-
-
-def _events(stored: StoredRun, chunks: Sequence[Chunk], hands: DealtWords) -> Iterator[WordEvents]:
-    for turns in row_groups(stored.files("turns", chunks), stored.manifest, *TURN_COLUMNS):
-        events = read_events(turns, hands)
-        yield events
-        hands = hands.some(slice(len(events.hands), None))
 
 
 NOT_IN_SET = "not in this set"
@@ -125,9 +131,10 @@ NO_VARIATION = "the margin never varied"
 WordRow = dict[str, Any]
 
 
-def word_rows(stored: StoredRun) -> list[WordRow]:
+def word_rows(stored: StoredRun, with_habits: bool = True) -> list[WordRow]:
     """A row for each strategy and word, and then for each word with all strategies pooled."""
-    return list(rows_from(read_totals(stored, stored.has("turns")), stored.manifest))
+    totals = read_totals(stored, stored.has("turns"), with_habits=with_habits)
+    return list(rows_from(totals, stored.manifest))
 
 
 def word_values(stored: StoredRun) -> pd.DataFrame:
@@ -141,7 +148,9 @@ def values_in_set(stored: StoredRun) -> pd.DataFrame:
 
 def effects_in_sample(stored: StoredRun, games: int) -> pd.DataFrame:
     """As `values_in_set`, from the first games alone, with `drawn` and with no habits."""
-    return _in_set(read_totals(stored, read_turns=True, sample=games), stored.manifest)
+    return _in_set(
+        read_totals(stored, read_turns=True, sample=games, with_habits=False), stored.manifest
+    )
 
 
 def _in_set(totals: WordTotals, manifest: Manifest) -> pd.DataFrame:

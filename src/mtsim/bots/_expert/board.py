@@ -1,69 +1,82 @@
-"""A view as a record, which is what the network's inputs are made from."""
+"""A view as a record, which is what the networks' inputs are made from."""
 
-import numpy as np
+from mtsim import MEXICAN, NONE, Kind, Move, Verb, View, Who, Word, high_end, is_word, low_end
+from mtsim.bots._expert.records import KINDS, MOST_PIPS, MOST_WORDS, SEATS, Record
 
-from mtsim import MEXICAN, NONE, Move, Verb, View, high_end, is_word, low_end
-from mtsim.bots._expert.records import (
-    DERAIL_PLACE,
-    DRAW_PLACE,
-    REVERSE_PLACE,
-    SKIP_PLACE,
-    TRADE_PLACE,
-    TWIST_PLACE,
-    WILD_PLACE,
-    Record,
-)
-
-_LIKE = {
-    **dict.fromkeys((Verb.DRAW, Verb.OWE), DRAW_PLACE),
-    **dict.fromkeys((Verb.SKIP, Verb.PLAY_AGAIN), SKIP_PLACE),
-    **dict.fromkeys((Verb.TAKE, Verb.GIVE, Verb.SWAP_HANDS), TRADE_PLACE),
-    Verb.TWIST: TWIST_PLACE,
-    Verb.DERAIL: DERAIL_PLACE,
-}
-#: By verb.
-_PLACES = np.array([REVERSE_PLACE, *(_LIKE.get(verb, REVERSE_PLACE) for verb in Verb)])
+_ACCESS_BITS = 3
 
 
-def read_view(board: Record, view: View) -> None:
-    """Fill an empty board."""
-    board.trade_partner = board.gone[0] = board.gone[1] = NONE
+def read_view(context: Record, view: View) -> None:
+    """Fill `context.now`."""
+    board = context.now
+    board.access = board.trade_partner = NONE
+    board.is_gift = view.moves[0].kind == Kind.GIVE
+    board.has_passed = board.plays_on = board.lost = board.has_swapped = board.is_over = 0
+    for seat in range(SEATS):
+        board.takes_one[seat] = 0
+    _empty_hand(board)
     _read_trains(board, view)
-    _read_table(board, view)
+    _read_table(context, board, view)
+    context.tile_count = 0
     for held in view.hand:
-        _count_tile(board, view, held, 1)
+        _count_tile(context, board, view, held, 1)
+        if not is_word(held):
+            _list_tile(context, view, held)
 
 
-def read_after(board: Record, view: View, move: Move, after: View) -> None:
+def _list_tile(context: Record, view: View, held: int) -> None:
+    tile, high, low = context.tiles[context.tile_count], high_end(held), low_end(held)
+    tile.high, tile.low, tile.points = high, low, view.points(held)
+    tile.matches = context.unseen[high] + context.unseen[low] * (low != high)
+    tile.scarcity = 1 / (1 + tile.matches)
+    context.tile_count += 1
+
+
+def _empty_hand(board: Record) -> None:
+    board.gone[0] = board.gone[1] = NONE
+    board.word_points = board.gone_count = 0
+    for pip in range(MOST_PIPS):
+        board.fits[pip] = 0
+    for kind in range(KINDS):
+        board.words[kind] = 0
+    for place in range(MOST_WORDS):
+        board.copies[place] = 0
+
+
+def read_after(context: Record, board: Record, view: View, move: Move, after: View) -> None:
     """Bring a copy of the board of `view` up to date with `after`, the view after a tile's play."""
     if move.train == NONE:
         _read_trains(board, after)
     elif move.train != MEXICAN:
         _read_train(board, after, move.train)
-    _read_table(board, after)
-    _give_up(board, view, move.tile)
+    _read_table(context, board, after)
+    _give_up(context, board, view, move.tile)
     board.plays_on = after.to_move == 0 and board.open_double == NONE and move.train != NONE
+    board.is_over = after.to_move == NONE
     if move.gave != NONE:
-        _give_up(board, view, move.gave)
+        _give_up(context, board, view, move.gave)
         board.trade_partner = move.target
     for seat in range(1, view.players):
-        board.takes_one[seat] = after.hand_sizes[seat] > view.hand_sizes[seat]
+        board.takes_one[seat] |= after.hand_sizes[seat] > view.hand_sizes[seat]
     # The network values the table before the next player's turn, even if a Skip costs them it.
     for lost in range(1, after.turn - view.turn):
         board.skips[lost * after.direction % view.players] += 1
     if move.train == NONE:
-        _read_effects(board, view, move, after)
+        _read_effects(board, view, move)
 
 
-def _read_effects(board: Record, view: View, move: Move, after: View) -> None:
-    """Put what the network has never met in its terms. It knows of one unseen tile at most."""
-    known = len(view.hand) - 1 - (move.gave != NONE)
-    board.is_stirred = len(after.hand) < known
-    board.surplus = board.sizes[0] - min(max(board.sizes[0], known), known + 1)
-    board.sizes[0] -= board.surplus
-    if "you play again" in move.effects:
-        for seat in range(1, view.players):
-            board.skips[seat] += 1
+def _read_effects(board: Record, view: View, move: Move) -> None:
+    """What the view after a word does not tell apart: a further turn, a swap and a random loss."""
+    plays_again, swaps = False, 0
+    for effect in move.effects:
+        plays_again |= effect.verb == Verb.PLAY_AGAIN
+        swaps += effect.verb == Verb.SWAP_HANDS and move.target != 0
+        board.lost += effect.verb == Verb.TAKE and effect.who == Who.EVERYONE
+    for seat in range(1, view.players if plays_again else 0):
+        board.skips[seat] += 1
+    if swaps & 1:
+        _empty_hand(board)
+        board.has_swapped, board.lost = 1, 0
 
 
 def _read_train(board: Record, view: View, seat: int) -> None:
@@ -79,34 +92,38 @@ def _read_trains(board: Record, view: View) -> None:
         board.traded[seat] = view.traded[seat]
 
 
-def _read_table(board: Record, view: View) -> None:
+def _read_table(context: Record, board: Record, view: View) -> None:
     board.direction, board.boneyard = view.direction, view.boneyard
     board.open_double, board.ends[MEXICAN] = view.open_double, view.ends[MEXICAN]
-    if board.open_double == NONE and view.rules.after_double == "anywhere" and view.open_doubles:
+    if context.roams and board.open_double == NONE and view.open_doubles:
         board.open_double = view.open_doubles[0]
+    access = int(view.turn > view.players)
     for seat in range(view.players):
         board.sizes[seat] = view.hand_sizes[seat] + view.owes[seat]
         board.markers[seat] = view.markers[seat]
-        board.skips[seat], board.outlets[seat] = view.skips[seat], _outlets(board, view, seat)
+        board.skips[seat] = view.skips[seat]
+        access = access << _ACCESS_BITS | board.markers[seat] << 2 | (board.skips[seat] > 0) << 1
+        access |= board.lengths[seat] > 0
+    for seat in range(view.players if access != board.access else 0):
+        board.usable[seat] = 0
+        for train in view.open_trains(seat):
+            board.usable[seat] |= (train != seat) << train
+    board.access = access
+    for seat in range(view.players):
+        board.outlets[seat] = _ends_of(board, board.usable[seat], view.players)
 
 
-def _outlets(board: Record, view: View, seat: int) -> int:
-    """A bit for each number that `seat` could match on a train other than its own."""
-    ends = 0
-    for train in view.open_trains(seat):
-        ends |= (train != seat) << board.ends[train]
-    return ends
+def _ends_of(board: Record, trains: int, players: int) -> int:
+    ends = (trains >> MEXICAN) << board.ends[MEXICAN]
+    for seat in range(players):
+        ends |= (trains >> seat & 1) << board.ends[seat]
+    return int(ends)
 
 
-def word_place(view: View, word: int) -> int:
-    """Which of the kinds that the network knows is most like this word, by its first effect."""
-    effects = view.effects(word)
-    return _PLACES[effects[0].verb] if effects else WILD_PLACE
-
-
-def _count_tile(board: Record, view: View, tile: int, change: int) -> None:
+def _count_tile(context: Record, board: Record, view: View, tile: int, change: int) -> None:
     if is_word(tile):
-        board.words[word_place(view, tile)] += change
+        board.words[context.kinds[tile - Word.SKIP]] += change
+        board.copies[tile - Word.SKIP] += change
         board.word_points += change * view.points(tile)
     else:
         high, low = high_end(tile), low_end(tile)
@@ -114,8 +131,8 @@ def _count_tile(board: Record, view: View, tile: int, change: int) -> None:
         board.fits[low] ^= (high != low) << high
 
 
-def _give_up(board: Record, view: View, tile: int) -> None:
-    _count_tile(board, view, tile, -1)
+def _give_up(context: Record, board: Record, view: View, tile: int) -> None:
+    _count_tile(context, board, view, tile, -1)
     if not is_word(tile):
         board.gone[board.gone_count] = tile
         board.gone_count += 1

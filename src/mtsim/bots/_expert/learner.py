@@ -1,62 +1,69 @@
 """`expert` as it plays in training: it tries a random move now and then, and notes each choice."""
 
+import math
 from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
 from mtsim import Kind, Move, View, Weights
-from mtsim.bots._expert.network import POINTS_OUTPUTS, work_out
-from mtsim.bots._expert.records import INPUTS, OUTPUTS, SLOTS, Record
-from mtsim.bots.expert import Expert, new_scratch, value_move, value_moves
+from mtsim.bots._expert.appraising import VALUE
+from mtsim.bots.expert import Expert
 
-#: One choice. `best` is what the network gave the best move, and `outputs` the move made.
-NOTE = np.dtype(
-    [
-        *((name, np.float32) for name in ("round", "tag", "unit")),
-        ("slots", np.float32, SLOTS),
-        ("best", np.float32, OUTPUTS),
-        ("outputs", np.float32, OUTPUTS),
-        ("inputs", np.float32, INPUTS),
-    ]
-)
-_SLOTS, _BEST, _MADE, _INPUTS = np.cumsum([3, SLOTS, OUTPUTS, OUTPUTS]).tolist()
-_RANDOM_SHARE = 0.025
-
-
-def _note_outputs(context: Record, model: Weights, place: NDArray[np.float32]) -> None:
-    work_out(context, model, POINTS_OUTPUTS)
-    for output in range(OUTPUTS):
-        place[output] = context.outputs[output]
+#: The columns of `marks`, for each of `choices`. An untaken choice is followed by the one taken.
+ROUND, TAG, IS_TAKEN = range(3)
+_RANDOM_SHARE, _RANDOM_SLACK, _ANY_MOVE_SHARE = 0.025, 3.0, 0.1
+#: How often every move is valued, for the shortlist to learn from.
+_SURVEY_SHARE, _MOST_SURVEYED = 0.04, 200
 
 
 class Learner(Expert):
-    #: `rows` has a NOTE in each row, and `count` says how many are filled.
+    #: `choices` and `surveyed` have a NOTE in each row, and `counts` says how many are filled.
+    #: `values` has each surveyed move's, and `is_first` whether it begins a choice.
     notes: Weights = Expert.model  # training always puts its own, writable, in this one's place
     tag: int = 0
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        is_forced, is_full = len(moves) == 1, self.notes.count[0] == len(self.notes.rows)
+        is_forced, is_full = len(moves) == 1, self.notes.counts[0] + 2 > len(self.notes.choices)
         if is_full or (is_forced and moves[0].kind == Kind.PASS):
             return moves[0]
-        scratch, chosen = new_scratch(view, np.inf), 0
-        values = np.zeros(1)
-        if not is_forced:
-            values = value_moves(self.model, scratch, view, moves, self.slack)
-            chosen = int(np.argmax(values))
-        context, row = scratch[0][0], self.notes.rows[self.notes.count[0]]
-        value_move(self.model, scratch, view, moves[chosen], True)
-        _note_outputs(context, self.model, row[_BEST:])
-        if not is_forced and view.rng.random() < _RANDOM_SHARE:
-            chosen = view.rng.integers(len(moves))
-            while values[chosen] == -np.inf and view.rng.random() > _RANDOM_SHARE:
-                chosen = view.rng.integers(len(moves))
-            value_move(self.model, scratch, view, moves[chosen], True)
-        row[0], row[1], row[2] = view.round, self.tag, context.unit
-        for index in range(SLOTS):
-            row[_SLOTS + index] = context.slots[index]
-        _note_outputs(context, self.model, row[_MADE:])
-        for index in range(INPUTS):
-            row[_INPUTS + index] = context.last_inputs[index]
-        self.notes.count[0] += len(scratch[0])  # which keeps the context alive until here
-        return moves[chosen]
+        best = 0 if is_forced else self._best(view, moves, False)
+        if not self._note(view, moves, best) or is_forced:
+            return moves[best]
+        if view.rng.random() < _SURVEY_SHARE:
+            self._survey(view, moves)
+        if view.rng.random() < _RANDOM_SHARE:
+            other = self._random(view, moves)
+            if self._note(view, moves, other):
+                self.notes.marks[self.notes.counts[0] - 2, IS_TAKEN] = False
+                return moves[other]
+        return moves[best]
+
+    def _note(self, view: View, moves: Sequence[Move], index: int) -> bool:
+        """Returns False if the move ends the round, which leaves nothing to learn."""
+        place = self.notes.counts[0]
+        row = self.notes.choices[place : place + 1]
+        row[0, 0] = 0
+        self._noted(view, moves[index : index + 1], 0.0, math.inf, row)
+        marks = self.notes.marks
+        marks[place, ROUND], marks[place, TAG], marks[place, IS_TAKEN] = view.round, self.tag, True
+        self.notes.counts[0] += row[0, 0] != 0
+        return bool(row[0, 0] != 0)
+
+    def _random(self, view: View, moves: Sequence[Move]) -> int:
+        """Mostly one from a long shortlist."""
+        figures, index = (
+            self._figures(view, moves, False, _RANDOM_SLACK),
+            view.rng.integers(len(moves)),
+        )
+        takes_any = view.rng.random() < _ANY_MOVE_SHARE
+        while figures[VALUE, index] == -math.inf and not takes_any:
+            index = view.rng.integers(len(moves))
+        return index
+
+    def _survey(self, view: View, moves: Sequence[Move]) -> None:
+        start, stop = self.notes.counts[1], self.notes.counts[1] + len(moves)
+        if len(moves) > _MOST_SURVEYED or stop > len(self.notes.surveyed):
+            return
+        figures = self._noted(view, moves, self.spread, math.inf, self.notes.surveyed[start:stop])
+        for index in range(len(moves)):
+            self.notes.values[start + index] = figures[VALUE, index]
+            self.notes.is_first[start + index] = index == 0
+        self.notes.counts[1] = stop

@@ -11,12 +11,13 @@ import numpy as np
 
 from mtsim import Weights
 from mtsim.bots._expert.records import (
+    BOARD_INPUTS,
     FIRST_LAYER,
-    INPUTS,
+    OUTPUTS,
     PADDED_INPUTS,
     ROWS_AT_ONCE,
+    RULE_INPUTS,
     SECOND_LAYER,
-    SLOTS,
     Record,
     bit_total,
 )
@@ -25,13 +26,14 @@ from mtsim.bots._expert.records import (
 POINTS_A_UNIT = 20.0
 #: Unusual rules must not send the network far from what it has learned.
 _LARGEST_INPUT = np.float32(8)
-#: The margin and each slot's points. The other outputs only help it to learn.
-POINTS_OUTPUTS: int = 1 + SLOTS
 #: Its amount is always 0, so it pads a list of rows.
 _LAST_INPUT: int = PADDED_INPUTS - 1
 _HALF: int = ROWS_AT_ONCE // 2
 
 _BYTE, _HALF_BYTE, _BYTE_MASK, _TIMES_EIGHT = 8, 4, 0xFF, 3
+#: Flags are read eight at a time.
+_RULE_FLAGS: int = RULE_INPUTS + -RULE_INPUTS % _BYTE
+_BOARD_FLAGS: int = BOARD_INPUTS + -BOARD_INPUTS % _BYTE
 #: A product with this has the lowest bit of each of four bytes side by side, in the fourth.
 _GATHERER = 0x01020408
 _ONE_IN_EACH_BYTE = 0x0101010101010101
@@ -46,31 +48,28 @@ def _set_places(byte: int) -> int:
 _SET_PLACES = np.array(list(map(_set_places, range(_BYTE_MASK + 1))))
 
 
-def _four_rows(context: Record, at: int, last: int) -> Any:
+def _four_rows(context: Record, at: int, first: int, last: int) -> Any:
     """The places of four changed rows, and then their amounts."""
-    a, b, c, d = (
-        context.changed[at],
-        context.changed[at + 1],
-        context.changed[at + 2],
-        context.changed[at + 3],
-    )
-    w, x, y, z = context.amounts[a], context.amounts[b], context.amounts[c], context.amounts[d]
-    return min(int(a), last), min(int(b), last), min(int(c), last), min(int(d), last), w, x, y, z
+    changed, amounts = context.changed, context.amounts
+    a, b, c, d = int(changed[at]), int(changed[at + 1]), int(changed[at + 2]), int(changed[at + 3])
+    w, x, y, z = amounts[a], amounts[b], amounts[c], amounts[d]
+    a, b = min(first + a, last), min(first + b, last)
+    return a, b, min(first + c, last), min(first + d, last), w, x, y, z
 
 
-def _row_adder(height: int, width: int) -> Callable[[Any, Record, int, Any], None]:
-    """A shape known in advance lets the compiler drop bounds checks, and use vectors."""
+def _row_adder(first: int, height: int, width: int) -> Callable[[Any, Record, int, Any], None]:
+    """A shape known in advance lets the compiler use vectors. Rows count from `first`."""
 
     def add_rows(total: Any, context: Record, count: int, rows: Any) -> None:
         """Add the first `count` of the rows in `changed`, each times its own amount."""
-        if len(rows) != height or rows.shape[1] != width or len(total) != width:
-            raise ValueError("the layer has the wrong shape")
+        if rows.shape[1] != width:
+            return
         for spare in range(ROWS_AT_ONCE):
             context.changed[(count & _LAST_INPUT) + spare] = _LAST_INPUT
         for step in range(0, count, ROWS_AT_ONCE):
             at = step & PADDED_INPUTS - ROWS_AT_ONCE
-            a, b, c, d, p, q, r, s = _four_rows(context, at, height - 1)
-            e, f, g, h, w, x, y, z = _four_rows(context, at + _HALF, height - 1)
+            a, b, c, d, p, q, r, s = _four_rows(context, at, first, first + height - 1)
+            e, f, g, h, w, x, y, z = _four_rows(context, at + _HALF, first, first + height - 1)
             for unit in range(width):
                 one, two = (
                     p * rows[a, unit] + q * rows[b, unit],
@@ -85,17 +84,18 @@ def _row_adder(height: int, width: int) -> Callable[[Any, Record, int, Any], Non
     return add_rows
 
 
-_add_to_first = _row_adder(INPUTS, FIRST_LAYER)
-_add_to_second = _row_adder(FIRST_LAYER, SECOND_LAYER)
+_add_rules = _row_adder(0, RULE_INPUTS, FIRST_LAYER)
+_add_board = _row_adder(RULE_INPUTS, BOARD_INPUTS, FIRST_LAYER)
+_add_to_second = _row_adder(0, FIRST_LAYER, SECOND_LAYER)
 
 
-def _list_changes(context: Record) -> int:
-    for index in range(PADDED_INPUTS):
-        value = min(context.inputs[index], _LARGEST_INPUT)
+def _list_changes(context: Record, size: int) -> int:
+    for index in range(size):
+        value = max(min(context.inputs[index], _LARGEST_INPUT), -_LARGEST_INPUT)
         context.amounts[index] = value - context.last_inputs[index]
         context.last_inputs[index] = value
         context.is_listed[index] = context.amounts[index] != 0
-    return _list_flagged(context, INPUTS)
+    return _list_flagged(context, size)
 
 
 def _list_active(context: Record) -> int:
@@ -116,7 +116,7 @@ def _four_flags(context: Record, start: int) -> int:
 def _list_flagged(context: Record, size: int) -> int:
     """Eight at a time, with no branch for the processor to guess at."""
     count = 0
-    for group in range((size + _BYTE - 1) // _BYTE):
+    for group in range(size // _BYTE):
         start = group * _BYTE & _LAST_INPUT
         flags = _four_flags(context, start) | _four_flags(context, start + _HALF_BYTE) << _HALF_BYTE
         # A shift may reach the sign bit, where a product must not.
@@ -127,42 +127,51 @@ def _list_flagged(context: Record, size: int) -> int:
     return count
 
 
+def _forget_inputs(context: Record) -> None:
+    for index in range(PADDED_INPUTS):
+        context.last_inputs[index] = 0
+
+
+def take_rules(context: Record, model: Weights) -> None:
+    """Start the first layer from the `inputs` of the rules."""
+    for unit in range(FIRST_LAYER):
+        context.first[unit] = 0
+    for index in range(RULE_INPUTS, PADDED_INPUTS):
+        context.inputs[index] = 0
+    context.amounts[_LAST_INPUT] = 0
+    _forget_inputs(context)
+    _add_rules(context.first, context, _list_changes(context, _RULE_FLAGS), model.first)
+    for index in range(RULE_INPUTS):
+        context.rule_inputs[index] = context.last_inputs[index]
+    _forget_inputs(context)
+
+
+def take_board(context: Record, model: Weights) -> None:
+    """Bring the first layer up to date with the `inputs` of a board."""
+    _add_board(context.first, context, _list_changes(context, _BOARD_FLAGS), model.first)
+
+
 def forward(context: Record, model: Weights) -> None:
-    """Run the network, from `inputs` to the `outputs` that play needs."""
-    _add_to_first(context.first, context, _list_changes(context), model.first)
+    """Run the network from its first layer to the `outputs`."""
+    bias = model.second_bias
     for unit in range(SECOND_LAYER):
-        context.second[unit] = model.second_bias[unit]
+        context.second[unit] = bias[unit]
     _add_to_second(context.second, context, _list_active(context), model.second)
     for unit in range(SECOND_LAYER):
         context.second[unit] = max(context.second[unit], np.float32(0))
-    work_out(context, model, 0)
+    _add_to_outputs(context, model.last, model.last_bias)
 
 
-def work_out(context: Record, model: Weights, first: int) -> None:
-    """Work out four outputs, from `first` on. They are summed side by side, for speed."""
-    rows, bias = model.last, model.last_bias
-    a, b, c, d = bias[first], bias[first + 1], bias[first + 2], bias[first + 3]
-    for unit in range(SECOND_LAYER):
-        x = context.second[unit]
-        a, b = a + x * rows[unit, first], b + x * rows[unit, first + 1]
-        c, d = c + x * rows[unit, first + 2], d + x * rows[unit, first + 3]
-    context.outputs[first], context.outputs[first + 1] = a, b
-    context.outputs[first + 2], context.outputs[first + 3] = c, d
-
-
-def worth_of_outputs(context: Record) -> float:
-    """The margin in points, with each opponent counting by their `rivalry`, if they have one."""
-    worth, others = np.float64(context.outputs[0]), context.players - 1
-    others_rivalry = slots_sum = np.float64(0)
-    for rival in range(1, context.players):
-        others_rivalry += context.rivalry[rival]
-    for slot in range(SLOTS):
-        seat = context.slots[slot]
-        if seat:
-            above_mean = np.float64(context.outputs[1 + slot])
-            worth += context.rivalry[seat] * above_mean
-            others, slots_sum = others - 1, slots_sum + above_mean
-            others_rivalry -= context.rivalry[seat]
-    if others:
-        worth -= others_rivalry * slots_sum / others
-    return float(worth * POINTS_A_UNIT * context.unit)
+def _add_to_outputs(context: Record, rows: Any, bias: Any) -> None:
+    if rows.shape[1] != OUTPUTS:
+        return
+    second = context.second
+    for output in range(OUTPUTS):
+        context.outputs[output] = bias[output]
+    for unit in range(0, SECOND_LAYER, _HALF):
+        w, x, y, z = second[unit], second[unit + 1], second[unit + 2], second[unit + 3]
+        for output in range(OUTPUTS):
+            one = w * rows[unit, output] + x * rows[unit + 1, output]
+            context.outputs[output] += one + (
+                y * rows[unit + 2, output] + z * rows[unit + 3, output]
+            )

@@ -2,94 +2,84 @@
 
 from typing import Any
 
-from mtsim import View, high_end, low_end
-from mtsim.bots._expert.records import AMPLE_WAYS, Record, bit_total, first_bit
+from mtsim import NONE, View, high_end, low_end
+from mtsim.bots._expert.records import AMPLE_WAYS, MOST_PIPS, SHAPES, Record, bit_total, first_bit
+
+_KEY_BITS = 16
 
 
-def pips_of(context: Record, one: int, other: int) -> int:
-    blank_half = context.blank_half * (one * other == 0)
-    return int(one + other + blank_half if one + other else context.blank)
-
-
-def shape_for(context: Record, shapes: Any, board: Record, view: View, after: View) -> Record:
+def shape_for(context: Record, board: Record, view: View, after: View) -> Record:
     """The shape of the board's hand, which is that of `after`. The last few are remembered."""
-    for place in range(min(context.shape_count, len(shapes))):
-        shape = shapes[place]
-        is_same_hand = shape.gone[0] == board.gone[0] and shape.gone[1] == board.gone[1]
-        if is_same_hand and shape.end == board.ends[0]:
-            return shape
-    shape = shapes[min(context.shape_count, len(shapes) - 1)]
-    context.shape_count += 1
-    _find_shape(context, shape, board, view, after)
-    return shape
+    key = (board.gone[0] - NONE << _KEY_BITS | board.gone[1] - NONE) << _KEY_BITS | board.ends[0]
+    key = ~key if board.has_swapped else key
+    for place in range(min(context.shape_count, SHAPES)):
+        if context.shape_keys[place] == key:
+            return context.shapes[place]
+    place = min(context.shape_count, SHAPES - 1)
+    context.shape_count, context.shape_keys[place] = context.shape_count + 1, key
+    _find_shape(context, context.shapes[place], board, view, after)
+    return context.shapes[place]
 
 
 def _find_shape(context: Record, shape: Record, board: Record, view: View, after: View) -> None:
     end, gone = board.ends[0], board.gone
-    shape.end, shape.gone[0], shape.gone[1] = end, gone[0], gone[1]
-    for pip in range(context.numbers):
-        shape.rest[pip] = board.fits[pip]
+    shape.end = end
+    for pip in range(MOST_PIPS):
+        shape.rest[pip], shape.reach[pip], shape.rest_reach[pip] = board.fits[pip], 0, 0
     # What is left of the present chain is often still the best, and needs no search.
     chain, pip, used = view.best_chain(view.ends[0]), view.ends[0], 0
     while used < min(len(chain), board.gone_count) and chain[used] == gone[used]:
         pip = high_end(chain[used]) + low_end(chain[used]) - pip
         used += 1
-    if pip == end and gone[0] not in chain[used:] and gone[1] not in chain[used:]:
-        _follow(context, shape, chain[used:])
-    elif board.is_stirred:  # the view has forgotten my tiles, most of which I will keep
-        _follow(context, shape, view.chain_without(end, (gone[0], gone[1])))
-    else:
-        _follow(context, shape, after.best_chain(end))
+    is_whole = pip == end
+    for index in range(used, len(chain) if board.gone_count > used else 0):
+        is_whole &= (chain[index] != gone[0]) & (chain[index] != gone[1])
+    if board.has_swapped or is_whole:
+        used = len(chain) if board.has_swapped else used
+    else:  # after a random loss that view lists none of my tiles, and so has no chain
+        chain, used = after.best_chain(end), 0
+    _follow(shape, view, chain, used)
     _count_rest(context, shape)
     _count_hand(context, shape, board)
 
 
-def _follow(context: Record, shape: Record, chain: Any) -> None:
-    """Take the chain out of `rest`. A double and its cover make one turn."""
+def _follow(shape: Record, view: View, chain: Any, start: int) -> None:
+    """Take the chain, from `start` on, out of `rest`. A double and its cover make one turn."""
     pip, turns, points = shape.end, 0, 0
     shape.shed[0] = shape.shed[1] = shape.shed[2] = 0
-    for index in range(len(chain)):
+    for index in range(start, len(chain)):
         far = high_end(chain[index]) + low_end(chain[index]) - pip
         shape.rest[pip] &= ~(1 << far)
         shape.rest[far] &= ~(1 << pip)
-        points += pips_of(context, pip, far)
+        points += view.points(chain[index])
         for turn in range(len(shape.shed)):
             shape.shed[turn] = points if turns <= turn else shape.shed[turn]
         turns += (far != pip) | (index == len(chain) - 1)
         pip = far
-    shape.length, shape.turns, shape.tail, shape.points = len(chain), turns, pip, points
+    shape.length, shape.turns, shape.tail, shape.points = len(chain) - start, turns, pip, points
 
 
 def _count_rest(context: Record, shape: Record) -> None:
-    doubles = numbers = ways = 0
-    for pip in range(context.numbers):
-        numbers |= shape.rest[pip]
-        doubles += shape.rest[pip] >> pip & 1
-        ways += context.unseen[pip] * (shape.rest[pip] != 0)
-        shape.reach[pip] = shape.rest_reach[pip] = 0
-    shape.rest_doubles, shape.rest_ways = doubles, ways
-    _weigh_rest(context, shape, numbers)
-    shape.rest_breaks, _, shape.rest_longest = _groups(shape.rest, numbers, -1, shape.rest_reach)
-
-
-def _weigh_rest(context: Record, shape: Record, numbers: int) -> None:
-    tiles = points = heaviest = 0
+    """Each loop is over my whole hand, and has no branch for the processor to guess at."""
+    tiles = points = heaviest = doubles = numbers = ways = 0
     hardness, hard_points, fewest_ways = 0.0, 0.0, AMPLE_WAYS
-    while numbers:
-        high = first_bit(numbers)
-        numbers &= numbers - 1
-        lows = shape.rest[high] & ((2 << high) - 1)
-        while lows:
-            low = first_bit(lows)
-            lows &= lows - 1
-            pips = pips_of(context, high, low)
-            tiles, points, heaviest = tiles + 1, points + pips, max(heaviest, pips)
-            matches = context.unseen[high] + context.unseen[low] * (low != high)
-            scarcity = 1 / (1 + matches)
-            hardness, hard_points = hardness + scarcity, hard_points + (high + low) * scarcity
-            fewest_ways = min(fewest_ways, matches)
+    for index in range(context.tile_count):
+        tile = context.tiles[index]
+        is_left = shape.rest[tile.high] >> tile.low & 1
+        tiles, doubles = tiles + is_left, doubles + is_left * (tile.high == tile.low)
+        points, heaviest = points + is_left * tile.points, max(heaviest, is_left * tile.points)
+        numbers |= is_left << tile.high | is_left << tile.low
+        hardness += is_left * tile.scarcity
+        hard_points += is_left * (tile.high + tile.low) * tile.scarcity
+        fewest_ways = min(fewest_ways, tile.matches + (1 - is_left) * AMPLE_WAYS)
+    for pip in range(context.numbers):
+        ways += context.unseen[pip] * (numbers >> pip & 1)
     shape.rest_tiles, shape.rest_points, shape.rest_heaviest = tiles, points, heaviest
     shape.hardness, shape.hard_points, shape.fewest_ways = hardness, hard_points, fewest_ways
+    shape.rest_doubles, shape.rest_ways = doubles, ways
+    shape.rest_breaks, _, shape.rest_longest = _groups(
+        context, shape.rest, numbers, -1, shape.rest_reach
+    )
 
 
 def _count_hand(context: Record, shape: Record, board: Record) -> None:
@@ -97,37 +87,57 @@ def _count_hand(context: Record, shape: Record, board: Record) -> None:
     for pip in range(context.numbers):
         numbers |= board.fits[pip]
         doubles |= board.fits[pip] & 1 << pip
+    waiting = doubles
+    while waiting:
+        pip = first_bit(waiting)
+        waiting &= waiting - 1
         bare += board.fits[pip] == 1 << pip
-        is_scarce = (context.unseen[pip] == 0) & (bit_total(board.fits[pip]) <= 2)
-        dead += board.fits[pip] >> pip & is_scarce
+        dead += (context.unseen[pip] == 0) & (bit_total(board.fits[pip]) <= 2)
     shape.numbers, shape.doubles, shape.bare_doubles = numbers, doubles, bare
     shape.dead_doubles = dead
     shape.tiles, shape.points = shape.length + shape.rest_tiles, shape.points + shape.rest_points
-    shape.breaks, shape.groups, _ = _groups(board.fits, numbers, shape.end, shape.reach)
+    shape.breaks, shape.groups, _ = _groups(context, board.fits, numbers, shape.end, shape.reach)
 
 
-def _groups(fits: Any, numbers: int, start: int, reach: Any) -> tuple[int, int, int]:
+def _groups(
+    context: Record, fits: Any, numbers: int, start: int, reach: Any
+) -> tuple[int, int, int]:
     """How many more chains than one from `start` would lay all the tiles, by Euler's theorem; how
     many groups they form; and about how long the longest chain is.
 
     `reach` gets about how long a chain from each number could be.
     """
-    chains = groups = longest = 0
+    groups, chains, longest = _find_groups(context, fits, numbers), 0, 0
+    own = context.group_of[start] if start >= 0 and numbers >> start & 1 else 0
+    for group in range(1, groups + 1):
+        odd = context.group_odd[group]
+        pairs = bit_total(odd) >> 1
+        chains += pairs - (odd >> max(start, 0) & 1) if group == own else max(pairs, 1)
+        longest = max(longest, (context.group_ends[group] >> 1) - max(pairs - 1, 0))
     while numbers:
-        group = waiting = numbers & -numbers
-        ends = odd = 0
-        while waiting:
-            pip = first_bit(waiting)
-            waiting = waiting & (waiting - 1) | fits[pip] & ~group
-            group |= fits[pip]
-            shown = bit_total(fits[pip]) + (fits[pip] >> pip & 1)
-            ends, odd = ends + shown, odd | (shown & 1) << pip
-        numbers &= ~group
-        pairs, waiting = bit_total(odd) // 2, group
-        chains += pairs - (odd >> start & 1) if start >= 0 and group >> start & 1 else max(pairs, 1)
-        groups, longest = groups + 1, max(longest, ends // 2 - max(pairs - 1, 0))
-        while waiting:
-            pip = first_bit(waiting)
-            waiting &= waiting - 1
-            reach[pip] = max(1, ends // 2 - pairs + (odd >> pip & 1))
+        pip = first_bit(numbers)
+        numbers &= numbers - 1
+        ends, odd = (
+            context.group_ends[context.group_of[pip]],
+            context.group_odd[context.group_of[pip]],
+        )
+        reach[pip] = max(1, (ends >> 1) - (bit_total(odd) >> 1) + (odd >> pip & 1))
     return chains, groups, longest
+
+
+def _find_groups(context: Record, fits: Any, numbers: int) -> int:
+    """Number the groups from 1, and count each one's ends of tiles and its odd numbers."""
+    group = waiting = ends = odd = 0
+    while numbers:  # one flat loop, whose end is the only branch
+        goes_on = -min(waiting, 1)
+        pip = first_bit(waiting | numbers & ~goes_on)
+        numbers ^= 1 << pip
+        waiting, group = (waiting | fits[pip]) & numbers, group + 1 + goes_on
+        shown = bit_total(fits[pip]) + (fits[pip] >> pip & 1)
+        ends, odd = (ends & goes_on) + shown, odd & goes_on | (shown & 1) << pip
+        context.group_of[pip], context.group_ends[group], context.group_odd[group] = (
+            group,
+            ends,
+            odd,
+        )
+    return group

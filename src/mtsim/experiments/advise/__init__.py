@@ -35,7 +35,7 @@ def command(
     details: opt.Details = False,
     output: opt.Output = opt.Format.TABLE,
 ) -> None:
-    """Rank the legal moves in a position by expected points.
+    """Rank the legal moves in a position by points or the chance of winning.
 
     \b
     The shortest position file:

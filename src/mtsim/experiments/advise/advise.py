@@ -15,11 +15,11 @@ from mtsim._util.limits import DEFAULT_JUDGE, DEFAULT_ROLLOUTS, MAX_ROLLOUTS, re
 from mtsim._util.messages import counted, in_words
 from mtsim._util.terminal import notify
 from mtsim._util.values import read_count
-from mtsim.analysis.stats.intervals import ALPHA, Estimate, mean_interval, t_critical
+from mtsim.analysis.stats.intervals import ALPHA, Estimate, Sums, mean_interval, t_critical
 from mtsim.cli.options import Format
 from mtsim.cli.output import Columns, print_data, print_notes, print_table, with_interval
 from mtsim.experiments.advise.position_file import PositionLike, read_position
-from mtsim.experiments.advise.rollouts import TrialTable
+from mtsim.experiments.advise.rollouts import MARGIN, SCORE, WIN, TrialTable
 from mtsim.experiments.advise.typed_table import TypedTable
 from mtsim.experiments.opponents import seated_opponents
 from mtsim.game.config import Strategies, repeated
@@ -42,30 +42,53 @@ Values = NDArray[np.float64]
 PlayOut = Callable[[NDArray[np.int64]], list[Values]]
 
 
-def rank_moves(moves: Sequence[str], play_out: PlayOut, rollouts: int) -> pd.DataFrame:
+def rank_moves(
+    moves: Sequence[str], play_out: PlayOut, rollouts: int, by_win: bool = False
+) -> pd.DataFrame:
     """The pilot only shares out the rollouts. Figures come from fresh ones, and so are unbiased."""
     pilot = play_out(_shared_out(np.ones(len(moves)), _PILOT_SHARE * rollouts))
-    shares = _shares([each[:, 0] for each in pilot])
+    shares = _shares([each[:, _measure(pilot, by_win)] for each in pilot])
     results = play_out(_shared_out(shares, (1 - _PILOT_SHARE) * rollouts))
-    margins = [each[:, 0] for each in results]
-    order = sorted(range(len(moves)), key=lambda index: -margins[index].mean())
+    measure, means = _measure(results, by_win), [each.mean(axis=0) for each in results]
+    order = sorted(
+        range(len(moves)), key=lambda move: (-means[move][measure], -means[move][MARGIN])
+    )
     # Whichever move is truly best, each of the others is a chance to rule it out wrongly.
-    alpha = ALPHA / max(1, len(moves) - 1)
-    rows = []
+    best, alpha, rows = results[order[0]], ALPHA / max(1, len(moves) - 1), []
     for index in order:
-        gap, error = _gap(margins[order[0]], margins[index])
-        reach = error * t_critical(min(len(margins[order[0]]), len(margins[index])), alpha)
+        result = results[index]
+        is_worse = _behind_by(best[:, measure], result[:, measure], alpha).low > 0
         rows.append(
             {
                 "move": moves[index],
-                **mean_interval(margins[index]).fields("value", ""),
-                "verdict": BEST if index == order[0] else WORSE if gap > reach else CLOSE,
-                **Estimate(gap, gap - reach, gap + reach).fields("behind"),
-                **mean_interval(results[index][:, 1]).fields("score"),
-                "rollouts": len(margins[index]),
+                **mean_interval(result[:, MARGIN]).fields("value", ""),
+                "verdict": BEST if result is best else WORSE if is_worse else CLOSE,
+                **_behind_by(best[:, MARGIN], result[:, MARGIN], alpha).fields("behind"),
+                **mean_interval(result[:, SCORE]).fields("score"),
+                "rollouts": len(result),
+                **_chance(result[:, WIN]).fields("win"),
             }
         )
     return pd.DataFrame(rows)
+
+
+def _measure(results: Sequence[Values], by_win: bool) -> int:
+    """The column that ranks the moves. In a game that is already decided, it is the margin."""
+    return WIN if by_win and np.ptp(np.concatenate(results)[:, WIN]) else MARGIN
+
+
+def _behind_by(best: Values, other: Values, alpha: float) -> Estimate:
+    gap, error = _gap(best, other)
+    reach = error * t_critical(min(len(best), len(other)), alpha)
+    return Estimate(gap, gap - reach, gap + reach)
+
+
+def _chance(wins: Values) -> Estimate:
+    """Where rollouts end the game, a win may be too rare or too usual for a t interval."""
+    sums = Sums.of(wins, np.ones(len(wins)))
+    if np.isin(wins, (0, 1)).any():
+        return sums.share()
+    return Estimate(*np.clip(sums.mean(), 0, 1).tolist())
 
 
 def _shared_out(shares: Values, rollouts: float) -> NDArray[np.int64]:
@@ -86,8 +109,6 @@ def _shares(margins: Sequence[Values]) -> Values:
 
 def _gap(one: Values, other: Values) -> tuple[float, float]:
     """The difference of two means and its standard error, where the first values are paired."""
-    if one is other:
-        return 0.0, 0.0
     # Each guess adds one independent term to the difference.
     terms = np.zeros(max(len(one), len(other)))
     for sign, values in ((1, one), (-1, other)):
@@ -110,7 +131,7 @@ def advise(
     judge: StrategyLike = DEFAULT_JUDGE,
     against: Strategies = (),
 ) -> pd.DataFrame:
-    """Rank the legal moves in a position by their expected points.
+    """Rank the legal moves in a position: by points or, with totals, by the chance of winning.
 
     Parameters
     ----------
@@ -148,7 +169,7 @@ def advise(
         typed = read_position(position, rules, set)
         players = _players(resolve(judge), against, len(typed.seats))
         table = TypedTable(typed, chosen_seed, players)
-    ranking = rank_moves(table.moves, table.play_out, budget)
+    ranking = rank_moves(table.moves, table.play_out, budget, table.minds_totals)
     places = [table.moves.index(move) for move in ranking.move]
     ranking["chain"] = [table.plans[place] for place in places]
     ranking["why"] = [_why(table, place, places) for place in places]
@@ -185,17 +206,21 @@ _MOVE_COLUMNS: Columns = {
     "Verdict": lambda row: row["verdict"],
     "Expected points": with_interval("value", "+.1f", ""),
 }
+_WIN_COLUMN: Columns = {"Chance of winning": with_interval("win", ".1%")}
 _MOVE_DETAILS: Columns = {
     "Behind the best": lambda row: "" if row["verdict"] == "best" else _behind(row),
     "Your own score": with_interval("score", ".1f"),
 }
 _MOST_NAMED = 3
 ADVICE_NOTE = (
-    "Expected points are the mean of your opponents' scores for this round{weighed} less your own, "
+    "Expected points are the mean of your opponents' scores for this round less your own, "
     "so more is better. They come from {source}, in which {players}. Intervals are 95%, and the "
     "verdicts allow for the number of moves."
 )
-WEIGHED = ", counting for more the lower their totals are,"
+WIN_NOTE = (
+    "The moves are ranked by the chance of winning the game, which takes all players to be equally "
+    "good in any later rounds."
+)
 DETAILS_NOTE = "So do the intervals behind the best."
 
 
@@ -233,13 +258,15 @@ def print_advice(ranking: pd.DataFrame, output: Format, details: bool) -> None:
     # A word can be played in dozens of ways, and one that loses says as much as all of them.
     word = ranking.move.str.extract(r"^([^\W\d]+) ", expand=False)
     is_repeat = word.notna() & word.duplicated() & (ranking.verdict == WORSE) & (not details)
-    print_table(
-        ranking[~is_repeat], {**_MOVE_COLUMNS, **(_MOVE_DETAILS if details else {})}, left=(0, 1)
-    )
-    weighed = WEIGHED if ranking.attrs["minds_totals"] else ""
-    note = ADVICE_NOTE.format(source=source, weighed=weighed, players=who_plays(ranking))
-    if details:
-        note += f" {DETAILS_NOTE}"
+    by_win = ranking.attrs["minds_totals"]
+    columns = {
+        **_MOVE_COLUMNS,
+        **(_WIN_COLUMN if by_win else {}),
+        **(_MOVE_DETAILS if details else {}),
+    }
+    print_table(ranking[~is_repeat], columns, left=(0, 1))
+    note = ADVICE_NOTE.format(source=source, players=who_plays(ranking))
+    note = " ".join([note, *[DETAILS_NOTE] * details, *[WIN_NOTE] * by_win])
     hidden = int(is_repeat.sum())
     more = [f"--details also lists {counted(hidden, 'other way')} to play a word, all worse."]
     print_notes([*more[:hidden], recommendation(ranking), *plan(ranking), note, *assumed])

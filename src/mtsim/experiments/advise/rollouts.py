@@ -12,7 +12,9 @@ from mtsim._jit.entries import Entry, call_address
 from mtsim._jit.kernels import kernel, scramble
 from mtsim._jit.structs import Struct, copy_into, pointer_to, struct
 from mtsim._util.errors import InputError, StrategyError
-from mtsim.bots._expert.beliefs import rivalry
+from mtsim.analysis.teams import team_sums
+from mtsim.bots._expert.chances import odds_against_leader
+from mtsim.bots._expert.valuing import scale_of_a_round
 from mtsim.bots.expert import Expert
 from mtsim.engine.chance import below, next_bits, restart
 from mtsim.engine.codes import WILD_TILE
@@ -26,10 +28,11 @@ from mtsim.game.state import GameState
 from mtsim.plugins.blame import what_and_where
 from mtsim.plugins.entrants import Entrant
 from mtsim.plugins.loaded import LoadedStrategy
-from mtsim.rules.ruleset import MAX_MOVES, team_size
-from mtsim.rules.tiles import NONE
+from mtsim.rules.ruleset import MAX_MOVES
+from mtsim.rules.tiles import MAX_PLAYERS, NONE
 from mtsim.strategy.classes import CompiledStrategy
 from mtsim.strategy.observation.engine_setup import announce_missing, connect
+from mtsim.strategy.observation.facts import rounds_left
 from mtsim.strategy.observation.sampling import roll_out
 from mtsim.strategy.observation.workspace import Workspace, reserve_views, workspace_at
 from mtsim.strategy.wording import STRATEGY_NAMES, Names, move_text, with_partner
@@ -39,6 +42,11 @@ GUESSES = 100
 _MOST_DEALS = 100
 #: How often, in `planner`'s games, a marked train's owner has shown that they lack its number.
 MARKER_TELLS_PERCENT = 70
+#: What a rollout gives: the mover's margin, their own points, and their chance of winning the game.
+MARGIN, SCORE, WIN = range(3)
+#: That chance rests on the rounds still to play, and on the totals from the mover on.
+_ROUNDS_LEFT, _TOTALS = 2, 3
+_FIGURES = _TOTALS + MAX_PLAYERS
 
 
 @struct
@@ -54,15 +62,13 @@ class Trials(Struct):
     unlisted: Annotated[list[int], c_int64 * GUESSES]
     #: For each seat, a bit for the number that its marker suggests it lacks.
     suspected: Annotated[list[int], c_int64 * TRAINS]
-    #: How much more than the mean each opponent's points count, by absolute seat.
-    leanings: Annotated[list[float], c_double * TRAINS]
     # Addresses of Workspaces: for the guess, and for playing it out.
     guess: int
     rollouts: int
     move_count: int
     moves: Annotated[list[int], c_int64 * MAX_MOVES]
-    #: For each move in turn, the mover's margin and their own points.
-    results: Annotated[list[float], c_double * (2 * MAX_MOVES)]
+    #: The _FIGURES for each move in turn.
+    results: Annotated[list[float], c_double * (_FIGURES * MAX_MOVES)]
     rng: Stream
     unused: Hand  # what is left of `loose`
 
@@ -135,15 +141,28 @@ def try_moves(address: int, key: int) -> int:
         deals += 1
     guess, rollouts = table_at(trials.guess), workspace_at(trials.rollouts)
     for index in range(trials.move_count):
-        margin = roll_out(rollouts, guess, trials.moves[index])
-        for seat in range(rollouts.players):
-            margin += trials.leanings[seat] * rollouts.hands[seat].points
-        trials.results[2 * index] = margin
-        trials.results[2 * index + 1] = rollouts.hands[guess.seat].points
+        start = _FIGURES * index
+        trials.results[start + MARGIN] = roll_out(rollouts, guess, trials.moves[index], guess.seat)
+        trials.results[start + SCORE] = rollouts.hands[guess.seat].points
+        rollouts.round, rollouts.turn = rollouts.round + 1, 0
+        trials.results[start + _ROUNDS_LEFT] = 0 if rollouts.over else rounds_left(rollouts)
+        for seat in range(guess.players):
+            trials.results[start + _TOTALS + seat] = rollouts.totals[absolute_seat(guess, seat)]
     return 1
 
 
-_FIGURES = 2  # for each rollout: the margin, and the player's own points
+def chances_of_winning(
+    totals: NDArray[np.float64], rounds: NDArray[np.float64], scale: float, partners: bool
+) -> NDArray[np.float64]:
+    """The first seat's chance, from each row of totals with that many rounds still to play.
+
+    `scale` is that of one round's luck. A game that is over goes to the lowest, or is shared.
+    """
+    seats = 1 + partners
+    sides = team_sums(totals, partners)[:, : totals.shape[1] // seats] / seats
+    behind, later = sides - sides.min(axis=1, keepdims=True), rounds[:, None]
+    odds = np.where(later, odds_against_leader(behind, scale * np.sqrt(later.clip(1))), behind == 0)
+    return np.asarray(odds[:, 0] / odds.sum(axis=1))
 
 
 class TrialTable:
@@ -180,9 +199,8 @@ class TrialTable:
         table = TrialTable(game._state.clone(), seed, players)
         copy_into(table._trials.known, game._state)
         table._trials.lengths[:] = game._state.lengths[:]
-        table._describe(
-            with_partner(STRATEGY_NAMES, game._state.rules.partner), minds_totals=any(game.scores)
-        )
+        minds_totals = any(game.scores) or rounds_left(game._state) == 1
+        table._describe(with_partner(STRATEGY_NAMES, game._state.rules.partner), minds_totals)
         return table
 
     def _describe(self, names: Names, minds_totals: bool) -> None:
@@ -193,9 +211,7 @@ class TrialTable:
         self.plans = [plan_of(view, move) for move in moves]
         self.merits = [[*merits_of(view, move, names)] for move in moves]
         self.minds_totals = minds_totals
-        for seat, share in enumerate(rivalry(view, Expert.spread)[1:], start=1):
-            lean = share - 1 / (state.players - team_size(view.rules))
-            self._trials.leanings[absolute_seat(state, seat)] = lean * (seat != view.partner)
+        self._scale = scale_of_a_round(Expert.model, view, Expert.spread)
 
     def _attempt(self, key: int) -> int:
         try:
@@ -208,7 +224,7 @@ class TrialTable:
             ) from None
 
     def play_out(self, counts: NDArray[np.int64]) -> list[NDArray[np.float64]]:
-        """Play each move out that many times, for rows of margin and own points.
+        """Play each move out that many times, for rows of MARGIN, SCORE and WIN.
 
         Row n of every move comes from the same guess. No guess is used by two calls.
         """
@@ -230,8 +246,15 @@ class TrialTable:
                     "the numbers that they lack. Check each lacks."
                 )
             rows[start : start + count] = results[:count]
+        totals, partners = rows[:, _TOTALS:][:, : trials.known.players], trials.known.rules.partners
+        rows[:, WIN] = chances_of_winning(
+            totals, rows[:, _ROUNDS_LEFT], self._scale, bool(partners)
+        )
         places = np.argsort(order)
-        return [rows[starts[:count] + place] for count, place in zip(counts, places, strict=True)]
+        return [
+            rows[starts[:count] + place, : WIN + 1]
+            for count, place in zip(counts, places, strict=True)
+        ]
 
 
 def _loaded(player: Entrant) -> LoadedStrategy:

@@ -21,6 +21,7 @@ from mtsim.game.state import GameState
 from mtsim.plugins.entrants import Entrant, resolve
 from mtsim.rules.ruleset import Rules, read_players
 from mtsim.rules.tiles import MEXICAN, NONE
+from mtsim.strategy.observation.facts import USUAL_TURNS
 from mtsim.strategy.wording import Names
 
 _ROUNDS, _MOST_POSITIONS = 400, 30_000
@@ -132,6 +133,7 @@ class TypedTable(TrialTable):
         if position.turn != "opening" and all(each.end != NONE for each in position.seats[1:]):
             state.turn = state.players + 1  # past the first lap, for `after_lap`
         state.round = position.round or state.round
+        state.earlier_turns = (state.round - 1) * USUAL_TURNS
         state.phase = _PHASES.get(position.turn or "", TURN)
         if state.phase == EXTRA:
             state.chaining = position.rules.first_turn == "chain"

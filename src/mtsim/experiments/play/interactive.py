@@ -2,16 +2,15 @@
 
 import contextlib
 import dataclasses
-import functools
 from collections import deque
 from collections.abc import Iterable, Iterator
 
 from mtsim._util.errors import InputError, StrategyError
-from mtsim._util.limits import DEFAULT_JUDGE, read_seed
+from mtsim._util.limits import read_seed
+from mtsim.bots.expert import Expert
 from mtsim.engine.legal import usable_trains
 from mtsim.engine.loop import DEAL, ROUND_ENDED
 from mtsim.experiments.replay.scenes import Scene, scene_after
-from mtsim.experiments.review.judges import read_judge
 from mtsim.game.config import USUAL_PLAYERS, MatchConfig, Strategies, repeated
 from mtsim.game.match import Match, StrategyFailed
 from mtsim.plugins.entrants import Entrant, checked_label, resolve, resolve_all
@@ -121,21 +120,14 @@ class InteractiveGame:
             code = self.match.ask() if self.state.move_count > 1 else self.state.moves[0]
         self._advance(code)
 
-    def hint(self) -> Move:
-        """The move of the judge that will review the game, so that the two agree."""
-        if self.state.move_count == 1:
-            return self.state.legal_moves[0]
-        self._judges.state.restore(self.state.save())
-        return self.state.move_of(self._judges.ask())
+    def hint(self) -> tuple[Move, float]:
+        """What `expert` would play, and the chance that it then gives the person of winning.
 
-    @functools.cached_property
-    def _judges(self) -> Match:
-        judges = (read_judge(DEFAULT_JUDGE),) * self.config.players
-        config = dataclasses.replace(self.config, entrants=judges)
-        config.prepare()
-        match = Match([config])
-        match.begin(0)
-        return match
+        It runs as Python, which for one choice is quick and never waits for the compiler.
+        """
+        expert, view = Expert(), self.view
+        move = expert.choose(view, self.state.legal_moves)
+        return move, float(expert.chances(view, [move])[0])
 
     def _advance(self, code: int) -> None:
         if self.state.seat == YOU and self.state.move_count > 1:

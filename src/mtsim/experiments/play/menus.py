@@ -7,7 +7,8 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from mtsim._util.errors import InputError
-from mtsim._util.messages import counted, in_words
+from mtsim._util.messages import counted, in_words, interval
+from mtsim.bots._expert.chances import range_of
 from mtsim.experiments.play.interactive import InteractiveGame
 from mtsim.experiments.play.screen import WIDTH, Screen, whole_trains
 from mtsim.experiments.play.typed_moves import COMMANDS, moves_meant
@@ -37,7 +38,7 @@ Type a move's number in the list, or the move. Whatever you leave out is asked.
   12-5     5|12 mexican     12-5 mine     12-5 on 2     pass
   wild 7 mine     skip 2     trade 1 12-5     derail down
 
-  hint     what expert would play
+  hint     what expert would play, and your chance of winning
   trains   every tile on the table
   rules    the rules of this game
   back     start this move again
@@ -143,11 +144,14 @@ class Dialogue:
         return entry in (*COMMANDS, *_HELPS)
 
     def _hint(self, options: Sequence[Option]) -> str:
-        move = self._session.hint()
+        move, chance = self._session.hint()
         place = "".join(f" ({n})" for n, each in enumerate(options, 1) if move in each.moves)
         merits = list(merits_of(self._session.view, move, self._names))[:_MOST_MERITS]
         reason = f" It {in_words(merits)}." if merits else ""
-        return f"Hint: expert would play {move_text(move, self._names)}{place}.{reason}"
+        return (
+            f"Hint: expert would play {move_text(move, self._names)}{place}.{reason} Your chance "
+            f"of winning the game is then {interval(chance, *range_of(chance), '.0%')}."
+        )
 
     def _words(self) -> Iterator[str]:
         rules = self._session.config.rules

@@ -1,10 +1,12 @@
 """`mtsim play`: a person against strategies, at the terminal."""
 
 import dataclasses
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
+from mtsim._jit.precompile import compiled_meanwhile
 from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError, RunError
 from mtsim._util.limits import DEFAULT_JUDGE
@@ -24,7 +26,7 @@ from mtsim.experiments.play.screen import (
     table_lines,
 )
 from mtsim.experiments.replay.actions import describe_ending, subject
-from mtsim.experiments.review.judges import read_judge
+from mtsim.experiments.review.judges import prepare_default_judge, read_judge
 from mtsim.experiments.review.one_game import GameReviewer
 from mtsim.experiments.runs import PathLike, Run
 from mtsim.game.config import Strategies
@@ -33,6 +35,7 @@ from mtsim.game.game import Game
 from mtsim.game.logged import explaining_disagreement, logs_of, turns_of
 from mtsim.rules.files import RulesLike, Switches
 from mtsim.rules.tiles import NONE, Kind
+from mtsim.runner.cores import read_jobs
 from mtsim.runner.records import check_trust, restore_config
 from mtsim.store.layout import PERSON
 from mtsim.store.reader import StoredRun
@@ -111,7 +114,16 @@ def _moves_in(stored: StoredRun) -> list[int]:
 
 
 def _play_on(session: InteractiveGame, recorder: GameRecorder) -> Run | None:
-    loop = _GameLoop(session, recorder)
+    """Play, while a second core compiles the judge that will review the game."""
+    is_wanted = read_judge(DEFAULT_JUDGE).loaded().needs_compiling and read_jobs(None) > 1
+    loader = f"{prepare_default_judge.__module__}:{prepare_default_judge.__name__}"
+    with compiled_meanwhile([loader] * is_wanted) as wait_for_judge:
+        return _play_and_review(_GameLoop(session, recorder), recorder, wait_for_judge)
+
+
+def _play_and_review(
+    loop: "_GameLoop", recorder: GameRecorder, wait_for_judge: Callable[[], object]
+) -> Run | None:
     try:
         loop.play_game()
     except (Quit, KeyboardInterrupt, RunError) as stop:
@@ -128,6 +140,7 @@ def _play_on(session: InteractiveGame, recorder: GameRecorder) -> Run | None:
         return None
     run = Run(recorder.folder)
     try:
+        wait_for_judge()
         loop.tell_costliest(run)
     finally:
         loop.say_where_it_is()

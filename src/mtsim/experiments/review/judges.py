@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from mtsim._jit.entries import call_address
-from mtsim.bots.expert import Expert, new_scratch, value_move, value_moves
+from mtsim._util.limits import DEFAULT_JUDGE
+from mtsim.bots.expert import Expert
 from mtsim.engine import codes
 from mtsim.engine.loop import NEEDS_CHOICE
 from mtsim.engine.state import PolicyPointer
@@ -31,16 +32,15 @@ class ExpertAsJudge(Expert):
     plays_to_win: bool = False
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        scratch = new_scratch(view, self.spread if self.plays_to_win else np.inf)
-        values = value_moves(self.model, scratch, view, moves, self.slack)
-        best, played = int(np.argmax(values)), self.appraisal.played[0]
-        if 0 <= played < len(moves):
-            worth = values[played]
-            if worth == -np.inf and view.goes_out(moves[best]):
-                worth = np.nan
-            elif worth == -np.inf:
-                worth = value_move(self.model, scratch, view, moves[played], False)
-            self.appraisal.loss[0] = values[best] - worth
+        best, played = self._best(view, moves, self.plays_to_win), self.appraisal.played[0]
+        self.appraisal.loss[0] = 0
+        if played == best or not 0 <= played < len(moves):
+            return moves[best]
+        if played == self._best(view, moves, True):  # points given up to win are no mistake
+            return moves[int(played)]
+        values = self.values(view, moves)
+        misses_a_way_out = view.goes_out(moves[best]) and not view.goes_out(moves[played])
+        self.appraisal.loss[0] = math.nan if misses_a_way_out else values[best] - values[played]
         return moves[best]
 
 
@@ -91,6 +91,10 @@ def read_judge(strategy: StrategyLike) -> Entrant:
     appraisal = Block({"played": np.full(1, NONE), "loss": np.zeros(1)}, writable=True)
     parameters: dict[str, Any] = {**judge.parameters, "appraisal": Weights._of(appraisal)}
     return dataclasses.replace(judge, origin=InMemory(ExpertAsJudge), parameters=parameters)
+
+
+def prepare_default_judge() -> None:
+    read_judge(DEFAULT_JUDGE).loaded().prepare()
 
 
 def appraisal_of(judge: Entrant) -> Weights | None:

@@ -1,20 +1,28 @@
-"""Fitting the network to examples: a buffer of the latest, and AdamW."""
+"""Fitting the networks to examples: a buffer of the latest, and AdamW."""
+
+import collections
 
 import numpy as np
 
 from mtsim.analysis.stats.intervals import Array
-from mtsim.bots._expert.records import FIRST_LAYER, INPUTS, OUTPUTS, SECOND_LAYER
-from mtsim.experiments.train.self_play import Examples
+from mtsim.bots._expert.records import CUE_LAYER, CUES, FIRST_LAYER, INPUTS, OUTPUTS, SECOND_LAYER
+from mtsim.experiments.train.self_play import Examples, Surveys, joined
 
 Layers = dict[str, Array]
 
 BATCH = 2048
 _BUFFER_ROWS = 800_000
 _FIXED_POINT = 2048  # inputs are kept in 16 bits
-#: How much the margin's error counts, and each other output's.
-_EMPHASIS = np.array([1.0] + [0.3] * (OUTPUTS - 1), np.float32)
+#: How much each output's error counts: the margin's most, and the noisy deviation's least.
+_EMPHASIS = np.array([1.0] + [0.3] * (OUTPUTS - 2) + [0.05], np.float32)
 _MEMORY_OF_MEAN, _MEMORY_OF_SQUARE, _DECAY, _WARM_UP_STEPS, _TINY = 0.9, 0.995, 0.02, 50, 1e-7
 _WHITENING_ROWS, _WHITENING_FLOOR = 32_768, 0.02
+#: The shortlist learns from this many batches of games at a time, out of the latest.
+_SURVEYS_A_STEP, _SURVEYS_KEPT = 6, 600
+#: A move that trails by this many points should be guessed about a third as likely to be best.
+_CLOSE_POINTS = 0.7
+#: The shortlist's steps are this much longer, and it takes one for this many of the network's.
+_CUE_RATE, _STEPS_TO_A_CUE_STEP = 50, 2
 
 
 def random_layers(rng: np.random.Generator) -> Layers:
@@ -28,15 +36,19 @@ def random_layers(rng: np.random.Generator) -> Layers:
         "second_bias": np.zeros(SECOND_LAYER),
         "last": rng.normal(0, 0.05, (SECOND_LAYER, OUTPUTS)),
         "last_bias": np.zeros(OUTPUTS),
+        "cue_first": rng.normal(0, 0.15, (CUES, CUE_LAYER)),
+        "cue_bias": np.zeros(CUE_LAYER),
+        "cue_last": rng.normal(0, 0.05, CUE_LAYER),
     }
     return {name: layer.astype(np.float32) for name, layer in layers.items()}
 
 
-def gradients(layers: Layers, inputs: Array, targets: Array) -> Layers:
-    """The gradients of half the mean squared error, each output weighted by its emphasis."""
+def gradients(layers: Layers, inputs: Array, targets: Array, weights: Array) -> Layers:
+    """The gradients of half the mean squared error, weighted by output and by example."""
     first = np.maximum(inputs @ layers["first"], 0)
     second = np.maximum(first @ layers["second"] + layers["second_bias"], 0)
     error = (second @ layers["last"] + layers["last_bias"] - targets) * (_EMPHASIS / len(inputs))
+    error *= weights[:, None]
     at_second = (error @ layers["last"].T) * (second > 0)
     at_first = (at_second @ layers["second"].T) * (first > 0)
     return {
@@ -48,6 +60,28 @@ def gradients(layers: Layers, inputs: Array, targets: Array) -> Layers:
     }
 
 
+def cue_gradients(layers: Layers, surveys: Surveys) -> Layers:
+    """The gradients of the mean cross-entropy between each choice's values and the guesses."""
+    hidden = np.maximum(surveys.cues @ layers["cue_first"] + layers["cue_bias"], 0)
+    guessed = softmax(hidden @ layers["cue_last"], surveys.is_first)
+    error = guessed - softmax(surveys.values / _CLOSE_POINTS, surveys.is_first)
+    error /= np.count_nonzero(surveys.is_first)
+    at_hidden = np.outer(error, layers["cue_last"]) * (hidden > 0)
+    return {
+        "cue_first": surveys.cues.T @ at_hidden,
+        "cue_bias": at_hidden.sum(axis=0),
+        "cue_last": error @ hidden,
+    }
+
+
+def softmax(scores: Array, is_first: Array) -> Array:
+    """Shares that sum to 1 within each choice."""
+    starts, choice = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    weights = np.exp(scores - np.maximum.reduceat(scores, starts)[choice])
+    shares: Array = weights / np.add.reduceat(weights, starts)[choice]
+    return shares
+
+
 class Fitter:
     """Changes `layers` in place."""
 
@@ -55,15 +89,19 @@ class Fitter:
         self.layers, self._streams = layers, rng
         self._inputs = np.zeros((_BUFFER_ROWS, INPUTS), np.int16)
         self._targets = np.zeros((_BUFFER_ROWS, OUTPUTS), np.float32)
+        self._weights = np.zeros(_BUFFER_ROWS, np.float32)
         self._means = {name: np.zeros_like(layer) for name, layer in layers.items()}
         self._squares = {name: np.zeros_like(layer) for name, layer in layers.items()}
         self._whitening = np.eye(INPUTS, dtype=np.float32)
+        self._surveys: collections.deque[Surveys] = collections.deque(maxlen=_SURVEYS_KEPT)
         self._seen = self._steps = self._whitened_at = 0
 
-    def add(self, examples: Examples) -> None:
+    def add(self, examples: Examples, surveys: Surveys) -> None:
+        if len(surveys.cues):
+            self._surveys.append(surveys)
         rows = (self._seen + np.arange(len(examples.inputs))) % _BUFFER_ROWS
         self._inputs[rows] = np.rint(examples.inputs * _FIXED_POINT)
-        self._targets[rows] = examples.targets
+        self._targets[rows], self._weights[rows] = examples.targets, examples.weights
         self._seen += len(rows)
 
     def step(self, rate: float) -> None:
@@ -72,21 +110,29 @@ class Fitter:
         found = gradients(self.layers, *self._sample(BATCH))
         found["first"] = self._whitening @ found["first"]
         self._steps += 1
-        unbiased = (1 - _MEMORY_OF_SQUARE**self._steps) ** 0.5 / (1 - _MEMORY_OF_MEAN**self._steps)
-        size = rate * unbiased * min(1, self._steps / _WARM_UP_STEPS)
-        for name, layer in self.layers.items():
-            mean, square = self._means[name], self._squares[name]
-            mean += (1 - _MEMORY_OF_MEAN) * (found[name] - mean)
-            square += (1 - _MEMORY_OF_SQUARE) * (found[name] ** 2 - square)
+        self._descend(found, rate, self._steps)
+        if self._surveys and self._steps % _STEPS_TO_A_CUE_STEP == 0:
+            places = self._streams.integers(len(self._surveys), size=_SURVEYS_A_STEP)
+            surveys = Surveys(*joined([self._surveys[place] for place in places]))
+            steps = self._steps // _STEPS_TO_A_CUE_STEP
+            self._descend(cue_gradients(self.layers, surveys), _CUE_RATE * rate, steps)
+
+    def _descend(self, found: Layers, rate: float, steps: int) -> None:
+        unbiased = (1 - _MEMORY_OF_SQUARE**steps) ** 0.5 / (1 - _MEMORY_OF_MEAN**steps)
+        size = rate * unbiased * min(1, steps / _WARM_UP_STEPS)
+        for name, gradient in found.items():
+            layer, mean, square = self.layers[name], self._means[name], self._squares[name]
+            mean += (1 - _MEMORY_OF_MEAN) * (gradient - mean)
+            square += (1 - _MEMORY_OF_SQUARE) * (gradient**2 - square)
             change = size * mean / (np.sqrt(square) + _TINY)
             layer *= 1 - rate * _DECAY
             layer -= self._whitening.T @ change if name == "first" else change
 
-    def _sample(self, count: int) -> tuple[Array, Array]:
+    def _sample(self, count: int) -> tuple[Array, Array, Array]:
         rows = self._streams.integers(min(self._seen, _BUFFER_ROWS), size=count)
         inputs = self._inputs.take(rows, axis=0).astype(np.float32)
         inputs *= 1 / _FIXED_POINT
-        return inputs, self._targets[rows]
+        return inputs, self._targets[rows], self._weights[rows]
 
     def _whiten(self) -> None:
         """Many inputs move together. Adam learns sooner in a basis where they do not."""

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtsim.analysis.stats.intervals import Array
-from mtsim.bots._expert.learner import NOTE, Learner
+from mtsim.bots._expert.learner import IS_TAKEN, ROUND, TAG, Learner
 from mtsim.bots._expert.network import POINTS_A_UNIT
-from mtsim.bots._expert.records import SLOTS
+from mtsim.bots._expert.records import DEVIATION, NOTE, NOTE_SIZE, OUTPUTS, RULE_INPUTS, SLOTS
 from mtsim.game.config import MatchConfig, repeated
 from mtsim.game.match import Failure, Match, StrategyFailed
 from mtsim.plugins.entrants import Entrant
@@ -19,9 +19,14 @@ from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
 from mtsim.strategy.weights import Block, Weights
 
 _MOST_NOTES = 20_000  # a game of the largest set has about a third as many
+_MOST_SURVEYED = 1_000
+#: One note in this many also teaches what a round is like before its deal.
+_NOTES_TO_A_DEAL = 100
 #: How far a target trusts the round's outcome over the network's next estimate: TD(lambda).
 _LAMBDA = 0.5
 _GOING_OUT_SIZE = 2.0
+#: An example that is expected to stray further than this tells less, and counts for less.
+_CALM_DEVIATION = 1.5
 # Outcomes by relative seat: the margin, each opponent's points less their mean, and who goes out.
 _MARGIN, _OUT, _NOWHERE = 0, MAX_PLAYERS, 2 * MAX_PLAYERS
 
@@ -39,14 +44,30 @@ class BatchSpec(NamedTuple):
 class Examples(NamedTuple):
     inputs: Array
     targets: Array
+    weights: Array
+
+
+class Surveys(NamedTuple):
+    """Choices in which every move was valued, a row for each move."""
+
+    cues: Array
+    values: Array
+    is_first: Array
 
 
 class SelfPlay:
     """One thread's table. It plays with whatever `model` holds at the time."""
 
     def __init__(self, model: Weights, field: Sequence[Entrant], seed: int) -> None:
-        rows = np.zeros((_MOST_NOTES, NOTE.itemsize // NOTE["tag"].itemsize), np.float32)
-        self._notes = Weights._of(Block({"rows": rows, "count": np.zeros(1, int)}, writable=True))
+        arrays = {
+            "choices": np.zeros((_MOST_NOTES, NOTE_SIZE), np.float32),
+            "marks": np.zeros((_MOST_NOTES, IS_TAKEN + 1), int),
+            "surveyed": np.zeros((_MOST_SURVEYED, NOTE_SIZE), np.float32),
+            "values": np.zeros(_MOST_SURVEYED, np.float32),
+            "is_first": np.zeros(_MOST_SURVEYED, bool),
+            "counts": np.zeros(2, int),
+        }
+        self._notes = Weights._of(Block(arrays, writable=True))
         shared: dict[str, Any] = {"model": model, "notes": self._notes}
         learners = [
             Entrant("expert", "expert", shared | {"tag": tag}, InMemory(Learner), "", {}, {})
@@ -63,62 +84,102 @@ class SelfPlay:
         self._lineups[-2].prepare()
         self._match = Match(self._lineups, ("games", "rounds"))
 
-    def play(self, batch: BatchSpec) -> Examples:
+    def play(self, batch: BatchSpec) -> tuple[Examples, Surveys]:
         lineup = 2 * (batch.players - MIN_PLAYERS) + batch.is_self_play
-        match, games = self._match, []
+        match, games, surveys = self._match, [], []
         match.set_table(batch.rules, batch.players)
         match.state.asks_forced = batch.is_self_play  # forced moves are worth noting too
         for game in range(batch.start, batch.stop):
             match.empty_log()
-            self._notes.count[0] = 0
+            self._notes.counts[:] = 0
             try:
                 list(match.play(game, game + 1, lineup))
             except StrategyFailed as failed:
                 config = dataclasses.replace(self._lineups[lineup], rules=batch.rules)
                 raise Failure.of(match.state, config, failed).as_error(config) from None
-            games.append(self._noted(batch.players))
-        return _with_targets(*map(np.concatenate, zip(*games, strict=True)))
+            games += self._examples(batch.players)
+            surveys.append(self._surveys())
+        return Examples(*joined(games)), Surveys(*joined(surveys))
 
-    def _noted(self, players: int) -> tuple[Array, Array, Array]:
-        """A game's notes, by seat and round; how each round ended; which note is a round's last."""
-        notes = self._notes.rows[: self._notes.count[0]].view(NOTE)[:, 0]
-        log = self._match.log.rounds
+    def _surveys(self) -> Surveys:
+        notes, rows = self._notes, slice(self._notes.counts[1])
+        cues = notes.surveyed[rows].view(NOTE)["cues"][:, 0]
+        return Surveys(cues.copy(), notes.values[rows].copy(), notes.is_first[rows].copy())
+
+    def _examples(self, players: int) -> list[Examples]:
+        """From the game just played."""
+        count, log = self._notes.counts[0], self._match.log.rounds
+        notes, marks = self._notes.choices[:count].view(NOTE)[:, 0], self._notes.marks[:count]
         score, went_out, entrant = (
             np.ctypeslib.as_array(column)[: log.rows].reshape(-1, players)
             for column in (log.score, log.went_out, log.entrant)
         )
-        seat = np.argsort(entrant[0])[notes["tag"].astype(int)]
-        order = np.argsort(seat, kind="stable")
-        notes, seat = notes[order], seat[order]
-        place = (
-            notes["round"].astype(int)[:, None] - 1,
-            (seat[:, None] + np.arange(players)) % players,
+        seats = np.argsort(entrant[0])[marks[:, TAG]]
+        taken = np.flatnonzero(marks[:, IS_TAKEN])
+        taken = taken[np.argsort(seats[taken], kind="stable")]
+        best = taken - (marks[taken - 1, IS_TAKEN] == 0)
+        seat, played, unit = seats[taken], marks[taken, ROUND] - 1, notes["unit"][taken]
+        around = (seat[:, None] + np.arange(players)) % players
+        outcomes = _outcomes(
+            score[played[:, None], around], went_out[played[:, None], around], unit
         )
-        points = score[place] / (POINTS_A_UNIT * notes["unit"][:, None])
-        mean = points[:, 1:].mean(axis=1)
-        outcomes = np.zeros((len(notes), _NOWHERE + 1), np.float32)
-        outcomes[:, :players] = points - mean[:, None]
-        outcomes[:, _MARGIN] *= -1
-        outcomes[:, _OUT : _OUT + players] = _GOING_OUT_SIZE * (went_out[place] - 1 / players)
-        is_last = np.diff(seat * len(score) + place[0][:, 0], append=-1) != 0
-        return notes, outcomes, is_last
+        is_last = np.diff(seat * len(score) + played, append=-1) != 0
+        made = _Made(notes["slots"][taken], notes["outputs"][taken], notes["outputs"][best])
+        weights = (_CALM_DEVIATION / made.outputs[:, DEVIATION].clip(_CALM_DEVIATION)) ** 2
+        examples = Examples(notes["inputs"][taken], _targets(made, outcomes, is_last), weights)
+        # What these rules bring before a deal is learned from another round than the note's own.
+        some = slice(0, len(taken) * (len(score) > 1), _NOTES_TO_A_DEAL)
+        other = played[some, None] - 1, around[some]
+        margins = _outcomes(score[other], went_out[other], unit[some])[:, _MARGIN]
+        return [examples, _undealt(examples.inputs[some], margins)]
 
 
-def _with_targets(notes: Array, outcomes: Array, is_last: Array) -> Examples:
-    """Pair each note's inputs with its TD(lambda) targets.
+def joined(parts: Sequence[Any]) -> list[Array]:
+    return list(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _outcomes(scores: Array, went_out: Array, unit: Array) -> Array:
+    players, points = scores.shape[1], scores / (POINTS_A_UNIT * unit[:, None])
+    outcomes = np.zeros((len(scores), _NOWHERE + 1), np.float32)
+    outcomes[:, :players] = points - points[:, 1:].mean(axis=1, keepdims=True)
+    outcomes[:, _MARGIN] *= -1
+    outcomes[:, _OUT : _OUT + players] = _GOING_OUT_SIZE * (went_out - 1 / players)
+    return outcomes
+
+
+def _undealt(inputs: Array, margins: Array) -> Examples:
+    """Examples with the rules' inputs alone, in which nobody has an edge."""
+    targets = np.zeros((len(inputs), OUTPUTS), np.float32)
+    targets[:, DEVIATION] = abs(margins)
+    return Examples(
+        inputs * (np.arange(inputs.shape[1]) < RULE_INPUTS), targets, np.ones(len(inputs))
+    )
+
+
+class _Made(NamedTuple):
+    """Choices, by seat and round. `best` has the outputs for the best move, made or not."""
+
+    slots: Array
+    outputs: Array
+    best: Array
+
+
+def _targets(made: _Made, outcomes: Array, is_last: Array) -> Array:
+    """The TD(lambda) returns, and how far each choice's margin turned out to be off.
 
     An opponent can change slots from one note to the next, so returns are kept by seat.
     """
-    slots = notes["slots"].astype(int)
-    columns = np.full((len(notes), 2 + 2 * SLOTS), _MARGIN)
+    slots, surprises = made.slots.astype(int), abs(outcomes[:, _MARGIN] - made.outputs[:, 0])
+    columns = np.full((len(slots), DEVIATION), _MARGIN)
     columns[:, 1 : 1 + SLOTS] = np.where(slots, slots, _NOWHERE)
     columns[:, 1 + SLOTS] = _OUT
     columns[:, 2 + SLOTS :] = np.where(slots, _OUT + slots, _NOWHERE)
     estimates = np.zeros_like(outcomes)
-    np.put_along_axis(estimates, columns, notes["best"] - _LAMBDA * notes["outputs"], axis=1)
+    corrected = (made.best - _LAMBDA * made.outputs)[:, :DEVIATION]
+    np.put_along_axis(estimates, columns, corrected, axis=1)
     estimates[:, _NOWHERE] = 0
     returns, later = outcomes, np.flatnonzero(is_last)
     while len(later := later[~is_last[later - 1]]):
         returns[later - 1] = estimates[later] + _LAMBDA * returns[later]
         later -= 1
-    return Examples(notes["inputs"], np.take_along_axis(returns, columns, axis=1))
+    return np.column_stack([np.take_along_axis(returns, columns, axis=1), surprises])

@@ -1,6 +1,5 @@
 """`mtsim train`: a model for `expert`, learned from games."""
 
-import contextlib
 import dataclasses
 import itertools
 import os
@@ -30,64 +29,24 @@ from mtsim.bots.expert import Expert
 from mtsim.experiments.opponents import seated_opponents
 from mtsim.experiments.train.curve import ModelCheckpointer
 from mtsim.experiments.train.fitting import BATCH, Fitter, Layers, random_layers
-from mtsim.experiments.train.self_play import BatchSpec, Examples, SelfPlay
+from mtsim.experiments.train.self_play import BatchSpec, Examples, SelfPlay, Surveys
+from mtsim.experiments.train.variety import varied_table
 from mtsim.game.config import USUAL_PLAYERS, MatchConfig, Strategies, repeated
 from mtsim.plugins.entrants import Entrant, resolve
 from mtsim.rules.files import RulesLike, Switches, load_rules
-from mtsim.rules.ruleset import PRESETS, Rules, read_players
-from mtsim.rules.switches import SWITCHES
-from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS, WORD_NAMES
+from mtsim.rules.ruleset import read_players
 from mtsim.runner.cores import read_jobs
 from mtsim.runner.pool import Pool
 from mtsim.store.layout import make_folder
 from mtsim.strategy.weights import Block, Weights
 
-_NUMBERS: dict[str, tuple[float, list[int | str]]] = {
-    "max_pip": (0.2, [6, 6, 7, 9, 9, 9, 10, 15, 15, 18]),
-    "hand_size": (0.2, [2, 4, 5, 9, 12, 15, "by_players"]),
-    "double_blank": (0.1, [25, 50, 100]),
-    "points.wild": (0.25, [0, 25, 100, 150, 200, 200, 300]),  # the word that matters most
-}
-_COUNTS, _POINTS = [0, 0, 1, 3, 4, 4, 8], [0, 10, 20, 60, 80, 100, 150, 200, 200, 400]
-# Chances: of classic, of the usual players, of each other switch, and of changing counts or points.
-_CLASSIC, _USUAL_PLAYERS, _SWITCH, _COUNTS_CHANGE, _POINTS_CHANGE = 0.17, 0.35, 0.07, 0.25, 0.4
-_EACH_WORD = 0.3
-
-
-def varied_table(rules: Rules, players: int, rng: np.random.Generator) -> tuple[Rules, int]:
-    """Draw rules and a player count: mostly a few changes from these, as people make."""
-    while True:
-        base = PRESETS["classic"] if rng.random() < _CLASSIC else rules
-        seats = int(rng.integers(MIN_PLAYERS, MAX_PLAYERS + 1))
-        with contextlib.suppress(InputError):  # the set is too small for that deal
-            changed = base.changed(_changes(rng))
-            return changed, read_players(
-                changed, players if rng.random() < _USUAL_PLAYERS else seats
-            )
-
-
-def _changes(rng: np.random.Generator) -> dict[str, object]:
-    choices: dict[str, tuple[float, list[int | str]]] = dict(_NUMBERS)
-    for key, switch in SWITCHES.items():
-        if not switch.bounds:
-            choices[key] = (2 * _SWITCH, [*switch.options] or [True, False])
-    for group, chance, values in (
-        ("count", _COUNTS_CHANGE, _COUNTS),
-        ("points", _POINTS_CHANGE, _POINTS),
-    ):
-        if rng.random() < chance:
-            choices |= {f"{group}.{word}": (_EACH_WORD, [*values]) for word in WORD_NAMES}
-    return {
-        key: values[rng.integers(len(values))]
-        for key, (chance, values) in choices.items()
-        if rng.random() < chance
-    }
-
-
 _GAMES_A_BATCH, _BATCHES_AT_ONCE = 2, 24
 #: How often each example is used, on average.
 _REUSE = 1.3
 _FRESH_RATE, _FURTHER_RATE, _LAST_SHARE_OF_RATE = 6e-4, 2e-4, 0.02
+#: A shorter training takes smaller steps, as it has less time to settle after large ones.
+_GAMES_AT_FULL_RATE = 300_000
+#: One more thread fits, and can keep up with about this many.
 _MOST_PLAYING_THREADS = 3
 
 
@@ -147,7 +106,7 @@ def train(
     rng = np.random.default_rng(chosen_seed)
     layers = random_layers(rng) if fresh else _layers_of(start)
     batches = _batches(table, count, shares[0] if field else 1, shares[1], rng.spawn(1)[0])
-    rate = _FRESH_RATE if fresh else _FURTHER_RATE
+    rate = _FRESH_RATE if fresh else _FURTHER_RATE * min(count / _GAMES_AT_FULL_RATE, 1) ** 0.5
     with ModelCheckpointer(table, path, pool, count) as curve:
         curve.hold(path, leaves_lock=False)
         _free_file(path)  # another training may have written it meanwhile
@@ -215,13 +174,12 @@ def _learn(
 ) -> Iterator[int]:
     """Yields the games learned from so far. The next are played while the last are fitted."""
     model = Weights._of(Block(fitter.layers, writable=True))
-    # This thread fits, which takes about as long as one other takes to play.
-    threads = min(max(1, jobs - 1), _MOST_PLAYING_THREADS)
+    threads = min(jobs, _MOST_PLAYING_THREADS)
     tables: queue.SimpleQueue[SelfPlay] = queue.SimpleQueue()
     for _ in range(threads):
         tables.put(SelfPlay(model, field, table.seed))
 
-    def play(batch: BatchSpec) -> Examples:
+    def play(batch: BatchSpec) -> tuple[Examples, Surveys]:
         self_play = tables.get()
         try:
             return self_play.play(batch)
@@ -239,8 +197,8 @@ def _learn(
             for _ in range(round(owed / BATCH)):
                 fitter.step(rate * max(_LAST_SHARE_OF_RATE, 1 - played / games))
             owed = 0
-            for examples in coming:
-                fitter.add(examples)
+            for examples, surveys in coming:
+                fitter.add(examples, surveys)
                 owed += _REUSE * len(examples.inputs)
             if played:
                 yield played

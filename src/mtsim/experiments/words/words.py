@@ -32,7 +32,7 @@ def print_words(folder: Path, details: bool, output: opt.Format) -> None:
 
 def _of_run(folder: Path, details: bool, output: opt.Format) -> list[Manifest]:
     stored = StoredRun(folder)
-    values = word_rows(stored)
+    values = word_rows(stored, with_habits=details or output != opt.Format.TABLE)
     if print_data(values, output):
         return [stored.manifest]
     shown = shown_rows([row for row in values if row["note"] != NOT_IN_SET])

@@ -1,8 +1,6 @@
 """A CompiledStrategy as an entry that the engine can call."""
 
 import ctypes
-import hashlib
-import uuid
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -18,22 +16,22 @@ from mtsim.engine.state import PolicyPointer
 from mtsim.plugins.compiler import (  # noqa: F401 (they add to what compiles)
     diagnostics,
     encodings,
+    positions,
     views,
 )
 from mtsim.plugins.compiler.diagnostics import failures
 from mtsim.plugins.compiler.fingerprint import Fingerprint
 from mtsim.plugins.compiler.handles import wrap
 from mtsim.plugins.compiler.parameters import WAY_OUT, StoredParameters, parameters_at
-from mtsim.plugins.compiler.translation import Translation
+from mtsim.plugins.compiler.shared import SharedMethod
+from mtsim.plugins.compiler.translation import Translation, cache_key
 from mtsim.plugins.compiler.views import MOVE, moves_of, new_view
 from mtsim.strategy.classes import CompiledStrategy, best_scored, defines
-from mtsim.strategy.introspection import module_digest
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
 from mtsim.strategy.parameters import parameter_types
 
-_THIS_PROCESS = uuid.uuid4().hex
 #: The fingerprint keeps alive each value that a key knows by its id.
-_entries: dict[str, tuple[Entry, Fingerprint]] = {}
+_entries: dict[str, tuple[Entry, list[SharedMethod], Fingerprint]] = {}
 
 
 @intrinsic
@@ -50,16 +48,12 @@ def _begin_choice(address: int, parameters: int) -> Any:
     return new_view(address, state.listings, address)
 
 
-def _key(found: Fingerprint, stored: StoredParameters) -> str:
-    """Code that reads a value which cannot be looked into serves only that very value."""
-    libraries = list(map(module_digest, sorted(found.libraries)))
-    unsure = [(_THIS_PROCESS, id(value)) for value in found.opaque]
-    whole = (found.digest, libraries, unsure, stored.plans)
-    return hashlib.sha256(repr(whole).encode()).hexdigest()[:20]
-
-
-def _new_entry(cls: type[CompiledStrategy], digest: str, stored: StoredParameters) -> Entry:
-    handle = Translation(cls, digest, {}).describe(stored, {}).handle
+def _new_entry(
+    cls: type[CompiledStrategy], digest: str, stored: StoredParameters
+) -> tuple[Entry, list[SharedMethod]]:
+    """The entry that chooses, and the shared methods that it may call."""
+    held: dict[object, Any] = {}
+    handle = Translation(cls, digest, held).describe(stored, {}).handle
 
     def by_score(address: int, parameters: int) -> Any:
         view, strategy = _begin_choice(address, parameters), wrap(handle, (parameters,))
@@ -71,7 +65,8 @@ def _new_entry(cls: type[CompiledStrategy], digest: str, stored: StoredParameter
 
     chooser = by_choice if defines(cls, "choose") else by_score
     chooser.__qualname__ = f"chooser_{digest}"
-    return Entry(chooser, f"strategy-{digest}", _nrt=True)
+    shared = [each for each in held if isinstance(each, SharedMethod)]
+    return Entry(chooser, f"strategy-{digest}", _nrt=True), shared
 
 
 class Chooser:
@@ -81,20 +76,26 @@ class Chooser:
         self._cls = cls
         self._stored = StoredParameters(cls, parameters)
         found = Fingerprint(cls, ignoring=parameter_types(cls))
-        self._digest = _key(found, self._stored)
+        self._digest = cache_key(found, self._stored)
         if self._digest not in _entries:
             for array in found.arrays:
                 link_if_large(array)
-            _entries[self._digest] = _new_entry(cls, self._digest, self._stored), found
-        self.entry = _entries[self._digest][0]
+            _entries[self._digest] = *_new_entry(cls, self._digest, self._stored), found
+        self.entry, self._shared, _ = _entries[self._digest]
         #: A value that keeps the machine code from serving another process, if there is one.
         self.opaque = found.opaque[:1]
+
+    @property
+    def needs_compiling(self) -> bool:
+        return self.entry.needs_compiling or any(m.entry.needs_compiling for m in self._shared)
 
     def compile(self) -> None:
         failures.seen.clear()
         try:
             with compiler_undisturbed(), warnings.catch_warnings(action="ignore"):
                 self.entry.load()
+                for method in self._shared:
+                    method.load()
         except Exception as error:
             _entries.pop(self._digest, None)  # Numba would not give the cause a second time
             raise InputError(

@@ -19,7 +19,7 @@ from mtsim._jit.pipeline import EntryCompiler
 from mtsim.plugins.compiler.handles import INTEGERS
 from mtsim.strategy.move import Move
 from mtsim.strategy.rng import Rng
-from mtsim.strategy.view import View
+from mtsim.strategy.view import Position, View
 
 TEXT_COMPARISON = "a tile or kind is compared with text; use tile(12, 5), Word.WILD or Kind.PLACE"
 UNSTABLE_SORT = "list.sort(key=) would order ties differently here; use sorted(..., key=)"
@@ -28,7 +28,7 @@ OUR_REASON = "mtsim says: "
 
 _LONGEST_REASON = 160
 _HOLD = "to call a strategy, make one in the class, as in `other = {}()`, and use self.other"
-_OWNERS = {owner.__name__: owner for owner in (View, Move, Rng)}
+_OWNERS = {owner.__name__: owner for owner in (View, Move, Rng, Position)}
 # Numba's words, and ours. The first that matches is used.
 _REASONS = (
     (OUR_REASON + "(.*)", r"\1"),

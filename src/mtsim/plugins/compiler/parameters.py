@@ -20,6 +20,8 @@ from mtsim.strategy.weights import Plan, Weights
 
 MAX_PARAMETERS = 256
 WAY_OUT = "To use any Python at all, subclass Strategy in place of CompiledStrategy."
+#: Each parameter's name, and its type or the plan of its arrays.
+Layout = tuple[tuple[str, object], ...]
 
 
 @struct
@@ -55,6 +57,8 @@ class StoredParameters:
         }
         #: All that machine code depends on in them.
         self.plans = tuple((block.plan, block.writable) for block in self.blocks.values())
+        shapes = {name: block.plan for name, block in self.blocks.items()}
+        self.layout: Layout = tuple((name, shapes.get(name, kind)) for name, kind in kinds.items())
         values |= {name: block.address for name, block in self.blocks.items()}
         self.memory = ParameterValues()
         for index, (name, kind) in enumerate(kinds.items()):

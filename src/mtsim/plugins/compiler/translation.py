@@ -2,8 +2,11 @@
 
 import ast
 import builtins
+import functools
+import hashlib
 import inspect
 import linecache
+import uuid
 from collections.abc import Callable, Mapping
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, Self, cast
@@ -17,11 +20,13 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import lower_constant
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, overload
+from numba.extending import infer_getattr, overload, overload_method
 
+from mtsim._jit.cache import source_digest
 from mtsim._jit.kernels import KERNEL_OPTIONS, always
 from mtsim._util.errors import InputError
 from mtsim.plugins.compiler.diagnostics import OUR_REASON, StrategyCompiler
+from mtsim.plugins.compiler.fingerprint import Fingerprint
 from mtsim.plugins.compiler.handles import (
     Handle,
     add_attribute,
@@ -29,13 +34,21 @@ from mtsim.plugins.compiler.handles import (
     add_stored_number,
     new_handle,
 )
-from mtsim.plugins.compiler.parameters import StoredParameters, offset_of, weights_handle
+from mtsim.plugins.compiler.parameters import Layout, StoredParameters, offset_of, weights_handle
+from mtsim.plugins.compiler.shared import TRUSTED_OPTIONS, SharedMethod, for_any_number, is_shared
 from mtsim.rules.effects import Verb, Who
 from mtsim.rules.tiles import Kind, NotText, Word
 from mtsim.strategy.classes import BaseStrategy, CompiledStrategy, Strategy, best_scored, defines
-from mtsim.strategy.introspection import is_own, names_used, nested_code
-from mtsim.strategy.parameters import attributes_of, defaults_of, parameter_types
+from mtsim.strategy.introspection import (
+    is_only_called,
+    is_own,
+    module_digest,
+    names_used,
+    nested_code,
+)
+from mtsim.strategy.parameters import attributes_of, defaults_of, parameter_types, required_names
 
+_THIS_PROCESS = uuid.uuid4().hex
 #: What a compiled strategy finds in place of Python's built-ins of these names.
 STAND_INS: dict[str, Callable[..., Any]] = {}
 
@@ -204,11 +217,19 @@ class Translation:
     """The compiled twin of one class. `handle` is the type of its `self`.
 
     `held` is shared by all the classes in one piece of machine code. It has the twins of the
-    strategies that they hold, and of those strategies' classes.
+    strategies that they hold, of those strategies' classes, and the shared methods that they call.
+    Users' code fails as Python would, where code that `is_trusted` has no checks.
     """
 
-    def __init__(self, cls: type[CompiledStrategy], digest: str, held: dict[object, Any]) -> None:
+    def __init__(
+        self,
+        cls: type[CompiledStrategy],
+        digest: str,
+        held: dict[object, Any],
+        is_trusted: bool = False,
+    ) -> None:
         self._cls, self._digest, self._held = cls, digest, held
+        self._is_trusted = is_trusted
         self._functions: dict[FunctionType, Any] = {}
         self.handle = new_handle(f"Self_{digest}")
 
@@ -223,7 +244,11 @@ class Translation:
             name: inspect.getattr_static(cls, name) for name in dir(cls) if defines(cls, name)
         }
         for name, member in (members | defaults_of(cls) | dict(constants)).items():
-            if not name.startswith("__") and name not in parameters:
+            if name.startswith("__") or name in parameters:
+                continue
+            if is_shared(member) and not self._is_trusted:
+                self._add_shared(name, stored)
+            else:
                 self._add_member(name, member)
         if not defines(cls, "score"):
             refuse(self.handle, f"{cls.__name__} has no score; call its choose", "score")
@@ -257,6 +282,22 @@ class Translation:
             self._held[kind].describe(stored, constants)
         return held
 
+    def _add_shared(self, name: str, stored: StoredParameters) -> None:
+        """Call the one machine code, unless this class or the arguments are not as it expects."""
+        owner = next(each for each in self._cls.__mro__ if name in vars(each))
+        shared, expected = _shared_method(owner, name)
+        is_alike = stored.layout[: len(expected)] == expected
+        self._held[shared] = shared
+
+        def select(handle: Any, *args: Any) -> Any:
+            given = args[0] if isinstance(args[0], types.BaseTuple) else args  # as Numba packs them
+            if is_alike and tuple(map(types.unliteral, given)) == shared.arguments:
+                return shared.call
+            method = self._function(vars(owner)[name])
+            return lambda self, *args: method(self, *args)
+
+        overload_method(type(self.handle), name, jit_options=self._options(), strict=False)(select)
+
     def _add_member(self, name: str, member: object) -> None:
         if isinstance(member, staticmethod):
             static = self._function(member.__func__)
@@ -270,15 +311,13 @@ class Translation:
             constant = self._value(member, [])
             add_attribute(self.handle, name, lambda self: constant, _nrt=True)
 
-    @staticmethod
-    def _options(inline: bool = False) -> dict[str, Any]:
-        """The compiler's options for a strategy's functions.
-
-        Users' code fails as Python would, where the engine's is trusted.
-        """
+    def _options(self, inline: bool = False) -> dict[str, Any]:
+        """The compiler's options for a strategy's functions."""
         checked = {"boundscheck": True, "error_model": "python", "_nrt": True}
-        compiler = {"forceinline": inline, "pipeline_class": StrategyCompiler}
-        return KERNEL_OPTIONS | checked | compiler
+        own = (
+            TRUSTED_OPTIONS if self._is_trusted else checked | {"pipeline_class": StrategyCompiler}
+        )
+        return KERNEL_OPTIONS | own | {"forceinline": inline}
 
     def _function(self, function: Any) -> Any:
         if function not in self._functions:
@@ -300,17 +339,25 @@ class Translation:
         # Machine code is linked by name, and an edited helper must not find its old self.
         twin.__qualname__ = f"{function.__name__}_{self._digest}"
         if share:  # before its globals are followed, which may lead back to it
-            self._functions[function] = numba.njit(no_cpython_wrapper=True, **self._options())(twin)
+            self._functions[function] = self._compiled(twin, twin.__qualname__)
         for name, cell in cells.items():
             cell.cell_contents = self._value(closure[name].cell_contents, names)
         scope.update(STAND_INS)
         for name in names:
             if name in function.__globals__ and not name.startswith("__"):
-                scope[name] = self._value(function.__globals__[name], names)
+                scope[name] = self._global(function.__globals__[name], name, code, names)
         if rewritten:
             parents = super(closure["__class__"].cell_contents, self._cls)
             scope["super"] = self._namespace(parents, names)
         return twin
+
+    def _global(self, value: Any, name: str, code: CodeType, names: list[str]) -> Any:
+        """A class that the code only calls, as in `Expert().values(...)`, gives one instance."""
+        is_class = isinstance(value, type) and issubclass(value, CompiledStrategy)
+        if not (is_class and is_only_called(code, name) and not required_names(value)):
+            return self._value(value, names)
+        held = self._hold(self._held.setdefault(value, value()))
+        return self._compiled(lambda: held, f"new_{held.symbol}")
 
     def _value(self, value: Any, names: list[str]) -> Any:
         value = CompiledStrategy.choose if value is Strategy.choose else value
@@ -337,8 +384,12 @@ class Translation:
         def method(*args: Any) -> Any:
             return getattr(held, name)(*args)
 
-        method.__qualname__ = f"{name}_{held.symbol}"
-        return numba.njit(no_cpython_wrapper=True, **self._options())(method)
+        return self._compiled(method, f"{name}_{held.symbol}")
+
+    def _compiled(self, function: Any, name: str) -> Any:
+        function.__qualname__ = name
+        compiled = numba.njit(no_cpython_wrapper=True, **self._options())(function)
+        return for_any_number(compiled) if self._is_trusted else compiled
 
     def _is_own(self, value: object) -> bool:
         named = isinstance(value, ModuleType) or hasattr(value, "__module__")
@@ -357,6 +408,26 @@ class Translation:
                 rest = [other for other in names if other != name]
                 setattr(twin, name, self._value(getattr(source, name), rest))
         return twin
+
+
+@functools.cache
+def _shared_method(owner: type[CompiledStrategy], name: str) -> tuple[SharedMethod, Layout]:
+    """A method's one machine code, and how that expects the parameters to lie."""
+    stored = StoredParameters(owner, {})
+    found = Fingerprint(owner, ignoring=parameter_types(owner))
+    digest = f"{cache_key(found, stored)}_{source_digest([__name__])}"
+    translation = Translation(owner, digest, {}, is_trusted=True).describe(stored, {})
+    method = vars(owner)[name]
+    twin = translation._function(method)
+    return SharedMethod(method, twin, translation.handle, digest), stored.layout
+
+
+def cache_key(found: Fingerprint, stored: StoredParameters) -> str:
+    """Code that reads a value which cannot be looked into serves only that very value."""
+    libraries = list(map(module_digest, sorted(found.libraries)))
+    unsure = [(_THIS_PROCESS, id(value)) for value in found.opaque]
+    whole = (found.digest, libraries, unsure, stored.plans)
+    return hashlib.sha256(repr(whole).encode()).hexdigest()[:20]
 
 
 def _without_keyword_only(code: CodeType) -> CodeType:

@@ -1,4 +1,4 @@
-"""View, Move, Rng, Rules and Position as compiled code sees them."""
+"""View, Move, Rng and Rules as compiled code sees them."""
 
 import ctypes
 import operator
@@ -7,25 +7,20 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numba.extending import intrinsic, overload, register_jitable
 
-from mtsim._jit.entries import call_address
 from mtsim._jit.kernels import KERNEL_OPTIONS, compiled_as, count_bits, kernel, lowest_bit
 from mtsim._jit.structs import Pointer, address_of, copy_into
 from mtsim._util.errors import IllegalMove
 from mtsim.engine import chance, codes
-from mtsim.engine.hands import list_hand
 from mtsim.engine.legal import is_listed
-from mtsim.engine.seats import absolute_seat
 from mtsim.engine.state import (
     TRAINS,
     State,
     Stream,
-    Table,
     bytes_in_use,
     play_at,
     state_at,
-    table_at,
 )
 from mtsim.engine.words import effects_of
 from mtsim.plugins.compiler.effects import as_effects
@@ -40,6 +35,7 @@ from mtsim.plugins.compiler.handles import (
 from mtsim.rules import tiles
 from mtsim.rules.switches import SWITCHES, Switch
 from mtsim.rules.tiles import FIRST_WORD, MAX_TILES, NONE, WORD_NAMES
+from mtsim.rules.words import AIMS
 from mtsim.strategy.observation import facts
 from mtsim.strategy.observation.chains import (
     begin_chain,
@@ -50,7 +46,6 @@ from mtsim.strategy.observation.chains import (
     list_best_chain,
 )
 from mtsim.strategy.observation.lookahead import begin_trial, goes_out, try_move
-from mtsim.strategy.observation.sampling import roll_out
 from mtsim.strategy.observation.workspace import (
     VIEWS_BYTES,
     Listings,
@@ -110,13 +105,13 @@ def _read_tile(address: int, index: int) -> int:
     return listings_at(address).tiles[index]
 
 
-_MOVES = Sequence("Moves", _read_move, MOVE)
+MOVES = Sequence("Moves", _read_move, MOVE)
 _TILES = Sequence("Tiles", _read_tile, types.int64)
 
 
 @kernel
 def moves_of(view: Any) -> Any:
-    return wrap(_MOVES, (unwrap(view)[0], 0, 1, state_of(view).move_count))
+    return wrap(MOVES, (unwrap(view)[0], 0, 1, state_of(view).move_count))
 
 
 @kernel
@@ -193,19 +188,30 @@ def _copy_position(trial: State, source: State) -> None:
     copy_into(trial, play_at(address_of(source)))
 
 
+@kernel
+def begin_view(workspace: Workspace, source: State) -> State:
+    """A blind copy of a position in the next free slot, where it lasts until the next choice."""
+    if workspace.views_free - workspace.views_start > _LAST_SLOT:
+        raise MemoryError("a compiled strategy can make about 4,000 views in one choice")
+    trial = state_at(workspace.views_free + _STATE_START)
+    _copy_position(trial, source)
+    begin_trial(trial, workspace.advance_entry)
+    trial.recording = False
+    return trial
+
+
 def _after(view: Any, move: Any) -> Any:
-    """A view in the next free slot, where it lasts until the next choice."""
     workspace, code = workspace_of(view), unwrap(move)[0]
     if not is_listed(state_of(view), code):
         raise IllegalMove("that move is not legal in this position")
-    slot = workspace.views_free
-    if slot - workspace.views_start > _LAST_SLOT:
-        raise MemoryError("view.after() can be called about 4,000 times in one choice")
-    trial = state_at(slot + _STATE_START)
-    _copy_position(trial, state_of(view))
-    begin_trial(trial, workspace.advance_entry)
-    trial.recording = False
+    trial = begin_view(workspace, state_of(view))
     try_move(trial, code)
+    return finish_view(workspace, trial)
+
+
+@kernel
+def finish_view(workspace: Workspace, trial: State) -> Any:
+    slot = workspace.views_free
     workspace.views_free += ((_STATE_START + bytes_in_use(trial)) // _SLOT_BYTES + 1) * _SLOT_BYTES
     return new_view(address_of(trial), listings_at(slot), address_of(workspace))
 
@@ -270,6 +276,8 @@ add_method(VIEW, "best_chain", _best_chain)
 add_method(VIEW, "chain_length", _chain_length)
 add_method(VIEW, "points", lambda view, tile: facts.points(state_of(view), tile))
 add_method(VIEW, "effects", lambda view, tile: as_effects(facts.effects(state_of(view), tile)))
+add_method(VIEW, "aim", lambda view, tile: AIMS[facts.aim(state_of(view), tile)], _nrt=True)
+add_method(VIEW, "unseen_copies", lambda view, tile: facts.unseen_copies(state_of(view), tile))
 add_method(VIEW, "held_fitting", lambda view, pip: facts.held_fitting(state_of(view), pip))
 add_method(VIEW, "unseen_fitting", lambda view, pip: facts.unseen_fitting(state_of(view), pip))
 add_method(VIEW, "lacks", lambda view, seat, pip: facts.lacks(state_of(view), seat, pip))
@@ -373,79 +381,3 @@ def _by_word(group: Any, word: Any) -> Any:
         _POINTS: lambda group, word: state_of(group).rules.points[_checked_word(group, word)],
     }
     return readers.get(group) if isinstance(word, types.Integer) else None
-
-
-_TABLE_BYTES = ctypes.sizeof(Table)
-_MEMORY = types.uint8[::1]
-
-
-class _PositionType(types.Type):
-    """A Table in an array of its own, so that a strategy can keep many, and its rollouts."""
-
-
-@register_model(_PositionType)
-class _PositionModel(models.StructModel):
-    def __init__(self, manager: Any, position: _PositionType) -> None:
-        super().__init__(manager, position, [("memory", _MEMORY), ("rollouts", types.int64)])
-
-
-_POSITION = _PositionType("Position")
-
-
-@intrinsic
-def _new_position(typing_context: Any, memory: Any, rollouts: Any) -> Any:
-    def generate(context: Any, builder: Any, call: Any, args: Any) -> Any:
-        position = context.make_helper(builder, _POSITION)
-        position.memory, position.rollouts = args
-        context.nrt.incref(builder, _MEMORY, args[0])
-        return position._getvalue()
-
-    return _POSITION(_MEMORY, types.int64), generate
-
-
-@intrinsic
-def _addresses(typing_context: Any, position: Any) -> Any:
-    def generate(context: Any, builder: Any, call: Any, args: Any) -> Any:
-        fields = context.make_helper(builder, _POSITION, value=args[0])
-        data = context.make_array(_MEMORY)(context, builder, fields.memory).data
-        table = builder.ptrtoint(data, fields.rollouts.type)
-        return context.make_tuple(builder, call.return_type, (table, fields.rollouts))
-
-    return types.UniTuple(types.int64, 2)(_POSITION), generate
-
-
-@kernel
-def _parts(position: Any) -> tuple[Table, Workspace]:
-    table, rollouts = _addresses(position)
-    return table_at(table), workspace_at(rollouts)
-
-
-def _sample(view: Any) -> Any:
-    state = workspace_of(view)
-    rollouts = state.rollouts
-    if not rollouts:
-        raise TypeError("view.sample() cannot be called here")
-    position = _new_position(np.empty(_TABLE_BYTES, np.uint8), rollouts)
-    table, workspace = _parts(position)
-    copy_into(workspace, table_at(unwrap(view)[0]))
-    call_address(workspace.guess_entry, rollouts, chance.next_bits(own_stream(state)))
-    copy_into(table, workspace)
-    return position
-
-
-def _rollout(position: Any, move: Any) -> float:
-    table, rollouts = _parts(position)
-    return roll_out(rollouts, table, unwrap(move)[0])
-
-
-def _hand(position: Any, seat: int) -> list[int]:
-    table, rollouts = _parts(position)
-    facts.check_seat(table, seat)
-    hand = table.hands[absolute_seat(table, seat)]
-    return [rollouts.spare_tiles[i] for i in range(list_hand(table, hand, rollouts.spare_tiles, 0))]
-
-
-add_method(VIEW, "sample", _sample, _nrt=True)
-# These borrow the position, which their caller keeps alive until they return.
-add_method(_POSITION, "rollout", _rollout)
-add_method(_POSITION, "hand", _hand, _nrt=True)

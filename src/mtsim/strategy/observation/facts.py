@@ -24,7 +24,7 @@ from mtsim.engine.state import ROUND_OVER, SIGHTINGS_KEPT, TAKINGS_KEPT, Table
 from mtsim.rules.tiles import END_BITS, END_MASK, FIRST_WORD, NONE, TILE_CODES, RelativeSeat, Seat
 
 #: How long a round of the default game takes, which counts as one more round in the pace.
-_USUAL_TURNS = 84
+USUAL_TURNS = 84
 #: The same for the points that a round adds to the highest seat's total.
 _USUAL_POINTS = 35
 NO_PARTNER = -1
@@ -117,8 +117,8 @@ def rounds_left(table: Table) -> int:
         planned = min(planned, 1 + max(table.rules.target_score - highest - 1, 0) // rise)
     if not table.rules.turn_limit:
         return planned
-    earlier = table.earlier_turns or played * _USUAL_TURNS  # a typed position has no clock
-    pace = (earlier + _USUAL_TURNS) // table.round
+    earlier = table.earlier_turns or played * USUAL_TURNS  # a typed position has no clock
+    pace = (earlier + USUAL_TURNS) // table.round
     later = table.rules.turn_limit - earlier - max(table.turn, pace)
     return min(planned, 1 + max((later + pace - 1) // pace, 0))
 
@@ -156,8 +156,10 @@ def could_hold(table: Table, seat: RelativeSeat, wanted: int) -> int:
     if not FIRST_WORD <= wanted < TILE_CODES:
         check_pip(table, wanted)
     holder, bit = absolute_seat(table, seat), 1 << (wanted & END_MASK)
-    most = table.hands[holder].size
-    for tiles_ago in range(min(table.taken[holder], TAKINGS_KEPT - 1), 0, -1):
+    most, ever_lacked = table.hands[holder].size, 0
+    for place in range(TAKINGS_KEPT):  # a short cut, as a seat has seldom lacked it
+        ever_lacked |= table.lacked_before[holder * TAKINGS_KEPT + place] & bit
+    for tiles_ago in range(min(table.taken[holder], TAKINGS_KEPT - 1) if ever_lacked else 0, 0, -1):
         most = min(most, tiles_ago) if lacked_before(table, holder, tiles_ago) & bit else most
     return 0 if table.lacks[holder] & bit else most
 
@@ -209,17 +211,44 @@ def unseen_fitting(table: Table, pip: int) -> int:
 
 
 @kernel
-def points(table: Table, tile: int) -> int:
+def unseen_copies(table: Table, tile: int) -> int:
+    check_tile(tile)
+    if tile >= FIRST_WORD:
+        copies = table.rules.words[tile - FIRST_WORD].copies
+    else:
+        copies = int(tile & END_MASK <= tile >> END_BITS <= table.rules.max_pip)
+    seen = copies_held(table.played, tile) + copies_held(table.hands[table.seat], tile)
+    return max(copies - seen, 0)
+
+
+@kernel
+def check_tile(tile: int) -> None:
     if not 0 <= tile < TILE_CODES:
         raise IndexError("that is not a tile")
+
+
+@kernel
+def points(table: Table, tile: int) -> int:
+    check_tile(tile)
     return table.rules.points[tile]
 
 
 @kernel
 def effects(table: Table, tile: int) -> int:
-    if not 0 <= tile < TILE_CODES:
-        raise IndexError("that is not a tile")
+    check_tile(tile)
     return table.rules.words[tile - FIRST_WORD].effects if tile >= FIRST_WORD else 0
+
+
+@kernel
+def aim(table: Table, tile: int) -> int:
+    """A place in AIMS, whose first is for a tile that has no aim."""
+    check_tile(tile)
+    return table.rules.words[tile - FIRST_WORD].aim if tile >= FIRST_WORD else 0
+
+
+@kernel
+def most_draws(table: Table) -> int:
+    return min(table.rules.draws, table.boneyard)
 
 
 @kernel
@@ -289,6 +318,7 @@ NUMBERS = {
     "to_move": to_move,
     "rounds_left": rounds_left,
     "partner": partner,
+    "most_draws": most_draws,
     "players": kernel(lambda table: table.players),
     "direction": kernel(lambda table: table.direction),
     "engine": kernel(lambda table: table.engine),

@@ -9,11 +9,17 @@ from mtsim.engine.codes import GAVE, NO_MOVE, put
 from mtsim.engine.hands import add_tile, end_bits, random_tile, take_from_pile
 from mtsim.engine.legal import is_listed
 from mtsim.engine.loop import run_engine
-from mtsim.engine.seats import partner_of
-from mtsim.engine.state import EVERY_SEAT, GIVING, SIGHTINGS_KEPT, TAKES_A_GIFT, Table
+from mtsim.engine.seats import absolute_seat, partner_of, wrapped
+from mtsim.engine.state import EVERY_SEAT, GIVING, ROUND_OVER, SIGHTINGS_KEPT, TAKES_A_GIFT, Table
 from mtsim.engine.transfers import has_trait
-from mtsim.rules.tiles import NONE, Seat
-from mtsim.strategy.observation.facts import hide_secrets, known_tile, list_unseen, to_move
+from mtsim.rules.tiles import NONE, RelativeSeat, Seat
+from mtsim.strategy.observation.facts import (
+    check_seat,
+    hide_secrets,
+    known_tile,
+    list_unseen,
+    look_from,
+)
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
 
 _MAX_REPAIRS = 20_000
@@ -153,13 +159,56 @@ def margin(table: Table, seat: Seat) -> float:
 
 
 @kernel
-def roll_out(rollouts: Workspace, position: Table, move: int) -> float:
-    """Make `move`, let the strategies in `rollouts` finish the round, and return the margin."""
+def turn_to_mover(guess: Table) -> Seat:
+    """Make a guess that was dealt for a viewer ready to play on. Returns the viewer."""
+    viewer = guess.seat
+    look_from(guess, absolute_seat(guess, guess.mover))
+    return viewer
+
+
+@kernel
+def _take_up(rollouts: Workspace, position: Table) -> None:
     copy_into(rollouts, position)
-    rollouts.stops, rollouts.asks_forced = EVERY_SEAT, True
+    rollouts.stops, rollouts.asks_forced, rollouts.move_count = EVERY_SEAT, True, 0
     run_engine(rollouts, NO_MOVE)
-    if to_move(position) != 0 or not is_listed(rollouts, move):
+
+
+@kernel
+def step(rollouts: Workspace, position: Table, move: int) -> None:
+    """Leave in `rollouts` the position after `move`, where the next move is due."""
+    _take_up(rollouts, position)
+    if not is_listed(rollouts, move):
         raise IllegalMove("that move is not legal in this position")
-    rollouts.stops = rollouts.asks_forced = 0
     run_engine(rollouts, move)
-    return margin(rollouts, position.seat)
+
+
+@kernel
+def _finish_round(rollouts: Workspace) -> None:
+    rollouts.stops = rollouts.asks_forced = 0
+    run_engine(rollouts, NO_MOVE)
+
+
+@kernel
+def play_out(rollouts: Workspace, position: Table) -> None:
+    """Let the strategies in `rollouts` finish the round."""
+    copy_into(rollouts, position)
+    _finish_round(rollouts)
+
+
+@kernel
+def roll_out(rollouts: Workspace, position: Table, move: int, seat: Seat) -> float:
+    """Make `move`, have the round finished, and return a seat's margin."""
+    step(rollouts, position, move)
+    _finish_round(rollouts)
+    return margin(rollouts, seat)
+
+
+@kernel
+def seat_from(position: Table, viewer: Seat, seat: RelativeSeat) -> Seat:
+    check_seat(position, seat)
+    return wrapped(position, viewer + seat)
+
+
+@kernel
+def mover_from(position: Table, viewer: Seat) -> RelativeSeat:
+    return NONE if position.phase == ROUND_OVER else wrapped(position, position.seat - viewer)

@@ -1,0 +1,403 @@
+"""One compiled pass over a turn log, for the sums by game, seat and word that `words` needs.
+
+A draw's *luck* in a word is 1 if the tile was that word, less the chance that it would be. Nothing
+before the draw can foretell it, so it serves as the instrument for drawing that word.
+"""
+
+from collections.abc import Mapping
+from ctypes import c_double, c_int8, c_int32, c_int64, c_uint8
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+from mtsim._jit.entries import Entry
+from mtsim._jit.kernels import kernel
+from mtsim._jit.structs import Struct, address_of, clear, pointer_to, struct
+from mtsim.analysis.stats.intervals import WIN_PARTS, Array
+from mtsim.analysis.teams import team_sums
+from mtsim.analysis.words.arrays import DealtWords
+from mtsim.analysis.words.habits import TARGET_HABITS, Tally
+from mtsim.rules.effects import Verb, Who
+from mtsim.rules.ruleset import Rules, tiles_each
+from mtsim.rules.tiles import ACTION_NAMES, MAX_PLAYERS, MAX_TILES, MAX_WORDS
+from mtsim.rules.words import WordRule
+from mtsim.store.parquet.reading import Decoded
+from mtsim.store.schemas import FIRST_WORD_PLACE
+
+_OPENED, _PLACED, _PLAYED, _DREW, _SKIPPED, _GAINED = map(
+    ACTION_NAMES.index, ("open", "place", "word", "draw", "skipped", "gain")
+)
+_TILES_GAINED = {"hunt": 1, "draw": 1, "gain": 1, "open": -1, "place": -1, "word": -1}
+# The sums for each game, seat and word. The last three are in WIN_PARTS.
+_SUMS = 7
+_PLAYS, _HELD, _ARRIVALS, _AIMED, _AT_NEXT, _AT_FEWEST, _AT_LEADER = range(_SUMS)
+# Whom a word's Skips fall on. `next` is either neighbour, as the word may first reverse play.
+_SUBJECTS = 6
+_TARGET, _YOU, _NEXT, _OTHERS, _EVERYONE, _PREVIOUS = range(_SUBJECTS)
+#: A game's luck is a whole number of these parts, which sum exactly however the games are split.
+_LUCK_PARTS = 1 << 8
+_ANY_LENGTH = 1 << 31
+_NOBODY = -1
+
+
+def _array_of(item: Any) -> Any:
+    """A function that gives the struct whose `items` are the array at an address."""
+    fields = {"_fields_": [("items", item * _ANY_LENGTH)]}
+    return pointer_to(type(f"{item.__name__}_array", (Struct,), fields))
+
+
+_bytes_at, _seats_at, _ints_at, _floats_at = map(_array_of, (c_uint8, c_int8, c_int32, c_double))
+
+
+@struct
+class _Column(Struct):
+    """One that has nulls."""
+
+    present: int  # an address, as is `values`
+    values: int
+    read: int
+
+
+@struct
+class _Round(Struct):
+    """What is known so far in this round."""
+
+    sizes: Annotated[list[int], c_int64 * MAX_PLAYERS]
+    skips: Annotated[list[int], c_int64 * MAX_PLAYERS]
+    draws: Annotated[list[int], c_int64 * MAX_PLAYERS]
+    #: The chance that any one tile had of being drawn, summed over each seat's draws.
+    chances: Annotated[list[float], c_double * MAX_PLAYERS]
+    luck: Annotated[list[float], c_double * (MAX_PLAYERS * MAX_WORDS)]
+    in_boneyard: Annotated[list[int], c_int64 * MAX_WORDS]
+    direction: int
+
+
+@struct
+class _Pass(Struct):
+    players: int
+    partner: int  # how many seats on, or 0
+    words: int
+    dealt: int
+    size_changes: Annotated[list[int], c_int64 * len(ACTION_NAMES)]
+    chance_of_one: Annotated[list[float], c_double * (MAX_TILES + 1)]  # by the tiles left after
+    skips_laid: Annotated[list[int], c_int64 * (MAX_WORDS * _SUBJECTS)]
+    reverses: Annotated[list[int], c_int64 * MAX_WORDS]
+    # The addresses of arrays: by row; by round, and then by seat or word; and for the results.
+    actions: int
+    seats: int
+    turns: int  # 0 if no habits are wanted
+    boneyards: int
+    first_rows: int
+    games: int
+    totals: int
+    margins: int
+    undealt: int
+    sums: int
+    moments: int
+    tile: _Column
+    target: _Column
+    gave: _Column
+    got: _Column
+    # Where the pass is.
+    round: int
+    first_cell: int  # the game's first, among games and seats
+    turn: int
+    now: _Round
+
+
+_pass_at = pointer_to(_Pass)
+
+
+@kernel
+def _add(state: _Pass, seat: int, word: int, place: int, amount: float) -> None:
+    cell = (state.first_cell + seat) * state.words + word
+    _floats_at(state.sums).items[cell * _SUMS + place] += amount
+
+
+@kernel
+def _add_moment(state: _Pass, seat: int, row: int, column: int, amount: float) -> None:
+    line = (state.first_cell + seat) * (1 + state.words) + row
+    _floats_at(state.moments).items[line * (2 + state.words) + column] += amount
+
+
+@kernel
+def _word_arrives(state: _Pass, seat: int, word: int, giver: int) -> None:
+    """Time held is the sum of the turns at which copies left, less those at which they came."""
+    _add(state, seat, word, _ARRIVALS, 1)
+    _add(state, seat, word, _HELD, -state.turn)
+    if giver != _NOBODY:
+        _add(state, giver, word, _HELD, state.turn)
+        return
+    state.now.in_boneyard[word] -= 1
+    for each in range(state.players):  # this copy has had its last chance
+        state.now.luck[each * MAX_WORDS + word] -= state.now.chances[each]
+
+
+@kernel
+def _gain(state: _Pass, seat: int, tile: int, giver: int) -> None:
+    if giver != _NOBODY:
+        state.now.sizes[giver] -= 1
+    if tile >= FIRST_WORD_PLACE:
+        _word_arrives(state, seat, tile - FIRST_WORD_PLACE, giver)
+
+
+@kernel
+def _draw_word(state: _Pass, seat: int, word: int, chance: float) -> None:
+    state.now.luck[seat * MAX_WORDS + word] += 1
+    _add_moment(state, seat, 0, 1 + word, 1)
+    for each in range(state.words):
+        luck = (each == word) - state.now.in_boneyard[each] * chance
+        _add_moment(state, seat, 1 + each, 1 + word, luck)
+
+
+@kernel
+def _neighbour(state: _Pass, seat: int, steps: int) -> int:
+    beyond = seat + steps + state.players * (seat + steps < 0)
+    return beyond - state.players * (beyond >= state.players)
+
+
+@kernel
+def _next_player(state: _Pass, actor: int) -> int:
+    """As `view.next_player`. When Skips bring the turn straight back, it is the neighbour."""
+    first = seat = actor
+    for _ in range(state.players):
+        seat = _neighbour(state, seat, state.now.direction)
+        is_first = first == actor and seat == _neighbour(state, actor, state.now.direction)
+        first = seat if is_first or state.now.skips[seat] < state.now.skips[first] else first
+    return _neighbour(state, actor, state.now.direction) if first == actor else first
+
+
+@kernel
+def _credit_if_least(state: _Pass, figures: Any, start: int, actor: int, target: int) -> float:
+    """Seats that tie share the credit, so aiming at random scores one in P - 1."""
+    mate, lower, equal = _neighbour(state, actor, state.partner), 0, 0
+    for seat in range(state.players):
+        is_opponent = (seat != actor) & (seat != mate)
+        lower += is_opponent & (figures[start + seat] < figures[start + target])
+        equal += is_opponent & (figures[start + seat] == figures[start + target])
+    return 0.0 if lower or target in (actor, mate) else WIN_PARTS / equal
+
+
+@kernel
+def _aim(state: _Pass, actor: int, word: int, target: int) -> None:
+    totals, start = _ints_at(state.totals).items, state.round * state.players
+    _add(state, actor, word, _AIMED, 1)
+    _add(state, actor, word, _AT_NEXT, WIN_PARTS * (target == _next_player(state, actor)))
+    _add(state, actor, word, _AT_FEWEST, _credit_if_least(state, state.now.sizes, 0, actor, target))
+    _add(state, actor, word, _AT_LEADER, _credit_if_least(state, totals, start, actor, target))
+
+
+@kernel
+def _play_word(state: _Pass, actor: int, word: int, target: int) -> None:
+    now, laid, start = state.now, state.skips_laid, word * _SUBJECTS
+    _add(state, actor, word, _PLAYS, 1)
+    _add(state, actor, word, _HELD, state.turn)
+    if target >= 0:
+        _aim(state, actor, word, target)
+        now.skips[target] += laid[start + _TARGET]
+    mate = _neighbour(state, actor, state.partner)
+    for seat in range(state.players):
+        is_opponent = (seat != actor) & (seat != mate)
+        now.skips[seat] += laid[start + _EVERYONE] + laid[start + _OTHERS] * is_opponent
+    now.skips[actor] += laid[start + _YOU]
+    now.skips[_neighbour(state, actor, now.direction)] += laid[start + _NEXT]
+    now.skips[_neighbour(state, actor, -now.direction)] += laid[start + _PREVIOUS]
+    now.direction *= 1 - 2 * state.reverses[word]
+
+
+@kernel
+def _take(column: _Column, row: int, values: Any) -> int:
+    """The row's value, or _NOBODY. Each row that has one must be asked for, in turn."""
+    if not _bytes_at(column.present).items[row]:
+        return _NOBODY
+    column.read += 1
+    return int(values[column.read - 1])
+
+
+@kernel
+def _rare_row(state: _Pass, row: int, action: int, seat: int, tile: int) -> None:
+    """One with a word, a target or a tile that an effect brings."""
+    state.turn = _ints_at(state.turns).items[row] if state.turns else 0
+    target = _take(state.target, row, _seats_at(state.target.values).items)
+    gave = _take(state.gave, row, _bytes_at(state.gave.values).items)
+    got = _take(state.got, row, _bytes_at(state.got.values).items)
+    word = tile - FIRST_WORD_PLACE
+    if action == _GAINED:
+        _gain(state, seat, tile, max(target, _NOBODY))
+    elif word >= 0 and action in (_PLACED, _PLAYED):
+        if state.turns:
+            _play_word(state, seat, word, target)
+    elif word >= 0 and action < _GAINED:
+        if action == _DREW:
+            left = _bytes_at(state.boneyards).items[row]
+            _draw_word(state, seat, word, state.chance_of_one[left])
+        _word_arrives(state, seat, word, _NOBODY)
+    if got != _NOBODY and target >= 0:  # in one row, the target draws a tile or the two trade
+        state.now.sizes[target] += 1
+        _gain(state, target, got if gave == _NOBODY else gave, _NOBODY if gave == _NOBODY else seat)
+        if gave != _NOBODY:
+            state.now.sizes[seat] += 1
+            _gain(state, seat, got, target)
+
+
+@kernel
+def _read_rows(state: _Pass, start: int, stop: int) -> None:
+    now, tiles, read = state.now, _bytes_at(state.tile.values).items, state.tile.read
+    for row in range(start, stop):
+        action, seat = _bytes_at(state.actions).items[row], _bytes_at(state.seats).items[row]
+        has_tile = _bytes_at(state.tile.present).items[row]
+        tile, read = tiles[read] * has_tile, read + has_tile
+        is_draw = action == _DREW
+        now.sizes[seat] += state.size_changes[action]
+        now.skips[seat] -= action == _SKIPPED
+        now.draws[seat] += is_draw
+        now.chances[seat] += is_draw * state.chance_of_one[_bytes_at(state.boneyards).items[row]]
+        if (tile >= FIRST_WORD_PLACE) | (action >= _GAINED):
+            _rare_row(state, row, action, seat, tile)
+    state.tile.read = read
+
+
+@kernel
+def _begin_round(state: _Pass) -> None:
+    clear(state.now)
+    state.now.direction = 1
+    state.first_cell = _ints_at(state.games).items[state.round] * state.players
+    for seat in range(state.players):
+        state.now.sizes[seat] = state.dealt
+    for word in range(state.words):
+        undealt = _ints_at(state.undealt).items[state.round * state.words + word]
+        state.now.in_boneyard[word] = undealt
+
+
+@kernel
+def _end_round(state: _Pass) -> None:
+    now = state.now
+    for seat in range(state.players):
+        margin = _ints_at(state.margins).items[state.round * state.players + seat]
+        _add_moment(state, seat, 0, 0, now.draws[seat])
+        _add_moment(state, seat, 0, 1 + state.words, now.draws[seat] * margin)
+        for word in range(state.words):
+            luck = now.luck[seat * MAX_WORDS + word] - now.in_boneyard[word] * now.chances[seat]
+            _add_moment(state, seat, 1 + word, 0, luck)
+            _add_moment(state, seat, 1 + word, 1 + state.words, luck * margin)
+
+
+@Entry
+def read_rounds(address: int, rounds: int) -> int:
+    state = _pass_at(address)
+    first_rows = _ints_at(state.first_rows).items
+    for index in range(rounds):
+        state.round = index
+        _begin_round(state)
+        _read_rows(state, first_rows[index], first_rows[index + 1])
+        _end_round(state)
+    return 0
+
+
+class TurnSums(NamedTuple):
+    #: The games that were read.
+    hands: DealtWords
+    #: By game and seat: Z'[X y] for a Regression, in which each draw is a row. Z is 1 and the luck
+    #: in each word, X is 1 and whether the tile was each word, and y is the drawer's scaled margin.
+    moments: Array
+    tallies: dict[str, Tally]
+
+
+def columns_for(rules: Rules, with_habits: bool) -> list[str]:
+    """Those of `turns` that the pass reads. `step` and `turn` take as long as all the others."""
+    needed = ["seat", "action", "tile", "target", "gave", "got", "boneyard"]
+    return needed + ["step"] * (rules.engine == "placed") + ["turn"] * with_habits
+
+
+def _first_rows(turns: Mapping[str, Decoded]) -> Array:
+    """Unless the engine is placed, each round starts with any hunt and then its opening."""
+    if "step" in turns:
+        return np.flatnonzero(turns["step"].values == 0)
+    actions = turns["action"].values
+    early = np.flatnonzero(actions <= _OPENED)
+    return early.compress(np.append(True, actions[early[:-1]] == _OPENED))
+
+
+def sum_turns(turns: Mapping[str, Decoded], hands: DealtWords, rules: Rules) -> TurnSums:
+    """`hands` begins with the same game as `turns`, and may go on further."""
+    first_rows = _first_rows(turns)
+    games, rounds = (each[: len(first_rows)] for each in np.nonzero(hands.was_played))
+    hands = hands.some(slice(games[-1] + 1))
+    score, seats = team_sums(hands.score, hands.partners), hands.strategy.shape
+    sums = np.zeros((*seats, hands.words, _SUMS))
+    moments = np.zeros((*seats, 1 + hands.words, 2 + hands.words))
+    by_round = {
+        "first_rows": np.append(first_rows, len(turns["seat"].values)),
+        "games": games,
+        "totals": (score.cumsum(axis=1) - score)[games, rounds],
+        "margins": hands.margin[games, rounds],
+        "undealt": list(rules.count.values()) - np.einsum("rsw->rw", hands.dealt[games, rounds]),
+    }
+    arrays = {name: np.ascontiguousarray(each, np.int32) for name, each in by_round.items()}
+    _read(_new_pass(rules, hands.players), turns, arrays | {"sums": sums, "moments": moments})
+    moments[..., 1:, :] *= _LUCK_PARTS
+    tallies = _tallies(sums, hands) if "turn" in turns else {}
+    return TurnSums(hands, np.rint(moments, out=moments), tallies)
+
+
+def _read(state: _Pass, turns: Mapping[str, Decoded], arrays: dict[str, Array]) -> None:
+    _check(state, turns, arrays)
+    if "turn" in turns:
+        arrays["turns"] = turns["turn"].values.astype(np.int32)
+    for name in ("action", "seat", "boneyard"):
+        arrays[f"{name}s"] = turns[name].values.astype(np.uint8, copy=False)
+    for name, array in arrays.items():
+        setattr(state, name, array.ctypes.data)
+    for name in ("tile", "target", "gave", "got"):
+        values, present, _ = turns[name]
+        assert present is not None
+        arrays[name] = np.append(values.astype(np.uint8), np.uint8(0))  # the pass reads one ahead
+        setattr(state, name, _Column(present.ctypes.data, arrays[name].ctypes.data))
+    read_rounds.call(address_of(state), len(arrays["games"]))
+
+
+def _check(state: _Pass, turns: Mapping[str, Decoded], arrays: Mapping[str, Array]) -> None:
+    """The pass trusts each index, and a file with no checksum could hold any."""
+    limits = dict.fromkeys(("tile", "gave", "got"), FIRST_WORD_PLACE + state.words)
+    limits |= {"seat": state.players, "target": state.players, "action": len(ACTION_NAMES)}
+    for name, limit in limits.items():
+        values = turns[name].values
+        if values.max(initial=0) >= limit or values.min(initial=0) < -(name == "target"):
+            raise ValueError(f"{name} is out of range")
+    if len(arrays["first_rows"]) != len(arrays["games"]) + 1:
+        raise ValueError("turns and rounds disagree")
+
+
+def _new_pass(rules: Rules, players: int) -> _Pass:
+    state = _Pass(players, players // 2 * rules.partners, len(rules.words))
+    state.dealt = tiles_each(rules, players)
+    state.size_changes[:] = [_TILES_GAINED.get(name, 0) for name in ACTION_NAMES]
+    state.chance_of_one[:] = [1 / (left + 1) for left in range(MAX_TILES + 1)]
+    for place, word in enumerate(rules.words.values()):
+        state.skips_laid[place * _SUBJECTS : (place + 1) * _SUBJECTS] = _skips_laid(word)
+        state.reverses[place] = word.effects.count("play reverses") % 2
+    return state
+
+
+def _skips_laid(word: WordRule) -> list[int]:
+    laid, is_reversed = [0] * _SUBJECTS, False
+    for effect in word.effects:
+        is_reversed ^= effect.verb == Verb.REVERSE
+        if effect.verb == Verb.SKIP:
+            laid[_PREVIOUS if is_reversed and effect.who == Who.NEXT else effect.who] += (
+                effect.amount
+            )
+    return laid
+
+
+def _tallies(sums: Array, hands: DealtWords) -> dict[str, Tally]:
+    by_sum = np.moveaxis(sums, -1, 0)
+    kept = np.einsum("gr,grsw->gsw", hands.turns.astype(np.int32), hands.left)
+    return {
+        "plays": Tally(by_sum[_PLAYS], hands.rounds),
+        "turns_held": Tally(by_sum[_HELD] + kept, by_sum[_ARRIVALS] + hands.dealt_in_game),
+        **{
+            name: Tally(credit, by_sum[_AIMED])
+            for name, credit in zip(TARGET_HABITS, by_sum[_AT_NEXT:], strict=True)
+        },
+    }
