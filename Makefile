@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Bytecode is written as it is used, not at install. Without any, every start takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint release-check bench
+.PHONY: demo test lint release-check bench expert study
 
 demo: .venv/.base
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S); \
@@ -29,6 +29,22 @@ lint: .venv/.dev
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py $(if $(YARDSTICK),--yardstick "$(YARDSTICK)")
+
+# The shipped model, from nothing. SCALE=1 gives a weak one in a few minutes.
+SCALE ?= 100
+MODEL ?= src/mtsim/bots/expert.npz
+TRAIN := $(BIN)/mtsim train --against planner
+
+expert: .venv/.base
+	work=$$(mktemp -d) && \
+	$(TRAIN) --out $$work/1.npz --fresh --self-play 0.5 --variety 0.4 --games $(SCALE)e3 --seed 1 && \
+	$(TRAIN) --out $$work/2.npz --from $$work/1.npz --self-play 0.25 --variety 0.4 --games $$((3 * $(SCALE)))e3 --seed 3 && \
+	$(TRAIN) --out $$work/3.npz --from $$work/2.npz --self-play 0.3 --variety 0.65 --games $$((13 * $(SCALE)))e2 --seed 5 && \
+	$(TRAIN) --out $$work/4.npz --from $$work/3.npz --self-play 0.06 --variety 0.3 --games $$((7 * $(SCALE)))e2 --seed 6 && \
+	mv $$work/4.npz $(MODEL)
+
+study: .venv/.base
+	$(BIN)/python reports/study.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

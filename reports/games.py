@@ -57,8 +57,8 @@ DESIGN = {
 }
 TWO_LEVELS = ["expert", "planner"]
 
-#: Enough games to know each word's value, dealt or drawn, to within 0.15.
-_ALIKE_GAMES = 80_000
+#: Enough games to know each word's value, dealt or drawn, to within 0.2.
+_ALIKE_GAMES = 60_000
 _QUICK_SHARE, _FEWEST_GAMES, _FEWEST_DESIGN_GAMES = 1 / 2000, 2, 3_000
 
 
@@ -97,24 +97,24 @@ class Games:
         return self._table(name, games, lambda: self._kept(name, start, games))
 
     def ladder(self, players=4, switches=None):
-        return self._run(LADDER, 6_000 if switches else 20_000, players, switches)
+        return self._run(LADDER, 4_000 if switches else 12_000, players, switches)
 
     def alike(self, strategy):
         """One strategy in every seat."""
         return self._run([strategy], _ALIKE_GAMES, log="turns")
 
     def earlier(self):
-        return self._run([EARLIER], 20_000, log="turns")
+        return self._run([EARLIER], 12_000, log="turns")
 
-    def experts(self, switches, games=3_000):
+    def experts(self, switches, games=2_500):
         return self._run(["expert"], games, switches=switches) if switches else self.alike("expert")
 
     def two_levels(self, switches):
-        return self._run(TWO_LEVELS, 8_000, switches=switches)
+        return self._run(TWO_LEVELS, 5_000, switches=switches)
 
     def design(self):
         """Its finalists, and its folder."""
-        out, games = self._folder / "design", max(self._scaled(120_000), _FEWEST_DESIGN_GAMES)
+        out, games = self._folder / "design", max(self._scaled(60_000), _FEWEST_DESIGN_GAMES)
         if out.exists():
             return mtsim.resume(out, **self._options), out
         bots = ["planner", "greedy"] if self._quick else TWO_LEVELS
@@ -123,13 +123,13 @@ class Games:
     def holding(self, holder, opponent):
         if holder == opponent:
             return self.alike(holder)
-        games = 10_000 if opponent == "expert" else 20_000
+        games = 6_000 if opponent == "expert" else 12_000
         return self._run([holder, *[opponent] * 3], games)
 
     def card(self, opponent="planner", without=0):
         """Every such run has the same deals, which had no part in making the card."""
         table = [f"card={HERE / 'card.py'},without={without}", *[opponent] * 3]
-        games = 3_000 if opponent == "expert" else 30_000
+        games = 2_000 if opponent == "expert" else 20_000
         return self._run(table, games, log="games", seed=2028)
 
     def words(self, run, strategy):
@@ -145,7 +145,7 @@ class Games:
 
     def penalties(self, word):
         start = partial(mtsim.sweep, {f"points.{word}": PENALTIES}, "expert", players=4)
-        return self._job(word, start, 2_500)
+        return self._job(word, start, 1_500)
 
     def timing(self):
         start = partial(mtsim.timing, "expert")

@@ -177,7 +177,7 @@ def versions(games):
     printed, rows = games.words(games.alike("expert"), "expert"), []
     for name, (word, changes) in VERSIONS.items():
         switches = {f"words.{word}.{key}": value for key, value in changes.items()}
-        changed = games.words(games.experts(switches, 10_000), "expert").loc[[word], ESTIMATE]
+        changed = games.words(games.experts(switches, 6_000), "expert").loc[[word], ESTIMATE]
         figures = {"value": changed, "change": added(changed, printed.loc[[word]], -1)}
         rows.append(stacked("measure", figures).assign(version=name))
     return pd.concat(rows).reset_index()
@@ -185,7 +185,7 @@ def versions(games):
 
 def format_words(games):
     tables = {
-        name: games.words(games.experts(each, 15_000), "expert") for name, each in FORMATS.items()
+        name: games.words(games.experts(each, 8_000), "expert") for name, each in FORMATS.items()
     }
     return stacked("format", tables).reset_index()[["format", "word", *ESTIMATE]]
 

@@ -15,9 +15,10 @@ import jinja2
 import measures
 import typer
 from drawing import figures
-from games import PENALTIES, Games
+from games import DESIGN, PENALTIES, Games
 
 HERE = Path(__file__).parent
+VARIED = [setting.partition("=")[0] for setting in DESIGN["vary"]]
 TABLES = [
     *(measures.words, measures.stages, measures.holders, measures.no_tile),
     *(measures.penalties, measures.break_evens, measures.timing, measures.card),
@@ -46,9 +47,15 @@ def write_page(tables, quick, path):
         value, low, high = (f"{end:,.0f}".replace("nan", f"over {PENALTIES[-1]:,}") for end in row)
         return value if value == low else f"{value} ({low} to {high})"
 
+    def changes(edition):
+        rows = tables["finalists"].query("edition == @edition")
+        return ", ".join(f"`{key}={value}`" for key in VARIED for value in rows[key])
+
     text = (HERE / "page.md.jinja").read_text(encoding="utf-8")
     template = jinja2.Template(text, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    page = template.render(tables, of=estimate, break_even=break_even, tried=PENALTIES, quick=quick)
+    helpers = {"of": estimate, "break_even": break_even, "changes": changes}
+    varied = ", ".join(f"`{key}`" for key in VARIED)
+    page = template.render(tables | helpers, tried=PENALTIES, varied=varied, quick=quick)
     path.write_text(page + "\n", encoding="utf-8")
 
 

@@ -1,8 +1,11 @@
 """The code in the README and under docs/ runs: each page in order, in an empty folder."""
 
+import contextlib
+import io
 import re
 import shlex
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -11,18 +14,39 @@ from mtsim.cli.application import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "reports/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-#: Other pages' commands install things or play for minutes.
-PAGES_WITH_QUICK_COMMANDS = {"tutorial.md", "review.md", "words.md"}
+#: Each command that plays games is cut down to this many, unless its page quotes the results.
+FEW_GAMES = {"run": 40, "resume": 60, "compare": 20, "rank": 60, "sweep": 10, "timing": 10}
+FEW_GAMES |= {"tune": 400, "design": 600, "train": 2}
+EXACT_PAGES = {"tutorial.md"}
+MAKE_TARGETS = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE_NAME = {"python": r"# (strategies/\w+\.py)\n", "toml": r"# ([\w-]+\.toml)\n"}
 
 
-def run_commands(text):
-    for line in text.splitlines():
+def shortened(arguments):
+    is_a_game = arguments[:2] == ["resume", "mine"]
+    if arguments[0] in FEW_GAMES and not is_a_game:
+        return [*arguments, "--games", str(FEW_GAMES[arguments[0]])]
+    return [*arguments, "--rollouts", "100"] if arguments[0] == "advise" else arguments
+
+
+def run_commands(text, is_exact):
+    """What starts a server, installs or measures is only checked to exist."""
+    for line in text.replace("\\\n", " ").splitlines():
         program, *arguments = shlex.split(line, comments=True)
-        assert program == "mtsim"
-        assert not app(arguments, standalone_mode=False), line  # the exit status
+        if program == "make":
+            assert arguments[0] in MAKE_TARGETS
+        elif program == "python":
+            assert (ROOT / arguments[0]).exists()
+        elif program not in (".", "dask") and "--scheduler" not in arguments:
+            assert program == "mtsim"
+            out = Path(arguments.pop() if ">" in arguments else "printed")
+            arguments = [each for each in arguments if each != ">"]
+            typed = mock.patch("sys.stdin", io.StringIO("1\n1\n1\nhint\nquit\n"))
+            with typed, out.open("w", encoding="utf-8") as file, contextlib.redirect_stdout(file):
+                status = app(arguments if is_exact else shortened(arguments), standalone_mode=False)
+            assert not status, line
 
 
 @pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
@@ -40,8 +64,8 @@ def test_the_code_runs(page, here, tmp_path_factory, monkeypatch):
             cell = cells / f"{page.stem}_{block.start()}.py"
             cell.write_text("\n" * text.count("\n", 0, block.start(2)) + code, encoding="utf-8")
             exec(compile(cell.read_bytes(), cell, "exec"), scope)
-        elif language == "sh" and page.name in PAGES_WITH_QUICK_COMMANDS:
-            run_commands(code)
+        elif language == "sh":
+            run_commands(code, page.name in EXACT_PAGES)
 
 
 def anchors(page):

@@ -131,7 +131,9 @@ def test_the_table_shows_the_position():
 
 def test_no_hidden_tile_is_shown(play):
     switches = {"count.trade": 8, "count.draw": 8, "count.wild": 0, "rounds": 13}
-    run, shown = play("trains\nhint\n1\n" * 1000, "random", 987654, players=4, set=switches)
+    run, shown = play(
+        "trains\nhint\n1\n1\n1\n1\n" * 1000, "random", 987654, players=4, set=switches
+    )
     told, _, ending = shown.partition("expert agrees")
     assert "987654" not in told
     assert "987654" in ending
@@ -321,9 +323,10 @@ def test_hints_cost_nothing_and_change_nothing(play, monkeypatch):
     asked, _ = play("hint\n1\n" * 500, set={"rounds": 1}, out="asked")
     assert plain.turns.collect().equals(asked.turns.collect())
     hints.clear()
-    run, shown = play(lambda: str(hints.pop()) if hints else "hint", set={"rounds": 2})
+    run, shown = play(lambda: str(hints.pop()[0]) if hints else "hint", set={"rounds": 2})
     choices = len(review(run, 0, seat=0))
     assert shown.count("Hint: expert would play") == choices > 5
+    assert len(re.findall(r"is then \d+(\.\d+)?% \(", " ".join(shown.split()))) == choices
     assert f"agrees with {choices} of your {choices} choices." in shown
 
 

@@ -63,7 +63,7 @@ def targets_in(view):
 
 
 def plain_gains(game):
-    """The method as docs/advice.md states it, for the position that `game` is in."""
+    """The method as docs/methods.md states it, for the position that `game` is in."""
     view = game.view()
     smallest = min(view.hand_sizes)
     stage = "early" if smallest >= 6 else "middle" if smallest >= 3 else "late"

@@ -5,19 +5,28 @@ import os
 import pkgutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 
 from mtsim._jit.cache import cache_folder
 
+#: Waits for as long as the process runs and the function says that some code is missing.
+Wait = Callable[[Callable[[], bool]], None]
+_POLL_SECONDS = 0.1
+
+
+def loader_of(function: Callable[[], None]) -> str:
+    return f"{function.__module__}:{function.__name__}"
+
 
 @contextlib.contextmanager
-def compiled_meanwhile(loaders: Sequence[str]) -> Iterator[Callable[[], object]]:
+def compiled_meanwhile(loaders: Sequence[str]) -> Iterator[Wait]:
     """Call these functions, each named as `module:name`, in another process during the block.
 
-    Gives a function that waits for them. If the process fails or is cut short, nothing is lost.
+    Gives a `Wait`. If the process fails, or the block ends first, nothing is lost.
     """
     if not loaders:
-        yield lambda: None
+        yield lambda is_missing: None
         return
     command = [sys.executable, "-P", "-m", __name__, *loaders]
     settings = {"MTSIM_CACHE": str(cache_folder().parent)}
@@ -25,8 +34,13 @@ def compiled_meanwhile(loaders: Sequence[str]) -> Iterator[Callable[[], object]]
     with subprocess.Popen(
         command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=os.environ | settings
     ) as helper:
+
+        def wait(is_missing: Callable[[], bool]) -> None:
+            while helper.poll() is None and is_missing():
+                time.sleep(_POLL_SECONDS)
+
         try:
-            yield helper.wait
+            yield wait
         finally:
             helper.kill()
 

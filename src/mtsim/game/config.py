@@ -4,12 +4,13 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mtsim._jit.precompile import compiled_meanwhile
+from mtsim._jit.precompile import compiled_meanwhile, loader_of
 from mtsim._util.errors import InputError
 from mtsim._util.limits import read_seed
 from mtsim.engine.loop import advance
 from mtsim.game.batch import play_batch
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve_all
+from mtsim.plugins.loaded import prepare_playout
 from mtsim.rules.files import RulesLike, Switches, load_rules, rule_options
 from mtsim.rules.ruleset import Rules, read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
@@ -23,6 +24,7 @@ Strategies = StrategyLike | Sequence[StrategyLike]
 USUAL_PLAYERS = 4
 #: The engine, its batches and the chain search take about half of a usual first run's compiling.
 _HELPERS_SHARE = 3
+_OF_VIEWS = (*VIEW_ENTRIES, roll, pick_best_scored)
 
 
 @dataclass(frozen=True)
@@ -46,17 +48,19 @@ class MatchConfig:
         """Compile, once, so that workers find everything in the cache. Help takes a second core."""
         strategies = [each.loaded() for each in {id(e): e for e in self.entrants}.values()]
         needs_views = any(each.needs_views for each in strategies)
-        of_views = (*VIEW_ENTRIES, roll, pick_best_scored) if needs_views else ()
         part = "the loop that plays games" if play_batch.needs_compiling else "the players' views"
-        missing = announce_missing(part, advance, play_batch, *CHAIN_ENTRIES, *of_views)
+        missing = announce_missing(
+            part, advance, play_batch, *CHAIN_ENTRIES, *_OF_VIEWS * needs_views
+        )
         has_help = with_help and advance in missing
-        # The helper goes on past its share, for when the strategies take longer than that.
-        with compiled_meanwhile([entry.loader for entry in missing if has_help]) as wait:
+        # While the strategies take longer, the helper goes on to what other commands will need.
+        loaders = [entry.loader for entry in (*missing, *_OF_VIEWS)] + [loader_of(prepare_playout)]
+        with compiled_meanwhile(loaders if has_help else []) as wait:
             for loaded in strategies:
                 loaded.prepare()
             for entry in reversed(missing[_HELPERS_SHARE:]):
                 entry.load()
-            wait()
+            wait(lambda: any(entry.needs_compiling for entry in missing))
         for entry in missing:
             entry.load()
 

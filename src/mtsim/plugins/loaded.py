@@ -152,3 +152,8 @@ class RolloutContext:
     def __reduce__(self) -> tuple[Any, ...]:
         """The playout is unpickled only for a rollout, so a view loads without its plugin."""
         return RolloutContext, (Strategy, self._pickled or cloudpickle.dumps(self._chosen))
+
+
+def prepare_playout() -> None:
+    """Compile the strategy that plays rollouts by default."""
+    RolloutContext().playout.prepare()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from mtsim import NONE, Move, View, Weights
 from mtsim.bots._expert.beliefs import init_context
 from mtsim.bots._expert.board import read_view
-from mtsim.bots._expert.chances import expect_hands, read_totals
+from mtsim.bots._expert.chances import OPTIMISM, expect_hands, read_totals
 from mtsim.bots._expert.records import BOARD_INPUTS, OUTPUTS, RULE_INPUTS, SLOTS, Record
 from mtsim.bots._expert.shape import shape_for
 from mtsim.bots._expert.shortlist import guess_at_moves
@@ -126,8 +126,9 @@ def _value_all(
 ) -> None:
     """Value each way out and then, unless it `is_quick` and one will be taken, each other move."""
     ready_network(context, model, view)
-    if context.rounds_after and context.spread:
+    if context.spread:
         expect_later_rounds(context, model)
+        context.totals[0] += OPTIMISM * context.usual_deviation
     way_out = NONE
     for index in range(len(moves)):
         if figures[_GOES_OUT, index]:

@@ -15,10 +15,15 @@ from mtsim.bots._expert.records import DEVIATION, SLOTS, Record, power
 _STEPS = 16
 #: The deviation of a round's margin, in points, at which `spread` holds as it stands.
 USUAL_DEVIATION = 26.0
-#: By the number of sides. A margin averages the luck of several, where a rival has only their own.
-_LUCK_OF_SIDES = (1.0, 1.0, 0.8, 0.95, 1.0, 1.0, 1.0, 1.0, 1.0)
-#: One tile's points lie about this far from the mean, as a share of it.
-_TILE_DEVIATION = 0.55
+# These five were fitted to the results of experts' games. benchmarks/chances.py checks them.
+#: From a margin's deviation to the scale of the chances: by the number of sides, and for teams.
+_LUCK_OF_SIDES = (1.0, 1.0, 0.6, 0.8, 0.85, 0.8, 0.78, 0.75, 0.72)
+_LUCK_OF_TEAMS = 0.8
+#: The network learns partly against weaker players, so among equals it hopes for this much too
+#: much, as a share of a round's deviation.
+OPTIMISM = 0.13
+#: A tile that is left at a round's end, and its deviation, as shares of an unseen one's mean.
+_TILE_LEFT, _TILE_DEVIATION = 0.8, 0.6
 _LEAST_DEVIATION = 0.1
 #: How far a chance may be off. benchmarks/chances.py checks these.
 _LEAST_ERROR, _ERROR = 0.01, 0.1
@@ -45,7 +50,7 @@ def _scale_of(context: Record) -> float:
     later = context.rounds_after * context.usual_deviation * context.usual_deviation
     deviation = math.sqrt(context.deviation * context.deviation + later)
     scale = deviation * context.spread * (1 / USUAL_DEVIATION) * _LUCK_OF_SIDES[_sides(context)]
-    return float(max(scale, 1e-6))
+    return float(max(scale * (_LUCK_OF_TEAMS if context.partner > 0 else 1.0), 1e-6))
 
 
 def odds_against_leader(behind: Any, scale: Any) -> Any:
@@ -100,8 +105,8 @@ def expect_outputs(context: Record) -> None:
 
 
 def expect_hands(context: Record, after: View, goes_out: bool) -> None:
-    """The round ends with these hands, and each tile that I do not know is an average one."""
-    mean, tiles = context.mean_points * context.unit, 0
+    """The round ends with these hands, and each tile that I do not know is a usual one."""
+    mean, tiles = _TILE_LEFT * context.mean_points * context.unit, 0
     for seat in range(context.players):
         context.points[seat] = after.hand_sizes[seat] * mean
         tiles += after.hand_sizes[seat] * (seat > 0)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mtsim._jit.precompile import compiled_meanwhile
+from mtsim._jit.precompile import compiled_meanwhile, loader_of
 from mtsim._util.docstrings import shared_parameters
 from mtsim._util.errors import InputError, RunError
 from mtsim._util.limits import DEFAULT_JUDGE
@@ -115,10 +115,11 @@ def _moves_in(stored: StoredRun) -> list[int]:
 
 def _play_on(session: InteractiveGame, recorder: GameRecorder) -> Run | None:
     """Play, while a second core compiles the judge that will review the game."""
-    is_wanted = read_judge(DEFAULT_JUDGE).loaded().needs_compiling and read_jobs(None) > 1
-    loader = f"{prepare_default_judge.__module__}:{prepare_default_judge.__name__}"
-    with compiled_meanwhile([loader] * is_wanted) as wait_for_judge:
-        return _play_and_review(_GameLoop(session, recorder), recorder, wait_for_judge)
+    judge = read_judge(DEFAULT_JUDGE).loaded()
+    is_wanted = judge.needs_compiling and read_jobs(None) > 1
+    with compiled_meanwhile([loader_of(prepare_default_judge)] * is_wanted) as wait:
+        loop = _GameLoop(session, recorder)
+        return _play_and_review(loop, recorder, lambda: wait(lambda: judge.needs_compiling))
 
 
 def _play_and_review(

@@ -21,6 +21,8 @@ from mtsim.store.layout import Chunk
 from mtsim.strategy.weights import Block, Weights
 
 _CHECKPOINTS, _SHARE_FOR_A_TEST, _FEWEST_TEST_GAMES, _MOST_TEST_GAMES = 10, 0.02, 20, 3_000
+#: Points a round at the one table tested, which what it has learned of others may well cost.
+_SMALL_LOSS = 0.5
 
 
 class ModelCheckpointer(Job):
@@ -73,7 +75,7 @@ class ModelCheckpointer(Job):
         row["kept"] = not self._best or margin.value > self._best["margin"]
         if played == self._games:
             # Its last steps were the finest, so luck in a test should not cost it its place.
-            row["kept"] = mean_interval(margins - self._best_margins).high >= 0
+            row["kept"] = mean_interval(margins - self._best_margins).high >= -_SMALL_LOSS
         if row["kept"]:
             self._latest = layers, row, margins
             self.checkpoint()
