@@ -98,6 +98,8 @@ def everything_in(view):
         "goes_out": [view.goes_out(move) for move in view.moves[:20]],
         "open_trains": [view.open_trains(seat) for seat in seats],
         "after": [view.after(move).hand for move in view.moves[:3]],
+        "aim": [view.aim(each) for each in view.hand],
+        "unseen_copies": [view.unseen_copies(each) for each in view.unseen],
         "rng": view.rng.random(),
         "mexican": [
             each[MEXICAN] for each in (view.ends, view.inner_ends, view.trains, view.laid_by)

@@ -382,7 +382,7 @@ def test_options_go_on_top_of_the_files_rules(here):
 def test_the_example_from_the_command_line(cli):
     arguments = ["advise", EXAMPLE, "--seed", 1, "--rollouts", "2k"]
     text = cli(*arguments).stdout
-    assert all(each in text for each in ("Skip on Ann", "9-11 on Bo's train", "Best", "Assumed"))
+    assert all(each in text for each in ("Skip on Bo", "9-11 on Bo's train", "Best", "Assumed"))
     assert "Behind the best" not in text
     assert "Behind the best" in cli(*arguments, "--details").stdout
     done = cli(*arguments, "--format", "json")

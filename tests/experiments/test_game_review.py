@@ -180,15 +180,16 @@ def test_advice_on_a_game_uses_only_what_its_seat_can_see(run):
         mtsim.advise(finish(game))
 
 
-@pytest.mark.parametrize(("totals", "rivals_tiles"), [([0, 0, 5000], 3), ([5000, 0, 0], 1)])
-def test_advice_is_for_the_seat_to_move(totals, rivals_tiles):
+@pytest.mark.parametrize(("totals", "win"), [([5000, 0, 5000], 1), ([0, 5000, 5000], 0)])
+def test_advice_is_for_the_seat_to_move(totals, win):
     hands = ["9-1 3-3 4-4 8-8", "7-2 7-6", "10-10"]  # the doubles average 12.5, and never go
     game = mtsim.testing.position(hands, {0: "12-9", 1: "12-7", 2: "12-5"}, boneyard="")
     game.play("9-1 on my train")
     game._state.totals[:3] = totals
     ranking = mtsim.advise(game, 1, rollouts=2000, judge="planner").set_index("move")
     assert ranking.score.to_dict() == {"7-6 on my train": 9, "7-2 on my train": 13}
-    assert ranking.value["7-6 on my train"] == pytest.approx(12.5 * rivals_tiles - 9, abs=1)
+    assert ranking.value["7-6 on my train"] == pytest.approx(12.5 * 2 - 9, abs=1)
+    assert ranking.win.tolist() == pytest.approx([win, win], abs=1e-3)
 
 
 def test_the_page_jumps_from_one_costly_move_to_the_next(run, page, tmp_path):  # noqa: F811

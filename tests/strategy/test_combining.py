@@ -154,7 +154,7 @@ def test_held_weights_decide_the_play_and_are_part_of_the_run():
         ("_Slow()", "self.held.score", "_Slow is a Python Strategy"),
         ("Random()", "self.held.score", "Random has no score; call its choose"),
         ("Greedy", "self.held.score", "as in `other = Greedy()`"),
-        ("0", "Greedy().score", "as in `other = Greedy()`"),
+        ("0", "Greedy(x=1).score", "as in `other = Greedy()`"),
         ("0", "Greedy.score", "make one in the class"),
         ("Greedy()", "self.held.scor", "that it holds has no 'scor'"),
     ],

@@ -77,6 +77,8 @@ def of_table(view):
         digest = fold(digest, (view.held_fitting(pip), view.unseen_fitting(pip)))
         digest = fold(digest, [view.lacks(seat, pip) for seat in range(view.players)])
         digest = fold(digest, (view.could_hold(1, pip), view.could_hold(1, Word.WILD)))
+    digest = fold(digest + view.most_draws, [view.unseen_copies(each) for each in view.unseen[::9]])
+    digest = fold(digest, (view.aim(Word.WILD) == "train", view.aim(Word.SKIP) == "side"))
     digest = fold(fold(digest, view.plays_since), view.traded)
     digest = fold(fold(digest + view.partner, view.owes), view.open_doubles)
     digest = fold(digest, view.chain_without(view.ends[0], view.hand[:2]))
@@ -103,6 +105,7 @@ class Everything(CompiledStrategy):
     def choose(self, view, moves):
         guess = view.sample()
         digest = fold(of_rules(view.rules) + of_table(view), guess.hand(1))
+        digest = fold(digest + sum(guess.seen_by(1).hand), guess.play_out().points)
         digest = fold(digest, [of_move(view, move) for move in moves])
         return moves[(digest + int(guess.rollout(moves[-1]) * 10)) % len(moves)]
 
@@ -292,7 +295,7 @@ def test_a_rollout_is_the_margin_at_the_end_of_the_round():
     guess = view.sample()
     others = sum(map(view.points, guess.hand(1) + guess.hand(2)))
     assert guess.rollout(game.moves[0]) == others / 2
-    with pytest.raises(IllegalMove, match="not one of my moves"):
+    with pytest.raises(IllegalMove, match="not one of the moves"):
         guess.rollout(Move(Kind.PASS))
 
 

@@ -360,6 +360,7 @@ def _check(state: _Pass, turns: Mapping[str, Decoded], arrays: Mapping[str, Arra
     """The pass trusts each index, and a file with no checksum could hold any."""
     limits = dict.fromkeys(("tile", "gave", "got"), FIRST_WORD_PLACE + state.words)
     limits |= {"seat": state.players, "target": state.players, "action": len(ACTION_NAMES)}
+    limits["boneyard"] = MAX_TILES
     for name, limit in limits.items():
         values = turns[name].values
         if values.max(initial=0) >= limit or values.min(initial=0) < -(name == "target"):

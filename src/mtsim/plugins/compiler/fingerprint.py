@@ -120,8 +120,8 @@ class Fingerprint:
         if is_own(value, self._strategy):
             self.own_modules.add(name)
             return True
-        if is_platform(name):
-            return False
+        if is_platform(name):  # a compiled strategy elsewhere in mtsim is followed all the same
+            return self._is_compiled and name == self._strategy.__module__
         self.libraries.add(name)
         return self._is_compiled or isinstance(value, ModuleType)
 
