@@ -51,7 +51,7 @@ def add_reliability(results, name, table):
     )
 
 
-def main(games: int = 4_000):
+def main(games: int = 1_500):
     results = Results("Rules", "Chance", "Choices", "Mean chance", "Won (95% interval)")
     each = games // len(EDITIONS)
     tables = {

@@ -117,6 +117,6 @@ def expect_hands(context: Record, after: View, goes_out: bool) -> None:
 
 
 def range_of(chance: float) -> tuple[float, float]:
-    """The range that holds the chance from many rollouts, in 95% of positions."""
+    """The range that holds the chance from many rollouts, in nine positions out of ten."""
     reach = _LEAST_ERROR + _ERROR * math.sqrt(chance * (1 - chance))
     return max(chance - reach, 0.0), min(chance + reach, 1.0)
