@@ -23,7 +23,7 @@ FILES |= {str(path): path for path in EXAMPLES}
 #: Parameters that make a strategy which plays rounds out quick enough to test.
 QUICK = {"search": ",rollouts=8", "lookahead": ",guesses=2"}
 QUICK |= {"two_ply": ",guesses=1", "second_opinion": ",guesses=2"}
-SLOW = ("search", "second_opinion")
+SLOW = ("search", "second_opinion", "two_ply")
 
 
 TARGETS = [

@@ -132,6 +132,7 @@ def test_its_chance_follows_the_totals_and_the_rounds_left():
 
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(positions())
+@pytest.mark.slow
 def test_every_value_is_finite_under_any_rules(game):
     moves = game.moves[:12]
     with np.errstate(all="raise"):
@@ -220,6 +221,7 @@ def test_another_model_needs_no_compiling_and_plays_other_games(here, capsys):
 
 
 @pytest.mark.parametrize("rules", ["deluxe", "word_play"])
+@pytest.mark.slow
 def test_its_shortlist_gives_up_little_of_the_best_value(rules):
     game, losses = mtsim.Game(4, 1, rules=rules), []
     for _ in range(20):
