@@ -30,7 +30,7 @@ lint: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py $(if $(YARDSTICK),--yardstick "$(YARDSTICK)")
 
-# The shipped model, from nothing. SCALE=1 gives a weak one in a few minutes.
+# The shipped model, from nothing. SCALE=1 gives a weak one in a minute or two.
 SCALE ?= 100
 MODEL ?= src/mtsim/bots/expert.npz
 TRAIN := $(BIN)/mtsim train --against planner
