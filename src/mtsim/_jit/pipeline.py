@@ -9,7 +9,7 @@ and again within each of its callers.
 PlainLoops saves a sixth more, and a little time in play. The engine's loops run a handful of
 times, so unrolling or vectorising one only adds branches that the processor cannot predict.
 
-ConstantsStayConstant and ForwardIndices each make `expert` about a tenth quicker.
+ConstantsStayConstant makes `expert` a tenth quicker. ForwardIndices is for trusted code alone.
 """
 
 import hashlib
