@@ -16,7 +16,7 @@ from mtsim.rules.ruleset import Rules, read_players
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
 from mtsim.store.manifest import strategy_command
 from mtsim.strategy.asking import pick_best_scored
-from mtsim.strategy.observation.engine_setup import CHAIN_ENTRIES, VIEW_ENTRIES, announce_missing
+from mtsim.strategy.observation.engine_setup import SEARCH_ENTRIES, VIEW_ENTRIES, announce_missing
 from mtsim.strategy.rng import roll
 
 Strategies = StrategyLike | Sequence[StrategyLike]
@@ -50,7 +50,7 @@ class MatchConfig:
         needs_views = any(each.needs_views for each in strategies)
         part = "the loop that plays games" if play_batch.needs_compiling else "the players' views"
         missing = announce_missing(
-            part, advance, play_batch, *CHAIN_ENTRIES, *_OF_VIEWS * needs_views
+            part, advance, play_batch, *SEARCH_ENTRIES, *_OF_VIEWS * needs_views
         )
         has_help = with_help and advance in missing
         # While the strategies take longer, the helper goes on to what other commands will need.

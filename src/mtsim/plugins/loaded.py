@@ -94,7 +94,9 @@ class LoadedStrategy:
     @functools.cached_property
     def samples(self) -> bool:
         """Whether the code may call `view.sample()`."""
-        return "sample" in Fingerprint(self.cls).view_names
+        return (
+            "sample" in (self._chooser.found if self._chooser else Fingerprint(self.cls)).view_names
+        )
 
     def policy(self) -> PolicyPointer:
         """What the engine calls; empty where Python must be asked."""

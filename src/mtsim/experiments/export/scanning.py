@@ -24,7 +24,7 @@ from mtsim.store.forks import check_not_forked
 from mtsim.store.layout import Chunk
 from mtsim.store.reader import StoredRun
 from mtsim.strategy.encoding.versions import Encoding, encoding_for
-from mtsim.strategy.observation.engine_setup import CHAIN_ENTRIES, announce_missing
+from mtsim.strategy.observation.engine_setup import SEARCH_ENTRIES, announce_missing
 
 
 class TableMaker(NamedTuple):
@@ -51,7 +51,7 @@ class RebuiltTable:
         self._stored, self._name, self._maker = stored, name, makers[name]
         self.schema = self._maker.schema
         # Compiled now, where Ctrl-C is heard, and not later on one of polars' threads.
-        entries = (advance, *CHAIN_ENTRIES, follow_log, *self._maker.entries)
+        entries = (advance, *SEARCH_ENTRIES, follow_log, *self._maker.entries)
         for entry in announce_missing(f"the {name} table", *entries):
             entry.load()
 

@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 from mtsim._jit.entries import Entry, compiler_undisturbed
 from mtsim._jit.kernels import kernel
-from mtsim._jit.pipeline import link_if_large
+from mtsim._jit.linking import link_if_large
 from mtsim._util.errors import InputError
 from mtsim.engine.state import PolicyPointer
 from mtsim.plugins.compiler import (  # noqa: F401 (they add to what compiles)
@@ -27,11 +27,13 @@ from mtsim.plugins.compiler.shared import SharedMethod
 from mtsim.plugins.compiler.translation import Translation, cache_key
 from mtsim.plugins.compiler.views import MOVE, moves_of, new_view
 from mtsim.strategy.classes import CompiledStrategy, best_scored, defines
+from mtsim.strategy.introspection import is_platform
 from mtsim.strategy.observation.workspace import Workspace, workspace_at
 from mtsim.strategy.parameters import parameter_types
 
 #: The fingerprint keeps alive each value that a key knows by its id.
 _entries: dict[str, tuple[Entry, list[SharedMethod], Fingerprint]] = {}
+_own_fingerprints: dict[type, Fingerprint] = {}
 
 
 @intrinsic
@@ -66,7 +68,14 @@ def _new_entry(
     chooser = by_choice if defines(cls, "choose") else by_score
     chooser.__qualname__ = f"chooser_{digest}"
     shared = [each for each in held if isinstance(each, SharedMethod)]
-    return Entry(chooser, f"strategy-{digest}", _nrt=True), shared
+    key = "-".join(["strategy", digest, *(each.digest for each in shared)])
+    return Entry(chooser, key, _nrt=True), shared
+
+
+def _fingerprint_of(cls: type[CompiledStrategy]) -> Fingerprint:
+    """A plugin's constants may change between runs, where those of mtsim's own classes do not."""
+    found = _own_fingerprints.get(cls) or Fingerprint(cls, ignoring=parameter_types(cls))
+    return _own_fingerprints.setdefault(cls, found) if is_platform(cls.__module__) else found
 
 
 class Chooser:
@@ -75,7 +84,7 @@ class Chooser:
     def __init__(self, cls: type[CompiledStrategy], parameters: Mapping[str, object]) -> None:
         self._cls = cls
         self._stored = StoredParameters(cls, parameters)
-        found = Fingerprint(cls, ignoring=parameter_types(cls))
+        found = self.found = _fingerprint_of(cls)
         self._digest = cache_key(found, self._stored)
         if self._digest not in _entries:
             for array in found.arrays:

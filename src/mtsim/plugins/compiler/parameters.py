@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from mtsim._jit.pipeline import array_at
+from mtsim._jit.linking import array_at
 from mtsim._jit.structs import Struct, pointer_to, struct
 from mtsim._util.errors import InputError
 from mtsim.plugins.compiler.handles import add_lowered_attribute, new_handle

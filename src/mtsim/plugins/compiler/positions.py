@@ -9,6 +9,7 @@ from numba.extending import intrinsic, models, register_jitable, register_model
 
 from mtsim._jit.entries import call_address
 from mtsim._jit.kernels import KERNEL_OPTIONS, kernel
+from mtsim._jit.pipeline import EntryCompiler
 from mtsim._jit.structs import address_of, copy_into, pointer_to, struct
 from mtsim.engine import chance
 from mtsim.engine.codes import NO_MOVE
@@ -153,13 +154,14 @@ def _points(position: Any) -> list[int]:
     return [_points_of(position, seat) for seat in range(_parts(position)[0].players)]
 
 
+_LISTING = {"_nrt": True, "pipeline_class": EntryCompiler}
 add_method(VIEW, "sample", _sample, _nrt=True)
 add_method(_POSITION, "after", lambda position, move: _reached(*_step(position, move)), _nrt=True)
 add_method(_POSITION, "play_out", lambda position: _reached(*_play_out(position)), _nrt=True)
 add_method(_POSITION, "rollout", _rollout)
 add_method(_POSITION, "seen_by", _view)
-add_method(_POSITION, "hand", _hand, _nrt=True)
-add_attribute(_POSITION, "points", _points, _nrt=True)
+add_method(_POSITION, "hand", _hand, **_LISTING)
+add_attribute(_POSITION, "points", _points, **_LISTING)
 add_attribute(_POSITION, "to_move", lambda position: _to_move(position))
 add_attribute(
     _POSITION, "moves", lambda position: _view(position, max(_to_move(position), 0)).moves

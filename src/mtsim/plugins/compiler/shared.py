@@ -2,7 +2,8 @@
 
 Every subclass, and every strategy that holds an instance, then shares one piece of machine code.
 The method may read only its class's parameters from `self`, and returns nothing. It and its helpers
-are trusted: they allocate nothing, and no index in them is negative or out of bounds.
+are trusted: they allocate nothing, no index in them is negative or out of bounds, and an array that
+one is given overlaps nothing else that it uses.
 """
 
 import ctypes
@@ -58,7 +59,7 @@ class SharedMethod:
     """`twin` is the method as it compiles, for a `self` of the type `handle`."""
 
     def __init__(self, method: FunctionType, twin: Any, handle: Any, digest: str) -> None:
-        hints = typing.get_type_hints(method)
+        self.digest, hints = digest, typing.get_type_hints(method)
         self.arguments = tuple(_TYPES[hints[name]] for name in hints if name != "return")
         packed = types.Tuple(self.arguments)
         read = _reader(packed)

@@ -8,12 +8,13 @@ from mtsim.engine.loop import advance
 from mtsim.rules.ruleset import Rules
 from mtsim.strategy.observation.chains import find_best_chain, list_chain
 from mtsim.strategy.observation.longest_trail import fix_odd_degree
+from mtsim.strategy.observation.lookahead import find_way_out
 from mtsim.strategy.observation.rule_values import rule_values
 from mtsim.strategy.observation.sampling import guess_hidden_tiles
 from mtsim.strategy.observation.snapshots import take_snapshot
 from mtsim.strategy.observation.workspace import Workspace
 
-CHAIN_ENTRIES = (find_best_chain, fix_odd_degree)
+SEARCH_ENTRIES = (find_best_chain, fix_odd_degree, find_way_out)
 #: Only strategies in Python, and those that guess, need these.
 VIEW_ENTRIES = (take_snapshot, list_chain, guess_hidden_tiles)
 
@@ -29,10 +30,10 @@ def announce_missing(part: str, *entries: Entry) -> list[Entry]:
 
 def connect(state: Workspace, has_views: bool = True) -> Workspace:
     """Compile what this state needs all at once, so that nothing waits in the middle of a game."""
-    wanted = (advance, *CHAIN_ENTRIES, *(VIEW_ENTRIES if has_views else ()))
+    wanted = (advance, *SEARCH_ENTRIES, *(VIEW_ENTRIES if has_views else ()))
     for entry in announce_missing("the players' views", *wanted):
         entry.load()
-    state.advance_entry = advance.address
+    state.advance_entry, state.way_out_entry = advance.address, find_way_out.address
     state.chain_entry, state.odd_degree_entry = find_best_chain.address, fix_odd_degree.address
     state.guess_entry = guess_hidden_tiles.address if has_views else 0
     return state

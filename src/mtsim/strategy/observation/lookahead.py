@@ -1,5 +1,6 @@
 """Trying a seat's own moves on the engine, with no hidden tile: `after` and `goes_out`."""
 
+from mtsim._jit.entries import Entry, call_address
 from mtsim._jit.kernels import count_bits, kernel, lowest_bit
 from mtsim._jit.structs import address_of, copy_into
 from mtsim.engine import codes
@@ -22,7 +23,7 @@ from mtsim.rules.switches import option
 from mtsim.rules.tiles import FIRST_WORD, WORD_ROW
 from mtsim.rules.words import MAX_EFFECTS
 from mtsim.strategy.observation.facts import look_from, to_move
-from mtsim.strategy.observation.workspace import Workspace
+from mtsim.strategy.observation.workspace import Workspace, workspace_at
 
 _FIRST_TURN_CHAIN, _ANYWHERE = option("first_turn", "chain"), option("after_double", "anywhere")
 #: Only a long first chain that must not end on a double can need more.
@@ -141,14 +142,23 @@ def _search(state: Workspace, table: Table) -> bool:
     return False
 
 
+@Entry
+def find_way_out(address: int, move: int) -> int:
+    """The part of `goes_out` that tries moves, at the table whose address is `questioned`."""
+    state = workspace_at(address)
+    table = table_at(state.questioned)
+    trial = _replay(state, table, 0)
+    for index in range(trial.move_count):
+        if trial.moves[index] == move:
+            state.line[0] = index
+            return int(_search(state, table))
+    return 0
+
+
 @kernel
 def goes_out(state: Workspace, table: Table, move: int) -> bool:
     """Whether `move` is legal at `table`, and empties the hand alone or with others in the turn."""
     if to_move(table) != 0 or not _is_worth_trying(table, move):
         return False
-    trial = _replay(state, table, 0)
-    for index in range(trial.move_count):
-        if trial.moves[index] == move:
-            state.line[0] = index
-            return _search(state, table)
-    return False
+    state.questioned = address_of(table)
+    return call_address(state.way_out_entry, address_of(state), move) != 0

@@ -90,6 +90,7 @@ class Workspace(State):
     guess_entry: int
     chain_entry: int
     odd_degree_entry: int
+    way_out_entry: int
     rollouts: int  # the address of the Workspace in which the mover's rollouts run
     # Addresses of the memory for a compiled `view.after`: its start, and its first free byte.
     views_start: int
@@ -101,6 +102,7 @@ class Workspace(State):
     spare_masks: Annotated[list[int], c_uint32 * MAX_TILES]
     undealt: Annotated[list[int], c_uint8 * MAX_PLAYERS]  # tiles that a guess still owes each seat
     trail: Trail
+    questioned: int  # the address of the table at which a way out is sought
     trial: State  # where moves are tried
     line: Annotated[list[int], c_uint16 * MAX_TILES]  # those tried, as places in each list of moves
     listings: Listings
