@@ -5,7 +5,7 @@ before the draw can foretell it, so it serves as the instrument for drawing that
 """
 
 from collections.abc import Mapping
-from ctypes import c_double, c_int8, c_int32, c_int64, c_uint8
+from ctypes import c_double, c_int8, c_int32, c_int64, c_uint8, c_uint16
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -46,7 +46,8 @@ def _array_of(item: Any) -> Any:
     return pointer_to(type(f"{item.__name__}_array", (Struct,), fields))
 
 
-_bytes_at, _seats_at, _ints_at, _floats_at = map(_array_of, (c_uint8, c_int8, c_int32, c_double))
+_bytes_at, _seats_at, _shorts_at = map(_array_of, (c_uint8, c_int8, c_uint16))
+_ints_at, _floats_at = map(_array_of, (c_int32, c_double))
 
 
 @struct
@@ -81,6 +82,7 @@ class _Pass(Struct):
     size_changes: Annotated[list[int], c_int64 * len(ACTION_NAMES)]
     chance_of_one: Annotated[list[float], c_double * (MAX_TILES + 1)]  # by the tiles left after
     skips_laid: Annotated[list[int], c_int64 * (MAX_WORDS * _SUBJECTS)]
+    shares: Annotated[list[int], c_int64 * MAX_PLAYERS]  # in WIN_PARTS, by the seats that tie
     reverses: Annotated[list[int], c_int64 * MAX_WORDS]
     # The addresses of arrays: by row; by round, and then by seat or word; and for the results.
     actions: int
@@ -109,9 +111,9 @@ _pass_at = pointer_to(_Pass)
 
 
 @kernel
-def _add(state: _Pass, seat: int, word: int, place: int, amount: float) -> None:
+def _add(state: _Pass, seat: int, word: int, place: int, amount: int) -> None:
     cell = (state.first_cell + seat) * state.words + word
-    _floats_at(state.sums).items[cell * _SUMS + place] += amount
+    _ints_at(state.sums).items[cell * _SUMS + place] += amount
 
 
 @kernel
@@ -159,23 +161,23 @@ def _neighbour(state: _Pass, seat: int, steps: int) -> int:
 @kernel
 def _next_player(state: _Pass, actor: int) -> int:
     """As `view.next_player`. When Skips bring the turn straight back, it is the neighbour."""
-    first = seat = actor
-    for _ in range(state.players):
+    first = seat = neighbour = _neighbour(state, actor, state.now.direction)
+    for _ in range(state.players - 1 if state.now.skips[first] else 0):
         seat = _neighbour(state, seat, state.now.direction)
-        is_first = first == actor and seat == _neighbour(state, actor, state.now.direction)
-        first = seat if is_first or state.now.skips[seat] < state.now.skips[first] else first
-    return _neighbour(state, actor, state.now.direction) if first == actor else first
+        first = seat if state.now.skips[seat] < state.now.skips[first] else first
+    return neighbour if first == actor else first
 
 
 @kernel
-def _credit_if_least(state: _Pass, figures: Any, start: int, actor: int, target: int) -> float:
+def _credit_if_least(state: _Pass, figures: Any, start: int, actor: int, target: int) -> int:
     """Seats that tie share the credit, so aiming at random scores one in P - 1."""
     mate, lower, equal = _neighbour(state, actor, state.partner), 0, 0
     for seat in range(state.players):
         is_opponent = (seat != actor) & (seat != mate)
         lower += is_opponent & (figures[start + seat] < figures[start + target])
         equal += is_opponent & (figures[start + seat] == figures[start + target])
-    return 0.0 if lower or target in (actor, mate) else WIN_PARTS / equal
+    is_least = (lower == 0) & (target != actor) & (target != mate)
+    return is_least * state.shares[equal]
 
 
 @kernel
@@ -208,20 +210,20 @@ def _play_word(state: _Pass, actor: int, word: int, target: int) -> None:
 @kernel
 def _take(column: _Column, row: int, values: Any) -> int:
     """The row's value, or _NOBODY. Each row that has one must be asked for, in turn."""
-    if not _bytes_at(column.present).items[row]:
-        return _NOBODY
-    column.read += 1
-    return int(values[column.read - 1])
+    is_present, value = _bytes_at(column.present).items[row], values[column.read]
+    column.read += is_present
+    return int(value if is_present else _NOBODY)
 
 
 @kernel
 def _rare_row(state: _Pass, row: int, action: int, seat: int, tile: int) -> None:
-    """One with a word, a target or a tile that an effect brings."""
-    state.turn = _ints_at(state.turns).items[row] if state.turns else 0
+    """One with a word, a target, a lost turn or a tile that an effect brings."""
+    state.turn = _shorts_at(state.turns).items[row] if state.turns else 0
     target = _take(state.target, row, _seats_at(state.target.values).items)
     gave = _take(state.gave, row, _bytes_at(state.gave.values).items)
     got = _take(state.got, row, _bytes_at(state.got.values).items)
     word = tile - FIRST_WORD_PLACE
+    state.now.skips[seat] -= action == _SKIPPED
     if action == _GAINED:
         _gain(state, seat, tile, max(target, _NOBODY))
     elif word >= 0 and action in (_PLACED, _PLAYED):
@@ -249,10 +251,9 @@ def _read_rows(state: _Pass, start: int, stop: int) -> None:
         tile, read = tiles[read] * has_tile, read + has_tile
         is_draw = action == _DREW
         now.sizes[seat] += state.size_changes[action]
-        now.skips[seat] -= action == _SKIPPED
         now.draws[seat] += is_draw
         now.chances[seat] += is_draw * state.chance_of_one[_bytes_at(state.boneyards).items[row]]
-        if (tile >= FIRST_WORD_PLACE) | (action >= _GAINED):
+        if (tile >= FIRST_WORD_PLACE) | (action >= _SKIPPED):
             _rare_row(state, row, action, seat, tile)
     state.tile.read = read
 
@@ -314,8 +315,9 @@ def _first_rows(turns: Mapping[str, Decoded]) -> Array:
     if "step" in turns:
         return np.flatnonzero(turns["step"].values == 0)
     actions = turns["action"].values
-    early = np.flatnonzero(actions <= _OPENED)
-    return early.compress(np.append(True, actions[early[:-1]] == _OPENED))
+    is_first = actions <= _OPENED
+    is_first[1:] &= actions[:-1] >= _OPENED
+    return np.flatnonzero(is_first)
 
 
 def sum_turns(turns: Mapping[str, Decoded], hands: DealtWords, rules: Rules) -> TurnSums:
@@ -324,7 +326,7 @@ def sum_turns(turns: Mapping[str, Decoded], hands: DealtWords, rules: Rules) -> 
     games, rounds = (each[: len(first_rows)] for each in np.nonzero(hands.was_played))
     hands = hands.some(slice(games[-1] + 1))
     score, seats = team_sums(hands.score, hands.partners), hands.strategy.shape
-    sums = np.zeros((*seats, hands.words, _SUMS))
+    sums = np.zeros((*seats, hands.words, _SUMS), np.int32)
     moments = np.zeros((*seats, 1 + hands.words, 2 + hands.words))
     by_round = {
         "first_rows": np.append(first_rows, len(turns["seat"].values)),
@@ -343,7 +345,7 @@ def sum_turns(turns: Mapping[str, Decoded], hands: DealtWords, rules: Rules) -> 
 def _read(state: _Pass, turns: Mapping[str, Decoded], arrays: dict[str, Array]) -> None:
     _check(state, turns, arrays)
     if "turn" in turns:
-        arrays["turns"] = turns["turn"].values.astype(np.int32)
+        arrays["turns"] = turns["turn"].values.astype(np.uint16, copy=False)
     for name in ("action", "seat", "boneyard"):
         arrays[f"{name}s"] = turns[name].values.astype(np.uint8, copy=False)
     for name, array in arrays.items():
@@ -351,7 +353,9 @@ def _read(state: _Pass, turns: Mapping[str, Decoded], arrays: dict[str, Array]) 
     for name in ("tile", "target", "gave", "got"):
         values, present, _ = turns[name]
         assert present is not None
-        arrays[name] = np.append(values.astype(np.uint8), np.uint8(0))  # the pass reads one ahead
+        arrays[name] = np.append(
+            values.astype(np.uint8, copy=False), np.uint8(0)
+        )  # the pass reads one ahead
         setattr(state, name, _Column(present.ctypes.data, arrays[name].ctypes.data))
     read_rounds.call(address_of(state), len(arrays["games"]))
 
@@ -373,6 +377,7 @@ def _new_pass(rules: Rules, players: int) -> _Pass:
     state = _Pass(players, players // 2 * rules.partners, len(rules.words))
     state.dealt = tiles_each(rules, players)
     state.size_changes[:] = [_TILES_GAINED.get(name, 0) for name in ACTION_NAMES]
+    state.shares[1:] = [WIN_PARTS // tied for tied in range(1, MAX_PLAYERS)]
     state.chance_of_one[:] = [1 / (left + 1) for left in range(MAX_TILES + 1)]
     for place, word in enumerate(rules.words.values()):
         state.skips_laid[place * _SUBJECTS : (place + 1) * _SUBJECTS] = _skips_laid(word)

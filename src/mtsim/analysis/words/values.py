@@ -28,6 +28,7 @@ from mtsim.store.reader import StoredRun
 _READERS = 3  # each holds a piece of the log in memory
 #: It needs Numba, which a run without turns can do without.
 _turns = Deferred("mtsim.analysis.words.turns")
+_VERIFIED_EARLY = 40  # portions, which take about as long as Numba does to load
 _GAMES_AT_ONCE = 500  # so that their rows stay in the processor's cache
 
 
@@ -69,16 +70,19 @@ def read_totals(
             part = WordTotals(stored.manifest, batched)
             return _read_portion(part, stored, *portion, read_turns, with_habits)
 
-    if read_turns:
-        _turns.read_rounds.load()  # here, where Ctrl-C can be put off
+    portions = list(_first_games(stored.portions(table), games))
     readers = ThreadPoolExecutor(_READERS)
     try:
+        if read_turns:
+            for chunks, _ in portions[:_VERIFIED_EARLY]:  # reading them reports any fault
+                readers.submit(stored.files, table, chunks)
+            _turns.read_rounds.load()  # here, where Ctrl-C can be put off
         # On a busy machine, BLAS would spend far longer waiting for its threads than working.
         with (
             threadpool_limits(1),
             progress(f"Reading {table}", games, is_hidden=is_quiet) as advance,
         ):
-            for part in readers.map(read, _first_games(stored.portions(table), games)):
+            for part in readers.map(read, portions):
                 totals.absorb(part)
                 advance(part.games)
     finally:
