@@ -14,6 +14,7 @@ import mtsim
 from harness import assert_same_rows, files_in
 from hosting import compiled, play, python, scores, write
 from mtsim import InputError, RunError
+from mtsim._jit import cache
 from mtsim._jit.cache import DiskCache, _imports, _prune, cache_folder
 from mtsim.game.config import read_config
 from mtsim.plugins.entrants import resolve, resolve_all
@@ -253,3 +254,10 @@ def test_a_released_run_resumes_to_the_same_rows(released, name):
 def test_a_released_run_whose_play_has_changed_is_refused(released, name, message):
     with pytest.raises(InputError, match=message):
         mtsim.resume(name, 9, jobs=1)
+
+
+def test_another_installation_has_its_own_cache(monkeypatch):
+    """Its errors would name the first one's files, which would then pass for a plugin's."""
+    here = cache._build_key()
+    monkeypatch.setattr(cache, "_ROOT", Path("elsewhere"))
+    assert cache._build_key.__wrapped__() != here

@@ -74,7 +74,8 @@ def _build_key() -> str:
     """A digest of everything but source that machine code depends on."""
     machine = cpu_target.target_context.codegen().magic_tuple()
     versions = [sys.version, *(each.__version__ for each in (numba, llvmlite, np))]
-    build = repr((versions, numba.config.BOUNDSCHECK, machine))
+    # The code names mtsim's files in its errors, so each installation has its own.
+    build = repr((versions, numba.config.BOUNDSCHECK, machine, _ROOT))
     return hashlib.sha256(build.encode()).hexdigest()[:_BUILD_DIGITS]
 
 
