@@ -51,7 +51,7 @@ CASES = [
     Case(share=60, at_least=0.53),
     Case("expert,plays_to_win=false", share=10),
     Case("expert,slack=10", share=10),
-    Case(opponent=RELEASED, share=30, at_least=0.25),
+    Case(opponent=RELEASED, share=120, at_least=0.25),
     Case("planner", "expert", share=10, at_most=0.09),
     Case(switches=("points.wild=200",), share=4, at_least=0.5),
     *(elsewhere(players=players) for players in (2, 3, 5, 6, 7, 8)),

@@ -11,7 +11,13 @@ from hypothesis import strategies as st
 import mtsim
 from hosting import play
 from mtsim import Kind, tile
-from mtsim.bots._expert.records import NOTE, NOTE_SIZE, RULE_INPUTS
+from mtsim.bots._expert.records import (
+    CUES_IN_NOTE,
+    INPUTS_IN_NOTE,
+    NOTE_SIZE,
+    OUTPUTS_IN_NOTE,
+    RULE_INPUTS,
+)
 from mtsim.bots.expert import Expert
 from mtsim.experiments.review.judges import ExpertAsJudge
 from mtsim.game.config import read_config
@@ -54,7 +60,8 @@ def outputs_of(model, inputs):
 def noted(expert, game):
     notes = np.zeros((len(game.moves), NOTE_SIZE), np.float32)
     expert._noted(game.view(), game.moves, 0.0, np.inf, notes)
-    return notes.view(NOTE)[:, 0]
+    _, outputs, inputs, _ = np.split(notes, [OUTPUTS_IN_NOTE, INPUTS_IN_NOTE, CUES_IN_NOTE], axis=1)
+    return {"inputs": inputs, "outputs": outputs}
 
 
 BUSY = ["9-2 4-2 9-9 6-4 wild trade", "0-0 1-0 2-0", "1-1 2-1 3-1 5-1"]
@@ -173,7 +180,7 @@ def test_it_lays_a_double_first_to_go_out():
 
 def test_a_dear_wild_is_played_sooner():
     def gain_from_playing_it(points):
-        hands = ["9-2 4-2 6-4 8-6 wild", "0-0 1-0 2-0", "1-1 2-1 3-1 5-1"]
+        hands = ["9-2 4-2 6-4 8-6 wild", "1-0", "1-1 2-1 3-1 5-1"]  # it may have no other turn
         game = position(hands, TRAINS, set={"points.wild": points})
         is_wild = np.array([move.kind == Kind.WILD for move in game.moves])
         return values(game)[is_wild].max() - values(game)[~is_wild].max()

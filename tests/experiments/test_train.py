@@ -7,26 +7,31 @@ from scipy import special
 
 import mtsim
 from harness import posix_only
+from mtsim.bots._expert.learner import FIXED_POINT
 from mtsim.bots._expert.records import CUES, INPUTS, OUTPUTS
+from mtsim.bots.expert import Expert
 from mtsim.experiments.train import fitting, self_play
 from mtsim.experiments.train.variety import varied_table
 from mtsim.store.writer import locked
 
 
-def test_gradients_match_finite_differences():
+def test_gradients_are_on_average_those_of_the_errors_and_of_their_difference():
     luck = np.random.default_rng(0)
     layers = {name: each.astype(float) for name, each in fitting.random_layers(luck).items()}
-    inputs, targets = luck.random((16, INPUTS)), luck.random((16, OUTPUTS))
-    weights = luck.random(16)
+    pair, targets = luck.integers(FIXED_POINT, size=(2, INPUTS)), luck.random((2, OUTPUTS))
+    chances, shared = np.array([0.7, 0.3]), fitting._SHARED_ERROR
+    others = np.tile(chances[::-1, None], OUTPUTS)
+    either = self_play.Examples(np.stack([pair, pair[::-1]]), targets, 2 * chances, others)
 
     def loss(change):
         at = {name: layer + change.get(name, 0) for name, layer in layers.items()}
-        first = np.maximum(inputs @ at["first"], 0)
+        first = np.maximum(pair / FIXED_POINT @ at["first"], 0)
         second = np.maximum(first @ at["second"] + at["second_bias"], 0)
         errors = second @ at["last"] + at["last_bias"] - targets
-        return (weights * (fitting._EMPHASIS * errors**2).sum(axis=1)).mean() / 2
+        apart = chances.prod() * (errors[0] - errors[1]) ** 2
+        return fitting._EMPHASIS @ (shared * chances @ errors**2 + (1 - shared) * apart) / 2
 
-    for name, gradient in fitting.gradients(layers, inputs, targets, weights).items():
+    for name, gradient in fitting.gradients(layers, either).items():
         step = luck.normal(0, 1e-7, gradient.shape)
         slope = (loss({name: step}) - loss({name: -step})) / 2
         assert (gradient * step).sum() == pytest.approx(slope, rel=1e-4)
@@ -51,11 +56,23 @@ def test_the_shortlists_gradients_match_finite_differences():
 
 def test_targets_are_lambda_returns_that_stop_at_a_rounds_end():
     outputs, outcomes = np.zeros((4, OUTPUTS)), np.zeros((4, self_play._NOWHERE + 1))
-    outputs[:, 0], outcomes[:, 0] = [9, 2, 4, 9], [8, 8, 8, -3]
+    outputs[:, 0], outcomes[:, 0] = [9, 9, 2, 4], [8, -3, 8, 8]
     made = self_play._Made(np.zeros((4, 3)), outputs, outputs)
-    targets = self_play._targets(made, outcomes, np.array([False, False, True, True]))
-    assert targets[:, 0].tolist() == [(2 + 6) / 2, (4 + 8) / 2, 8, -3]
-    assert targets[:, -1].tolist() == [1, 6, 4, 12]
+    targets = self_play._targets(made, outcomes, np.array([5, 1, 5, 5]))
+    assert targets[:, 0].tolist() == [(2 + 6) / 2, -3, (4 + 8) / 2, 8]
+    assert targets[:, -1].tolist() == [1, 12, 6, 4]
+
+
+@pytest.mark.slow
+def test_the_move_passed_over_had_the_chance_that_is_noted():
+    """Else an example's contrast would lean to one of the two moves."""
+    table = self_play.SelfPlay(Expert.model, [], 1)
+    games, _ = table.play(self_play.BatchSpec(mtsim.Rules(), 4, True, 0, 20))
+    chances = np.concatenate([game.contrasts[:, 0] for game in games])
+    drawn = chances[(chances > 0) & (chances != 0.5)]
+    lesser = np.minimum(drawn, 1 - drawn)
+    assert len(drawn) > 3000
+    assert np.mean(drawn > 0.5) == pytest.approx(lesser.mean(), abs=0.025)
 
 
 def test_varied_tables_cover_every_size_and_the_sheets_variations():

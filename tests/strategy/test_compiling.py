@@ -23,6 +23,11 @@ NATURAL = {
         words = any([is_word(each) for each in view.hand]) + all(view.skips)
         return (mine + words + float(move.is_double) + max(view.hand_sizes[1:]) * move.points) % 5
     """),
+    "counting bits": compiled("return (move.points - 9).bit_count()"),
+    "comparing text": compiled("""
+        own, first = view.rules.own_double, view.rules.first_turn
+        return move.points * (1 - 2 * (own == "announce")) % (5 + (own != first))
+    """),
     "sorting keeps ties in order": compiled("""
         light_first = sorted(moves, key=lambda move: move.points)
         return sorted(light_first, key=lambda move: move.points // 8, reverse=True)[0]

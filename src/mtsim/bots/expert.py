@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim import CompiledStrategy, Move, View, Weights
-from mtsim.bots._expert.appraising import CHANCE, FIGURES, VALUE, appraise
+from mtsim.bots._expert.appraising import appraise
+from mtsim.bots._expert.figures import CHANCE, FIGURES, VALUE, best_of
 from mtsim.bots._expert.model import Model
 from mtsim.bots._expert.records import MEMORY_BYTES, NOTE_SIZE, context_in
 
-VERSION = 2
+VERSION = 3
 _LEAST_SPREAD = 1e-6
 
 
@@ -42,10 +43,7 @@ class Expert(CompiledStrategy):
         return self._figures(view, moves, True, math.inf)[CHANCE, :]
 
     def _best(self, view: View, moves: Sequence[Move], plays_to_win: bool) -> int:
-        figures, best = self._figures(view, moves, plays_to_win, self.slack), 0
-        for index in range(1, len(moves)):
-            best = index if figures[VALUE, index] > figures[VALUE, best] else best
-        return best
+        return best_of(self._figures(view, moves, plays_to_win, self.slack))
 
     def _figures(
         self, view: View, moves: Sequence[Move], plays_to_win: bool, slack: float

@@ -5,10 +5,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim import NONE, Move, View
-from mtsim.bots._expert.appraising import MARGIN, VALUE
+from mtsim.bots._expert.figures import GOES_OUT, MARGIN, VALUE
 from mtsim.bots.expert import Expert
 
-VERSION = 4
+VERSION = 5
 Numbers = NDArray[np.float64]
 
 _BATCH = 8  # guesses at the hidden tiles between looks at the race
@@ -35,7 +35,7 @@ class Search(Expert):
         slack = self.slack * (_MORE_SLACK if self.rollouts > 0 else 1.0)
         figures = self._figures(view, moves, self.plays_to_win, slack)
         runners = _best_few(figures[VALUE], max(self.width, 1))
-        if len(runners) == 1 or view.goes_out(moves[runners[0]]):
+        if len(runners) == 1 or figures[GOES_OUT, runners[0]]:
             return moves[runners[0]]
         return moves[self.race(view, moves, runners, figures[VALUE], figures[MARGIN])]
 

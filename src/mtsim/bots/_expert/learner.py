@@ -1,69 +1,74 @@
-"""`expert` as it plays in training: it tries a random move now and then, and notes each choice."""
+"""`expert` as it plays in training: it often draws lots between two moves, and notes both."""
 
 import math
 from collections.abc import Sequence
 
-from mtsim import Kind, Move, View, Weights
-from mtsim.bots._expert.appraising import VALUE
+import numpy as np
+
+from mtsim import NONE, Move, View, Weights
+from mtsim.bots._expert.figures import VALUE, Figures, Notes, best_of
+from mtsim.bots._expert.records import INPUTS, INPUTS_IN_NOTE
 from mtsim.bots.expert import Expert
 
-#: The columns of `marks`, for each of `choices`. An untaken choice is followed by the one taken.
-ROUND, TAG, IS_TAKEN = range(3)
-_RANDOM_SHARE, _RANDOM_SLACK, _ANY_MOVE_SHARE = 0.025, 3.0, 0.1
-#: How often every move is valued, for the shortlist to learn from.
-_SURVEY_SHARE, _MOST_SURVEYED = 0.04, 200
+#: The columns of `marks`, for each choice. The last is the chance that the move passed over had.
+ROUND, TAG, IS_BEST, OTHERS_CHANCE = range(4)
+MADE, PASSED_OVER = range(2)
+#: Inputs are kept in 16 bits, as multiples of one over this.
+FIXED_POINT = 2048
+#: How often every move is valued, for the shortlist to learn from; and how often a long shortlist.
+_SURVEY_SHARE, _MOST_SURVEYED, _LONG_SHARE, _LONG_SLACK = 0.04, 200, 0.06, 3.0
+#: A move that trails the best by this many points is tried half as often as an equal one.
+_HALVING_POINTS = 1.5
 
 
 class Learner(Expert):
-    #: `choices` and `surveyed` have a NOTE in each row, and `counts` says how many are filled.
-    #: `values` has each surveyed move's, and `is_first` whether it begins a choice.
+    #: `estimates` and `inputs` have two rows for each choice: the move made, and the one passed
+    #: over. `latest` has a note for each move of this choice, and `surveyed` for those of each
+    #: survey, beside `values` and `is_first`. `counts` has the choices and surveyed moves so far.
     notes: Weights = Expert.model  # training always puts its own, writable, in this one's place
     tag: int = 0
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        is_forced, is_full = len(moves) == 1, self.notes.counts[0] + 2 > len(self.notes.choices)
-        if is_full or (is_forced and moves[0].kind == Kind.PASS):
+        count, start, luck = len(moves), self.notes.counts[1], view.rng.random()
+        if count == 1 or self.notes.counts[0] == len(self.notes.marks):
             return moves[0]
-        best = 0 if is_forced else self._best(view, moves, False)
-        if not self._note(view, moves, best) or is_forced:
-            return moves[best]
-        if view.rng.random() < _SURVEY_SHARE:
-            self._survey(view, moves)
-        if view.rng.random() < _RANDOM_SHARE:
-            other = self._random(view, moves)
-            if self._note(view, moves, other):
-                self.notes.marks[self.notes.counts[0] - 2, IS_TAKEN] = False
-                return moves[other]
-        return moves[best]
+        if luck < _SURVEY_SHARE and count <= min(_MOST_SURVEYED, len(self.notes.values) - start):
+            rows = self.notes.surveyed[start : start + count]
+            figures = self._noted(view, moves, self.spread, math.inf, rows)
+            for index in range(count):
+                self.notes.values[start + index] = figures[VALUE, index]
+                self.notes.is_first[start + index] = index == 0
+            self.notes.counts[1] += count
+        else:
+            rows = self.notes.latest[:count]
+            slack = _LONG_SLACK if luck > 1 - _LONG_SHARE else self.slack
+            figures = self._noted(view, moves, 0.0, slack, rows)
+        return moves[self._draw_lots(view, figures, rows)]
 
-    def _note(self, view: View, moves: Sequence[Move], index: int) -> bool:
-        """Returns False if the move ends the round, which leaves nothing to learn."""
-        place = self.notes.counts[0]
-        row = self.notes.choices[place : place + 1]
-        row[0, 0] = 0
-        self._noted(view, moves[index : index + 1], 0.0, math.inf, row)
-        marks = self.notes.marks
-        marks[place, ROUND], marks[place, TAG], marks[place, IS_TAKEN] = view.round, self.tag, True
-        self.notes.counts[0] += row[0, 0] != 0
-        return bool(row[0, 0] != 0)
+    def _draw_lots(self, view: View, figures: Figures, rows: Notes) -> int:
+        """Between the best move and another that was valued. A round's end teaches nothing."""
+        best, other, seen = best_of(figures), NONE, 0
+        if not rows[best, 0]:
+            return best
+        for index in range(len(rows)):
+            seen += index != best and rows[index, 0] != 0
+            if index != best and rows[index, 0] != 0 and view.rng.random() * seen < 1:
+                other = index
+        gap = figures[VALUE, best] - figures[VALUE, other] if seen else math.inf
+        chance = 0.5 / (1 + gap / _HALVING_POINTS)
+        is_best, place = view.rng.random() >= chance, self.notes.counts[0]
+        self._keep(rows[best if is_best else other], place, MADE)
+        if seen:
+            self._keep(rows[other if is_best else best], place, PASSED_OVER)
+        marks = self.notes.marks[place]
+        marks[ROUND], marks[TAG], marks[IS_BEST] = view.round, self.tag, is_best
+        marks[OTHERS_CHANCE] = chance if is_best else 1 - chance
+        self.notes.counts[0] += 1
+        return best if is_best else other
 
-    def _random(self, view: View, moves: Sequence[Move]) -> int:
-        """Mostly one from a long shortlist."""
-        figures, index = (
-            self._figures(view, moves, False, _RANDOM_SLACK),
-            view.rng.integers(len(moves)),
-        )
-        takes_any = view.rng.random() < _ANY_MOVE_SHARE
-        while figures[VALUE, index] == -math.inf and not takes_any:
-            index = view.rng.integers(len(moves))
-        return index
-
-    def _survey(self, view: View, moves: Sequence[Move]) -> None:
-        start, stop = self.notes.counts[1], self.notes.counts[1] + len(moves)
-        if len(moves) > _MOST_SURVEYED or stop > len(self.notes.surveyed):
-            return
-        figures = self._noted(view, moves, self.spread, math.inf, self.notes.surveyed[start:stop])
-        for index in range(len(moves)):
-            self.notes.values[start + index] = figures[VALUE, index]
-            self.notes.is_first[start + index] = index == 0
-        self.notes.counts[1] = stop
+    def _keep(self, note: Notes, place: int, which: int) -> None:
+        estimate, inputs = self.notes.estimates[place, which], self.notes.inputs[place, which]
+        for index in range(INPUTS_IN_NOTE):
+            estimate[index] = note[index]
+        for index in range(INPUTS):
+            inputs[index] = np.rint(note[INPUTS_IN_NOTE + index] * FIXED_POINT)

@@ -42,33 +42,30 @@ ROWS_AT_ONCE: int = 8
 _LONGEST_RUN = 32  # of inputs that are written together
 
 # The small network that makes the shortlist. Its inputs, the cues, come in groups.
-TABLE_CUES: int = 20
+TABLE_CUES: int = 24
 WORD_CUES: int = TRAITS + 8
 PLACE_CUES: int = 20
 TILE_CUES: int = 18
-LINK_CUES: int = 10
+LINK_CUES: int = 16
 CUES: int = TABLE_CUES + WORD_CUES + PLACE_CUES + TILE_CUES + LINK_CUES
-CUE_LAYER: int = 16
+CUE_LAYER: int = 32
 #: How many ways to play a word in one place are remembered. A power of two.
 DETAILS: int = 16
 
-#: What training learns from, for one move.
-NOTE = np.dtype(
-    [
-        ("unit", np.float32),
-        ("slots", np.float32, SLOTS),
-        ("outputs", np.float32, OUTPUTS),
-        ("inputs", np.float32, INPUTS),
-        ("cues", np.float32, CUES),
-    ]
+#: What training learns from, for one move: an ESTIMATE, the network's inputs, and the cues.
+ESTIMATE = np.dtype(
+    [("unit", np.float32), ("slots", np.float32, SLOTS), ("outputs", np.float32, OUTPUTS)]
 )
-NOTE_SIZE: int = NOTE.itemsize // NOTE["unit"].itemsize
+OUTPUTS_IN_NOTE: int = 1 + SLOTS
+INPUTS_IN_NOTE: int = OUTPUTS_IN_NOTE + OUTPUTS
+CUES_IN_NOTE: int = INPUTS_IN_NOTE + INPUTS
+NOTE_SIZE: int = CUES_IN_NOTE + CUES
 
 
 def _record(whole: dict[str, Any], **others: Any) -> Any:
     """A record type. `whole` has the shape of each integer field; the others have a type too."""
     fields: list[Any] = [(name, *kind) for name, kind in others.items()]
-    fields += [(name, np.int64, shape) for name, shape in whole.items()]
+    fields += [(name, np.int32, shape) for name, shape in whole.items()]
     return np.dtype((np.record, np.dtype(fields, align=True)))
 
 
@@ -144,7 +141,6 @@ CONTEXT = _record(
     usual_deviation=(np.float64,),
     deviation=(np.float64,),
     scale=(np.float64,),
-    margin=(np.float64,),
     totals=(np.float64, SEATS),
     points=(np.float64, SEATS),
     shares=(np.float64, SEATS),  # each side's chance of winning
@@ -166,6 +162,8 @@ CONTEXT = _record(
 AMPLE_WAYS = 12
 _LAST_START = PADDED_INPUTS - 1
 _HALVINGS = 6
+#: A mask with this shows the compiler that a number has no sign to drop.
+_LOW_BITS = (1 << 31) - 1
 _LINE_BYTES, _CONTEXT_BYTES = 64, CONTEXT.itemsize
 MEMORY_BYTES = _CONTEXT_BYTES + _LINE_BYTES
 
@@ -192,11 +190,7 @@ def put_one_of(context: Record, value: int, count: int) -> None:
 
 
 def bit_total(bits: int) -> int:
-    count = 0
-    while bits:  # the compiler knows this loop, and makes it one instruction
-        bits &= bits - 1
-        count += 1
-    return count
+    return (int(bits) & _LOW_BITS).bit_count()
 
 
 def first_bit(bits: int) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 from mtsim import NONE, View, high_end, low_end
 from mtsim.bots._expert.records import AMPLE_WAYS, MOST_PIPS, SHAPES, Record, bit_total, first_bit
 
-_KEY_BITS = 16
+_KEY_BITS = 10
 
 
 def shape_for(context: Record, board: Record, view: View, after: View) -> Record:
@@ -72,8 +72,8 @@ def _count_rest(context: Record, shape: Record) -> None:
         hardness += is_left * tile.scarcity
         hard_points += is_left * (tile.high + tile.low) * tile.scarcity
         fewest_ways = min(fewest_ways, tile.matches + (1 - is_left) * AMPLE_WAYS)
-    for pip in range(context.numbers):
-        ways += context.unseen[pip] * (numbers >> pip & 1)
+    for pip in range(MOST_PIPS):
+        ways += context.unseen[pip] & -(numbers >> pip & 1)
     shape.rest_tiles, shape.rest_points, shape.rest_heaviest = tiles, points, heaviest
     shape.hardness, shape.hard_points, shape.fewest_ways = hardness, hard_points, fewest_ways
     shape.rest_doubles, shape.rest_ways = doubles, ways

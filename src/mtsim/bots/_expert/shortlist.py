@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 
 from mtsim import MEXICAN, NONE, Kind, Move, View, Weights, Word, high_end, is_word, low_end
 from mtsim.bots._expert.records import (
-    A_WILD,
     CUE_LAYER,
     CUES,
+    CUES_IN_NOTE,
     DETAILS,
     KINDS,
     LINK_CUES,
-    NOTE_SIZE,
     PLACE_CUES,
     TABLE_CUES,
     TILE_CUES,
@@ -27,6 +26,7 @@ from mtsim.bots._expert.records import (
     WORD_CUES,
     Record,
     bit_total,
+    first_bit,
     put,
     put_one_of,
 )
@@ -38,8 +38,10 @@ _PLACE_START: int = _WORD_START + WORD_CUES
 _TILE_START: int = _PLACE_START + PLACE_CUES
 _LINK_START: int = _TILE_START + TILE_CUES
 _END_CUES, _LOSS_CUES = 11, 7
-_CUES_IN_NOTE: int = NOTE_SIZE - CUES
-_KEY_BITS = 16
+_KEY_BITS = 10
+#: In a larger hand, the search for a chain costs more than valuing a few more moves.
+_MOST_SEARCHED = 12
+_HALF: int = CUE_LAYER // 2
 _NO_SUMS = np.zeros(CUE_LAYER, np.float32)
 
 
@@ -49,11 +51,11 @@ def _cue_adder(start: int, count: int) -> Callable[[Any, Any, Record, Any], None
         if rows.shape[1] != CUE_LAYER:
             return
         for unit in range(CUE_LAYER):
-            total[unit] = earlier[unit]
-        for cue in range(start, start + count, 2):
-            x, y = context.inputs[cue], context.inputs[cue + 1]
-            for unit in range(CUE_LAYER):
-                total[unit] += x * rows[cue, unit] + y * rows[cue + 1, unit]
+            even, odd = earlier[unit], np.float32(0)
+            for cue in range(start, start + count, 2):
+                even += context.inputs[cue] * rows[cue, unit]
+                odd += context.inputs[cue + 1] * rows[cue + 1, unit]
+            total[unit] = even + odd
 
     return add_cues
 
@@ -62,7 +64,7 @@ _add_table = _cue_adder(0, TABLE_CUES)
 _add_word = _cue_adder(_WORD_START, WORD_CUES)
 _add_place = _cue_adder(_PLACE_START, PLACE_CUES)
 _add_tile = _cue_adder(_TILE_START, TILE_CUES)
-_add_link = _cue_adder(_LINK_START, LINK_CUES)
+_add_linked_tile = _cue_adder(_TILE_START, TILE_CUES + LINK_CUES)
 
 
 def guess_at_moves(
@@ -72,6 +74,7 @@ def guess_at_moves(
     moves: Sequence[Move],
     guesses: NDArray[np.float64],
     notes: NDArray[np.float32],
+    is_noted: bool,
 ) -> None:
     """Give each move about the logarithm of its chance to be the best, plus some constant."""
     rows, word, place, in_place = model.cue_first, (NONE, NONE), (NONE, NONE, NONE), 0
@@ -93,36 +96,32 @@ def guess_at_moves(
             in_place = 0
         tile, slot = move.gave if is_played else move.tile, in_place & DETAILS - 1
         key = (tile - NONE << _KEY_BITS | move.far - NONE) << 1 | move.is_double
-        if context.detail_keys[slot] != key or move.kind == Kind.PLACE or len(notes):
+        if context.detail_keys[slot] != key or move.kind == Kind.PLACE or is_noted:
             context.detail_keys[slot], context.written = key, _TILE_START
             _end_cues(context, move)
             _loss_cues(context, view, tile)
-            _add_tile(context.by_detail[slot], _NO_SUMS, context, rows)
             if move.kind == Kind.PLACE:
                 _link_cues(context, view, move)
-                _add_link(context.by_detail[slot], context.by_detail[slot], context, rows)
+                _add_linked_tile(context.by_detail[slot], _NO_SUMS, context, rows)
+            else:
+                _add_tile(context.by_detail[slot], _NO_SUMS, context, rows)
         guesses[index] = _output(context, context.by_detail[slot], model.cue_last)
         word, place, in_place = this_word, this_place, in_place + 1
-        for cue in range(CUES if len(notes) else 0):
+        for cue in range(CUES if is_noted else 0):
             is_used = cue < _LINK_START or move.kind == Kind.PLACE
-            notes[index, _CUES_IN_NOTE + cue] = context.inputs[cue] if is_used else 0
+            notes[index, CUES_IN_NOTE + cue] = context.inputs[cue] if is_used else 0
 
 
 def _output(context: Record, by_detail: Any, weights: Any) -> float:
-    sums = context.second
-    for unit in range(CUE_LAYER):
-        sums[unit] = max(context.by_place[unit] + by_detail[unit], np.float32(0)) * weights[unit]
-    return (
-        _sum_of_four(sums, 0)
-        + _sum_of_four(sums, 4)
-        + _sum_of_four(sums, 8)
-        + _sum_of_four(sums, 12)
-    )
-
-
-def _sum_of_four(sums: Any, start: int) -> float:
-    """In the same order on every processor."""
-    return float((sums[start] + sums[start + 1]) + (sums[start + 2] + sums[start + 3]))
+    """Summed in halves, which is quick, and the same order on every processor."""
+    sums, by_place, zero = context.second, context.by_place, np.float32(0)
+    for unit in range(_HALF):
+        one = max(by_place[unit] + by_detail[unit], zero) * weights[unit]
+        other = max(by_place[_HALF + unit] + by_detail[_HALF + unit], zero) * weights[_HALF + unit]
+        sums[unit] = one + other
+    for unit in range(4):
+        sums[_HALF + unit] = (sums[unit] + sums[unit + 4]) + (sums[unit + 8] + sums[unit + 12])
+    return float((sums[_HALF] + sums[_HALF + 1]) + (sums[_HALF + 2] + sums[_HALF + 3]))
 
 
 def _table_cues(context: Record, view: View) -> None:
@@ -143,6 +142,12 @@ def _table_cues(context: Record, view: View) -> None:
     put(context, (context.unseen[shape.end] * 0.2, 1.0 * (shape.length == 0)))
     put(context, (3 / (context.players - 1) - 1, 1.0 * (context.chains and board.lengths[0] == 0)))
     put(context, (1.0 * (view.rules.own_double != "announce"),))
+    spare, waiting = 0, board.outlets[0]
+    while waiting:
+        spare += bit_total(shape.rest[first_bit(waiting)])
+        waiting &= waiting - 1
+    put(context, (min(spare, 4) * 0.5, min(bit_total(board.fits[shape.end]), 3) * 0.5))
+    put(context, (min(shape.hardness, 4), min(shape.rest_points * context.per_unit * 0.03, 4)))
 
 
 def _word_cues(context: Record, move: Move) -> None:
@@ -232,15 +237,18 @@ def _link_cues(context: Record, view: View, move: Move) -> None:
     is_own, chain = move.train == 0, view.best_chain(shape.end)
     length = shape.length - is_own
     is_first = is_own and length >= 0 and chain[0] == move.tile
-    if not is_first and (is_own or shape.rest[near] >> far & 1 == 0):
-        length = view.chain_length(far if is_own else shape.end, move.tile)
-    lost = shape.length - length
-    put(context, (min(lost, 6) * 0.5, 1.0 * (lost == is_own), 1.0 * (length == 0)))
-    others = ~(1 << far)
-    spare = min(bit_total(shape.rest[near] & others), 3)
-    put(context, (spare * 0.5, 1.0 * (board.fits[near] & others == 0), 1.0 * (far == shape.tail)))
-    following = 1 if board.direction == 1 else context.players - 1
-    owner_lacks = 0 < move.train < MEXICAN and view.lacks(move.train, far)
-    put(context, (1.0 * owner_lacks, 1.0 * view.lacks(following, far)))
-    scarcity = 2 / (1 + context.unseen[far] + context.unseen[A_WILD])
-    put(context, (scarcity * move.is_double, 2 / (1 + context.unseen[near] + context.unseen[far])))
+    is_sure = is_first or (not is_own and shape.rest[near] >> far & 1 == 1)
+    if not is_sure and shape.tiles <= _MOST_SEARCHED:
+        length, is_sure = view.chain_length(far if is_own else shape.end, move.tile), True
+    lost, others = shape.length - length, board.fits[near] & ~(1 << far)
+    put(context, (min(lost, 6) * 0.5, 1.0 * (is_sure and lost == is_own), 1.0 * (length == 0)))
+    put(context, (1.0 * is_first, 1.0 - is_sure, 1.0 * (others == 0), 1.0 * (others >> near & 1)))
+    fits, spare = (
+        bit_total(board.fits[near] & ~(1 << near)),
+        bit_total(shape.rest[near] & ~(1 << near)),
+    )
+    put(context, (min(fits, 5) * 0.4, 1.0 * (fits & 1), 1.0 * (spare & 1)))
+    put(context, (min(shape.rest_reach[near], 8) * 0.25, 1.0 * (near == shape.end and not is_own)))
+    scarcity = 1 / (1 + context.unseen[far])
+    put(context, (scarcity, 2 * scarcity * move.is_double, context.unseen[near] * 0.2))
+    put(context, (2 / (1 + context.unseen[near] + context.unseen[far]),))

@@ -1,7 +1,5 @@
 """What one move should bring: the table after it, as the network sees it."""
 
-import math
-
 import numpy as np
 
 from mtsim import NONE, Kind, Move, View, Weights, high_end, is_word, low_end
@@ -11,18 +9,14 @@ from mtsim.bots._expert.chances import (
     deviation_of_outputs,
     expect_hands,
     expect_outputs,
-    margin_of,
     read_totals,
     share_out,
 )
+from mtsim.bots._expert.figures import Figures, Notes, keep_if_better
 from mtsim.bots._expert.inputs import describe_board, describe_rules
 from mtsim.bots._expert.network import forward, take_board, take_rules
 from mtsim.bots._expert.records import MEMORY_BYTES, Record, bit_total, context_in
 from mtsim.bots._expert.shape import shape_for
-
-#: What a point of margin counts for beside the chance of winning. With it, a game that is as good
-#: as decided is still played for points.
-WORTH_OF_A_POINT = 0.0001
 
 
 def ready_network(context: Record, model: Weights, view: View) -> None:
@@ -40,17 +34,8 @@ def expect_later_rounds(context: Record, model: Weights) -> None:
     context.usual_deviation = deviation_of_outputs(context)
 
 
-def worth_of(context: Record) -> float:
-    """The worth of the expected `points`: by the chance of winning, unless there is no spread."""
-    context.margin = margin_of(context)
-    margin = context.margin * WORTH_OF_A_POINT * context.per_unit
-    if not context.spread:
-        return float(margin)
-    share_out(context)
-    return float(context.shares[0] + margin)
-
-
-def _value_board(context: Record, model: Weights, board: Record, view: View, after: View) -> float:
+def _expect(context: Record, model: Weights, board: Record, view: View, after: View) -> None:
+    """Give each seat the `points` that it should end the round with."""
     context.is_final = board.is_over
     if board.is_over:
         expect_hands(context, after, False)
@@ -59,44 +44,46 @@ def _value_board(context: Record, model: Weights, board: Record, view: View, aft
         take_board(context, model)
         forward(context, model)
         expect_outputs(context)
-    return worth_of(context)
 
 
-def value_move(context: Record, model: Weights, view: View, move: Move) -> float:
-    """Value `view.after(move)`, with the best cover or gift if I must go on to one.
-
-    The context is left on that board.
-    """
+def value_move(
+    context: Record,
+    model: Weights,
+    view: View,
+    move: Move,
+    figures: Figures,
+    notes: Notes,
+    index: int,
+) -> None:
+    """Value `view.after(move)`, with the best cover or gift if I must go on to one."""
     context.moved = context.now
-    board, after = context.moved, view
+    after, first, stop = view, 0, 0
     if move.kind == Kind.PASS:
-        board.has_passed = 1
+        context.moved.has_passed = 1
     else:
         after = view.after(move)
-        read_after(context, board, view, move, after)
-        sequel = after.moves[0].kind if len(after.moves) else Kind.PASS
-        if sequel == Kind.GIVE or (sequel != Kind.PASS and board.open_double != NONE):
-            return _value_sequels(context, model, view, after)
-    return _value_board(context, model, board, view, after)
+        read_after(context, context.moved, view, move, after)
+        first, stop = _sequels(context, after)
+    for sequel in range(first, max(stop, 1)):
+        board, last = context.moved, after
+        if stop:
+            context.followed = context.moved
+            board, last = context.followed, after.after(after.moves[sequel])
+            read_after(context, board, after, after.moves[sequel], last)
+        _expect(context, model, board, view, last)
+        keep_if_better(context, figures, notes, index)
 
 
-def _value_sequels(context: Record, model: Weights, view: View, after: View) -> float:
-    """The best of my numbered covers or, with none, the likeliest Wild or gift."""
-    moves, count = after.moves, 0
-    while count < len(moves) and moves[count].kind == Kind.PLACE:
-        count += 1
-    best, best_index = -math.inf, 0 if count else _likeliest(context, after)
-    for step in range(count + 1):
-        index = step if step < count else best_index
-        if step == count and index == count - 1:  # the context is on the best already
-            break
-        context.followed = context.moved
-        later = after.after(moves[index])
-        read_after(context, context.followed, after, moves[index], later)
-        value = _value_board(context, model, context.followed, view, later)
-        if value > best:
-            best, best_index = value, index
-    return best
+def _sequels(context: Record, after: View) -> tuple[int, int]:
+    """The range of `after.moves` to try: my numbered covers, or else one Wild or gift, or none."""
+    moves, covers = after.moves, 0
+    kind = moves[0].kind if len(moves) else Kind.PASS
+    if kind != Kind.GIVE and (kind == Kind.PASS or context.moved.open_double == NONE):
+        return 0, 0
+    while covers < len(moves) and moves[covers].kind == Kind.PLACE:
+        covers += 1
+    first = 0 if covers else _likeliest(context, after)
+    return first, max(covers, first + 1)
 
 
 def _likeliest(context: Record, view: View) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 from mtsim._jit.entries import call_address
 from mtsim._util.limits import DEFAULT_JUDGE
+from mtsim.bots._expert.figures import GOES_OUT, VALUE
 from mtsim.bots.expert import Expert
 from mtsim.engine import codes
 from mtsim.engine.loop import NEEDS_CHOICE
@@ -32,15 +33,16 @@ class ExpertAsJudge(Expert):
     plays_to_win: bool = False
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
-        best, played = self._best(view, moves, self.plays_to_win), self.appraisal.played[0]
+        best, played = self._best(view, moves, self.plays_to_win), int(self.appraisal.played[0])
         self.appraisal.loss[0] = 0
         if played == best or not 0 <= played < len(moves):
             return moves[best]
         if played == self._best(view, moves, True):  # points given up to win are no mistake
-            return moves[int(played)]
-        values = self.values(view, moves)
-        misses_a_way_out = view.goes_out(moves[best]) and not view.goes_out(moves[played])
-        self.appraisal.loss[0] = math.nan if misses_a_way_out else values[best] - values[played]
+            return moves[best]
+        figures = self._figures(view, moves, self.plays_to_win, math.inf)
+        loss = figures[VALUE, best] - figures[VALUE, played]
+        misses_a_way_out = figures[GOES_OUT, best] > figures[GOES_OUT, played]
+        self.appraisal.loss[0] = math.nan if misses_a_way_out else loss
         return moves[best]
 
 

@@ -5,14 +5,16 @@ import collections
 import numpy as np
 
 from mtsim.analysis.stats.intervals import Array
+from mtsim.bots._expert.learner import FIXED_POINT, MADE, PASSED_OVER
 from mtsim.bots._expert.records import CUE_LAYER, CUES, FIRST_LAYER, INPUTS, OUTPUTS, SECOND_LAYER
 from mtsim.experiments.train.self_play import Examples, Surveys, joined
 
 Layers = dict[str, Array]
 
 BATCH = 2048
-_BUFFER_ROWS = 800_000
-_FIXED_POINT = 2048  # inputs are kept in 16 bits
+_BUFFER_ROWS = 400_000
+#: How much an error that two moves share counts, beside one that tells them apart wrongly.
+_SHARED_ERROR = 0.15
 #: How much each output's error counts: the margin's most, and the noisy deviation's least.
 _EMPHASIS = np.array([1.0] + [0.3] * (OUTPUTS - 2) + [0.05], np.float32)
 _MEMORY_OF_MEAN, _MEMORY_OF_SQUARE, _DECAY, _WARM_UP_STEPS, _TINY = 0.9, 0.995, 0.02, 50, 1e-7
@@ -20,7 +22,7 @@ _WHITENING_ROWS, _WHITENING_FLOOR = 32_768, 0.02
 #: The shortlist learns from this many batches of games at a time, out of the latest.
 _SURVEYS_A_STEP, _SURVEYS_KEPT = 6, 600
 #: A move that trails by this many points should be guessed about a third as likely to be best.
-_CLOSE_POINTS = 0.7
+_CLOSE_POINTS = 0.15
 #: The shortlist's steps are this much longer, and it takes one for this many of the network's.
 _CUE_RATE, _STEPS_TO_A_CUE_STEP = 50, 2
 
@@ -43,12 +45,20 @@ def random_layers(rng: np.random.Generator) -> Layers:
     return {name: layer.astype(np.float32) for name, layer in layers.items()}
 
 
-def gradients(layers: Layers, inputs: Array, targets: Array, weights: Array) -> Layers:
-    """The gradients of half the mean squared error, weighted by output and by example."""
+def gradients(layers: Layers, examples: Examples) -> Layers:
+    """The gradients of half the mean squared error, weighted by output and by example.
+
+    Only differences between moves decide a choice. Lots were drawn between two, so the error of
+    the one made, times the difference of their gradients, has that of their difference as its mean.
+    """
+    count, paired = len(examples.inputs), np.flatnonzero(examples.contrasts[:, 0])
+    inputs = _as_numbers(examples.inputs[:, MADE], examples.inputs[paired, PASSED_OVER])
     first = np.maximum(inputs @ layers["first"], 0)
     second = np.maximum(first @ layers["second"] + layers["second_bias"], 0)
-    error = (second @ layers["last"] + layers["last_bias"] - targets) * (_EMPHASIS / len(inputs))
-    error *= weights[:, None]
+    error = second[:count] @ layers["last"] + layers["last_bias"] - examples.targets
+    error *= examples.weights[:, None] * (_EMPHASIS / count)
+    contrast = error * examples.contrasts * (1 - _SHARED_ERROR)
+    error = np.concatenate([error * _SHARED_ERROR + contrast, -contrast[paired]])
     at_second = (error @ layers["last"].T) * (second > 0)
     at_first = (at_second @ layers["second"].T) * (first > 0)
     return {
@@ -58,6 +68,12 @@ def gradients(layers: Layers, inputs: Array, targets: Array, weights: Array) -> 
         "last": second.T @ error,
         "last_bias": error.sum(axis=0),
     }
+
+
+def _as_numbers(*parts: Array) -> Array:
+    inputs: Array = np.concatenate(parts, dtype=np.float32)
+    inputs *= 1 / FIXED_POINT
+    return inputs
 
 
 def cue_gradients(layers: Layers, surveys: Surveys) -> Layers:
@@ -87,27 +103,31 @@ class Fitter:
 
     def __init__(self, layers: Layers, rng: np.random.Generator) -> None:
         self.layers, self._streams = layers, rng
-        self._inputs = np.zeros((_BUFFER_ROWS, INPUTS), np.int16)
-        self._targets = np.zeros((_BUFFER_ROWS, OUTPUTS), np.float32)
-        self._weights = np.zeros(_BUFFER_ROWS, np.float32)
+        self._buffer = Examples(
+            np.zeros((_BUFFER_ROWS, 2, INPUTS), np.int16),
+            np.zeros((_BUFFER_ROWS, OUTPUTS), np.float32),
+            np.zeros(_BUFFER_ROWS, np.float32),
+            np.zeros((_BUFFER_ROWS, OUTPUTS), np.float32),
+        )
         self._means = {name: np.zeros_like(layer) for name, layer in layers.items()}
         self._squares = {name: np.zeros_like(layer) for name, layer in layers.items()}
         self._whitening = np.eye(INPUTS, dtype=np.float32)
         self._surveys: collections.deque[Surveys] = collections.deque(maxlen=_SURVEYS_KEPT)
-        self._seen = self._steps = self._whitened_at = 0
+        self.seen = self._steps = self._whitened_at = 0
 
-    def add(self, examples: Examples, surveys: Surveys) -> None:
+    def add(self, games: list[Examples], surveys: Surveys) -> None:
         if len(surveys.cues):
             self._surveys.append(surveys)
-        rows = (self._seen + np.arange(len(examples.inputs))) % _BUFFER_ROWS
-        self._inputs[rows] = np.rint(examples.inputs * _FIXED_POINT)
-        self._targets[rows], self._weights[rows] = examples.targets, examples.weights
-        self._seen += len(rows)
+        for examples in games:
+            rows = (self.seen + np.arange(len(examples.inputs))) % _BUFFER_ROWS
+            for column, values in zip(self._buffer, examples, strict=True):
+                column[rows] = values
+            self.seen += len(rows)
 
     def step(self, rate: float) -> None:
-        if self._seen > 4 * self._whitened_at:
+        if self.seen > 4 * self._whitened_at:
             self._whiten()
-        found = gradients(self.layers, *self._sample(BATCH))
+        found = gradients(self.layers, self._sample(BATCH))
         found["first"] = self._whitening @ found["first"]
         self._steps += 1
         self._descend(found, rate, self._steps)
@@ -128,15 +148,13 @@ class Fitter:
             layer *= 1 - rate * _DECAY
             layer -= self._whitening.T @ change if name == "first" else change
 
-    def _sample(self, count: int) -> tuple[Array, Array, Array]:
-        rows = self._streams.integers(min(self._seen, _BUFFER_ROWS), size=count)
-        inputs = self._inputs.take(rows, axis=0).astype(np.float32)
-        inputs *= 1 / _FIXED_POINT
-        return inputs, self._targets[rows], self._weights[rows]
+    def _sample(self, count: int) -> Examples:
+        rows = self._streams.integers(min(self.seen, _BUFFER_ROWS), size=count)
+        return Examples(*(column.take(rows, axis=0) for column in self._buffer))
 
     def _whiten(self) -> None:
         """Many inputs move together. Adam learns sooner in a basis where they do not."""
-        inputs = self._sample(_WHITENING_ROWS)[0]
+        inputs = _as_numbers(self._sample(_WHITENING_ROWS).inputs[:, MADE])
         moments = inputs.T @ inputs / len(inputs) + _WHITENING_FLOOR * np.eye(INPUTS)
         self._whitening = np.linalg.inv(np.linalg.cholesky(moments)).astype(np.float32)
-        self._whitened_at = self._seen
+        self._whitened_at = self.seen

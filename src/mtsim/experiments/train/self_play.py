@@ -7,14 +7,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mtsim.analysis.stats.intervals import Array
-from mtsim.bots._expert.learner import IS_TAKEN, ROUND, TAG, Learner
+from mtsim.bots._expert.learner import IS_BEST, OTHERS_CHANCE, ROUND, TAG, Learner
 from mtsim.bots._expert.network import POINTS_A_UNIT
-from mtsim.bots._expert.records import DEVIATION, NOTE, NOTE_SIZE, OUTPUTS, RULE_INPUTS, SLOTS
+from mtsim.bots._expert.records import (
+    CUES_IN_NOTE,
+    DEVIATION,
+    ESTIMATE,
+    INPUTS,
+    INPUTS_IN_NOTE,
+    NOTE_SIZE,
+    OUTPUTS,
+    RULE_INPUTS,
+    SLOTS,
+)
 from mtsim.game.config import MatchConfig, repeated
 from mtsim.game.match import Failure, Match, StrategyFailed
 from mtsim.plugins.entrants import Entrant
 from mtsim.plugins.origins import InMemory
-from mtsim.rules.ruleset import Rules
+from mtsim.rules.ruleset import MAX_MOVES, Rules
 from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS
 from mtsim.strategy.weights import Block, Weights
 
@@ -29,6 +39,8 @@ _GOING_OUT_SIZE = 2.0
 _CALM_DEVIATION = 1.5
 # Outcomes by relative seat: the margin, each opponent's points less their mean, and who goes out.
 _MARGIN, _OUT, _NOWHERE = 0, MAX_PLAYERS, 2 * MAX_PLAYERS
+#: The outputs that do not depend on who is in which slot.
+_IS_MY_OWN = np.isin(np.arange(OUTPUTS), (0, 1 + SLOTS))
 
 
 class BatchSpec(NamedTuple):
@@ -42,9 +54,15 @@ class BatchSpec(NamedTuple):
 
 
 class Examples(NamedTuple):
+    """Choices. `inputs` are those of the move made and of the one passed over, in fixed point.
+
+    `contrasts` has the chance that the latter had, for each output that means the same for both.
+    """
+
     inputs: Array
     targets: Array
     weights: Array
+    contrasts: Array
 
 
 class Surveys(NamedTuple):
@@ -60,8 +78,10 @@ class SelfPlay:
 
     def __init__(self, model: Weights, field: Sequence[Entrant], seed: int) -> None:
         arrays = {
-            "choices": np.zeros((_MOST_NOTES, NOTE_SIZE), np.float32),
-            "marks": np.zeros((_MOST_NOTES, IS_TAKEN + 1), int),
+            "estimates": np.zeros((_MOST_NOTES, 2, INPUTS_IN_NOTE), np.float32),
+            "inputs": np.zeros((_MOST_NOTES, 2, INPUTS), np.int16),
+            "marks": np.zeros((_MOST_NOTES, OTHERS_CHANCE + 1), np.float32),
+            "latest": np.zeros((MAX_MOVES, NOTE_SIZE), np.float32),
             "surveyed": np.zeros((_MOST_SURVEYED, NOTE_SIZE), np.float32),
             "values": np.zeros(_MOST_SURVEYED, np.float32),
             "is_first": np.zeros(_MOST_SURVEYED, bool),
@@ -84,11 +104,10 @@ class SelfPlay:
         self._lineups[-2].prepare()
         self._match = Match(self._lineups, ("games", "rounds"))
 
-    def play(self, batch: BatchSpec) -> tuple[Examples, Surveys]:
+    def play(self, batch: BatchSpec) -> tuple[list[Examples], Surveys]:
         lineup = 2 * (batch.players - MIN_PLAYERS) + batch.is_self_play
         match, games, surveys = self._match, [], []
         match.set_table(batch.rules, batch.players)
-        match.state.asks_forced = batch.is_self_play  # forced moves are worth noting too
         for game in range(batch.start, batch.stop):
             match.empty_log()
             self._notes.counts[:] = 0
@@ -99,39 +118,42 @@ class SelfPlay:
                 raise Failure.of(match.state, config, failed).as_error(config) from None
             games += self._examples(batch.players)
             surveys.append(self._surveys())
-        return Examples(*joined(games)), Surveys(*joined(surveys))
+        return games, Surveys(*joined(surveys))
 
     def _surveys(self) -> Surveys:
         notes, rows = self._notes, slice(self._notes.counts[1])
-        cues = notes.surveyed[rows].view(NOTE)["cues"][:, 0]
+        cues = notes.surveyed[rows, CUES_IN_NOTE:]
         return Surveys(cues.copy(), notes.values[rows].copy(), notes.is_first[rows].copy())
 
     def _examples(self, players: int) -> list[Examples]:
         """From the game just played."""
-        count, log = self._notes.counts[0], self._match.log.rounds
-        notes, marks = self._notes.choices[:count].view(NOTE)[:, 0], self._notes.marks[:count]
+        log, rows = self._match.log.rounds, slice(self._notes.counts[0])
         score, went_out, entrant = (
             np.ctypeslib.as_array(column)[: log.rows].reshape(-1, players)
             for column in (log.score, log.went_out, log.entrant)
         )
-        seats = np.argsort(entrant[0])[marks[:, TAG]]
-        taken = np.flatnonzero(marks[:, IS_TAKEN])
-        taken = taken[np.argsort(seats[taken], kind="stable")]
-        best = taken - (marks[taken - 1, IS_TAKEN] == 0)
-        seat, played, unit = seats[taken], marks[taken, ROUND] - 1, notes["unit"][taken]
-        around = (seat[:, None] + np.arange(players)) % players
+        marks, inputs = self._notes.marks[rows], self._notes.inputs[rows].copy()
+        made, other = self._notes.estimates[rows].view(ESTIMATE)[..., 0].T
+        seat, played = (
+            np.argsort(entrant[0])[marks[:, TAG].astype(int)],
+            marks[:, ROUND].astype(int) - 1,
+        )
+        around, unit = (seat[:, None] + np.arange(players)) % players, made["unit"]
         outcomes = _outcomes(
             score[played[:, None], around], went_out[played[:, None], around], unit
         )
-        is_last = np.diff(seat * len(score) + played, append=-1) != 0
-        made = _Made(notes["slots"][taken], notes["outputs"][taken], notes["outputs"][best])
-        weights = (_CALM_DEVIATION / made.outputs[:, DEVIATION].clip(_CALM_DEVIATION)) ** 2
-        examples = Examples(notes["inputs"][taken], _targets(made, outcomes, is_last), weights)
+        is_alike = (made["slots"] == other["slots"]).all(axis=1, keepdims=True) | _IS_MY_OWN
+        is_alike[:, DEVIATION] = False
+        best = np.where(is_alike > marks[:, IS_BEST, None], other["outputs"], made["outputs"])
+        choices = _Made(made["slots"], made["outputs"], best)
+        targets = _targets(choices, outcomes, seat * len(score) + played)
+        weights = (_CALM_DEVIATION / best[:, DEVIATION].clip(_CALM_DEVIATION)) ** 2
+        examples = Examples(inputs, targets, weights, marks[:, OTHERS_CHANCE, None] * is_alike)
         # What these rules bring before a deal is learned from another round than the note's own.
-        some = slice(0, len(taken) * (len(score) > 1), _NOTES_TO_A_DEAL)
-        other = played[some, None] - 1, around[some]
-        margins = _outcomes(score[other], went_out[other], unit[some])[:, _MARGIN]
-        return [examples, _undealt(examples.inputs[some], margins)]
+        some = slice(0, len(marks) * (len(score) > 1), _NOTES_TO_A_DEAL)
+        elsewhere = played[some, None] - 1, around[some]
+        margins = _outcomes(score[elsewhere], went_out[elsewhere], unit[some])[:, _MARGIN]
+        return [examples, _undealt(inputs[some], margins)]
 
 
 def joined(parts: Sequence[Any]) -> list[Array]:
@@ -151,22 +173,22 @@ def _undealt(inputs: Array, margins: Array) -> Examples:
     """Examples with the rules' inputs alone, in which nobody has an edge."""
     targets = np.zeros((len(inputs), OUTPUTS), np.float32)
     targets[:, DEVIATION] = abs(margins)
-    return Examples(
-        inputs * (np.arange(inputs.shape[1]) < RULE_INPUTS), targets, np.ones(len(inputs))
-    )
+    inputs = inputs * (np.arange(INPUTS) < RULE_INPUTS)
+    return Examples(inputs, targets, np.ones(len(inputs)), np.zeros_like(targets))
 
 
 class _Made(NamedTuple):
-    """Choices, by seat and round. `best` has the outputs for the best move, made or not."""
+    """Choices. `best` has the outputs for the best move, made or not."""
 
     slots: Array
     outputs: Array
     best: Array
 
 
-def _targets(made: _Made, outcomes: Array, is_last: Array) -> Array:
+def _targets(made: _Made, outcomes: Array, episodes: Array) -> Array:
     """The TD(lambda) returns, and how far each choice's margin turned out to be off.
 
+    `episodes` has one number for all of a seat's choices in a round.
     An opponent can change slots from one note to the next, so returns are kept by seat.
     """
     slots, surprises = made.slots.astype(int), abs(outcomes[:, _MARGIN] - made.outputs[:, 0])
@@ -178,8 +200,11 @@ def _targets(made: _Made, outcomes: Array, is_last: Array) -> Array:
     corrected = (made.best - _LAMBDA * made.outputs)[:, :DEVIATION]
     np.put_along_axis(estimates, columns, corrected, axis=1)
     estimates[:, _NOWHERE] = 0
+    order = np.argsort(episodes, kind="stable")
+    is_last = np.diff(episodes[order], append=-1) != 0
     returns, later = outcomes, np.flatnonzero(is_last)
     while len(later := later[~is_last[later - 1]]):
-        returns[later - 1] = estimates[later] + _LAMBDA * returns[later]
+        rows = order[later]
         later -= 1
+        returns[order[later]] = estimates[rows] + _LAMBDA * returns[rows]
     return np.column_stack([np.take_along_axis(returns, columns, axis=1), surprises])

@@ -179,7 +179,7 @@ def _learn(
     for _ in range(threads):
         tables.put(SelfPlay(model, field, table.seed))
 
-    def play(batch: BatchSpec) -> tuple[Examples, Surveys]:
+    def play(batch: BatchSpec) -> tuple[list[Examples], Surveys]:
         self_play = tables.get()
         try:
             return self_play.play(batch)
@@ -196,10 +196,10 @@ def _learn(
             coming = iter(list(coming)) if jobs == 1 else coming
             for _ in range(round(owed / BATCH)):
                 fitter.step(rate * max(_LAST_SHARE_OF_RATE, 1 - played / games))
-            owed = 0
+            seen = fitter.seen
             for examples, surveys in coming:
                 fitter.add(examples, surveys)
-                owed += _REUSE * len(examples.inputs)
+            owed = _REUSE * (fitter.seen - seen)
             if played:
                 yield played
             played = some[-1].stop if some else played

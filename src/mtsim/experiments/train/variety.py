@@ -11,7 +11,7 @@ from mtsim.analysis.stats.intervals import Array
 from mtsim.rules.effects import EFFECTS, Effect, Verb, Who
 from mtsim.rules.ruleset import PRESETS, Rules, read_players
 from mtsim.rules.switches import SWITCHES
-from mtsim.rules.tiles import MAX_PLAYERS, MIN_PLAYERS, WORD_NAMES, Word
+from mtsim.rules.tiles import WORD_NAMES, Word
 from mtsim.rules.words import MAX_INVENTED, WordRule, fault_in
 
 #: For each key, the chance that it changes and what to.
@@ -27,6 +27,7 @@ _NUMBERS: Choices = {
     "words.wild.aim": (0.06, ["own_train"]),
     "points.wild": (0.2, [0, 25, 100, 150, 200, 200, 300]),  # the word that matters most
 }
+_PLAYERS = [2, 2, 2, 2, 3, 3, 4, 5, 6, 6, 7, 8]  # a small table gives few examples
 _COUNTS, _POINTS = [0, 0, 1, 3, 4, 4, 8], [0, 10, 20, 60, 80, 100, 150, 200, 200, 400]
 # Chances: of classic, of the usual players, of each other switch, and of changing counts or points.
 _CLASSIC, _USUAL_PLAYERS, _SWITCH, _COUNTS_CHANGE, _POINTS_CHANGE = 0.1, 0.45, 0.14, 0.2, 0.25
@@ -48,7 +49,7 @@ def varied_table(rules: Rules, players: int, rng: np.random.Generator) -> tuple[
     """Draw rules and a player count, starting from these."""
     while True:
         base = PRESETS["classic"] if rng.random() < _CLASSIC else rules
-        seats = int(rng.integers(MIN_PLAYERS, MAX_PLAYERS + 1))
+        seats = _one_of(_PLAYERS, rng)
         seats = players if rng.random() < _USUAL_PLAYERS else seats
         words = _words(rng)
         changes = {} if words and rng.random() < _WORDS_ALONE else _changes(rng)

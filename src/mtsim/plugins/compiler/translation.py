@@ -23,7 +23,7 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, overload, overload_method
 
 from mtsim._jit.cache import source_digest
-from mtsim._jit.kernels import KERNEL_OPTIONS, always
+from mtsim._jit.kernels import KERNEL_OPTIONS, always, count_bits
 from mtsim._util.errors import InputError
 from mtsim.plugins.compiler.diagnostics import OUR_REASON, StrategyCompiler
 from mtsim.plugins.compiler.fingerprint import Fingerprint
@@ -97,6 +97,11 @@ _stands_in_for("reversed")(always(lambda values: values[::-1]))
 @overload(float, strict=False)  # not a stand-in, since `float` is also a dtype
 def _float_of_truth(value: Any) -> Any:
     return (lambda value: value * 1.0) if isinstance(value, types.Boolean) else None
+
+
+overload_method(types.Integer, "bit_count", jit_options=KERNEL_OPTIONS, strict=False)(
+    always(lambda number: count_bits(abs(np.int64(number))))
+)
 
 
 @_stands_in_for("sorted")
