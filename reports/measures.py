@@ -53,7 +53,7 @@ def words(games):
 
 
 def stages(games):
-    """How far each value moved in the last stage of `expert`'s training."""
+    """How far each value moved from `expert`'s earlier model."""
     now, before = (
         _dealt_and_drawn(games, run, "expert").set_index("how", append=True)
         for run in (games.alike("expert"), games.earlier())

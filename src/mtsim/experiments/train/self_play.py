@@ -134,10 +134,8 @@ class SelfPlay:
         )
         marks, inputs = self._notes.marks[rows], self._notes.inputs[rows].copy()
         made, other = self._notes.estimates[rows].view(ESTIMATE)[..., 0].T
-        seat, played = (
-            np.argsort(entrant[0])[marks[:, TAG].astype(int)],
-            marks[:, ROUND].astype(int) - 1,
-        )
+        seat = np.argsort(entrant[0])[marks[:, TAG].astype(int)]
+        played = marks[:, ROUND].astype(int) - 1
         around, unit = (seat[:, None] + np.arange(players)) % players, made["unit"]
         outcomes = _outcomes(
             score[played[:, None], around], went_out[played[:, None], around], unit

@@ -73,7 +73,7 @@ def _new_entry(
 
 
 def _fingerprint_of(cls: type[CompiledStrategy]) -> Fingerprint:
-    """A plugin's constants may change between runs, where those of mtsim's own classes do not."""
+    """The class's fingerprint. Only those of mtsim's own are kept, as a plugin's may change."""
     found = _own_fingerprints.get(cls) or Fingerprint(cls, ignoring=parameter_types(cls))
     return _own_fingerprints.setdefault(cls, found) if is_platform(cls.__module__) else found
 
