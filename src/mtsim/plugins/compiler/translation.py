@@ -100,7 +100,7 @@ def _float_of_truth(value: Any) -> Any:
 
 
 overload_method(types.Integer, "bit_count", jit_options=KERNEL_OPTIONS, strict=False)(
-    always(lambda number: count_bits(abs(np.int64(number))))
+    always(lambda number: count_bits(int(abs(np.int64(number)))))
 )
 
 
