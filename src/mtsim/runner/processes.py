@@ -150,4 +150,7 @@ class Processes:
         executor, self._executor = self._executor, None
         if executor is not None:
             with interrupts_deferred():
+                # loky forgets the tasks that it has yet to send, and then looks them up.
+                with executor._work_ids.mutex:
+                    executor._work_ids.queue.clear()
                 executor.shutdown(kill_workers=True)
