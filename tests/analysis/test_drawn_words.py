@@ -2,6 +2,8 @@
 
 import collections
 import dataclasses
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -76,7 +78,7 @@ def test_it_is_that_of_a_plain_fit_to_every_draw(mixed, draws, strategy):
 def greedy_events(tmp_path_factory):
     run = mtsim.run("greedy", 4000, 4, seed=2, jobs=1, out=tmp_path_factory.mktemp("greedy"))
     stored = StoredRun(run.path)
-    files, columns = stored.files("turns", stored.chunks), columns_for(run.rules, False)
+    files, columns = stored.files("turns", stored.chunks), columns_for(run.rules)
     return read_arrays(files, stored.manifest, *columns), read_hands(stored, stored.chunks)
 
 
@@ -113,3 +115,27 @@ def test_a_sample_is_the_first_games(mixed, tmp_path):
 def test_it_needs_the_turn_log(tmp_path):
     values = play(tmp_path, 120, "rounds").word_values()
     assert values["value"].notna().any() and values[FIELDS].isna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    "switches",
+    [
+        AWKWARD,
+        {"partners": True, "target_score": 150, "engine": "placed"},
+        {"rounds": 100, "max_pip": 18},  # several row groups
+        {"words.turn": {"aim": "side", "effects": "everyone gives, next skips 2", "points": 9}},
+    ],
+)
+def test_stored_sums_are_those_of_the_turns(tmp_path, monkeypatch, switches):
+    run = mtsim.run(["greedy", "random"], 90, 4, seed=3, jobs=1, set=switches, out=tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr("mtsim.analysis.words.turns.sum_turns", lambda *given: 1 / 0)
+        stored = run.word_values()
+    monkeypatch.setattr("mtsim.analysis.words.values.STORED_AS", "another name")
+    assert stored["drawn"].notna().sum() > 15
+    assert stored.equals(mtsim.load(tmp_path).word_values())
+
+
+def test_a_new_turn_log_is_valued_without_the_compiler(mixed):
+    code = f"mtsim.load({str(mixed.path)!r}).word_values(); sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", f"import mtsim, sys; {code}"]).returncode == 0

@@ -23,7 +23,7 @@ from mtsim.store.manifest import Manifest, read_manifest
 from mtsim.store.writer import RunWriter
 
 # Measured on both presets at 2, 4 and 8 players, and rounded up.
-_BYTES_A_GAME_ROW, _BYTES_A_ROUND_ROW, _BYTES_A_LISTED_TILE, _BYTES_A_TURN_ROW = 3, 4, 1.7, 5.2
+_BYTES_A_GAME_ROW, _BYTES_A_ROUND_ROW, _BYTES_A_LISTED_TILE, _BYTES_A_TURN_ROW = 3, 4, 1.7, 5.5
 _TURN_ROWS_A_TILE, _TURNS_A_TILE, _POINTS_A_ROUND = 1.6, 0.7, 25
 
 _STORE_LESS = "Free some space, play fewer games, or start a run that stores less:"
@@ -93,6 +93,7 @@ class RunJob(Job):
         writer, manifest, pool = self.writer, self.writer.manifest, self.pool
         staging = writer.staging if pool.shares_disk else None
         work = Storing([config], dataclasses.replace(manifest, chunks=[]), staging)
+        work.prepare()
         with (
             writer,
             progress(title, manifest.games, writer.game_count, not title) as advance,

@@ -12,9 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim.analysis.teams import margin_scale, scaled_margins
+from mtsim.analysis.words.turn_sums import STORED_AS
+from mtsim.analysis.words.turns import read_rounds, sum_log
 from mtsim.game.config import MatchConfig
 from mtsim.game.match import Match
-from mtsim.rules.ruleset import is_uneven
+from mtsim.rules.ruleset import is_uneven, words_in
 from mtsim.store.chunk_files import ChunkWriter
 from mtsim.store.layout import Chunk, tables_of
 from mtsim.store.manifest import Manifest
@@ -53,6 +55,15 @@ class Storing:
     def most_games(self) -> int:
         return self._MOST_GAMES[self.tables[-1]]
 
+    @property
+    def _sums_turns(self) -> bool:
+        return "turns" in self.tables and bool(words_in(self.manifest.rules))
+
+    def prepare(self) -> None:
+        """Compile once what each worker would."""
+        if self._sums_turns:
+            read_rounds.load()
+
     def perform(self, match: Match, steps: Iterable[Chunk]) -> dict[str, Path] | dict[str, bytes]:
         if self.staging:
             return self._write(match, steps, self.staging)
@@ -67,10 +78,16 @@ class Storing:
             for step in steps:
                 played.append(step)
                 for _ in match.play(*step):
-                    writer.append(match.log)
-            writer.append(match.log)
+                    self._append(writer, match.log)
+            self._append(writer, match.log)
             writer.finish(Chunk(played[0].start, played[-1].stop))
         return paths
+
+    def _append(self, writer: ChunkWriter, log: Any) -> None:
+        writer.append(log)
+        if self._sums_turns and log.turns.rows:
+            sums = sum_log(log, self.manifest.rules, self.manifest.players)
+            writer.attach("turns", STORED_AS, sums.to_bytes())
 
 
 WIN, SCORE, MARGIN = range(3)

@@ -13,7 +13,7 @@ from mtsim.rules.tiles import ACTION_NAMES
 from mtsim.store.checksums import read_footer
 from mtsim.store.frames import decoded, scan_files
 from mtsim.store.manifest import Manifest
-from mtsim.store.parquet.reading import Decoded, is_ours, read_groups
+from mtsim.store.parquet.reading import Decoded, is_ours, read_attached, read_groups
 from mtsim.store.schemas import SCHEMAS, tile_names
 
 _TILE_COLUMNS = ("tile", "gave", "got", "dealt", "left")
@@ -32,6 +32,13 @@ def row_groups(
                 yield from read_groups(file, footer, SCHEMAS[path.parent.name], wanted)
             else:
                 yield _through_polars(path, wanted)
+
+
+def attachments(path: Path, key: str) -> list[Any]:
+    """What a file holds under this key, beside its rows."""
+    with path.open("rb") as file:
+        footer = read_footer(file)
+        return list(read_attached(file, footer, key)) if is_ours(footer) else []
 
 
 def read_arrays(files: Sequence[Path], manifest: Manifest, *columns: str) -> dict[str, Decoded]:

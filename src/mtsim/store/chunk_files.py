@@ -24,6 +24,7 @@ from mtsim.store.parquet.encoding import (
     with_nulls,
 )
 from mtsim.store.parquet.page_writer import PageWriter
+from mtsim.store.parquet.reading import Decoded
 from mtsim.store.schemas import NAME, TILE_PLACES, tile_names
 
 _ACTION_DICTIONARY = dictionary_of(ACTION_NAMES)
@@ -33,21 +34,29 @@ def _first(column: Any, rows: int) -> NDArray[Any]:
     return np.ctypeslib.as_array(column)[:rows]
 
 
+def logged(columns: Any, name: str) -> Decoded:
+    """A column of one of the log's tables, with no copy where it can."""
+    column = getattr(columns, name)
+    if hasattr(column, "offsets"):
+        offsets = _first(column.offsets, columns.rows + 1)
+        places = TILE_PLACES.take(_first(column.tiles, offsets[-1]))
+        return Decoded(places, lengths=np.diff(offsets))
+    if name == "far":
+        return Decoded(_first(column, columns.train.count), _presence(columns.train, columns.rows))
+    if hasattr(column, "values"):
+        return Decoded(_first(column.values, column.count), _presence(column, columns.rows))
+    return Decoded(_first(column, columns.rows))
+
+
 def turn_column(log: Any, field: Any, words: Iterable[str]) -> Encoded:
-    turns, rounds = log.turns, log.rounds
     if field.name in ("game", "round"):
-        opens_a_round = _first(rounds.seat, rounds.rows) == 0
-        values = _first(getattr(rounds, field.name), rounds.rows)[opens_a_round]
-        steps = _first(rounds.steps, rounds.rows)[opens_a_round]
+        opens_a_round = logged(log.rounds, "seat").values == 0
+        values = logged(log.rounds, field.name).values[opens_a_round]
+        steps = logged(log.rounds, "steps").values[opens_a_round]
         return as_numbers(values, field.type.byte_width, steps)
-    column = getattr(turns, field.name)
-    if not field.nullable:
-        return _turn_values(_first(column, turns.rows), field, words)
-    if field.name == "far":
-        values, column = _first(column, turns.train.count), turns.train
-    else:
-        values = _first(column.values, column.count)
-    return with_nulls(_turn_values(values, field, words), _presence(column, turns.rows))
+    values, present, _ = logged(log.turns, field.name)
+    encoded = _turn_values(values, field, words)
+    return encoded if present is None else with_nulls(encoded, present)
 
 
 def _presence(column: Any, rows: int) -> NDArray[Any]:
@@ -103,6 +112,9 @@ class ChunkWriter:
             writer.write_group(columns, getattr(log, table).rows)
             _start_saving(self._files[table], start)
 
+    def attach(self, table: str, key: str, content: bytes) -> None:
+        self._writers[table].attach(key, content)
+
     def finish(self, chunk: Chunk) -> None:
         for table, file in self._files.items():
             self._writers[table].finish({STAMP: stamp(self._run_id, table, chunk) + BLANK})
@@ -120,13 +132,11 @@ class ChunkWriter:
             return turn_column(log, field, self._words)
         columns, name = getattr(log, table), field.name
         if name == "strategy":
-            entrants = _first(columns.entrant, columns.rows)
+            entrants = logged(columns, "entrant").values
             return as_names(self._label_of_entrant.take(entrants), self._labels)
-        if name in ("dealt", "left"):
-            offsets = _first(getattr(columns, name).offsets, columns.rows + 1)
-            places = TILE_PLACES.take(_first(getattr(columns, name).tiles, offsets[-1]))
-            return in_lists(as_names(places, _tile_dictionary(self._words)), np.diff(offsets))
-        values = _first(getattr(columns, name), columns.rows)
+        values, _, lengths = logged(columns, name)
+        if lengths is not None:
+            return in_lists(as_names(values, _tile_dictionary(self._words)), lengths)
         if name == "went_out":
             return as_plain(values.astype(bool))
         if name == "win" or (table, name) == ("games", "game"):

@@ -114,12 +114,12 @@ def read_hands(stored: StoredRun, chunks: Sequence[Chunk]) -> DealtWords:
         turns=turns,
         score=spread(rounds["score"].values.astype(np.int32)),
         went_out=spread(rounds["went_out"].values),
-        dealt=spread(_word_counts(rounds["dealt"], len(manifest.rules.words))),
-        left=spread(_word_counts(rounds["left"], len(manifest.rules.words))),
+        dealt=spread(word_counts(rounds["dealt"], len(manifest.rules.words))),
+        left=spread(word_counts(rounds["left"], len(manifest.rules.words))),
     )
 
 
-def _word_counts(hands: Decoded, kinds: int) -> Array:
+def word_counts(hands: Decoded, kinds: int) -> Array:
     """By row and word."""
     assert hands.lengths is not None
     words = np.flatnonzero(hands.values >= FIRST_WORD_PLACE)

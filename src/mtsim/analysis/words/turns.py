@@ -14,13 +14,24 @@ from mtsim._jit.entries import Entry
 from mtsim._jit.kernels import kernel
 from mtsim._jit.structs import Struct, address_of, clear, pointer_to, struct
 from mtsim.analysis.stats.intervals import WIN_PARTS, Array
-from mtsim.analysis.teams import team_sums
-from mtsim.analysis.words.arrays import DealtWords
-from mtsim.analysis.words.habits import TARGET_HABITS, Tally
+from mtsim.analysis.teams import scaled_margins, team_sums
+from mtsim.analysis.words.arrays import DealtWords, word_counts
+from mtsim.analysis.words.turn_sums import (
+    AIMED,
+    ARRIVALS,
+    AT_FEWEST,
+    AT_LEADER,
+    AT_NEXT,
+    COUNTS,
+    HELD,
+    PLAYS,
+    TurnSums,
+)
 from mtsim.rules.effects import Verb, Who
 from mtsim.rules.ruleset import Rules, tiles_each
 from mtsim.rules.tiles import ACTION_NAMES, MAX_PLAYERS, MAX_TILES, MAX_WORDS
 from mtsim.rules.words import WordRule
+from mtsim.store.chunk_files import logged
 from mtsim.store.parquet.reading import Decoded
 from mtsim.store.schemas import FIRST_WORD_PLACE
 
@@ -28,9 +39,6 @@ _OPENED, _PLACED, _PLAYED, _DREW, _SKIPPED, _GAINED = map(
     ACTION_NAMES.index, ("open", "place", "word", "draw", "skipped", "gain")
 )
 _TILES_GAINED = {"hunt": 1, "draw": 1, "gain": 1, "open": -1, "place": -1, "word": -1}
-# The sums for each game, seat and word. The last three are in WIN_PARTS.
-_SUMS = 7
-_PLAYS, _HELD, _ARRIVALS, _AIMED, _AT_NEXT, _AT_FEWEST, _AT_LEADER = range(_SUMS)
 # Whom a word's Skips fall on. `next` is either neighbour, as the word may first reverse play.
 _SUBJECTS = 6
 _TARGET, _YOU, _NEXT, _OTHERS, _EVERYONE, _PREVIOUS = range(_SUBJECTS)
@@ -38,6 +46,7 @@ _TARGET, _YOU, _NEXT, _OTHERS, _EVERYONE, _PREVIOUS = range(_SUBJECTS)
 _LUCK_PARTS = 1 << 8
 _ANY_LENGTH = 1 << 31
 _NOBODY = -1
+_COLUMNS = ("seat", "action", "tile", "target", "gave", "got", "boneyard", "turn")
 
 
 def _array_of(item: Any) -> Any:
@@ -87,14 +96,14 @@ class _Pass(Struct):
     # The addresses of arrays: by row; by round, and then by seat or word; and for the results.
     actions: int
     seats: int
-    turns: int  # 0 if no habits are wanted
+    turns: int
     boneyards: int
     first_rows: int
     games: int
     totals: int
     margins: int
     undealt: int
-    sums: int
+    counts: int
     moments: int
     tile: _Column
     target: _Column
@@ -113,7 +122,7 @@ _pass_at = pointer_to(_Pass)
 @kernel
 def _add(state: _Pass, seat: int, word: int, place: int, amount: int) -> None:
     cell = (state.first_cell + seat) * state.words + word
-    _ints_at(state.sums).items[cell * _SUMS + place] += amount
+    _ints_at(state.counts).items[cell * COUNTS + place] += amount
 
 
 @kernel
@@ -125,10 +134,10 @@ def _add_moment(state: _Pass, seat: int, row: int, column: int, amount: float) -
 @kernel
 def _word_arrives(state: _Pass, seat: int, word: int, giver: int) -> None:
     """Time held is the sum of the turns at which copies left, less those at which they came."""
-    _add(state, seat, word, _ARRIVALS, 1)
-    _add(state, seat, word, _HELD, -state.turn)
+    _add(state, seat, word, ARRIVALS, 1)
+    _add(state, seat, word, HELD, -state.turn)
     if giver != _NOBODY:
-        _add(state, giver, word, _HELD, state.turn)
+        _add(state, giver, word, HELD, state.turn)
         return
     state.now.in_boneyard[word] -= 1
     for each in range(state.players):  # this copy has had its last chance
@@ -183,17 +192,17 @@ def _credit_if_least(state: _Pass, figures: Any, start: int, actor: int, target:
 @kernel
 def _aim(state: _Pass, actor: int, word: int, target: int) -> None:
     totals, start = _ints_at(state.totals).items, state.round * state.players
-    _add(state, actor, word, _AIMED, 1)
-    _add(state, actor, word, _AT_NEXT, WIN_PARTS * (target == _next_player(state, actor)))
-    _add(state, actor, word, _AT_FEWEST, _credit_if_least(state, state.now.sizes, 0, actor, target))
-    _add(state, actor, word, _AT_LEADER, _credit_if_least(state, totals, start, actor, target))
+    _add(state, actor, word, AIMED, 1)
+    _add(state, actor, word, AT_NEXT, WIN_PARTS * (target == _next_player(state, actor)))
+    _add(state, actor, word, AT_FEWEST, _credit_if_least(state, state.now.sizes, 0, actor, target))
+    _add(state, actor, word, AT_LEADER, _credit_if_least(state, totals, start, actor, target))
 
 
 @kernel
 def _play_word(state: _Pass, actor: int, word: int, target: int) -> None:
     now, laid, start = state.now, state.skips_laid, word * _SUBJECTS
-    _add(state, actor, word, _PLAYS, 1)
-    _add(state, actor, word, _HELD, state.turn)
+    _add(state, actor, word, PLAYS, 1)
+    _add(state, actor, word, HELD, state.turn)
     if target >= 0:
         _aim(state, actor, word, target)
         now.skips[target] += laid[start + _TARGET]
@@ -218,7 +227,7 @@ def _take(column: _Column, row: int, values: Any) -> int:
 @kernel
 def _rare_row(state: _Pass, row: int, action: int, seat: int, tile: int) -> None:
     """One with a word, a target, a lost turn or a tile that an effect brings."""
-    state.turn = _shorts_at(state.turns).items[row] if state.turns else 0
+    state.turn = _shorts_at(state.turns).items[row]
     target = _take(state.target, row, _seats_at(state.target.values).items)
     gave = _take(state.gave, row, _bytes_at(state.gave.values).items)
     got = _take(state.got, row, _bytes_at(state.got.values).items)
@@ -227,8 +236,7 @@ def _rare_row(state: _Pass, row: int, action: int, seat: int, tile: int) -> None
     if action == _GAINED:
         _gain(state, seat, tile, max(target, _NOBODY))
     elif word >= 0 and action in (_PLACED, _PLAYED):
-        if state.turns:
-            _play_word(state, seat, word, target)
+        _play_word(state, seat, word, target)
     elif word >= 0 and action < _GAINED:
         if action == _DREW:
             left = _bytes_at(state.boneyards).items[row]
@@ -295,19 +303,49 @@ def read_rounds(address: int, rounds: int) -> int:
     return 0
 
 
-class TurnSums(NamedTuple):
-    #: The games that were read.
-    hands: DealtWords
-    #: By game and seat: Z'[X y] for a Regression, in which each draw is a row. Z is 1 and the luck
-    #: in each word, X is 1 and whether the tile was each word, and y is the drawer's scaled margin.
-    moments: Array
-    tallies: dict[str, Tally]
+class Rounds(NamedTuple):
+    """Whole games' rounds, in order."""
+
+    #: The row of `turns` at which each starts.
+    first_rows: Array
+    #: Each one's game, counted from 0.
+    games: Array
+    #: By round and seat.
+    scores: Array
+    #: By round and word: the copies in all hands.
+    dealt: Array
 
 
-def columns_for(rules: Rules, with_habits: bool) -> list[str]:
-    """Those of `turns` that the pass reads. `step` and `turn` take as long as all the others."""
-    needed = ["seat", "action", "tile", "target", "gave", "got", "boneyard"]
-    return needed + ["step"] * (rules.engine == "placed") + ["turn"] * with_habits
+def sum_log(log: Any, rules: Rules, players: int) -> TurnSums:
+    """From a `game.log_columns.Log`."""
+    rounds = {name: logged(log.rounds, name) for name in ("round", "steps", "score", "dealt")}
+    steps, is_first = rounds["steps"].values[::players], rounds["round"].values[::players] == 1
+    hands = Decoded(
+        rounds["dealt"].values, lengths=np.full(len(steps), players * tiles_each(rules, players))
+    )
+    played = Rounds(
+        first_rows=steps.cumsum() - steps,
+        games=is_first.cumsum() - 1,
+        scores=rounds["score"].values.reshape(-1, players),
+        dealt=word_counts(hands, len(rules.words)),
+    )
+    return _sum_rounds({name: logged(log.turns, name) for name in _COLUMNS}, played, rules)
+
+
+def columns_for(rules: Rules) -> list[str]:
+    """Those of `turns` that `sum_turns` needs."""
+    return [*_COLUMNS, *["step"] * (rules.engine == "placed")]
+
+
+def sum_turns(turns: Mapping[str, Decoded], hands: DealtWords, rules: Rules) -> TurnSums:
+    """From a file that stores none. `hands` begins with the same game, and may go on further."""
+    first_rows = _first_rows(turns)
+    games, rounds = (each[: len(first_rows)] for each in np.nonzero(hands.was_played))
+    if len(games) != len(first_rows):
+        raise ValueError("turns and rounds disagree")
+    _check_ranges(turns, hands)
+    dealt = np.einsum("rsw->rw", hands.dealt[games, rounds])
+    return _sum_rounds(turns, Rounds(first_rows, games, hands.score[games, rounds], dealt), rules)
 
 
 def _first_rows(turns: Mapping[str, Decoded]) -> Array:
@@ -320,32 +358,37 @@ def _first_rows(turns: Mapping[str, Decoded]) -> Array:
     return np.flatnonzero(is_first)
 
 
-def sum_turns(turns: Mapping[str, Decoded], hands: DealtWords, rules: Rules) -> TurnSums:
-    """`hands` begins with the same game as `turns`, and may go on further."""
-    first_rows = _first_rows(turns)
-    games, rounds = (each[: len(first_rows)] for each in np.nonzero(hands.was_played))
-    hands = hands.some(slice(games[-1] + 1))
-    score, seats = team_sums(hands.score, hands.partners), hands.strategy.shape
-    sums = np.zeros((*seats, hands.words, _SUMS), np.int32)
-    moments = np.zeros((*seats, 1 + hands.words, 2 + hands.words))
+def _check_ranges(turns: Mapping[str, Decoded], hands: DealtWords) -> None:
+    """The pass trusts each index, and a file with no checksum could hold any."""
+    limits = dict.fromkeys(("tile", "gave", "got"), FIRST_WORD_PLACE + hands.words)
+    limits |= {"seat": hands.players, "target": hands.players, "action": len(ACTION_NAMES)}
+    limits["boneyard"] = MAX_TILES
+    for name, limit in limits.items():
+        values = turns[name].values
+        if values.max(initial=0) >= limit or values.min(initial=0) < -(name == "target"):
+            raise ValueError(f"{name} is out of range")
+
+
+def _sum_rounds(turns: Mapping[str, Decoded], rounds: Rounds, rules: Rules) -> TurnSums:
+    players, scores = rounds.scores.shape[1], team_sums(rounds.scores, rules.partners)
+    sums = TurnSums.zeros(rounds.games[-1] + 1, players, len(rules.words))
+    earlier = scores.cumsum(axis=0) - scores
     by_round = {
-        "first_rows": np.append(first_rows, len(turns["seat"].values)),
-        "games": games,
-        "totals": (score.cumsum(axis=1) - score)[games, rounds],
-        "margins": hands.margin[games, rounds],
-        "undealt": list(rules.count.values()) - np.einsum("rsw->rw", hands.dealt[games, rounds]),
+        "first_rows": np.append(rounds.first_rows, len(turns["seat"].values)),
+        "games": rounds.games,
+        "totals": earlier - earlier[rounds.games.searchsorted(rounds.games)],
+        "margins": scaled_margins(rounds.scores, rules.partners),
+        "undealt": list(rules.count.values()) - rounds.dealt,
     }
     arrays = {name: np.ascontiguousarray(each, np.int32) for name, each in by_round.items()}
-    _read(_new_pass(rules, hands.players), turns, arrays | {"sums": sums, "moments": moments})
-    moments[..., 1:, :] *= _LUCK_PARTS
-    tallies = _tallies(sums, hands) if "turn" in turns else {}
-    return TurnSums(hands, np.rint(moments, out=moments), tallies)
+    _read(_new_pass(rules, players), turns, arrays | sums._asdict())
+    sums.moments[..., 1:, :] *= _LUCK_PARTS
+    np.rint(sums.moments, out=sums.moments)
+    return sums
 
 
 def _read(state: _Pass, turns: Mapping[str, Decoded], arrays: dict[str, Array]) -> None:
-    _check(state, turns, arrays)
-    if "turn" in turns:
-        arrays["turns"] = turns["turn"].values.astype(np.uint16, copy=False)
+    arrays["turns"] = turns["turn"].values.astype(np.uint16, copy=False)
     for name in ("action", "seat", "boneyard"):
         arrays[f"{name}s"] = turns[name].values.astype(np.uint8, copy=False)
     for name, array in arrays.items():
@@ -353,24 +396,10 @@ def _read(state: _Pass, turns: Mapping[str, Decoded], arrays: dict[str, Array]) 
     for name in ("tile", "target", "gave", "got"):
         values, present, _ = turns[name]
         assert present is not None
-        arrays[name] = np.append(
-            values.astype(np.uint8, copy=False), np.uint8(0)
-        )  # the pass reads one ahead
+        # The pass reads one ahead.
+        arrays[name] = np.append(values.astype(np.uint8, copy=False), np.uint8(0))
         setattr(state, name, _Column(present.ctypes.data, arrays[name].ctypes.data))
     read_rounds.call(address_of(state), len(arrays["games"]))
-
-
-def _check(state: _Pass, turns: Mapping[str, Decoded], arrays: Mapping[str, Array]) -> None:
-    """The pass trusts each index, and a file with no checksum could hold any."""
-    limits = dict.fromkeys(("tile", "gave", "got"), FIRST_WORD_PLACE + state.words)
-    limits |= {"seat": state.players, "target": state.players, "action": len(ACTION_NAMES)}
-    limits["boneyard"] = MAX_TILES
-    for name, limit in limits.items():
-        values = turns[name].values
-        if values.max(initial=0) >= limit or values.min(initial=0) < -(name == "target"):
-            raise ValueError(f"{name} is out of range")
-    if len(arrays["first_rows"]) != len(arrays["games"]) + 1:
-        raise ValueError("turns and rounds disagree")
 
 
 def _new_pass(rules: Rules, players: int) -> _Pass:
@@ -394,16 +423,3 @@ def _skips_laid(word: WordRule) -> list[int]:
                 effect.amount
             )
     return laid
-
-
-def _tallies(sums: Array, hands: DealtWords) -> dict[str, Tally]:
-    by_sum = np.moveaxis(sums, -1, 0)
-    kept = np.einsum("gr,grsw->gsw", hands.turns.astype(np.int32), hands.left)
-    return {
-        "plays": Tally(by_sum[_PLAYS], hands.rounds),
-        "turns_held": Tally(by_sum[_HELD] + kept, by_sum[_ARRIVALS] + hands.dealt_in_game),
-        **{
-            name: Tally(credit, by_sum[_AIMED])
-            for name, credit in zip(TARGET_HABITS, by_sum[_AT_NEXT:], strict=True)
-        },
-    }

@@ -15,20 +15,20 @@ from mtsim._util.terminal import progress
 from mtsim.analysis.stats.intervals import UNKNOWN
 from mtsim.analysis.stats.regression import FEWEST_GAMES, Fit
 from mtsim.analysis.teams import margin_scale
-from mtsim.analysis.words.arrays import read_hands
+from mtsim.analysis.words.arrays import DealtWords, read_hands
 from mtsim.analysis.words.effects import WordEffects, deal_moments, deal_scales
 from mtsim.analysis.words.habits import HABITS, WordHabits, round_tallies
+from mtsim.analysis.words.turn_sums import STORED_AS, TurnSums
 from mtsim.rules.ruleset import Rules, words_in
 from mtsim.rules.tiles import FIRST_WORD
-from mtsim.store.arrays import row_groups
+from mtsim.store.arrays import attachments, row_groups
 from mtsim.store.layout import Chunk
 from mtsim.store.manifest import Manifest
 from mtsim.store.reader import StoredRun
 
 _READERS = 3  # each holds a piece of the log in memory
-#: It needs Numba, which a run without turns can do without.
+#: It needs Numba, which only a file with no stored sums is worth waiting for.
 _turns = Deferred("mtsim.analysis.words.turns")
-_VERIFIED_EARLY = 40  # portions, which take about as long as Numba does to load
 _GAMES_AT_ONCE = 500  # so that their rows stay in the processor's cache
 
 
@@ -73,9 +73,7 @@ def read_totals(
     portions = list(_first_games(stored.portions(table), games))
     readers = ThreadPoolExecutor(_READERS)
     try:
-        if read_turns:
-            for chunks, _ in portions[:_VERIFIED_EARLY]:  # reading them reports any fault
-                readers.submit(stored.files, table, chunks)
+        if read_turns and not attachments(stored.files(table, stored.chunks[:1])[0], STORED_AS):
             _turns.read_rounds.load()  # here, where Ctrl-C can be put off
         # On a busy machine, BLAS would spend far longer waiting for its threads than working.
         with (
@@ -117,15 +115,32 @@ def _read_portion(
         totals.habits.add(hands, round_tallies(hands, rules))
     if not read_turns:
         return totals
-    columns = _turns.columns_for(rules, with_habits)
-    for turns in row_groups(stored.files("turns", chunks), stored.manifest, *columns):
-        some, moments, tallies = _turns.sum_turns(turns, hands, rules)
-        totals.when_drawn.add(some.some(slice(games)), moments[:games])
-        totals.habits.add(some, tallies)
+    for sums in _turn_sums(stored, chunks, hands):
+        some = hands.some(slice(len(sums.counts)))
+        totals.when_drawn.add(some.some(slice(games)), sums.moments[:games])
+        if with_habits:
+            totals.habits.add(some, sums.tallies(some))
         hands = hands.some(slice(len(some), None))
         if (games := games - len(some)) <= 0:
             break
     return totals
+
+
+def _turn_sums(stored: StoredRun, chunks: Sequence[Chunk], hands: DealtWords) -> Iterator[TurnSums]:
+    """Some games' at a time."""
+    manifest, done = stored.manifest, 0
+    for path in stored.files("turns", chunks):
+        if pieces := attachments(path, STORED_AS):
+            parts = (TurnSums.from_bytes(each, hands.players, hands.words) for each in pieces)
+        else:
+            groups = row_groups([path], manifest, *_turns.columns_for(manifest.rules))
+            parts = (
+                _turns.sum_turns(each, hands.some(slice(done, None)), manifest.rules)
+                for each in groups
+            )
+        for sums in parts:
+            done += len(sums.counts)
+            yield sums
 
 
 NOT_IN_SET = "not in this set"

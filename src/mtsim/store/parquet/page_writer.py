@@ -1,5 +1,6 @@
 """A Parquet file from encoded columns: page headers, row groups and the footer."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any, BinaryIO
 
@@ -70,6 +71,7 @@ class PageWriter:
         self._file, self._fields = file, list(schema)
         self._codec = pa.Codec("zstd", _ZSTD_LEVEL)
         self._groups: list[Fields] = []
+        self._attached: dict[str, list[tuple[int, int, int]]] = {}
         self._rows = self._raw_bytes = 0
         file.write(_MAGIC)
 
@@ -79,7 +81,17 @@ class PageWriter:
         self._groups.append({1: chunks, 2: Long(self._raw_bytes - raw_before), 3: Long(rows)})
         self._rows += rows
 
+    def attach(self, key: str, content: bytes) -> None:
+        """Store bytes between row groups, where other readers do not look.
+
+        The footer's `key` lists each piece's start, its size, and its size before compression.
+        """
+        packed = self._codec.compress(content)
+        self._attached.setdefault(key, []).append((self._file.tell(), len(packed), len(content)))
+        self._file.write(packed)
+
     def finish(self, metadata: Mapping[str, str]) -> None:
+        metadata = {key: json.dumps(each) for key, each in self._attached.items()} | {**metadata}
         root: Fields = {4: b"schema", 5: len(self._fields)}
         footer = encode(
             {

@@ -1,5 +1,6 @@
 """Columns of a file from `page_writer`, as narrow arrays. Any other file needs a full reader."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
@@ -38,6 +39,14 @@ def read_groups(
             column: _read_column(file, described[column], schema.field(column), names)
             for column, names in wanted.items()
         }
+
+
+def read_attached(file: BinaryIO, footer: bytes, key: str) -> Iterator[Any]:
+    """Each piece that was attached under this key."""
+    for pair in decode(footer)[0][5]:
+        for start, size, raw_size in json.loads(pair[2]) if pair[1] == key.encode() else ():
+            file.seek(start)
+            yield pa.decompress(file.read(size), raw_size, "zstd")
 
 
 def _pages(file: BinaryIO, description: Any) -> Iterator[memoryview]:
