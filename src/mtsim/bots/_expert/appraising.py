@@ -64,9 +64,10 @@ def appraise(
     for index in range(len(notes)):
         notes[index, 0] = 0
     is_quick = slack < math.inf
-    if (is_quick and not has_a_way_out) or (len(notes) and not is_quick):
+    has_a_list = is_quick and not has_a_way_out
+    if has_a_list or (len(notes) and not is_quick):
         guess_at_moves(context, model, view, moves, figures[GUESS], notes, not is_quick)
-    if is_quick and not has_a_way_out:
+    if has_a_list:
         _value_shortlist(context, model, view, moves, max(slack, 0.0), figures, notes)
     else:
         _value_all(context, model, view, moves, is_quick, figures, notes)
@@ -128,11 +129,10 @@ def _value_all(
     if context.spread:
         expect_later_rounds(context, model)
         context.totals[0] += OPTIMISM * context.usual_deviation
-    context.is_final = True
     for index in range(len(moves)):
         if figures[GOES_OUT, index]:
             expect_hands(context, view.after(moves[index]), True)
-            keep_if_better(context, figures, notes, index)
+            keep_if_better(context, figures, notes, index, True)
     best = best_of(figures)
     goes_out = figures[GOES_OUT, best] != 0 and not _is_hopeless(context, figures[CHANCE, best])
     most = figures[VALUE, best] - _LEAST_COST if goes_out else math.inf

@@ -34,7 +34,9 @@ def best_of(figures: Figures) -> int:
     return best
 
 
-def keep_if_better(context: Record, figures: Figures, notes: Notes, index: int) -> None:
+def keep_if_better(
+    context: Record, figures: Figures, notes: Notes, index: int, is_final: bool
+) -> None:
     """Give a move the worth of the expected `points`, unless it has a better sequel already."""
     margin = margin_of(context)
     worth = margin * WORTH_OF_A_POINT * context.per_unit
@@ -45,7 +47,7 @@ def keep_if_better(context: Record, figures: Figures, notes: Notes, index: int) 
         figures[VALUE, index], figures[MARGIN, index] = worth, margin
         figures[CHANCE, index], figures[SCALE, index] = context.shares[0], context.scale
         if len(notes):
-            _note(context, notes, index)
+            _note(context, notes, index, is_final)
 
 
 def turn_into_points(context: Record, figures: Figures) -> None:
@@ -60,9 +62,9 @@ def turn_into_points(context: Record, figures: Figures) -> None:
         figures[VALUE, index] = margin + (figures[VALUE, index] - top) * points
 
 
-def _note(context: Record, notes: Notes, index: int) -> None:
+def _note(context: Record, notes: Notes, index: int, is_final: bool) -> None:
     """Write all but the cues. The unit is 0 if the move ends the round."""
-    notes[index, 0] = context.unit * (not context.is_final)
+    notes[index, 0] = context.unit * (not is_final)
     for slot in range(SLOTS):
         notes[index, 1 + slot] = context.slots[slot]
     for output in range(OUTPUTS):

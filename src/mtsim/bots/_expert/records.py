@@ -56,8 +56,8 @@ DETAILS: int = 16
 ESTIMATE = np.dtype(
     [("unit", np.float32), ("slots", np.float32, SLOTS), ("outputs", np.float32, OUTPUTS)]
 )
-OUTPUTS_IN_NOTE: int = 1 + SLOTS
-INPUTS_IN_NOTE: int = OUTPUTS_IN_NOTE + OUTPUTS
+INPUTS_IN_NOTE: int = ESTIMATE.itemsize // np.float32().itemsize
+OUTPUTS_IN_NOTE: int = INPUTS_IN_NOTE - OUTPUTS
 CUES_IN_NOTE: int = INPUTS_IN_NOTE + INPUTS
 NOTE_SIZE: int = CUES_IN_NOTE + CUES
 
@@ -111,7 +111,7 @@ CONTEXT = _record(
     {
         **dict.fromkeys(("players", "numbers", "blank", "blank_half", "partner", "hidden"), ()),
         **dict.fromkeys(("chains", "roams", "wild_points", "guessed", "written"), ()),
-        **dict.fromkeys(("shape_count", "tile_count", "fewest", "rounds_after", "is_final"), ()),
+        **dict.fromkeys(("shape_count", "tile_count", "fewest", "rounds_after"), ()),
         # A word that can always be played, and a bit for each word that has traits.
         **dict.fromkeys(("plain_word", "unusual"), ()),
         **dict.fromkeys(("kinds", "burdens"), MOST_WORDS),

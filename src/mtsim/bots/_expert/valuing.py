@@ -36,7 +36,6 @@ def expect_later_rounds(context: Record, model: Weights) -> None:
 
 def _expect(context: Record, model: Weights, board: Record, view: View, after: View) -> None:
     """Give each seat the `points` that it should end the round with."""
-    context.is_final = board.is_over
     if board.is_over:
         expect_hands(context, after, False)
     else:
@@ -71,7 +70,7 @@ def value_move(
             board, last = context.followed, after.after(after.moves[sequel])
             read_after(context, board, after, after.moves[sequel], last)
         _expect(context, model, board, view, last)
-        keep_if_better(context, figures, notes, index)
+        keep_if_better(context, figures, notes, index, board.is_over != 0)
 
 
 def _sequels(context: Record, after: View) -> tuple[int, int]:

@@ -1,10 +1,9 @@
-"""A move's effects as compiled code sees them, and comparisons with text, as in Python."""
+"""A move's effects as compiled code sees them. They compare with text, as in Python."""
 
 import operator
 from typing import Any
 
 from numba import types
-from numba.cpython.unicode import _get_code_point
 from numba.extending import overload
 
 from mtsim._jit.kernels import KERNEL_OPTIONS, kernel
@@ -70,24 +69,3 @@ def _has_text(effects: Any, text: Any) -> Any:
         return found
 
     return has if effects == _EFFECTS and isinstance(text, types.StringLiteral) else None
-
-
-@kernel
-def _is_same_text(one: str, other: str) -> bool:
-    is_same = len(one) == len(other)
-    for place in range(len(one) if is_same else 0):
-        is_same &= _get_code_point(one, place) == _get_code_point(other, place)
-    return is_same
-
-
-def _for_texts(comparison: Any, implementation: Any) -> None:
-    """Numba's own takes two seconds to compile. Naming the target puts this one ahead of it."""
-
-    def select(one: Any, other: Any) -> Any:
-        return implementation if one == other == types.unicode_type else None
-
-    overload(comparison, jit_options=KERNEL_OPTIONS, strict=False, target="cpu")(select)
-
-
-_for_texts(operator.eq, lambda one, other: _is_same_text(one, other))
-_for_texts(operator.ne, lambda one, other: not _is_same_text(one, other))

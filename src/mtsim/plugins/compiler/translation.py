@@ -6,6 +6,7 @@ import functools
 import hashlib
 import inspect
 import linecache
+import operator
 import uuid
 from collections.abc import Callable, Mapping
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
@@ -20,10 +21,11 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import lower_constant
 from numba.core.typing.templates import AttributeTemplate
+from numba.cpython.unicode import _get_code_point
 from numba.extending import infer_getattr, overload, overload_method
 
 from mtsim._jit.cache import source_digest
-from mtsim._jit.kernels import KERNEL_OPTIONS, always, count_bits
+from mtsim._jit.kernels import KERNEL_OPTIONS, always, count_bits, kernel
 from mtsim._util.errors import InputError
 from mtsim.plugins.compiler.diagnostics import OUR_REASON, StrategyCompiler
 from mtsim.plugins.compiler.fingerprint import Fingerprint
@@ -102,6 +104,27 @@ def _float_of_truth(value: Any) -> Any:
 overload_method(types.Integer, "bit_count", jit_options=KERNEL_OPTIONS, strict=False)(
     always(lambda number: count_bits(int(abs(np.int64(number)))))
 )
+
+
+@kernel
+def _is_same_text(one: str, other: str) -> bool:
+    is_same = len(one) == len(other)
+    for place in range(len(one) if is_same else 0):
+        is_same &= _get_code_point(one, place) == _get_code_point(other, place)
+    return is_same
+
+
+def _for_texts(comparison: Any, implementation: Any) -> None:
+    """Numba's own takes two seconds to compile. Naming the target puts this one ahead of it."""
+
+    def select(one: Any, other: Any) -> Any:
+        return implementation if one == other == types.unicode_type else None
+
+    overload(comparison, jit_options=KERNEL_OPTIONS, strict=False, target="cpu")(select)
+
+
+_for_texts(operator.eq, lambda one, other: _is_same_text(one, other))
+_for_texts(operator.ne, lambda one, other: not _is_same_text(one, other))
 
 
 @_stands_in_for("sorted")
