@@ -28,10 +28,11 @@ if TYPE_CHECKING:
     import pyarrow.parquet as pq
     from matplotlib import pyplot
     from rich import box, console, progress, table, text
+    from scipy import special
 else:
     charset_normalizer, joblib = Deferred("charset_normalizer"), Deferred("joblib")
     pd, pl, pq = Deferred("pandas"), Deferred("polars"), Deferred("pyarrow.parquet")
-    pyplot = Deferred("matplotlib.pyplot")
+    pyplot, special = Deferred("matplotlib.pyplot"), Deferred("scipy.special")
     box, console, progress, table, text = (
         Deferred(f"rich.{name}") for name in ("box", "console", "progress", "table", "text")
     )
@@ -47,6 +48,7 @@ __all__ = [
     "pq",
     "progress",
     "pyplot",
+    "special",
     "table",
     "text",
 ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from mtsim._jit.precompile import compiled_meanwhile, loader_of
 from mtsim._util.errors import InputError
 from mtsim._util.limits import read_seed
+from mtsim.analysis.words.turns import read_rounds
 from mtsim.engine.loop import advance
 from mtsim.game.batch import play_batch
 from mtsim.plugins.entrants import Entrant, StrategyLike, resolve_all
@@ -53,6 +54,7 @@ class MatchConfig:
             part, advance, play_batch, *SEARCH_ENTRIES, *_OF_VIEWS * needs_views
         )
         has_help = with_help and advance in missing
+        missing += [read_rounds] * has_help  # for a turn log; one process has time to spare
         # While the strategies take longer, the helper goes on to what other commands will need.
         loaders = [entry.loader for entry in (*missing, *_OF_VIEWS)] + [loader_of(prepare_playout)]
         with compiled_meanwhile(loaders if has_help else []) as wait:

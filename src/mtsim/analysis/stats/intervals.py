@@ -1,20 +1,21 @@
 """95% intervals that take the game as the unit, since seats and rounds of one game go together."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
+from mtsim._util.deferred import special
 from mtsim.rules.tiles import MAX_PLAYERS
 
 Array = NDArray[Any]
 
 #: The chance that an interval misses.
 ALPHA = 0.05
-Z = float(special.ndtri(1 - ALPHA / 2))
+Z = statistics.NormalDist().inv_cdf(1 - ALPHA / 2)
 #: However a win is shared, each seat's part is a whole number of these.
 WIN_PARTS = math.lcm(*range(1, MAX_PLAYERS + 1))
 
