@@ -38,8 +38,8 @@ TRAIN := $(BIN)/mtsim train --against planner
 expert: .venv/.base
 	work=$$(mktemp -d) && \
 	$(TRAIN) --out $$work/1.npz --fresh --self-play 0.5 --variety 0.4 --games $$((2 * $(SCALE)))e3 --seed 1 && \
-	$(TRAIN) --out $$work/2.npz --from $$work/1.npz --self-play 0.2 --variety 0.5 --games $$((6 * $(SCALE)))e3 --seed 2 && \
-	$(TRAIN) --out $$work/3.npz --from $$work/2.npz --self-play 0.28 --variety 0.35 --games $$((2 * $(SCALE)))e3 --seed 3 && \
+	$(TRAIN) --out $$work/2.npz --from $$work/1.npz --self-play 0.15 --variety 0.6 --games $$((8 * $(SCALE)))e3 --seed 2 && \
+	$(TRAIN) --out $$work/3.npz --from $$work/2.npz --self-play 0.1 --variety 0.35 --games $$((3 * $(SCALE)))e3 --seed 3 && \
 	mv $$work/3.npz $(MODEL)
 
 study: .venv/.base

@@ -105,6 +105,15 @@ def test_it_sees_the_worth_of_a_word_that_it_holds():
     assert harms + 3 < held_value("target marks") < helps - 3
 
 
+def test_a_swap_is_worth_more_with_a_heavier_hand_to_give():
+    def margin(hand):
+        word = {"count": 2, "points": 30, "aim": "opponent", "effects": "you swap hands"}
+        game = position([f"{hand} new", "0-0 6-0", BUSY[2]], TRAINS, set={"words.new": word})
+        return values(game, plays_to_win=False).max()
+
+    assert margin("11-11 11-10 10-10 10-8 8-8") > margin("4-0 4-1 2-2 4-2 5-0") + 1
+
+
 def test_it_hands_over_a_heavy_spare_and_keeps_its_wild_and_its_chain():
     word = {"count": 2, "points": 30, "aim": "opponent", "effects": "target gives"}
     hands = ["beg 8-1 5-3 6-5", "7-2 4-2 wild 11-10", "1-1 2-1 3-1 5-1"]

@@ -11,7 +11,9 @@ from mtsim.bots._expert.learner import FIXED_POINT
 from mtsim.bots._expert.records import CUES, INPUTS, OUTPUTS
 from mtsim.bots.expert import Expert
 from mtsim.experiments.train import fitting, self_play
+from mtsim.experiments.train.train import _batches
 from mtsim.experiments.train.variety import varied_table
+from mtsim.game.config import read_config
 from mtsim.store.writer import locked
 
 
@@ -21,7 +23,8 @@ def test_gradients_are_on_average_those_of_the_errors_and_of_their_difference():
     pair, targets = luck.integers(FIXED_POINT, size=(2, INPUTS)), luck.random((2, OUTPUTS))
     chances, shared = np.array([0.7, 0.3]), fitting._SHARED_ERROR
     others = np.tile(chances[::-1, None], OUTPUTS)
-    either = self_play.Examples(np.stack([pair, pair[::-1]]), targets, 2 * chances, others)
+    weights = 2 * chances[:, None] * self_play._EMPHASIS
+    either = self_play.Examples(np.stack([pair, pair[::-1]]), targets, weights, others)
 
     def loss(change):
         at = {name: layer + change.get(name, 0) for name, layer in layers.items()}
@@ -29,7 +32,7 @@ def test_gradients_are_on_average_those_of_the_errors_and_of_their_difference():
         second = np.maximum(first @ at["second"] + at["second_bias"], 0)
         errors = second @ at["last"] + at["last_bias"] - targets
         apart = chances.prod() * (errors[0] - errors[1]) ** 2
-        return fitting._EMPHASIS @ (shared * chances @ errors**2 + (1 - shared) * apart) / 2
+        return self_play._EMPHASIS @ (shared * chances @ errors**2 + (1 - shared) * apart) / 2
 
     for name, gradient in fitting.gradients(layers, either).items():
         step = luck.normal(0, 1e-7, gradient.shape)
@@ -96,10 +99,10 @@ def test_a_released_model_trains_on_and_stays_strong(here):
 @pytest.mark.slow
 def test_it_learns_from_nothing_and_the_printed_strategy_plays(cli):
     done = cli(
-        "train", "--out", "a.npz", "--fresh", "--against", "greedy", "--games", 400, "--seed", 1
+        "train", "--out", "a.npz", "--fresh", "--against", "greedy", "--games", 900, "--seed", 1
     )
     assert done.stdout == "expert,model=a.npz\n"
-    assert "400 games: margin" in done.stderr
+    assert "900 games: margin" in done.stderr
     run = mtsim.run([done.stdout.strip(), *["greedy"] * 3], 100, seed=9, jobs=1, log="games")
     assert run.win_rates().low.max() > 0.6
 
@@ -155,3 +158,11 @@ def test_a_second_training_into_one_file_is_refused(here):
     with locked(here / "same.npz"), pytest.raises(mtsim.RunError, match="Another process"):
         mtsim.train("same.npz", games=2, jobs=1)
     assert not (here / "same.npz").exists()
+
+
+def test_a_field_is_met_only_at_its_own_table():
+    table = read_config("greedy", 4, 1, "deluxe", None)
+    batches = list(_batches(table, 400, 0, 0.5, np.random.default_rng(1)))
+    against = [batch for batch in batches if not batch.is_self_play]
+    assert 80 < len(against) < 120
+    assert {(batch.rules, batch.players) for batch in against} == {(table.rules, 4)}

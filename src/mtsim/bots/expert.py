@@ -12,7 +12,7 @@ from mtsim.bots._expert.figures import CHANCE, FIGURES, VALUE, best_of
 from mtsim.bots._expert.model import Model
 from mtsim.bots._expert.records import MEMORY_BYTES, NOTE_SIZE, context_in
 
-VERSION = 3
+VERSION = 4
 _LEAST_SPREAD = 1e-6
 
 

@@ -8,14 +8,14 @@ from mtsim import NONE, Move, View
 from mtsim.bots._expert.figures import GOES_OUT, MARGIN, VALUE
 from mtsim.bots.expert import Expert
 
-VERSION = 5
+VERSION = 6
 Numbers = NDArray[np.float64]
 
 _BATCH = 8  # guesses at the hidden tiles between looks at the race
 #: The variance of a difference between two rollouts, and how many rollouts that belief is worth.
 _USUAL_VARIANCE, _USUAL_WEIGHT = 1600.0, 2.0
 #: It can afford a longer shortlist than `expert`.
-_MORE_SLACK = 4.0
+_MORE_SLACK = 10.0
 _LEAST_DOUBT = 1e-6  # a tuner may try 0
 
 

@@ -1,7 +1,18 @@
 """A view as a record, which is what the networks' inputs are made from."""
 
+from typing import Any
+
 from mtsim import MEXICAN, NONE, Kind, Move, Verb, View, Who, Word, high_end, is_word, low_end
-from mtsim.bots._expert.records import KINDS, MOST_PIPS, MOST_WORDS, SEATS, Record
+from mtsim.bots._expert.records import (
+    KINDS,
+    MOST_PIPS,
+    MOST_WORDS,
+    SEATS,
+    WILD_KIND,
+    Record,
+    bit_total,
+    first_bit,
+)
 
 _ACCESS_BITS = 3
 
@@ -11,7 +22,7 @@ def read_view(context: Record, view: View) -> None:
     board = context.now
     board.access = board.trade_partner = NONE
     board.is_gift = view.moves[0].kind == Kind.GIVE
-    board.has_passed = board.plays_on = board.lost = board.has_swapped = board.is_over = 0
+    board.has_passed = board.plays_on = board.lost = board.swapped_with = board.is_over = 0
     for seat in range(SEATS):
         board.takes_one[seat] = 0
     _empty_hand(board)
@@ -41,6 +52,22 @@ def _empty_hand(board: Record) -> None:
         board.words[kind] = 0
     for place in range(MOST_WORDS):
         board.copies[place] = 0
+
+
+def count_words(board: Record) -> int:
+    words = 0
+    for kind in range(KINDS):
+        words += board.words[kind]
+    return words
+
+
+def count_fitting(fits: Any, ends: int) -> int:
+    """How many tiles fit each of these numbers, in all. `fits` is as a board's."""
+    count = 0
+    while ends:
+        count += bit_total(fits[first_bit(ends)])
+        ends &= ends - 1
+    return count
 
 
 def read_after(context: Record, board: Record, view: View, move: Move, after: View) -> None:
@@ -75,8 +102,9 @@ def _read_effects(board: Record, view: View, move: Move) -> None:
     for seat in range(1, view.players if plays_again else 0):
         board.skips[seat] += 1
     if swaps & 1:
+        board.swapped_with, board.swapped_points, board.lost = move.target, board.word_points, 0
+        board.swapped_words, board.swapped_wilds = count_words(board), board.words[WILD_KIND]
         _empty_hand(board)
-        board.has_swapped, board.lost = 1, 0
 
 
 def _read_train(board: Record, view: View, seat: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from mtsim import MEXICAN, NONE, View, Word, high_end, is_word, low_end
 from mtsim.bots._expert.beliefs import guess
+from mtsim.bots._expert.board import count_fitting, count_words
 from mtsim.bots._expert.records import (
     A_WILD,
     A_WORD,
@@ -25,7 +26,7 @@ from mtsim.bots._expert.records import (
 )
 from mtsim.bots._expert.traits import SWAP, add_traits
 
-_SLOT_INPUTS, _DOUBLE_INPUTS = 29, 8
+_SLOT_INPUTS, _DOUBLE_INPUTS, _TEAM_INPUTS = 29, 8, 8
 _FAR_OFF = 99
 
 
@@ -58,17 +59,17 @@ def _house_rules(context: Record, view: View) -> None:
     blank, half = context.blank * context.per_unit, context.blank_half * context.per_unit
     put(context, (blank * 0.02, half * 0.05))
     put_one_of(context, NONE, TRAITS)
-    waiting = context.unusual
+    waiting, context.unseen_swaps = context.unusual, 0
     while waiting:
         place = first_bit(waiting)
         waiting &= waiting - 1
-        add_traits(context, place, view.unseen_copies(Word.SKIP + place) * 0.25)
+        copies = view.unseen_copies(Word.SKIP + place)
+        add_traits(context, place, copies * 0.25)
+        context.unseen_swaps += copies * (context.traits[place, SWAP] > 0)
 
 
 def describe_board(context: Record, board: Record, shape: Record, view: View) -> None:
-    context.written = words = 0
-    for kind in range(KINDS):
-        words += board.words[kind]
+    context.written, words = 0, count_words(board)
     unknown = max(board.sizes[0] - words - shape.tiles + board.lost, 0)
     burden = _burden(context, board)
     needed = max(shape.turns + shape.rest_tiles + words + unknown + burden - board.lost, 0)
@@ -81,11 +82,50 @@ def describe_board(context: Record, board: Record, shape: Record, view: View) ->
     _the_table(context, board, view)
     fewest = _the_race(context, board, shape, needed, points)
     _the_opponents(context, board, shape, view, points)
-    put(context, (max(unknown - 1, 0) * 0.3, 1.0 * board.lost, 1.0 * board.has_swapped))
+    put(context, (max(unknown - 1, 0) * 0.3, 1.0 * board.lost, 1.0 * (board.swapped_with > 0)))
     share_lost = board.lost / max(words + shape.tiles, 1)
     put(context, (share_lost * known_points * 0.05, share_lost * board.words[WILD_KIND]))
     put(context, (1.0 * board.is_gift, burden * 0.3, burden / fewest * 0.5))
     _my_unusual_words(context, board, view, needed - fewest, points)
+    _my_discards(context, shape, max(-burden, 0), needed)
+    _the_swaps(context, board, fewest, points)
+    _my_team(context, board, words, points)
+
+
+def _my_discards(context: Record, shape: Record, spare: int, needed: int) -> None:
+    """What my words could do for the tiles outside my chain. They save `spare` turns."""
+    shed = min(spare, shape.rest_tiles)
+    heaviest = min(shed, 1) * shape.rest_heaviest * 0.08 * context.per_unit
+    put(context, (1.0 * shed, heaviest, min(spare, 1) * 2 / (1 + needed)))
+
+
+def _the_swaps(context: Record, board: Record, fewest: int, points: float) -> None:
+    """The hand that I have just swapped away, and what I stand to lose to another's swap."""
+    has_swapped = board.swapped_with > 0
+    given = has_swapped * (context.shapes[0].points + board.swapped_points) * context.per_unit
+    for slot in range(SLOTS):
+        put(context, ((context.slots[slot] == board.swapped_with) * given * 0.02,))
+    put(context, (has_swapped * board.swapped_words * 0.7, 1.0 * has_swapped * board.swapped_wilds))
+    risk = min(context.unseen_swaps, 3) * (1 - board.boneyard / max(context.hidden, 1))
+    lead = max(-2, min(4, fewest - board.sizes[0]))
+    put(context, (risk * lead * 0.3, risk * 2 / (1 + board.sizes[0]), risk * points * 0.01))
+    put(context, (risk * board.words[WILD_KIND],))
+
+
+def _my_team(context: Record, board: Record, words: int, points: float) -> None:
+    """With a partner the same hands mean something else, so they have inputs of their own."""
+    if context.partner <= 0:
+        put_one_of(context, NONE, _TEAM_INPUTS)
+        return
+    size, fewest, skips = max(board.sizes[context.partner], 1), _FAR_OFF, 0
+    for seat in range(1, context.players):
+        if seat != context.partner:
+            fewest, skips = min(fewest, max(board.sizes[seat], 1)), skips + board.skips[seat]
+    put(context, (2 / size, 2 / fewest, 1.0 * skips, 2 / (1 + board.sizes[0])))
+    put(
+        context,
+        (points * 0.01, words * 0.5, 1.0 * board.words[WILD_KIND], words / min(size, fewest)),
+    )
 
 
 def _burden(context: Record, board: Record) -> int:
@@ -173,12 +213,11 @@ def _my_chain(context: Record, board: Record, shape: Record, needed: int, unknow
 def _my_outlets(context: Record, board: Record, shape: Record, words: int) -> None:
     """What I could play on the other trains."""
     ends = waiting = board.outlets[0]
-    fitting = spare = longest = unseen = 0
+    fitting, spare = count_fitting(board.fits, ends), count_fitting(shape.rest, ends)
+    longest = unseen = 0
     while waiting:
         pip = first_bit(waiting)
         waiting &= waiting - 1
-        fitting += bit_total(board.fits[pip])
-        spare += bit_total(shape.rest[pip])
         longest, unseen = max(longest, shape.rest_reach[pip]), unseen + context.unseen[pip]
     is_stuck, mexican = fitting == 0 and board.fits[shape.end] == 0, board.ends[MEXICAN]
     put(context, (bit_total(ends) * 0.5, min(fitting, 4) * 0.5, min(spare, 4) * 0.5, unseen * 0.1))

@@ -26,7 +26,7 @@ A_WILD, A_WORD = MOST_PIPS, MOST_PIPS + 1
 
 # The network. Its inputs are those of the rules, and then those of a board.
 RULE_INPUTS: int = 61
-BOARD_INPUTS: int = 235
+BOARD_INPUTS: int = 255
 INPUTS: int = RULE_INPUTS + BOARD_INPUTS
 FIRST_LAYER: int = 128
 SECOND_LAYER: int = 32
@@ -74,8 +74,9 @@ BOARD = _record(
     {
         **dict.fromkeys(("direction", "boneyard", "open_double", "gone_count", "word_points"), ()),
         **dict.fromkeys(("trade_partner", "has_passed", "plays_on", "is_gift", "is_over"), ()),
-        # How many of my tiles were taken at random, or whether all were swapped.
-        **dict.fromkeys(("lost", "has_swapped"), ()),
+        "lost": (),  # how many of my tiles were taken at random
+        # Who got my whole hand, or 0; and its words' points, its words and its Wilds.
+        **dict.fromkeys(("swapped_with", "swapped_points", "swapped_words", "swapped_wilds"), ()),
         "access": (),  # changes whenever the trains that a seat may use could
         **dict.fromkeys(("ends", "inner_ends", "lengths", "laid_by", "plays_since"), PLACES),
         **dict.fromkeys(("sizes", "markers", "skips", "traded", "takes_one"), SEATS),
@@ -112,8 +113,8 @@ CONTEXT = _record(
         **dict.fromkeys(("players", "numbers", "blank", "blank_half", "partner", "hidden"), ()),
         **dict.fromkeys(("chains", "roams", "wild_points", "guessed", "written"), ()),
         **dict.fromkeys(("shape_count", "tile_count", "fewest", "rounds_after"), ()),
-        # A word that can always be played, and a bit for each word that has traits.
-        **dict.fromkeys(("plain_word", "unusual"), ()),
+        # A word that can always be played; a bit for each that has traits; those that swap hands.
+        **dict.fromkeys(("plain_word", "unusual", "unseen_swaps"), ()),
         **dict.fromkeys(("kinds", "burdens"), MOST_WORDS),
         "unseen_words": KINDS,
         "unseen": MOST_PIPS + 2,
@@ -147,6 +148,9 @@ CONTEXT = _record(
     rivalry=(np.float64, SEATS),
     holds_none=(np.float64, (MOST_PIPS + 2, SEATS)),
     share=(np.float64, (MOST_PIPS + 2, SEATS)),
+    # These hold floats too, and NumPy does not align a record within another.
+    shapes=(SHAPE, SHAPES),
+    tiles=(TILE, MOST_PIPS * (MOST_PIPS + 1) // 2),
     traits=(np.float32, (MOST_WORDS, TRAITS)),
     rule_inputs=(np.float32, RULE_INPUTS),
     outputs=(np.float32, OUTPUTS),
@@ -155,8 +159,6 @@ CONTEXT = _record(
     now=(BOARD,),
     moved=(BOARD,),
     followed=(BOARD,),
-    shapes=(SHAPE, SHAPES),
-    tiles=(TILE, MOST_PIPS * (MOST_PIPS + 1) // 2),
 )
 #: `fewest_ways`, when no tile is left over.
 AMPLE_WAYS = 12

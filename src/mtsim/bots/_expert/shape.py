@@ -11,7 +11,7 @@ _KEY_BITS = 10
 def shape_for(context: Record, board: Record, view: View, after: View) -> Record:
     """The shape of the board's hand, which is that of `after`. The last few are remembered."""
     key = (board.gone[0] - NONE << _KEY_BITS | board.gone[1] - NONE) << _KEY_BITS | board.ends[0]
-    key = ~key if board.has_swapped else key
+    key = ~key if board.swapped_with else key
     for place in range(min(context.shape_count, SHAPES)):
         if context.shape_keys[place] == key:
             return context.shapes[place]
@@ -34,8 +34,8 @@ def _find_shape(context: Record, shape: Record, board: Record, view: View, after
     is_whole = pip == end
     for index in range(used, len(chain) if board.gone_count > used else 0):
         is_whole &= (chain[index] != gone[0]) & (chain[index] != gone[1])
-    if board.has_swapped or is_whole:
-        used = len(chain) if board.has_swapped else used
+    if board.swapped_with or is_whole:
+        used = len(chain) if board.swapped_with else used
     else:  # after a random loss that view lists none of my tiles, and so has no chain
         chain, used = after.best_chain(end), 0
     _follow(shape, view, chain, used)

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim import MEXICAN, NONE, Kind, Move, View, Weights, Word, high_end, is_word, low_end
+from mtsim.bots._expert.board import count_fitting, count_words
 from mtsim.bots._expert.records import (
     CUE_LAYER,
     CUES,
     CUES_IN_NOTE,
     DETAILS,
-    KINDS,
     LINK_CUES,
     PLACE_CUES,
     TABLE_CUES,
@@ -26,7 +26,6 @@ from mtsim.bots._expert.records import (
     WORD_CUES,
     Record,
     bit_total,
-    first_bit,
     put,
     put_one_of,
 )
@@ -125,9 +124,7 @@ def _output(context: Record, by_detail: Any, weights: Any) -> float:
 
 
 def _table_cues(context: Record, view: View) -> None:
-    board, shape, words, fewest = context.now, context.shapes[0], 0, _FAR_OFF
-    for kind in range(KINDS):
-        words += board.words[kind]
+    board, shape, words, fewest = context.now, context.shapes[0], count_words(context.now), _FAR_OFF
     for seat in range(1, context.players):
         fewest = min(fewest, max(board.sizes[seat] + board.skips[seat], 1))
     context.fewest, context.written = fewest, 0
@@ -142,10 +139,7 @@ def _table_cues(context: Record, view: View) -> None:
     put(context, (context.unseen[shape.end] * 0.2, 1.0 * (shape.length == 0)))
     put(context, (3 / (context.players - 1) - 1, 1.0 * (context.chains and board.lengths[0] == 0)))
     put(context, (1.0 * (view.rules.own_double != "announce"),))
-    spare, waiting = 0, board.outlets[0]
-    while waiting:
-        spare += bit_total(shape.rest[first_bit(waiting)])
-        waiting &= waiting - 1
+    spare = count_fitting(shape.rest, board.outlets[0])
     put(context, (min(spare, 4) * 0.5, min(bit_total(board.fits[shape.end]), 3) * 0.5))
     put(context, (min(shape.hardness, 4), min(shape.rest_points * context.per_unit * 0.03, 4)))
 

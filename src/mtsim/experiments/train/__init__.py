@@ -28,11 +28,13 @@ def command(
     ] = None,
     self_play: Annotated[
         float,
-        typer.Option(metavar="SHARE", help="With --against, the share of games against itself."),
+        typer.Option(
+            metavar="SHARE", help="With --against, the share of that table's games against itself."
+        ),
     ] = DEFAULT_SELF_PLAY,
     variety: Annotated[
         float,
-        typer.Option(metavar="SHARE", help="The share of games with random rules and players."),
+        typer.Option(metavar="SHARE", help="The share of games against itself under random rules."),
     ] = DEFAULT_VARIETY,
     games: opt.Games = str(DEFAULT_TRAINING_GAMES),
     players: opt.Seats = None,

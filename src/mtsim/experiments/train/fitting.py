@@ -15,16 +15,14 @@ BATCH = 2048
 _BUFFER_ROWS = 400_000
 #: How much an error that two moves share counts, beside one that tells them apart wrongly.
 _SHARED_ERROR = 0.15
-#: How much each output's error counts: the margin's most, and the noisy deviation's least.
-_EMPHASIS = np.array([1.0] + [0.3] * (OUTPUTS - 2) + [0.05], np.float32)
 _MEMORY_OF_MEAN, _MEMORY_OF_SQUARE, _DECAY, _WARM_UP_STEPS, _TINY = 0.9, 0.995, 0.02, 50, 1e-7
 _WHITENING_ROWS, _WHITENING_FLOOR = 32_768, 0.02
 #: The shortlist learns from this many batches of games at a time, out of the latest.
-_SURVEYS_A_STEP, _SURVEYS_KEPT = 6, 600
+_SURVEYS_A_STEP, _SURVEYS_KEPT = 10, 600
 #: A move that trails by this many points should be guessed about a third as likely to be best.
 _CLOSE_POINTS = 0.15
 #: The shortlist's steps are this much longer, and it takes one for this many of the network's.
-_CUE_RATE, _STEPS_TO_A_CUE_STEP = 50, 2
+_CUE_RATE, _STEPS_TO_A_CUE_STEP = 20, 2
 
 
 def random_layers(rng: np.random.Generator) -> Layers:
@@ -56,7 +54,7 @@ def gradients(layers: Layers, examples: Examples) -> Layers:
     first = np.maximum(inputs @ layers["first"], 0)
     second = np.maximum(first @ layers["second"] + layers["second_bias"], 0)
     error = second[:count] @ layers["last"] + layers["last_bias"] - examples.targets
-    error *= examples.weights[:, None] * (_EMPHASIS / count)
+    error *= examples.weights / count
     contrast = error * examples.contrasts * (1 - _SHARED_ERROR)
     error = np.concatenate([error * _SHARED_ERROR + contrast, -contrast[paired]])
     at_second = (error @ layers["last"].T) * (second > 0)
@@ -106,7 +104,7 @@ class Fitter:
         self._buffer = Examples(
             np.zeros((_BUFFER_ROWS, 2, INPUTS), np.int16),
             np.zeros((_BUFFER_ROWS, OUTPUTS), np.float32),
-            np.zeros(_BUFFER_ROWS, np.float32),
+            np.zeros((_BUFFER_ROWS, OUTPUTS), np.float32),
             np.zeros((_BUFFER_ROWS, OUTPUTS), np.float32),
         )
         self._means = {name: np.zeros_like(layer) for name, layer in layers.items()}

@@ -39,8 +39,10 @@ _GOING_OUT_SIZE = 2.0
 _CALM_DEVIATION = 1.5
 # Outcomes by relative seat: the margin, each opponent's points less their mean, and who goes out.
 _MARGIN, _OUT, _NOWHERE = 0, MAX_PLAYERS, 2 * MAX_PLAYERS
-#: The outputs that do not depend on who is in which slot.
-_IS_MY_OWN = np.isin(np.arange(OUTPUTS), (0, 1 + SLOTS))
+#: How much each output's error counts: the margin's most, and the noisy deviation's least.
+_EMPHASIS = np.array([1.0] + [0.3] * (OUTPUTS - 2) + [0.05], np.float32)
+#: A partner is in the middle slot, and their points are half of what decides a choice.
+_TEAM_EMPHASIS = np.where(np.arange(OUTPUTS) == 1 + SLOTS // 2, np.float32(1.5), _EMPHASIS)
 
 
 class BatchSpec(NamedTuple):
@@ -116,7 +118,7 @@ class SelfPlay:
             except StrategyFailed as failed:
                 config = dataclasses.replace(self._lineups[lineup], rules=batch.rules)
                 raise Failure.of(match.state, config, failed).as_error(config) from None
-            games += self._examples(batch.players)
+            games += self._examples(batch.players, batch.rules.partners)
             surveys.append(self._surveys())
         return games, Surveys(*joined(surveys))
 
@@ -125,7 +127,7 @@ class SelfPlay:
         cues = notes.surveyed[rows, CUES_IN_NOTE:]
         return Surveys(cues.copy(), notes.values[rows].copy(), notes.is_first[rows].copy())
 
-    def _examples(self, players: int) -> list[Examples]:
+    def _examples(self, players: int, partners: bool) -> list[Examples]:
         """From the game just played."""
         log, rows = self._match.log.rounds, slice(self._notes.counts[0])
         score, went_out, entrant = (
@@ -140,12 +142,13 @@ class SelfPlay:
         outcomes = _outcomes(
             score[played[:, None], around], went_out[played[:, None], around], unit
         )
-        is_alike = (made["slots"] == other["slots"]).all(axis=1, keepdims=True) | _IS_MY_OWN
-        is_alike[:, DEVIATION] = False
+        same, always = made["slots"] == other["slots"], np.ones((len(marks), 1), bool)
+        is_alike = np.hstack([always, same, always, same, ~always])  # by output
         best = np.where(is_alike > marks[:, IS_BEST, None], other["outputs"], made["outputs"])
         choices = _Made(made["slots"], made["outputs"], best)
         targets = _targets(choices, outcomes, seat * len(score) + played)
-        weights = (_CALM_DEVIATION / best[:, DEVIATION].clip(_CALM_DEVIATION)) ** 2
+        weights = (_CALM_DEVIATION / best[:, DEVIATION, None].clip(_CALM_DEVIATION)) ** 2
+        weights = weights * (_TEAM_EMPHASIS if partners else _EMPHASIS)
         examples = Examples(inputs, targets, weights, marks[:, OTHERS_CHANCE, None] * is_alike)
         # What these rules bring before a deal is learned from another round than the note's own.
         some = slice(0, len(marks) * (len(score) > 1), _NOTES_TO_A_DEAL)
@@ -172,7 +175,7 @@ def _undealt(inputs: Array, margins: Array) -> Examples:
     targets = np.zeros((len(inputs), OUTPUTS), np.float32)
     targets[:, DEVIATION] = abs(margins)
     inputs = inputs * (np.arange(INPUTS) < RULE_INPUTS)
-    return Examples(inputs, targets, np.ones(len(inputs)), np.zeros_like(targets))
+    return Examples(inputs, targets, np.tile(_EMPHASIS, (len(inputs), 1)), np.zeros_like(targets))
 
 
 class _Made(NamedTuple):

@@ -78,9 +78,9 @@ def train(
     fresh : bool
         Start from nothing.
     self_play : float
-        With `against`, the share of games against itself.
+        With `against`, the share of games at that table that it plays against itself.
     variety : float
-        The share of games under other rules and with other numbers of players.
+        The share of games against itself under other rules, and with other numbers of players.
     {jobs, rules, set}
 
     Returns
@@ -156,11 +156,11 @@ def _batches(
     table: MatchConfig, games: int, self_play: float, variety: float, rng: np.random.Generator
 ) -> Iterator[BatchSpec]:
     for start in range(0, games, _GAMES_A_BATCH):
-        rules, players = table.rules, table.players
-        if rng.random() < variety:
-            rules, players = varied_table(rules, players, rng)
         stop = min(start + _GAMES_A_BATCH, games)
-        yield BatchSpec(rules, players, rng.random() < self_play, start, stop)
+        if rng.random() < variety:
+            yield BatchSpec(*varied_table(table.rules, table.players, rng), True, start, stop)
+        else:
+            yield BatchSpec(table.rules, table.players, rng.random() < self_play, start, stop)
 
 
 def _learn(

@@ -23,7 +23,9 @@ _NUMBERS: Choices = {
     "double_blank": (0.1, [25, 50, 100]),
     "blank_half": (0.06, [10, 25, 50]),
     "draws": (0.12, [2, 2, 3, 5, "until_able", "until_able"]),
-    "partners": (0.2, [True]),
+    "partners": (0.4, [True]),
+    "after_double": (0.2, ["anywhere"]),
+    "others_cover": (0.12, [False]),
     "words.wild.aim": (0.06, ["own_train"]),
     "points.wild": (0.2, [0, 25, 100, 150, 200, 200, 300]),  # the word that matters most
 }
