@@ -26,9 +26,9 @@ class Search(Expert):
     on the same guesses, and a move drops out once it is clearly behind.
     """
 
-    rollouts: int = 8000  # for a choice, divided by the smallest hand; with 0 it plays its hunch
+    rollouts: int = 1500  # for a choice, divided by the smallest hand; with 0 it plays its hunch
     width: int = 4  # how many moves race
-    doubt: float = 2.0  # how many points a hunch may be off, between two moves
+    doubt: float = 0.6  # how many points a hunch may be off, between two moves
     caution: float = 1.0  # how many standard errors behind a move must be to drop out
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
