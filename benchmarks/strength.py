@@ -65,7 +65,7 @@ CASES = [
     elsewhere("points.trade=100", "points.draw=0"),
     *(elsewhere(players=players, rules=rules) for rules, players in EDITIONS),
     Case("search", share=14, at_least=0.54),
-    Case("search", "expert", share=14, at_least=0.25),
+    Case("search", "expert", share=11, at_least=0.25),
 ]
 
 
