@@ -1,18 +1,7 @@
 """A view as a record, which is what the networks' inputs are made from."""
 
-from typing import Any
-
 from mtsim import MEXICAN, NONE, Kind, Move, Verb, View, Who, Word, high_end, is_word, low_end
-from mtsim.bots._expert.records import (
-    KINDS,
-    MOST_PIPS,
-    MOST_WORDS,
-    SEATS,
-    WILD_KIND,
-    Record,
-    bit_total,
-    first_bit,
-)
+from mtsim.bots._expert.records import KINDS, MOST_PIPS, MOST_WORDS, SEATS, WILD_KIND, Record
 
 _ACCESS_BITS = 3
 
@@ -59,15 +48,6 @@ def count_words(board: Record) -> int:
     for kind in range(KINDS):
         words += board.words[kind]
     return words
-
-
-def count_fitting(fits: Any, ends: int) -> int:
-    """How many tiles fit each of these numbers, in all. `fits` is as a board's."""
-    count = 0
-    while ends:
-        count += bit_total(fits[first_bit(ends)])
-        ends &= ends - 1
-    return count
 
 
 def read_after(context: Record, board: Record, view: View, move: Move, after: View) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mtsim import MEXICAN, NONE, View, Word, high_end, is_word, low_end
 from mtsim.bots._expert.beliefs import guess
-from mtsim.bots._expert.board import count_fitting, count_words
+from mtsim.bots._expert.board import count_words
 from mtsim.bots._expert.records import (
     A_WILD,
     A_WORD,
@@ -213,11 +213,12 @@ def _my_chain(context: Record, board: Record, shape: Record, needed: int, unknow
 def _my_outlets(context: Record, board: Record, shape: Record, words: int) -> None:
     """What I could play on the other trains."""
     ends = waiting = board.outlets[0]
-    fitting, spare = count_fitting(board.fits, ends), count_fitting(shape.rest, ends)
-    longest = unseen = 0
+    fitting = spare = longest = unseen = 0
     while waiting:
         pip = first_bit(waiting)
         waiting &= waiting - 1
+        fitting += bit_total(board.fits[pip])
+        spare += bit_total(shape.rest[pip])
         longest, unseen = max(longest, shape.rest_reach[pip]), unseen + context.unseen[pip]
     is_stuck, mexican = fitting == 0 and board.fits[shape.end] == 0, board.ends[MEXICAN]
     put(context, (bit_total(ends) * 0.5, min(fitting, 4) * 0.5, min(spare, 4) * 0.5, unseen * 0.1))

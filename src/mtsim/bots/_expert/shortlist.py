@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim import MEXICAN, NONE, Kind, Move, View, Weights, Word, high_end, is_word, low_end
-from mtsim.bots._expert.board import count_fitting, count_words
+from mtsim.bots._expert.board import count_words
 from mtsim.bots._expert.records import (
     CUE_LAYER,
     CUES,
@@ -26,6 +26,7 @@ from mtsim.bots._expert.records import (
     WORD_CUES,
     Record,
     bit_total,
+    first_bit,
     put,
     put_one_of,
 )
@@ -139,7 +140,10 @@ def _table_cues(context: Record, view: View) -> None:
     put(context, (context.unseen[shape.end] * 0.2, 1.0 * (shape.length == 0)))
     put(context, (3 / (context.players - 1) - 1, 1.0 * (context.chains and board.lengths[0] == 0)))
     put(context, (1.0 * (view.rules.own_double != "announce"),))
-    spare = count_fitting(shape.rest, board.outlets[0])
+    spare, waiting = 0, board.outlets[0]
+    while waiting:
+        spare += bit_total(shape.rest[first_bit(waiting)])
+        waiting &= waiting - 1
     put(context, (min(spare, 4) * 0.5, min(bit_total(board.fits[shape.end]), 3) * 0.5))
     put(context, (min(shape.hardness, 4), min(shape.rest_points * context.per_unit * 0.03, 4)))
 
