@@ -123,7 +123,14 @@ def test_it_needs_the_turn_log(tmp_path):
         AWKWARD,
         {"partners": True, "target_score": 150, "engine": "placed"},
         {"rounds": 100, "max_pip": 18},  # several row groups
-        {"words.new": {"count": 3, "points": 9, "aim": "side", "effects": "everyone gives"}},
+        {
+            "words.new": {
+                "count": 3,
+                "points": 9,
+                "aim": "side",
+                "effects": "everyone gives, next skips 2",
+            }
+        },
     ],
 )
 def test_stored_sums_are_those_of_the_turns(tmp_path, monkeypatch, switches):
@@ -132,7 +139,7 @@ def test_stored_sums_are_those_of_the_turns(tmp_path, monkeypatch, switches):
         patch.setattr("mtsim.analysis.words.turns.sum_turns", lambda *given: 1 / 0)
         stored = run.word_values()
     monkeypatch.setattr("mtsim.analysis.words.values.STORED_AS", "another name")
-    assert stored["drawn"].notna().mean() > 0.5
+    assert stored["drawn"].notna().sum() >= 15
     assert stored.equals(mtsim.load(tmp_path).word_values())
 
 
