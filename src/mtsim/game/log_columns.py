@@ -24,7 +24,7 @@ from mtsim.store.schemas import TILE_PLACES
 
 # Each row group has a fixed cost, so they are large.
 # Not a power of two, which would make all the columns compete for the same cache lines.
-_TURN_ROWS = 1_100_000
+_TURN_ROWS = 1_600_000
 _HAVE_TARGETS = 1 << journal.PLAYED_WORD | 1 << journal.GAINED | 1 << journal.GAVE
 
 _Bytes: TypeAlias = Annotated[list[int], c_uint8 * _TURN_ROWS]

@@ -45,7 +45,7 @@ class Storing:
     manifest: Manifest
     staging: Path | None
 
-    _MOST_GAMES: ClassVar = {"games": 200_000, "rounds": 20_000, "turns": 2_500}
+    _MOST_GAMES: ClassVar = {"games": 200_000, "rounds": 20_000, "turns": 10_000}
 
     @property
     def tables(self) -> Sequence[str]:

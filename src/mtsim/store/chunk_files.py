@@ -28,6 +28,7 @@ from mtsim.store.parquet.reading import Decoded
 from mtsim.store.schemas import NAME, TILE_PLACES, tile_names
 
 _ACTION_DICTIONARY = dictionary_of(ACTION_NAMES)
+_SPARE_BYTES = 16 << 20
 
 
 def _first(column: Any, rows: int) -> NDArray[Any]:
@@ -92,6 +93,8 @@ class ChunkWriter:
     """Writes one chunk's files, a row group at a time, under temporary names."""
 
     def __init__(self, paths: dict[str, Path], manifest: Manifest) -> None:
+        # Once glibc has freed a block this large it reuses smaller ones, which saves page faults.
+        np.empty(_SPARE_BYTES, np.uint8)
         self._run_id, self._schemas = manifest.run_id, manifest.schemas
         self._words, labels = manifest.rules.words, [each.label for each in manifest.entrants]
         distinct = list(dict.fromkeys(labels))
