@@ -1,7 +1,7 @@
 """Strategy simulation and analysis for Mexican Train Deluxe.
 
-The names in __init__.pyi, `mtsim.testing`, `mtsim.figures` and `mtsim.rl`, and the class in each
-module of `mtsim.bots`, are the public API. All else is private.
+The names in __init__.pyi, those of its three modules, and the class in each module of `mtsim.bots`,
+are the public API. All else is private.
 """
 
 # Nothing is imported until it is used: the command cannot catch Ctrl-C before this file has run.
@@ -14,7 +14,8 @@ def __getattr__(name: str) -> object:
         import lazy_loader
 
         find, _, names = lazy_loader.attach_stub(__name__, __file__)
-        public = [each for each in names if each != "__version__"]
+        # `import *` must work without Hypothesis.
+        public = [each for each in names if each not in ("__version__", "testing")]
         globals()[name] = public if name == "__all__" else find(name)
     return globals()[name]
 

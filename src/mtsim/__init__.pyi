@@ -1,5 +1,6 @@
 from . import figures as figures
 from . import rl as rl
+from . import testing as testing
 from ._util import __version__ as __version__
 from ._util.errors import IllegalMove as IllegalMove
 from ._util.errors import InputError as InputError
