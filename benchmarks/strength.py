@@ -64,8 +64,8 @@ CASES = [
     elsewhere("count.wild=6", "count.skip=0"),
     elsewhere("points.trade=100", "points.draw=0"),
     *(elsewhere(players=players, rules=rules) for rules, players in EDITIONS),
-    Case("search", share=14, at_least=0.54),
-    Case("search", "expert", share=11, at_least=0.25),
+    Case("search", share=5, at_least=0.54),
+    Case("search", "expert", share=8, at_least=0.25),
 ]
 
 

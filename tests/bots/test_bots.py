@@ -9,6 +9,7 @@ import mtsim
 from hosting import play
 from mtsim import Kind, Word, tile
 from mtsim.bots.blocker import Blocker
+from mtsim.bots.expert import Expert
 from mtsim.bots.hoarder import Hoarder
 from mtsim.bots.planner import Planner
 from mtsim.bots.search import Search
@@ -99,10 +100,25 @@ def test_rollouts_overrule_a_wrong_hunch():
 
 
 def test_the_race_weighs_hunch_and_rollouts_as_bayes_would():
-    """A prior of 1 +- 2, and 400 differences of mean 3 and variance 1600, so also +- 2."""
-    totals, squares = np.array([1200.0, 0.0]), np.full((2, 2), 400 * (1600 + 3**2))
-    lead = Search(doubt=2).lead(0, 1, np.array([1.0, 0.0]), totals, squares, 400)
+    """A prior of 1 +- 2, and 40 differences of mean 3 and variance 160, so also +- 2."""
+    totals, squares = np.array([120.0, 0.0]), np.full((2, 2), 40 * (160 + 3**2))
+    lead = Search(doubt=2).lead(0, 1, np.array([1.0, 0.0]), totals, squares, 40)
     assert lead == pytest.approx(2 / 2**0.5)
+
+
+def test_a_rollout_ends_in_the_rounds_margin_or_in_experts_best_value():
+    over = position(["9-4", "6-0", "5-3"], TRAINS).view().sample()
+    over = over.after(over.moves[0])
+    assert Search().expected_margin(over) == sum(over.points) / 2
+    view = position(["9-4 9-1 4-2", *BIG_HANDS], TRAINS).view()
+    best = Expert(plays_to_win=False).values(view, view.moves).max()
+    assert Search(slack=100).expected_margin(view.sample()) == pytest.approx(best)
+
+
+def test_search_has_room_for_the_views_of_its_longest_race():
+    endless = "search,rollouts=1000000,caution=1000"
+    config = read_config([endless, "greedy"], 2, 1, "deluxe", {"rounds": 1})
+    assert max(play(config, 1)) > 0
 
 
 @pytest.mark.parametrize("deal", range(5))

@@ -38,7 +38,19 @@ def test_a_rollout_is_a_step_and_then_the_rest_of_the_round():
         end = guess.after(move).play_out()
         assert (end.to_move, end.moves) == (NONE, ())
         assert guess.rollout(move) == pytest.approx(sum(end.points[1:]) / 3 - end.points[0])
+        assert guess.rollout(move) == end.margin
         guess = guess.after(move)
+
+
+@pytest.mark.parametrize("turn", [0, 5, 14, 30])
+def test_play_until_stops_at_my_first_choice_from_that_turn_and_changes_nothing(turn):
+    guess = mtsim.Game(4, 3).view().sample()
+    later = guess.play_until(turn)
+    reached = later.seen_by(0).turn
+    assert (later.to_move, len(later.moves) > 1, reached >= turn) == (0, True, True)
+    assert guess.play_until(reached).hand(0) == later.hand(0)
+    assert guess.play_until(reached + 1).seen_by(0).turn > reached
+    assert later.play_out().points == guess.play_out().points == guess.play_until(10**6).points
 
 
 def test_a_guess_can_start_from_a_view_after_my_move():
@@ -61,6 +73,7 @@ class Prober(mtsim.CompiledStrategy):
             later = later.after(later.moves[-1])
         other = later.seen_by(1)
         mixed += sum(other.hand) + other.to_move + len(other.moves) + other.hand_sizes[1]
+        mixed += round(2 * later.play_until(view.turn + 4).margin)
         return moves[(mixed + later.points[2] + later.play_out().points[0]) % len(moves)]
 
 

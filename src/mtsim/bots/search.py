@@ -4,7 +4,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from mtsim import NONE, Move, View
+from mtsim import NONE, Move, Position, View
 from mtsim.bots._expert.figures import GOES_OUT, MARGIN, VALUE
 from mtsim.bots.expert import Expert
 
@@ -13,22 +13,27 @@ Numbers = NDArray[np.float64]
 
 _BATCH = 8  # guesses at the hidden tiles between looks at the race
 #: The variance of a difference between two rollouts, and how many rollouts that belief is worth.
-_USUAL_VARIANCE, _USUAL_WEIGHT = 1600.0, 2.0
+_USUAL_VARIANCE, _USUAL_WEIGHT = 160.0, 2.0
+#: A rollout stops after this many turns. Longer ones add more noise than knowledge.
+_TURNS = 10
+_MOST_ROLLOUTS = 2000  # each makes a view, and a choice has room for only so many
 #: It can afford a longer shortlist than `expert`.
 _MORE_SLACK = 10.0
 _LEAST_DOUBT = 1e-6  # a tuner may try 0
 
 
 class Search(Expert):
-    """Guesses the hidden tiles, and races its most promising moves by playing the round out.
+    """Guesses the hidden tiles, and races its most promising moves by playing a few turns on.
 
     `expert`'s values, the hunches, pick the runners and give each a head start. All are rolled out
     on the same guesses, and a move drops out once it is clearly behind.
     """
 
-    rollouts: int = 1500  # for a choice, divided by the smallest hand; with 0 it plays its hunch
+    playout = Expert(plays_to_win=False, slack=0.0)
+
+    rollouts: int = 8000  # for a choice, divided by the smallest hand; with 0 it plays its hunch
     width: int = 4  # how many moves race
-    doubt: float = 0.6  # how many points a hunch may be off, between two moves
+    doubt: float = 2.0  # how many points a hunch may be off, between two moves
     caution: float = 1.0  # how many standard errors behind a move must be to drop out
 
     def choose(self, view: View, moves: Sequence[Move]) -> Move:
@@ -50,8 +55,8 @@ class Search(Expert):
         squares, hunches = np.zeros((len(runners), len(runners))), np.zeros(len(runners))
         for runner in range(len(runners)):
             hunches[runner] = priors[runners[runner]]
-        # Near a round's end rollouts are short and tell more, so that is where most of them go.
-        budget = self.rollouts // min(view.hand_sizes)
+        # Near a round's end rollouts tell more, so that is where most of them go.
+        budget = min(self.rollouts // min(view.hand_sizes), _MOST_ROLLOUTS)
         racing, guesses = list(range(len(runners))), 0
         while True:
             racing = self.survivors(racing, hunches, totals, squares, guesses)
@@ -62,7 +67,8 @@ class Search(Expert):
                 position = view.sample()
                 for runner in racing:
                     index = runners[runner]
-                    margins[runner] = position.rollout(moves[index]) + priors[index] - hoped[index]
+                    later = position.after(moves[index]).play_until(view.turn + _TURNS)
+                    margins[runner] = self.expected_margin(later) + priors[index] - hoped[index]
                 for one in racing:
                     totals[one] += margins[one]
                     for other in racing:
@@ -70,6 +76,14 @@ class Search(Expert):
                         squares[one, other] += gap * gap
             guesses += batch
             budget -= batch * len(racing)
+
+    def expected_margin(self, position: Position) -> float:
+        """The round's, as `expert` would expect it in my seat. It is my move, unless it is over."""
+        if position.to_move == NONE:
+            return position.margin
+        view = position.seen_by(0)
+        best = self._best(view, view.moves, False)
+        return float(self._figures(view, view.moves[best : best + 1], False, math.inf)[MARGIN, 0])
 
     def survivors(
         self, racing: list[int], priors: Numbers, totals: Numbers, squares: Numbers, guesses: int

@@ -39,7 +39,7 @@ class _Outline(Fingerprint):
 def identify(cls: type[BaseStrategy]) -> Identity:
     found = _Outline(cls)
     modules = set(found.own_modules)
-    if found.view_names & {"rollout", "play_out"} and not cls.playout:
+    if found.view_names & {"rollout", "play_out", "play_until"} and not cls.playout:
         modules.add(BUILT_INS + DEFAULT_PLAYOUT)
     bots = [name.removeprefix(BUILT_INS) for name in modules if name.startswith(BUILT_INS)]
     needs = {_BUILT_IN + name: version_of(name) for name in bots if not name.startswith("_")}

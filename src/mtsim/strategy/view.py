@@ -118,6 +118,11 @@ class Position:
         """What each seat's hand would cost if the round ended here."""
         return tuple([self._hand(seat).points for seat in range(self._table.players)])
 
+    @property
+    def margin(self) -> float:
+        """The mean of the opponents' `points` less my team's. Higher is better."""
+        return sampling.margin(self._table, self._me)
+
     def _hand(self, seat: int) -> Hand:
         return self._table.hands[sampling.seat_from(self._table, self._me, whole(seat))]
 
@@ -143,10 +148,14 @@ class Position:
         sampling.play_out(self._rollouts(), self._table)
         return self._reached()
 
-    def rollout(self, move: Move) -> float:
-        """Make `move` and play the round out, with the strategy's `playout` in every seat.
+    def play_until(self, turn: int) -> "Position":
+        """As `play_out`, but it stops at my first choice of moves once `view.turn` is `turn`."""
+        sampling.play_until(self._rollouts(), self._table, self._me, whole(turn))
+        return self._reached()
 
-        Returns the mean of the opponents' points for the round less my team's. Higher is better.
+    def rollout(self, move: Move) -> float:
+        """The `margin` after `move` and `play_out`.
+
         Every rollout of one position draws the same tiles, which makes moves easy to compare.
         """
         with _naming(move):

@@ -106,6 +106,18 @@ def _play_out(position: Any) -> tuple[Workspace, int, int]:
     return rollouts, guess.me, guess.workspace
 
 
+@kernel
+def _play_until(position: Any, turn: int) -> tuple[Workspace, int, int]:
+    guess, rollouts = _parts(position)
+    sampling.play_until(rollouts, table_at(address_of(guess)), guess.me, turn)
+    return rollouts, guess.me, guess.workspace
+
+
+def _margin(position: Any) -> float:
+    guess = _guess_at(_address(position))
+    return sampling.margin(table_at(address_of(guess)), guess.me)
+
+
 def _rollout(position: Any, move: Any) -> float:
     guess, rollouts = _parts(position)
     return sampling.roll_out(rollouts, table_at(address_of(guess)), unwrap(move)[0], guess.me)
@@ -158,10 +170,17 @@ _LISTING = {"_nrt": True, "pipeline_class": EntryCompiler}
 add_method(VIEW, "sample", _sample, _nrt=True)
 add_method(_POSITION, "after", lambda position, move: _reached(*_step(position, move)), _nrt=True)
 add_method(_POSITION, "play_out", lambda position: _reached(*_play_out(position)), _nrt=True)
+add_method(
+    _POSITION,
+    "play_until",
+    lambda position, turn: _reached(*_play_until(position, turn)),
+    _nrt=True,
+)
 add_method(_POSITION, "rollout", _rollout)
 add_method(_POSITION, "seen_by", _view)
 add_method(_POSITION, "hand", _hand, **_LISTING)
 add_attribute(_POSITION, "points", _points, **_LISTING)
+add_attribute(_POSITION, "margin", _margin)
 add_attribute(_POSITION, "to_move", lambda position: _to_move(position))
 add_attribute(
     _POSITION, "moves", lambda position: _view(position, max(_to_move(position), 0)).moves

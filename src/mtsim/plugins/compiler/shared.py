@@ -1,9 +1,10 @@
 """A built-in's `final` method, which is compiled once and called through its address.
 
 Every subclass, and every strategy that holds an instance, then shares one piece of machine code.
-The method may read only its class's parameters from `self`, and returns nothing. It and its helpers
-are trusted: they allocate nothing, no index in them is negative or out of bounds, and an array that
-one is given overlaps nothing else that it uses.
+The method takes a view first, may read only its class's parameters from `self`, and returns
+nothing, so the views that it makes are freed when it ends. It and its helpers are trusted: they
+allocate nothing, no index in them is negative or out of bounds, and an array that one is given
+overlaps nothing else that it uses.
 """
 
 import ctypes
@@ -23,7 +24,7 @@ from numpy.typing import NDArray
 from mtsim._jit.entries import Entry, build_call
 from mtsim._jit.pipeline import TrustedCompiler
 from mtsim.plugins.compiler.handles import unwrap, wrap
-from mtsim.plugins.compiler.views import MOVES, VIEW
+from mtsim.plugins.compiler.views import MOVES, VIEW, workspace_of
 from mtsim.strategy.introspection import BUILT_INS
 from mtsim.strategy.move import Move
 from mtsim.strategy.view import View
@@ -65,7 +66,11 @@ class SharedMethod:
         read = _reader(packed)
 
         def run(parameters: int, arguments: int) -> int:
-            twin(wrap(handle, (parameters,)), *read(arguments))
+            given = read(arguments)
+            workspace = workspace_of(given[0])
+            first_free = workspace.views_free
+            twin(wrap(handle, (parameters,)), *given)
+            workspace.views_free = first_free
             return 0
 
         run.__qualname__ = f"shared_{digest}"

@@ -8,7 +8,7 @@ from mtsim.engine.chance import below, seed_streams
 from mtsim.engine.codes import GAVE, NO_MOVE, put
 from mtsim.engine.hands import add_tile, end_bits, random_tile, take_from_pile
 from mtsim.engine.legal import is_listed
-from mtsim.engine.loop import run_engine
+from mtsim.engine.loop import NEEDS_CHOICE, ask_compiled, run_engine
 from mtsim.engine.seats import absolute_seat, partner_of, wrapped
 from mtsim.engine.state import EVERY_SEAT, GIVING, ROUND_OVER, SIGHTINGS_KEPT, TAKES_A_GIFT, Table
 from mtsim.engine.transfers import has_trait
@@ -193,6 +193,15 @@ def play_out(rollouts: Workspace, position: Table) -> None:
     """Let the strategies in `rollouts` finish the round."""
     copy_into(rollouts, position)
     _finish_round(rollouts)
+
+
+@kernel
+def play_until(rollouts: Workspace, position: Table, seat: Seat, turn: int) -> None:
+    """Let them play on to the seat's first choice in that turn or later, or to the round's end."""
+    copy_into(rollouts, position)
+    rollouts.stops, rollouts.asks_forced, move = 1 << seat, False, NO_MOVE
+    while run_engine(rollouts, move) == NEEDS_CHOICE and rollouts.turn < turn:
+        move = ask_compiled(rollouts)
 
 
 @kernel
