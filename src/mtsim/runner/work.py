@@ -45,7 +45,8 @@ class Storing:
     manifest: Manifest
     staging: Path | None
 
-    _MOST_GAMES: ClassVar = {"games": 200_000, "rounds": 20_000, "turns": 10_000}
+    #: An analysis holds a whole chunk in memory.
+    _MOST_GAMES: ClassVar = {"games": 200_000, "rounds": 20_000, "turns": 2_500}
 
     @property
     def tables(self) -> Sequence[str]:
