@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import typer
 from measuring import Results, new_path
 
@@ -50,21 +51,27 @@ class Source:
 
 
 def main(commit: str = LAST_RELEASE, games: int = 200_000):
-    results, sources = Results("Command", "Now", "Then", "Share"), (Source(), Source(commit))
+    results = Results("Command", "Now", "Then", "Share (range)")
 
-    def add(name, now, then, at_most=None):
-        cells = f"{now:.1f} s", f"{then:.1f} s", f"{now / then:.2f}"
-        results.add(name, *cells, value=now / then, at_most=at_most)
+    def add(name, passes, at_most=None):
+        now, then = np.transpose(passes)
+        shares = now / then
+        cells = [f"{median(each):.1f} s" for each in (now, then)]
+        cells.append(f"{median(shares):.2f} ({min(shares):.2f} to {max(shares):.2f})")
+        results.add(name, *cells, value=median(shares), at_most=at_most)
 
-    times = [[each.seconds(*use) for each in sources] for use in FIRST_USES.items()]
-    for command, pair in zip(FIRST_USES, times, strict=True):
-        add(" ".join(command.replace(str(ROOT), "").split()[:2]), *pair)
-    add("all six, from an empty cache", *map(sum, zip(*times, strict=True)), at_most=0.45)
+    times = []
+    for _ in range(PASSES):
+        sources = Source(), Source(commit)
+        times.append([[each.seconds(*use) for each in sources] for use in FIRST_USES.items()])
+    for command, passes in zip(FIRST_USES, np.swapaxes(times, 0, 1), strict=True):
+        add(" ".join(command.replace(str(ROOT), "").split()[:2]), passes)
+    add("all six, from an empty cache", np.sum(times, axis=1), at_most=0.45)
     for each in sources:
         each.seconds(f"run greedy --games {games} --seed 1 --out large")
     for command in ("words large", "words large --format json"):
         passes = [[each.seconds(command) for each in sources] for _ in range(PASSES)]
-        add(command, *map(median, zip(*passes, strict=True)), at_most=0.6)
+        add(command, passes, at_most=0.6)
     results.show()
 
 
