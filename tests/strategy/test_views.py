@@ -106,6 +106,7 @@ class Everything(CompiledStrategy):
         guess = view.sample()
         digest = fold(of_rules(view.rules) + of_table(view), guess.hand(1))
         digest = fold(digest + sum(guess.seen_by(1).hand), guess.play_out().points)
+        digest += round(guess.play_until(view.turn + 3).margin * 42)
         digest = fold(digest, [of_move(view, move) for move in moves])
         return moves[(digest + int(guess.rollout(moves[-1]) * 10)) % len(moves)]
 
