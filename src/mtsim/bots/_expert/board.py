@@ -4,6 +4,8 @@ from mtsim import MEXICAN, NONE, Kind, Move, Verb, View, Who, Word, high_end, is
 from mtsim.bots._expert.records import KINDS, MOST_PIPS, MOST_WORDS, SEATS, WILD_KIND, Record
 
 _ACCESS_BITS = 3
+#: More turns than any hand needs.
+FAR_OFF = 99
 
 
 def read_view(context: Record, view: View) -> None:
@@ -48,6 +50,14 @@ def count_words(board: Record) -> int:
     for kind in range(KINDS):
         words += board.words[kind]
     return words
+
+
+def fewest_turns(context: Record, board: Record) -> int:
+    """The fewest turns in which another seat could go out."""
+    fewest = FAR_OFF
+    for seat in range(1, context.players):
+        fewest = min(fewest, max(board.sizes[seat] + board.skips[seat], 1))
+    return fewest
 
 
 def read_after(context: Record, board: Record, view: View, move: Move, after: View) -> None:

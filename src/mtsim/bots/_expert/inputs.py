@@ -7,7 +7,7 @@ from typing import Any
 
 from mtsim import MEXICAN, NONE, View, Word, high_end, is_word, low_end
 from mtsim.bots._expert.beliefs import guess
-from mtsim.bots._expert.board import count_words
+from mtsim.bots._expert.board import FAR_OFF, count_words, fewest_turns
 from mtsim.bots._expert.records import (
     A_WILD,
     A_WORD,
@@ -27,7 +27,6 @@ from mtsim.bots._expert.records import (
 from mtsim.bots._expert.traits import SWAP, add_traits
 
 _SLOT_INPUTS, _DOUBLE_INPUTS, _TEAM_INPUTS = 29, 8, 8
-_FAR_OFF = 99
 
 
 def describe_rules(context: Record, view: View) -> None:
@@ -117,7 +116,7 @@ def _my_team(context: Record, board: Record, words: int, points: float) -> None:
     if context.partner <= 0:
         put_one_of(context, NONE, _TEAM_INPUTS)
         return
-    size, fewest, skips = max(board.sizes[context.partner], 1), _FAR_OFF, 0
+    size, fewest, skips = max(board.sizes[context.partner], 1), FAR_OFF, 0
     for seat in range(1, context.players):
         if seat != context.partner:
             fewest, skips = min(fewest, max(board.sizes[seat], 1)), skips + board.skips[seat]
@@ -264,9 +263,7 @@ def _the_table(context: Record, board: Record, view: View) -> None:
 
 def _the_race(context: Record, board: Record, shape: Record, needed: int, points: float) -> int:
     """Returns the fewest turns in which an opponent could go out."""
-    fewest = _FAR_OFF
-    for seat in range(1, context.players):
-        fewest = min(fewest, max(board.sizes[seat] + board.skips[seat], 1))
+    fewest = fewest_turns(context, board)
     lead = max(-4, min(4, fewest - needed))
     put(context, (min(fewest, 12) * 0.2, 1 / fewest, lead * 0.4, 1.0 * (lead > 0)))
     put(context, (points * 0.02 / fewest, shape.rest_points * 0.04 * context.per_unit / fewest))
@@ -275,7 +272,7 @@ def _the_race(context: Record, board: Record, shape: Record, needed: int, points
 
 def _choose_slots(context: Record, board: Record) -> None:
     """Pick the opponents to describe one by one. A slot that stays empty is 0."""
-    opponents, middle, fewest = context.players - 1, 0, _FAR_OFF * _FAR_OFF
+    opponents, middle, fewest = context.players - 1, 0, FAR_OFF * FAR_OFF
     for step in range(2, opponents):
         seat = step if board.direction == 1 else context.players - step
         if board.sizes[seat] + board.skips[seat] < fewest:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtsim import MEXICAN, NONE, Kind, Move, View, Weights, Word, high_end, is_word, low_end
-from mtsim.bots._expert.board import count_words
+from mtsim.bots._expert.board import count_words, fewest_turns
 from mtsim.bots._expert.records import (
     CUE_LAYER,
     CUES,
@@ -125,9 +125,8 @@ def _output(context: Record, by_detail: Any, weights: Any) -> float:
 
 
 def _table_cues(context: Record, view: View) -> None:
-    board, shape, words, fewest = context.now, context.shapes[0], count_words(context.now), _FAR_OFF
-    for seat in range(1, context.players):
-        fewest = min(fewest, max(board.sizes[seat] + board.skips[seat], 1))
+    board, shape = context.now, context.shapes[0]
+    words, fewest = count_words(board), min(fewest_turns(context, board), _FAR_OFF)
     context.fewest, context.written = fewest, 0
     size, needed = board.sizes[0], shape.turns + shape.rest_tiles + words
     points = (shape.points + board.word_points) * context.per_unit
